@@ -5,17 +5,9 @@
 #include "tools/timeline.h"
 
 #include <omp.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <time.h>
-
-double hyc_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 hyc_status hyc_open_gpu(hyc_instance *self) {
     if (self->entered)
@@ -105,15 +97,6 @@ static hyc_status prepare(hyc_instance *self) {
     return status == HYC_ERROR_MEMORY && hyc_retreat_to_cpu(self) ? hyc_prepare(self) : status;
 }
 
-/* A forked child has none of OpenMP's threads, and GCC's runtime would wait for them for ever. */
-static void run_alone(void) {
-    omp_set_max_active_levels(0);
-}
-
-static void watch_for_forks(void) {
-    pthread_atfork(NULL, NULL, run_alone);
-}
-
 static hyc_status set_up(hyc_instance *self, const void *params, const hyc_device *policy) {
     enum { MAX_THREADS = 4096 };
     if (self->options.threads < 0 || self->options.threads > MAX_THREADS)
@@ -121,8 +104,7 @@ static hyc_status set_up(hyc_instance *self, const void *params, const hyc_devic
                          self->options.threads, MAX_THREADS);
     if (self->options.threads == 0)
         self->options.threads = omp_get_max_threads();
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_for_forks);
+    hyc_team_watch_for_forks();
     self->epoch = 1;
     self->verifies = hyc_is_switched_on("HYCUDA_VERIFY");
     HYC_PASS(choose_backend(self));

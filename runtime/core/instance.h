@@ -4,6 +4,7 @@
 
 #include "core/backend.h"
 #include "core/error.h"
+#include "core/team.h"
 #include "kit/fault.h"
 
 /* Memory that the instance owns. */
@@ -111,7 +112,6 @@ void hyc_leave_gpu(hyc_instance *self);
 void hyc_drop_plans(hyc_instance *self);
 /* hyc_process, whatever HYCUDA_VERIFY says. */
 hyc_status hyc_run(hyc_instance *self, const void *in, const void *out);
-double hyc_now(void);
 
 /* policy.c: fills `resolved` from the program's policy, the environment and the spec. */
 hyc_status hyc_resolve_policy(const hyc_algorithm *algorithm, const hyc_device *policy,
@@ -154,6 +154,7 @@ hyc_status hyc_execute(hyc_instance *self);
 /* operations.c. A NULL slice stands for the whole. */
 hyc_move hyc_move_of(const hyc_instance *self, const hyc_op *op, const hyc_slice *slice);
 void hyc_move_on_host(const hyc_move *move);
+void hyc_move_with_team(const hyc_instance *self, hyc_move move);
 void hyc_combine_on_host(const hyc_combination *combination, int threads);
 hyc_status hyc_apply_on_host(hyc_instance *self, const hyc_op *op, const hyc_slice *slice);
 hyc_status hyc_enqueue(hyc_instance *self, hyc_op *op, const hyc_slice *slice, int queue);

@@ -53,18 +53,38 @@ void hyc_move_on_host(const hyc_move *move) {
     }
 }
 
-static void move_with_threads(const hyc_instance *self, const hyc_move *move) {
-    size_t piece = 4 * self->layout.limits->strip;
-    if (move->bytes < 2 * piece) {
-        hyc_move_on_host(move);
-        return;
-    }
-#pragma omp parallel for schedule(static) num_threads(self->options.threads)
-    for (size_t k = 0; k < move->bytes; k += piece) {
-        hyc_move part = {(char *)move->to + k, move->from ? (const char *)move->from + k : NULL,
-                         move->bytes - k < piece ? move->bytes - k : piece, move->pattern};
-        hyc_move_on_host(&part);
-    }
+/* Bytes of a result, dealt to tasks in equal runs of whole units. */
+typedef struct shares {
+    const void *work;
+    size_t bytes, each;
+} shares;
+
+static void deal(int threads, hyc_status (*run)(void *, int), const void *work, size_t bytes,
+                 size_t unit) {
+    shares s = {work, bytes, hyc_round_up(bytes / threads + 1, unit)};
+    hyc_team_run(threads, (hyc_tasks){run, &s, (int)((bytes + s.each - 1) / s.each), false});
+}
+
+static size_t end_of_share(const shares *s, int task) {
+    return hyc_clamp((task + 1) * s->each, 0, s->bytes);
+}
+
+static hyc_status move_share(void *context, int task) {
+    const shares *s = context;
+    const hyc_move *move = s->work;
+    size_t first = task * s->each;
+    hyc_move_on_host(&(hyc_move){(char *)move->to + first,
+                                 move->from ? (const char *)move->from + first : NULL,
+                                 end_of_share(s, task) - first, move->pattern});
+    return HYC_OK;
+}
+
+void hyc_move_with_team(const hyc_instance *self, hyc_move move) {
+    size_t strip = self->layout.limits->strip;
+    if (move.bytes < 8 * strip)
+        hyc_move_on_host(&move);
+    else
+        deal(self->options.threads, move_share, &move, move.bytes, strip);
 }
 
 static hyc_combination combination_of(const hyc_instance *self, const hyc_op *op) {
@@ -77,16 +97,18 @@ static hyc_combination combination_of(const hyc_instance *self, const hyc_op *op
                              .mode = op->mode};
 }
 
+static hyc_status combine_share(void *context, int task) {
+    const shares *s = context;
+    const hyc_combination *c = s->work;
+    for (size_t k = task * s->each; k < end_of_share(s, task); k += c->type.bytes)
+        hyc_store(c->type, (char *)c->to + k, hyc_fold_partials(c, k, 0, 1));
+    return HYC_OK;
+}
+
 void hyc_combine_on_host(const hyc_combination *c, int threads) {
     enum { WORTH_THREADS = 1 << 14 };
-    if (c->bytes == c->type.bytes) {
-        hyc_store(c->type, c->to, hyc_fold_partials(c, 0, 0, 1));
-        return;
-    }
-#pragma omp parallel for schedule(static)                                                          \
-    num_threads(threads) if (c->bytes * c->count > WORTH_THREADS)
-    for (size_t k = 0; k < c->bytes; k += c->type.bytes)
-        hyc_store(c->type, (char *)c->to + k, hyc_fold_partials(c, k, 0, 1));
+    deal(c->bytes * c->count > WORTH_THREADS ? threads : 1, combine_share, c, c->bytes,
+         c->type.bytes);
 }
 
 static hyc_launch launch_of(hyc_instance *self, const hyc_op *op, const hyc_slice *slice,
@@ -122,7 +144,7 @@ hyc_status hyc_apply_on_host(hyc_instance *self, const hyc_op *op, const hyc_sli
     if (slice)
         hyc_move_on_host(&move);
     else
-        move_with_threads(self, &move);
+        hyc_move_with_team(self, move);
     return HYC_OK;
 }
 

@@ -15,6 +15,14 @@ static inline hyc_side hyc_side_of(hyc_memory memory) {
 
 enum { HYC_LANES = 6, HYC_ALIGNMENT = 256 };
 
+static inline size_t hyc_round_up(size_t n, size_t multiple) {
+    return (n + multiple - 1) / multiple * multiple;
+}
+
+static inline size_t hyc_clamp(size_t n, size_t least, size_t most) {
+    return n < least ? least : n > most ? most : n;
+}
+
 /* Where one method gives way to another. */
 typedef struct hyc_limits {
     size_t small;                /* bytes that cross in one piece, moved by a kernel */

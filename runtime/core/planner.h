@@ -48,14 +48,6 @@ static inline const hyc_routine *hyc_routine_at(const hyc_algorithm *algorithm, 
     return &algorithm->routines[algorithm->steps[step].target];
 }
 
-static inline size_t hyc_round_up(size_t n, size_t multiple) {
-    return (n + multiple - 1) / multiple * multiple;
-}
-
-static inline size_t hyc_clamp(size_t n, size_t least, size_t most) {
-    return n < least ? least : n > most ? most : n;
-}
-
 /* plan_block.c: returns the residency at the exit, in the passing arena. */
 const hyc_residency *hyc_plan_block(hyc_program *program, hyc_plan *plan);
 

@@ -4,8 +4,6 @@
 #include "core/instance.h"
 #include "tools/timeline.h"
 
-#include <omp.h>
-
 /* A whole stage that is over in less than this is not worth waking threads for. */
 #define BRIEF_SECONDS 8e-6
 
@@ -18,47 +16,44 @@ static hyc_slice slice_of(const hyc_op *stage, int64_t number, int lane) {
     return (hyc_slice){number, first, rest < stage->length ? rest : stage->length, lane};
 }
 
-typedef struct team {
+typedef struct cpu_stage {
     hyc_instance *self;
     hyc_op *stage;
-    _Atomic hyc_status status;
-    char message[HYC_MESSAGE_BYTES]; /* the last error belongs to the thread that failed */
-} team;
+    atomic_bool failed; /* the other lanes then stop too */
+} cpu_stage;
 
-static void run_cpu_slice(team *t, int64_t number, int lane) {
-    hyc_slice slice = slice_of(t->stage, number, lane);
-    bool probes = number == 0 && t->stage->uneven;
+static hyc_status run_cpu_slice(cpu_stage *c, int64_t number, int lane) {
+    hyc_op *stage = c->stage;
+    hyc_slice slice = slice_of(stage, number, lane);
+    bool probes = number == 0 && stage->uneven;
     double start = probes ? hyc_now() : 0;
-    for (const hyc_op *op = t->stage + 1; op <= t->stage + t->stage->span && t->status == HYC_OK;
-         op++) {
-        hyc_status status = hyc_apply_on_host(t->self, op, &slice), none = HYC_OK;
-        if (status != HYC_OK && atomic_compare_exchange_strong(&t->status, &none, status))
-            strcpy(t->message, hyc_last_error());
+    for (const hyc_op *op = stage + 1; op <= stage + stage->span && !c->failed; op++) {
+        hyc_status status = hyc_apply_on_host(c->self, op, &slice);
+        if (status != HYC_OK) {
+            c->failed = true;
+            return status;
+        }
     }
     if (probes)
-        t->stage->brief = (hyc_now() - start) * (double)slice_count(t->stage) < BRIEF_SECONDS;
+        stage->brief = (hyc_now() - start) * (double)slice_count(stage) < BRIEF_SECONDS;
+    return HYC_OK;
+}
+
+/* A slice stays with its lane from call to call, and so do its cache lines and handles. */
+static hyc_status run_cpu_lane(void *context, int lane) {
+    const hyc_op *stage = ((cpu_stage *)context)->stage;
+    int64_t slices = slice_count(stage);
+    int64_t share = stage->uneven ? 1 : (slices + stage->lanes - 1) / stage->lanes;
+    for (int64_t k = lane * share; k < slices; k += stage->lanes * share)
+        for (int64_t number = k; number < k + share && number < slices; number++)
+            HYC_PASS(run_cpu_slice(context, number, lane));
+    return HYC_OK;
 }
 
 static hyc_status run_on_cpu(hyc_instance *self, hyc_op *stage) {
-    team t;
-    t.self = self;
-    t.stage = stage;
-    atomic_init(&t.status, HYC_OK);
-    int64_t slices = slice_count(stage);
-    if (stage->brief || stage->lanes == 1) {
-        for (int64_t k = 0; k < slices; k++)
-            run_cpu_slice(&t, k, (int)(k * stage->lanes / slices));
-    } else {
-        /* A slice stays with its lane from call to call, and so do its cache lines and handles. */
-#pragma omp parallel num_threads(self->options.threads)
-        for (int lane = omp_get_thread_num(); lane < stage->lanes; lane += omp_get_num_threads()) {
-            int64_t share = stage->uneven ? 1 : (slices + stage->lanes - 1) / stage->lanes;
-            for (int64_t k = lane * share; k < slices; k += stage->lanes * share)
-                for (int64_t number = k; number < k + share && number < slices; number++)
-                    run_cpu_slice(&t, number, lane);
-        }
-    }
-    return t.status == HYC_OK ? HYC_OK : hyc_error(t.status, "%s", t.message);
+    return hyc_team_run(
+        stage->brief ? 1 : self->options.threads,
+        (hyc_tasks){run_cpu_lane, &(cpu_stage){self, stage, false}, stage->lanes, false});
 }
 
 /* A slice is filled by the crew, then launched, then lands, then is emptied by the crew. */
@@ -127,6 +122,17 @@ static hyc_status lead(pipeline *p) {
     return HYC_OK;
 }
 
+static hyc_status lead_or_serve(void *context, int task) {
+    pipeline *p = context;
+    if (task > 0) {
+        hyc_crew_serve(&p->crew);
+        return HYC_OK;
+    }
+    hyc_status status = lead(p);
+    hyc_crew_dismiss(&p->crew);
+    return status;
+}
+
 static hyc_status run_on_gpu(hyc_instance *self, hyc_op *stage) {
     pipeline p;
     p.self = self;
@@ -138,17 +144,8 @@ static hyc_status run_on_gpu(hyc_instance *self, hyc_op *stage) {
     bool copies = false;
     for (const hyc_op *op = stage + 1; op <= stage + stage->span; op++)
         copies |= op->phase != HYC_QUEUED;
-    if (!copies)
-        return lead(&p);
-    hyc_status status = HYC_OK;
-#pragma omp parallel num_threads(self->options.threads)
-    if (omp_get_thread_num() == 0) {
-        status = lead(&p);
-        hyc_crew_dismiss(&p.crew);
-    } else {
-        hyc_crew_serve(&p.crew);
-    }
-    return status;
+    int threads = copies ? self->options.threads : 1;
+    return hyc_team_run(threads, (hyc_tasks){lead_or_serve, &p, threads, true});
 }
 
 hyc_status hyc_run_stage(hyc_instance *self, hyc_op *stage) {

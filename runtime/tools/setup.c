@@ -60,32 +60,17 @@ static hyc_status blame(const hyc_setup *s, hyc_status status) {
     return hyc_error(status, "routine '%s': %s", s->routine->name, hyc_last_error());
 }
 
-static hyc_status run_lane(const hyc_setup *s, int lane) {
+static hyc_status run_lane(void *setup, int lane) {
+    const hyc_setup *s = setup;
     lane_launch l;
     describe_launch(&l, s, s->stand->block, lane);
     return hyc_invoke(&l.launch, s->attempt->step, s->routine->cpu, NULL);
 }
 
 static hyc_status run_on_cpu(const hyc_setup *s, double *seconds) {
-    hyc_status status = HYC_OK;
-    char message[HYC_MESSAGE_BYTES];
     double start = hyc_now();
-    if (s->lanes == 1) {
-        status = run_lane(s, 0);
-    } else {
-#pragma omp parallel for schedule(static, 1) num_threads(s->stand->self->options.threads)
-        for (int lane = 0; lane < s->lanes; lane++) {
-            hyc_status failure = run_lane(s, lane);
-            if (failure != HYC_OK)
-#pragma omp critical(hyc_lane_failure)
-            {
-                status = failure;
-                strcpy(message, hyc_last_error());
-            }
-        }
-        if (status != HYC_OK)
-            hyc_set_error("%s", message);
-    }
+    hyc_status status = hyc_team_run(s->stand->self->options.threads,
+                                     (hyc_tasks){run_lane, (void *)s, s->lanes, false});
     *seconds += hyc_now() - start;
     return status;
 }

@@ -8,7 +8,6 @@ enum {
     GUARD_ELEMENTS = 1024, /* a whole block of threads that forgot its bound */
     LONGEST_GUARD = 1 << 20,
     GUARD_BYTE = 0xA5,
-    PIECE = 1 << 20, /* of a copy, for one thread */
 };
 
 static size_t aligned(size_t bytes) {
@@ -17,14 +16,6 @@ static size_t aligned(size_t bytes) {
 
 static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
-}
-
-static void move_bytes(const hyc_stand *stand, hyc_move move) {
-#pragma omp parallel for num_threads(stand->self->options.threads) if (move.bytes > PIECE)
-    for (size_t k = 0; k < move.bytes; k += PIECE)
-        hyc_move_on_host(&(hyc_move){(char *)move.to + k,
-                                     move.from ? (const char *)move.from + k : NULL,
-                                     smaller(move.bytes - k, PIECE), move.pattern});
 }
 
 int64_t hyc_index_count(const hyc_instance *self, const hyc_routine *routine) {
@@ -150,8 +141,8 @@ void hyc_stand_close(hyc_stand *stand) {
 static void fill_with_identity(const hyc_stand *stand, const hyc_access *access, char *data) {
     hyc_op fill = {
         .buffer = access->buffer, .mode = access->mode, .from = HYC_NO_REF, .to = HYC_NO_REF};
-    move_bytes(stand, (hyc_move){data, NULL, stand->self->bytes[access->buffer],
-                                 hyc_move_of(stand->self, &fill, NULL).pattern});
+    hyc_move_with_team(stand->self, (hyc_move){data, NULL, stand->self->bytes[access->buffer],
+                                               hyc_move_of(stand->self, &fill, NULL).pattern});
 }
 
 static void start_results(const hyc_setup *s, char *const *values, hyc_results *results) {
@@ -162,11 +153,12 @@ static void start_results(const hyc_setup *s, char *const *values, hyc_results *
         if (hyc_reduces(access->mode))
             fill_with_identity(s->stand, access, results->of[a]);
         else if (results->of[a])
-            move_bytes(s->stand,
-                       (hyc_move){results->of[a],
-                                  access->mode == HYC_UPDATE ? values[access->buffer] : NULL,
-                                  s->stand->self->bytes[access->buffer],
-                                  s->attempt->poison * UINT64_C(0x0101010101010101)});
+            hyc_move_with_team(
+                s->stand->self,
+                (hyc_move){results->of[a],
+                           access->mode == HYC_UPDATE ? values[access->buffer] : NULL,
+                           s->stand->self->bytes[access->buffer],
+                           s->attempt->poison * UINT64_C(0x0101010101010101)});
     }
 }
 
@@ -189,7 +181,8 @@ static void pack(const hyc_setup *s, char *const *values, const hyc_results *res
             continue;
         }
         const char *from = results->of[a] ? results->of[a] : values[access->buffer];
-        move_bytes(s->stand, (hyc_move){block + r->start, from + s->first * r->unit, r->bytes, 0});
+        hyc_move_with_team(s->stand->self,
+                           (hyc_move){block + r->start, from + s->first * r->unit, r->bytes, 0});
         if (s->attempt->jitter && type.kind == HYC_FLOATING && hyc_reads(access->mode))
             hyc_jitter(type, block + r->start, r->bytes / type.bytes,
                        (uint64_t)s->attempt->jitter << 32 | (uint64_t)(s->first + a));
@@ -205,7 +198,8 @@ static void unpack(const hyc_setup *s, hyc_results *results) {
         if (!to)
             continue;
         if (!has_partials(access))
-            move_bytes(s->stand, (hyc_move){to + s->first * r->unit, from, r->bytes, 0});
+            hyc_move_with_team(s->stand->self,
+                               (hyc_move){to + s->first * r->unit, from, r->bytes, 0});
         hyc_type type = s->stand->self->algorithm->buffers[access->buffer].type;
         hyc_combination lanes = {to, from, r->bytes, r->stride, s->lanes, type, access->mode};
         for (size_t k = 0; has_partials(access) && k < r->bytes; k += type.bytes)
@@ -302,6 +296,7 @@ void hyc_stand_commit(const hyc_stand *stand, int step, const hyc_results *resul
     for (int a = 0; a < routine->access_count; a++) {
         int b = routine->accesses[a].buffer;
         if (results->of[a])
-            move_bytes(stand, (hyc_move){values[b], results->of[a], stand->self->bytes[b], 0});
+            hyc_move_with_team(stand->self,
+                               (hyc_move){values[b], results->of[a], stand->self->bytes[b], 0});
     }
 }

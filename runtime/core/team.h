@@ -1,0 +1,38 @@
+/* The runtime's use of OpenMP. A team waits for its slowest thread, and a thread whose core another
+ * program holds is late by a whole time slice. So a team that keeps stalling shrinks for a while.
+ */
+#ifndef HYC_TEAM_H
+#define HYC_TEAM_H
+
+#include <hycuda/hycuda.h>
+
+typedef struct hyc_tasks {
+    hyc_status (*run)(void *context, int task);
+    void *context;
+    int count;
+    bool led; /* the rest only help task 0, and last as long as it does */
+} hyc_tasks;
+
+/* Deals the tasks to at most `threads` threads, of which the caller's gets task 0. The first
+ * failure, with its message, becomes the caller's. */
+hyc_status hyc_team_run(int threads, hyc_tasks tasks);
+
+/* From now on, forked children run their tasks on one thread. */
+void hyc_team_watch_for_forks(void);
+
+/* What a caller has learnt of the machine's load. All zeros: every core is free. Times are those of
+ * hyc_now. */
+typedef struct hyc_crowding {
+    int most; /* threads, until then */
+    double until;
+    double probation; /* seconds of work still to pass before the latest stall is forgiven */
+} hyc_crowding;
+
+int hyc_team_size(const hyc_crowding *crowding, int threads, double now);
+
+/* A team of `size` ran from `start` to `end`, and its busiest thread worked for so many seconds. */
+void hyc_team_learn(hyc_crowding *crowding, int size, double start, double end, double busiest);
+
+double hyc_now(void);
+
+#endif
