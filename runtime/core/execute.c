@@ -27,8 +27,8 @@ static hyc_status check_assertions(hyc_instance *self, const hyc_op *op) {
 
 static hyc_status run_op(hyc_instance *self, hyc_op *op) {
     if (op->phase == HYC_QUEUED) {
-        HYC_PASS(hyc_enqueue(self, op, NULL, HYC_MAIN_QUEUE));
-        return op->awaited ? hyc_mark(self, op) : HYC_OK;
+        hyc_note_queued(self, op->ticket);
+        return hyc_enqueue_with_ticket(self, op, HYC_MAIN_QUEUE);
     }
     if (op->kind == HYC_OP_COPY || op->kind == HYC_OP_FILL || op->kind == HYC_OP_COMBINE)
         return hyc_apply_on_host(self, op, NULL);
@@ -59,9 +59,8 @@ static hyc_status run_ops(hyc_instance *self, hyc_plan *plan, hyc_op **at) {
         HYC_PASS(hyc_replay_ops(self, plan, op, &replayed));
     }
     if (replayed) {
-        op = *at = op + op->replayable - 1;
-        op->signalled = false;
-        return op->awaited ? hyc_mark(self, op) : HYC_OK;
+        *at += op->replayable - 1;
+        return HYC_OK;
     }
     reach(self, op->reach);
     if (op->kind == HYC_OP_STAGE)
@@ -80,13 +79,12 @@ static bool is_set(const hyc_instance *self, const hyc_op *test) {
 static hyc_status run_plan(hyc_instance *self, hyc_plan *plan, bool *flag) {
     for (hyc_op *op = plan->ops; op < plan->ops + plan->op_count; op++) {
         if (op->kind == HYC_OP_ENTER) {
-            op->signalled = false;
-            if (op->awaited) {
-                HYC_PASS(hyc_flush(self));
-                HYC_PASS(hyc_mark(self, op));
-            }
+            /* Every ticket of earlier plans has been waited for. */
+            self->gpu->mailbox->signal = 0;
+            if (op->ticket)
+                HYC_PASS(hyc_mark(self, op->ticket));
         } else if (op->kind == HYC_OP_WAIT) {
-            HYC_PASS(hyc_wait_for(self, &plan->ops[op->span]));
+            HYC_PASS(hyc_wait_for(self, plan->ops[op->span].ticket));
         } else if (op->kind == HYC_OP_TEST) {
             *flag = is_set(self, op);
         } else {
@@ -145,7 +143,9 @@ static hyc_status run_plans(hyc_instance *self, hyc_plan **last) {
     }
     for (int k = 0; k < self->caller_count; k++) {
         int b = self->callers[k];
-        self->address[hyc_home(b, hyc_side_of(self->memory[b]))] = self->arrays[b].data;
+        void **address = &self->address[hyc_home(b, hyc_side_of(self->memory[b]))];
+        if (*address != self->arrays[b].data) /* a store would take it out of the team's caches */
+            *address = self->arrays[b].data;
     }
     for (;;) {
         bool flag = false;

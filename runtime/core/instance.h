@@ -45,7 +45,8 @@ struct hyc_instance {
     hyc_device *policy;      /* by routine; never HYC_DEFAULT */
     struct hyc_auto *learnt; /* NULL until `auto` or a tool needs it */
     bool trial, verifies;
-    _Atomic bool in_call;
+    const hyc_backend *backend; /* NULL in a build without CUDA */
+    hyc_gpu *gpu;               /* NULL until needed */
 
     /* The latest call's arguments. */
     int *callers, caller_count; /* the callers' buffers, by ascending address */
@@ -56,12 +57,6 @@ struct hyc_instance {
     size_t *bytes;
     hyc_memory *memory;
     hyc_side *sides;
-    bool bound; /* the sizes are those of `arrays`, the parameters and the state */
-
-    hyc_layout layout;
-    hyc_program program; /* has no plans if the layout changed */
-    hyc_plan *entry;     /* the next call's first plan, if known */
-    int64_t *rounds;     /* by block that opens a loop: how many are left */
 
     void **address; /* by area */
     int address_capacity;
@@ -75,12 +70,18 @@ struct hyc_instance {
     hyc_instance *mover; /* copies state in and out */
     hyc_algorithm mover_algorithm;
 
-    const hyc_backend *backend; /* NULL in a build without CUDA */
-    hyc_gpu *gpu;               /* NULL until needed */
+    hyc_layout layout;
+    hyc_program program; /* has no plans if the layout changed */
+
+    /* Every call writes what follows, so it lies apart from what the team's threads read. */
+    _Atomic bool in_call;
+    bool bound;      /* the sizes are those of `arrays`, the parameters and the state */
+    hyc_plan *entry; /* the next call's first plan, if known */
+    int64_t *rounds; /* by block that opens a loop: how many are left */
+
     bool entered;
     hyc_batch batch; /* not yet launched */
     int batch_queue;
-    uint32_t ticket;
     bool busy;          /* the main queue may not be empty */
     int oldest, newest; /* steps launched since it last was; -1 for none */
     uint32_t last_mark; /* the ticket that nothing was queued after, or 0 */
@@ -157,20 +158,23 @@ void hyc_move_on_host(const hyc_move *move);
 void hyc_move_with_team(const hyc_instance *self, hyc_move move);
 void hyc_combine_on_host(const hyc_combination *combination, int threads);
 hyc_status hyc_apply_on_host(hyc_instance *self, const hyc_op *op, const hyc_slice *slice);
-hyc_status hyc_enqueue(hyc_instance *self, hyc_op *op, const hyc_slice *slice, int queue);
+hyc_status hyc_enqueue(hyc_instance *self, const hyc_op *op, const hyc_slice *slice, int queue);
 hyc_status hyc_flush(hyc_instance *self);
-/* Makes the end of what is now in the main queue known to `op`, and waits for what an op knows. */
-hyc_status hyc_mark(hyc_instance *self, hyc_op *op);
-hyc_status hyc_wait_for(hyc_instance *self, const hyc_op *op);
+/* Enqueues a whole operation, and behind it the sending of its ticket, if it has one. */
+hyc_status hyc_enqueue_with_ticket(hyc_instance *self, const hyc_op *op, int queue);
+/* Has the ticket sent when all that is now in the main queue is done. */
+hyc_status hyc_mark(hyc_instance *self, uint32_t ticket);
+hyc_status hyc_wait_for(hyc_instance *self, uint32_t ticket);
 
 static inline void hyc_annotate(const hyc_instance *self, const char *name) {
     if (self->backend && self->backend->annotate)
         self->backend->annotate(name);
 }
 
-static inline void hyc_note_queued(hyc_instance *self) {
+/* The main queue has been given work that ends by sending this ticket, or 0. */
+static inline void hyc_note_queued(hyc_instance *self, uint32_t ticket) {
     self->busy = true;
-    self->last_mark = 0;
+    self->last_mark = ticket;
 }
 
 static inline void hyc_note_launched(hyc_instance *self, const hyc_op *run) {

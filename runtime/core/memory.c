@@ -63,6 +63,8 @@ static hyc_status grow_tables(hyc_instance *self) {
         void **address = realloc(self->address, (areas + 1) * sizeof *address);
         if (!address)
             return hyc_no_memory();
+        memset(address + self->address_capacity, 0,
+               (areas + 1 - self->address_capacity) * sizeof *address);
         self->address = address;
         self->address_capacity = areas + 1;
     }

@@ -157,10 +157,6 @@ hyc_status hyc_flush(hyc_instance *self) {
     return status;
 }
 
-static uint32_t next_ticket(hyc_instance *self) {
-    return ++self->ticket ? self->ticket : ++self->ticket;
-}
-
 /* Small moves wait in a batch, since one launch costs less than a call for each. */
 static hyc_status enqueue_move(hyc_instance *self, const hyc_move *move, int queue) {
     hyc_batch *batch = &self->batch;
@@ -177,55 +173,60 @@ static hyc_status enqueue_move(hyc_instance *self, const hyc_move *move, int que
     return small ? HYC_OK : hyc_flush(self);
 }
 
-static hyc_status enqueue_run(hyc_instance *self, hyc_op *op, const hyc_slice *slice, int queue) {
+static hyc_status enqueue_run(hyc_instance *self, const hyc_op *op, const hyc_slice *slice,
+                              int queue, uint32_t ticket) {
+    HYC_PASS(hyc_flush(self));
     hyc_operand operands[HYC_MAX_ACCESSES];
     hyc_launch launch = launch_of(self, op, slice, operands);
-    /* Every block of a kernel that signals pays for a fence, which only a short one earns back. */
-    if (op->awaited && op->chain && queue == HYC_MAIN_QUEUE &&
-        op->count <= (int64_t)self->layout.limits->small) {
-        launch.frame.signal = (uint32_t *)&self->gpu->mailbox->signal;
-        launch.frame.ticket = op->ticket = next_ticket(self);
-        op->signalled = true;
-    }
+    launch.frame.signal = ticket ? (uint32_t *)&self->gpu->mailbox->signal : NULL;
+    launch.frame.ticket = ticket;
     hyc_note_launched(self, op);
     return self->backend->launch(self->gpu, queue, &launch);
 }
 
-hyc_status hyc_enqueue(hyc_instance *self, hyc_op *op, const hyc_slice *slice, int queue) {
-    op->signalled = false;
-    if (queue == HYC_MAIN_QUEUE)
-        hyc_note_queued(self);
+hyc_status hyc_enqueue(hyc_instance *self, const hyc_op *op, const hyc_slice *slice, int queue) {
+    if (op->kind == HYC_OP_RUN)
+        return enqueue_run(self, op, slice, queue, 0);
     if (op->kind == HYC_OP_COPY || op->kind == HYC_OP_FILL) {
         hyc_move move = hyc_move_of(self, op, slice);
         return move.bytes > 0 ? enqueue_move(self, &move, queue) : HYC_OK;
     }
     HYC_PASS(hyc_flush(self));
-    if (op->kind == HYC_OP_RUN)
-        return enqueue_run(self, op, slice, queue);
     hyc_combination combination = combination_of(self, op);
     return self->backend->combine(self->gpu, queue, &combination);
 }
 
-hyc_status hyc_mark(hyc_instance *self, hyc_op *op) {
-    if (!op->signalled) {
-        self->batch.ticket = op->ticket = self->busy ? next_ticket(self) : 0;
-        self->batch_queue = HYC_MAIN_QUEUE;
-    }
-    self->last_mark = op->ticket;
+static hyc_status send(hyc_instance *self, uint32_t ticket, int queue) {
+    self->batch.ticket = ticket;
+    self->batch_queue = queue;
     return hyc_flush(self);
 }
 
-hyc_status hyc_wait_for(hyc_instance *self, const hyc_op *op) {
+hyc_status hyc_enqueue_with_ticket(hyc_instance *self, const hyc_op *op, int queue) {
+    /* Every block of a kernel that signals pays for a fence, which only a short one earns back. */
+    if (op->chain && op->count <= (int64_t)self->layout.limits->small)
+        return enqueue_run(self, op, NULL, queue, op->ticket);
+    HYC_PASS(hyc_enqueue(self, op, NULL, queue));
+    return op->ticket ? send(self, op->ticket, queue) : HYC_OK;
+}
+
+hyc_status hyc_mark(hyc_instance *self, uint32_t ticket) {
+    self->last_mark = ticket;
+    if (self->busy)
+        return send(self, ticket, HYC_MAIN_QUEUE);
+    self->gpu->mailbox->signal = ticket;
+    return HYC_OK;
+}
+
+hyc_status hyc_wait_for(hyc_instance *self, uint32_t ticket) {
     HYC_PASS(hyc_flush(self));
     const uint32_t *signal = (const uint32_t *)&self->gpu->mailbox->signal;
-    for (unsigned spins = 1;
-         op->ticket && (int32_t)(__atomic_load_n(signal, __ATOMIC_ACQUIRE) - op->ticket) < 0;
-         spins++) {
+    for (unsigned spins = 1; __atomic_load_n(signal, __ATOMIC_ACQUIRE) < ticket; spins++) {
         if (spins % SPINS == 0 || self->layout.simulated)
             HYC_PASS(self->backend->probe(self->gpu));
         hyc_pause();
     }
-    if (op->ticket && op->ticket == self->last_mark) {
+    if (ticket == self->last_mark) {
         self->busy = false;
         self->oldest = -1;
     }

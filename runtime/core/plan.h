@@ -34,6 +34,7 @@ typedef struct hyc_limits {
     size_t cached;               /* the largest download that its reader may find in the cache */
     int cycle_indices;           /* the longest %for in a one-kernel loop */
     int graph_min, graph_max; /* launches that repay recording at first sight; and in one graph */
+    int graph_repeats;        /* runs after which even one launch does */
 } hyc_limits;
 
 const hyc_limits *hyc_default_limits(bool tiny);
@@ -141,12 +142,11 @@ typedef struct hyc_op {
     int lanes;
     bool uneven; /* the stage's bytes say little of its cost */
 
-    bool awaited;   /* a wait names it */
-    int replayable; /* this many operations, from this one on, can be one graph */
+    uint32_t ticket; /* if a wait names it: the signal once it is done; they rise within a plan */
+    int replayable;  /* this many operations, from this one on, can be one graph */
 
     /* The executor's notes. */
-    uint32_t ticket;
-    bool signalled, brief;
+    bool brief;
     struct hyc_recording *recording;
 } hyc_op;
 

@@ -28,7 +28,8 @@ const hyc_limits *hyc_default_limits(bool tiny) {
                                      .cached = 16 * MIB,
                                      .cycle_indices = 8192,
                                      .graph_min = 128,
-                                     .graph_max = 200};
+                                     .graph_max = 200,
+                                     .graph_repeats = 32};
     static const hyc_limits shrunk = {.small = 128,
                                       .slice_min = 128,
                                       .slice_max = 512,
@@ -39,7 +40,8 @@ const hyc_limits *hyc_default_limits(bool tiny) {
                                       .cached = 1024,
                                       .cycle_indices = 200,
                                       .graph_min = 2,
-                                      .graph_max = 12};
+                                      .graph_max = 12,
+                                      .graph_repeats = 1};
     return tiny ? &shrunk : &usual;
 }
 

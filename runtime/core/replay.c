@@ -7,11 +7,17 @@
 
 enum { MAX_PERIOD = 12, MAX_PLANS = 48 };
 
+/* A graph starts sooner than even one plain launch, but with fewer than SEVERAL it takes many runs
+ * to repay its recording, and its memory is worth it only for so many of them. */
+enum { SEVERAL = 4, MAX_SHORT_GRAPHS = 256 };
+
 struct hyc_recording {
     struct hyc_recording *older;
+    int number;
     void *graph;
     uint64_t epoch, address_epoch; /* in which it was last wanted */
     bool uses_callers, refused;
+    int repeats;    /* of a stretch, in those epochs */
     int64_t cycles; /* that one replay of an unrolled loop runs */
 
     /* A loop's plans, until the first comes round again; none if the GPU cannot run them alone. */
@@ -27,6 +33,7 @@ static recording *new_recording(hyc_instance *self) {
     recording *r = calloc(1, sizeof *r);
     if (r) {
         r->older = self->recordings;
+        r->number = r->older ? r->older->number + 1 : 0;
         self->recordings = r;
     }
     return r;
@@ -66,6 +73,7 @@ static bool is_current(hyc_instance *self, recording *r) {
         r->epoch == self->epoch && (!r->uses_callers || r->address_epoch == self->address_epoch);
     if (!same)
         forget_graph(self, r);
+    r->repeats = same ? r->repeats + !r->graph : 0;
     r->epoch = self->epoch;
     r->address_epoch = self->address_epoch;
     return same;
@@ -82,38 +90,50 @@ static void record(hyc_instance *self, recording *r, bool loop,
     if (status == HYC_OK)
         status = hyc_flush(self);
     self->batch.count = 0;
+    self->batch.ticket = 0;
     r->refused = self->backend->record_end(self->gpu, &r->graph) != HYC_OK || status != HYC_OK;
     if (r->refused || r->epoch != self->epoch)
         forget_graph(self, r);
 }
 
-static hyc_status replay(hyc_instance *self, const recording *r, int64_t rounds) {
-    hyc_note_queued(self);
-    return self->backend->replay(self->gpu, r->graph, rounds);
-}
-
 static hyc_status enqueue_stretch(hyc_instance *self, recording *r, hyc_op *first) {
     (void)r;
     for (hyc_op *op = first; op < first + first->replayable; op++)
-        HYC_PASS(hyc_enqueue(self, op, NULL, HYC_RECORDER));
+        HYC_PASS(hyc_enqueue_with_ticket(self, op, HYC_RECORDER));
     return HYC_OK;
 }
 
+static recording *new_stretch(hyc_instance *self, const hyc_op *first) {
+    recording *r = new_recording(self);
+    if (!r)
+        return NULL;
+    bool copies_much = false;
+    for (const hyc_op *op = first; op < first + first->replayable; op++) {
+        r->uses_callers |= uses_callers(self, op);
+        r->launches += op->kind == HYC_OP_RUN;
+        copies_much |= op->bytes > self->layout.limits->small;
+    }
+    r->refused = r->launches < SEVERAL && (copies_much || r->number >= MAX_SHORT_GRAPHS);
+    return r;
+}
+
 hyc_status hyc_replay_ops(hyc_instance *self, hyc_plan *plan, hyc_op *first, bool *done) {
+    if (!first->recording)
+        first->recording = new_stretch(self, first);
     recording *r = first->recording;
-    if (!r && (r = first->recording = new_recording(self)))
-        for (const hyc_op *op = first; op < first + first->replayable; op++)
-            r->uses_callers |= uses_callers(self, op);
-    if (!r || r->refused || !is_current(self, r) || plan->ran_in_epoch != self->epoch)
+    if (!r || r->refused || !is_current(self, r) || plan->ran_in_epoch != self->epoch ||
+        (r->launches < SEVERAL && r->repeats < self->layout.limits->graph_repeats))
         return HYC_OK;
     HYC_PASS(hyc_flush(self));
     if (!r->graph)
         record(self, r, false, enqueue_stretch, first);
-    *done = r->graph != NULL;
-    for (const hyc_op *op = first; *done && op < first + first->replayable; op++)
+    if (!(*done = r->graph != NULL))
+        return HYC_OK;
+    for (const hyc_op *op = first; op < first + first->replayable; op++)
         if (op->kind == HYC_OP_RUN)
             hyc_note_launched(self, op);
-    return *done ? replay(self, r, 1) : HYC_OK;
+    hyc_note_queued(self, first[first->replayable - 1].ticket);
+    return self->backend->replay(self->gpu, r->graph, 1);
 }
 
 static bool touches_host(const hyc_instance *self, const hyc_op *op) {
@@ -194,6 +214,11 @@ static hyc_status enqueue_cycles(hyc_instance *self, recording *r, hyc_op *unuse
     return HYC_OK;
 }
 
+static hyc_status replay(hyc_instance *self, const recording *r, int64_t rounds) {
+    hyc_note_queued(self, 0);
+    return self->backend->replay(self->gpu, r->graph, rounds);
+}
+
 /* Each of the next two leaves `cycles` at the number that it has started. */
 
 static hyc_status run_as_graph(hyc_instance *self, recording *r, int64_t *cycles) {
@@ -237,7 +262,7 @@ static hyc_status run_as_kernel(hyc_instance *self, recording *r, int64_t *cycle
     }
     cycle.rounds = *cycles;
     cycle.exit = (int *)&self->gpu->mailbox->exit;
-    hyc_note_queued(self);
+    hyc_note_queued(self, 0);
     return self->backend->cycle(self->gpu, &cycle,
                                 &(hyc_frame){.sizes = self->sizes, .params = self->params});
 }
@@ -260,6 +285,7 @@ static hyc_status fetch_flags(hyc_instance *self, const recording *r, int passed
                         .from = {.area = area[HYC_GPU_SIDE]},
                         .to = {.area = area[HYC_CPU_SIDE]},
                         .bytes = self->bytes[b]};
+        hyc_note_queued(self, 0);
         HYC_PASS(hyc_enqueue(self, &fetch, NULL, HYC_MAIN_QUEUE));
         self->stats.bytes_to_cpu += first < passed ? self->bytes[b] : 0;
     }
@@ -288,9 +314,9 @@ static hyc_status run_cycles(hyc_instance *self, recording *r, int64_t *rounds, 
     *way = *rounds > 0;
     if (r->tests == 0)
         return HYC_OK;
-    hyc_op end = {0};
-    HYC_PASS(hyc_mark(self, &end));
-    HYC_PASS(hyc_wait_for(self, &end));
+    /* A ticket beyond those of the plan that has just run. */
+    HYC_PASS(hyc_mark(self, UINT32_MAX));
+    HYC_PASS(hyc_wait_for(self, UINT32_MAX));
     int exit = self->gpu->mailbox->exit;
     if (exit > 0) {
         *plan = r->plans[exit - 1];
@@ -308,6 +334,7 @@ hyc_status hyc_replay_loop(hyc_instance *self, int64_t *rounds, hyc_plan **plan,
         if (!find_cycle(self, &found, head) || !(head->loop = new_recording(self)))
             return HYC_OK;
         found.older = head->loop->older;
+        found.number = head->loop->number;
         *head->loop = found;
     }
     recording *r = head->loop;

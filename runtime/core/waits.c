@@ -3,9 +3,6 @@
  */
 #include "core/planner.h"
 
-/* Fewer launches than this are no faster as a graph. */
-enum { GRAPH_LAUNCHES = 4 };
-
 typedef struct hazards {
     hyc_planner *p;
     int *touched, *written; /* by area: an operation's number; 0 is the block's entry */
@@ -44,7 +41,7 @@ static void wait_for(hazards *h, int op, int step) {
     if (op <= h->done || p->layout->knobs.drop_waits)
         return;
     h->done = op;
-    p->ops.items[op].awaited = true;
+    p->ops.items[op].ticket = op + 1;
     hyc_op wait = {.kind = HYC_OP_WAIT,
                    .purpose = HYC_UPKEEP,
                    .step = step,
@@ -65,11 +62,10 @@ static bool is_replayable(const hyc_planner *p, const hyc_op *op) {
 static void find_graphs(hyc_planner *p) {
     hyc_op *ops = p->ops.items;
     for (int k = 0; k < p->ops.count;) {
-        int first = k, launches = 0;
-        while (k < p->ops.count && is_replayable(p, &ops[k]) && (k == first || !ops[k - 1].awaited))
-            launches += ops[k++].kind == HYC_OP_RUN;
-        if (launches >= GRAPH_LAUNCHES)
-            ops[first].replayable = k - first;
+        int first = k;
+        while (k < p->ops.count && is_replayable(p, &ops[k]) && (k == first || !ops[k - 1].ticket))
+            k++;
+        ops[first].replayable = k - first;
         if (k == first)
             k += 1 + (ops[k].kind == HYC_OP_STAGE ? ops[k].span : 0);
     }

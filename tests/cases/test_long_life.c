@@ -1,27 +1,30 @@
 /* What only a program that runs for days, or forks, comes to meet. */
-#include "core/instance.h"
 #include "tests/cases/workloads.h"
 
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-START_TEST(billions_of_waits_end_no_later_wait_early)
+/* Even one launch becomes a graph in the end, which must see each call's data and arrays. */
+START_TEST(calls_stay_right_when_they_have_long_been_the_same)
 {
-    desk desk = open_desk(PLAIN_MEMORY, 100);
-    hyc_instance *instance = start(RIVER, "gpu", NULL);
-    for (unsigned call = 0; call < 12; call++) {
-        assert_ok(call_river(instance, &desk, 100, call));
-        ck_assert_uint_eq(instance->gpu->mailbox->signal, instance->ticket);
-        instance->gpu->mailbox->signal = instance->ticket += UINT32_MAX / 4 * 3;
-    }
+    enum { N = 100, CALLS = 50 };
+    int kind = _i % MEMORY_KINDS, which = _i / MEMORY_KINDS % WORKLOADS;
+    const workload *workload = &workloads[which];
+    desk desk = open_desk(kind, N + 1);
+    hyc_instance *instance =
+        start(which, policy_text(workload, _i / MEMORY_KINDS / WORKLOADS), NULL);
+    for (desk.shift = 0; desk.shift < 2; desk.shift++)
+        for (unsigned call = 0; call < CALLS; call++)
+            assert_ok(workload->call(instance, &desk, N, call));
     hyc_destroy(instance);
     close_desk(&desk);
 }
 END_TEST
 
-TEST_GROUP(tickets, NEEDS_DEVICE) {
-    tcase_add_test(tests, billions_of_waits_end_no_later_wait_early);
+TEST_GROUP(repetition, NEEDS_DEVICE) {
+    tcase_add_loop_test(tests, calls_stay_right_when_they_have_long_been_the_same, 0,
+                        2 * MEMORY_KINDS * WORKLOADS);
 }
 
 /* Python's multiprocessing does this. */

@@ -201,15 +201,15 @@ static hyc_status move(hyc_gpu *gpu, int queue, const hyc_batch *batch) {
     hyc_cuda *cuda = (hyc_cuda *)gpu;
     cudaStream_t stream;
     HYC_PASS(hyc_cuda_stream(cuda, queue, &stream));
-    /* These two are cheaper than a launch. In a graph a memset could not be switched off. */
-    if (batch->count == 0 && hyc_cuda_write(stream, &gpu->mailbox->signal, batch->ticket))
-        return HYC_OK;
+    /* These two are cheaper than a launch. In a graph only kernels can be switched off. */
     const hyc_move *first = batch->moves;
-    if (batch->count == 1 && !first->from && !first->pattern && !batch->ticket &&
-        queue != HYC_RECORDER)
+    bool eager = queue != HYC_RECORDER;
+    if (eager && batch->count == 0 && hyc_cuda_write(stream, &gpu->mailbox->signal, batch->ticket))
+        return HYC_OK;
+    if (eager && batch->count == 1 && !first->from && !first->pattern && !batch->ticket)
         return HYC_CHECK(cudaMemsetAsync(first->to, 0, first->bytes, stream));
     HYC_TRY(hyc_launch_moves(batch, (uint32_t *)&gpu->mailbox->signal, workspace_of(cuda, queue),
-                             cuda->starts_early && queue != HYC_RECORDER, stream));
+                             cuda->starts_early && eager, stream));
     return HYC_OK;
 }
 

@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <sys/auxv.h>
+#include <unistd.h>
 
 static struct {
     CUresult (*get_attributes)(unsigned, CUpointer_attribute *, void **, CUdeviceptr);
@@ -42,8 +44,17 @@ bool hyc_cuda_has_driver(void) {
     return true;
 }
 
+/* From the program's image to its break lie static data and malloc's small blocks, never GPU
+ * memory. If so few bytes have been pinned there, asking costs about as much as knowing it would
+ * save. */
+static bool is_surely_plain(const void *data, size_t bytes) {
+    enum { FEW = 16 << 10 };
+    return bytes <= FEW && (uintptr_t)data < (uintptr_t)sbrk(0) &&
+           (uintptr_t)data > getauxval(AT_PHDR);
+}
+
 hyc_memory hyc_cuda_locate(const void *data, size_t bytes, int *number) {
-    if (!hyc_cuda_has_driver())
+    if (is_surely_plain(data, bytes) || !hyc_cuda_has_driver())
         return HYC_PLAIN;
     CUpointer_attribute names[] = {
         CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
