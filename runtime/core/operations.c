@@ -204,7 +204,8 @@ static hyc_status send(hyc_instance *self, uint32_t ticket, int queue) {
 
 hyc_status hyc_enqueue_with_ticket(hyc_instance *self, const hyc_op *op, int queue) {
     /* Every block of a kernel that signals pays for a fence, which only a short one earns back. */
-    if (op->chain && op->count <= (int64_t)self->layout.limits->small)
+    bool signals = op->chain && op->count <= (int64_t)self->layout.limits->small;
+    if (op->kind == HYC_OP_RUN && (signals || !op->ticket))
         return enqueue_run(self, op, NULL, queue, op->ticket);
     HYC_PASS(hyc_enqueue(self, op, NULL, queue));
     return op->ticket ? send(self, op->ticket, queue) : HYC_OK;

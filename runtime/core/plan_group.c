@@ -161,18 +161,23 @@ static size_t partial_stride(const stage *s, const use *u) {
     return u->folds ? hyc_round_up(bytes, HYC_ALIGNMENT) : bytes;
 }
 
-/* Whether the copy engine alone can move all that crosses, and all of it one way. */
-static bool crosses_directly(const stage *s) {
-    bool fetches = false, ships = false;
+/* How a stage's sliced buffers cross. */
+typedef struct traffic {
+    bool up, down;
+    bool staged; /* some by way of slots */
+} traffic;
+
+static traffic traffic_of(const stage *s) {
+    traffic t = {0};
     for (const use *u = s->uses.items; u < s->uses.items + s->uses.count; u++) {
         bool up = !u->whole && must_fetch(s, u), down = !u->whole && must_ship(s, u);
-        if ((up && hyc_memory_of(s->p, s->p->at[u->buffer].area[HYC_CPU_SIDE]) != HYC_PINNED) ||
-            (down && hyc_landing_memory(s->p, u->buffer) != HYC_PINNED))
-            return false;
-        fetches |= up;
-        ships |= down;
+        t.staged |=
+            (up && hyc_memory_of(s->p, s->p->at[u->buffer].area[HYC_CPU_SIDE]) != HYC_PINNED) ||
+            (down && hyc_landing_memory(s->p, u->buffer) != HYC_PINNED);
+        t.up |= up;
+        t.down |= down;
     }
-    return fetches != ships;
+    return t;
 }
 
 /* How many slices to make; 0 to leave the group whole. */
@@ -200,9 +205,10 @@ static size_t count_slices(stage *s, const hyc_group *group) {
         /* The host is busy until a stage ends, which would hold up an independent CPU routine. */
         if (!streams && (crossing <= limits->small || group->overlaps))
             return 0;
-        s->mapped = crossing <= limits->mapped;
+        traffic t = traffic_of(s);
+        s->mapped = t.staged || crossing <= limits->mapped;
         /* Slices would then hide only a light kernel, which is over sooner than they begin. */
-        if (!streams && s->mapped && !s->uneven && crosses_directly(s))
+        if (!streams && s->mapped && !s->uneven && !t.staged && t.up != t.down)
             return 0;
         slices = hyc_bus_slices(s->p, crossing, held);
         room = streams ? layout->budget / 4 : HYC_LANES * limits->slice_max;
@@ -244,7 +250,7 @@ static void place_old_contents(stage *s, use *u) {
     if (at->area[s->side] != HYC_NOWHERE) {
         u->now = hyc_in(at->area[s->side], u->unit);
     } else if (at->written && is_mapped(s, u) && (u->writes || !stays(s, u))) {
-        u->now = hyc_source(p, u->buffer, u->unit);
+        u->now = hyc_source(p, u->buffer, u->unit, true);
     } else {
         if (stays(s, u)) {
             at->area[HYC_GPU_SIDE] = hyc_acquire(p, u->buffer, HYC_GPU_SIDE, false);
@@ -253,7 +259,7 @@ static void place_old_contents(stage *s, use *u) {
             u->now = hyc_slot(p, HYC_ON_GPU, u->buffer, u->unit);
         }
         if (at->written)
-            hyc_emit_copy(p, u->buffer, u->unit, u->now, hyc_source(p, u->buffer, u->unit));
+            hyc_emit_copy(p, u->buffer, u->unit, u->now, hyc_source(p, u->buffer, u->unit, false));
         else
             hyc_emit_fill(p, u->buffer, u->unit, u->now, HYC_WRITE);
     }

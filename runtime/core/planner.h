@@ -85,8 +85,8 @@ void hyc_emit_copy(hyc_planner *p, int buffer, size_t unit, hyc_ref to, hyc_ref 
 void hyc_emit_fill(hyc_planner *p, int buffer, size_t unit, hyc_ref to, hyc_mode mode);
 hyc_ref hyc_slot(hyc_planner *p, hyc_memory memory, int buffer, size_t unit);
 /* Pinned memory from which the GPU can take the buffer's host copy, or where it can leave what is
- * meant for `area`. Each notes the crossing. */
-hyc_ref hyc_source(hyc_planner *p, int buffer, size_t unit);
+ * meant for `area`. Each notes the crossing. `mapped` says that a kernel will take it. */
+hyc_ref hyc_source(hyc_planner *p, int buffer, size_t unit, bool mapped);
 hyc_ref hyc_sink(hyc_planner *p, int buffer, size_t unit, int area);
 /* The lazy rule: gives each of the buffers a current copy on that side, unless it has one. */
 void hyc_bring(hyc_planner *p, const int *buffers, int count, hyc_side side);

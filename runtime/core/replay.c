@@ -107,13 +107,15 @@ static recording *new_stretch(hyc_instance *self, const hyc_op *first) {
     recording *r = new_recording(self);
     if (!r)
         return NULL;
-    bool copies_much = false;
+    bool copies_much = false, only_fills = true; /* the device has quicker ways for both */
     for (const hyc_op *op = first; op < first + first->replayable; op++) {
         r->uses_callers |= uses_callers(self, op);
         r->launches += op->kind == HYC_OP_RUN;
         copies_much |= op->bytes > self->layout.limits->small;
+        only_fills &= op->kind == HYC_OP_FILL;
     }
-    r->refused = r->launches < SEVERAL && (copies_much || r->number >= MAX_SHORT_GRAPHS);
+    r->refused =
+        r->launches < SEVERAL && (copies_much || only_fills || r->number >= MAX_SHORT_GRAPHS);
     return r;
 }
 

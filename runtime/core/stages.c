@@ -82,7 +82,7 @@ static void post_copies(pipeline *p, int64_t number, hyc_phase phase) {
         hyc_move move = hyc_move_of(p->self, op, &slice);
         size_t piece = move.bytes / 64 / limits->piece * limits->piece;
         hyc_crew_post(&p->crew, job_of(p, number), &move, piece ? piece : limits->piece,
-                      phase == HYC_NOW || op->bytes > limits->cached);
+                      op->past_cache);
     }
 }
 

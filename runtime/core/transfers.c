@@ -95,7 +95,8 @@ hyc_ref hyc_slot(hyc_planner *p, hyc_memory memory, int buffer, size_t unit) {
 }
 
 /* The GPU reaches only pinned memory, so the host copies between plain memory and a slot. */
-static hyc_ref reach_host(hyc_planner *p, int buffer, size_t unit, int area, hyc_side to) {
+static hyc_ref reach_host(hyc_planner *p, int buffer, size_t unit, int area, hyc_side to,
+                          bool mapped) {
     hyc_crossing crossing = {buffer, to, p->step, p->ops.count, true};
     HYC_APPEND(p->arena, p->crossings, crossing);
     hyc_ref host = hyc_in(area, unit);
@@ -106,23 +107,27 @@ static hyc_ref reach_host(hyc_planner *p, int buffer, size_t unit, int area, hyc
     hyc_op op = move_of(p, buffer, unit, up ? slot : host, up ? host : slot);
     op.purpose = up ? HYC_UPLOAD : HYC_DOWNLOAD;
     op.phase = up ? HYC_NOW : HYC_AFTER;
+    /* Slots that stay in the cache spare the host's memory, which is what limits large transfers.
+     * But the copy engine is slow to read what a core has just written. */
+    const hyc_limits *limits = p->layout->limits;
+    op.past_cache = up ? !mapped && op.bytes <= limits->snooped : op.bytes > limits->cached;
     emit_move(p, op);
     return slot;
 }
 
-hyc_ref hyc_source(hyc_planner *p, int buffer, size_t unit) {
-    return reach_host(p, buffer, unit, p->at[buffer].area[HYC_CPU_SIDE], HYC_GPU_SIDE);
+hyc_ref hyc_source(hyc_planner *p, int buffer, size_t unit, bool mapped) {
+    return reach_host(p, buffer, unit, p->at[buffer].area[HYC_CPU_SIDE], HYC_GPU_SIDE, mapped);
 }
 
 hyc_ref hyc_sink(hyc_planner *p, int buffer, size_t unit, int area) {
-    return reach_host(p, buffer, unit, area, HYC_CPU_SIDE);
+    return reach_host(p, buffer, unit, area, HYC_CPU_SIDE, false);
 }
 
 static void cross(hyc_planner *p, int buffer, size_t unit, hyc_side to) {
     const int *area = p->at[buffer].area;
     hyc_ref gpu = hyc_in(area[HYC_GPU_SIDE], unit);
     if (to == HYC_GPU_SIDE)
-        hyc_emit_copy(p, buffer, unit, gpu, hyc_source(p, buffer, unit));
+        hyc_emit_copy(p, buffer, unit, gpu, hyc_source(p, buffer, unit, false));
     else
         hyc_emit_copy(p, buffer, unit, hyc_sink(p, buffer, unit, area[HYC_CPU_SIDE]), gpu);
     p->crossings.items[p->crossings.count - 1].rides = false;

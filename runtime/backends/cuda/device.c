@@ -107,10 +107,18 @@ static bool is_registered(const hyc_gpu *gpu, hyc_memory memory, size_t bytes) {
     return memory == HYC_PINNED && bytes >= HYC_HUGE_PAGE && ((const hyc_cuda *)gpu)->can_register;
 }
 
-static cudaError_t allocate_registered(void **data, size_t bytes) {
-    bytes = (bytes + HYC_HUGE_PAGE - 1) / HYC_HUGE_PAGE * HYC_HUGE_PAGE;
+static hyc_status touch_page(void *pages, int page) {
+    ((char *)pages)[(size_t)page * HYC_HUGE_PAGE] = 0;
+    return HYC_OK;
+}
+
+static cudaError_t allocate_registered(const hyc_cuda *cuda, void **data, size_t bytes) {
+    bytes = hyc_round_up(bytes, HYC_HUGE_PAGE);
     if (!(*data = hyc_allocate_plain(bytes)))
         return cudaErrorMemoryAllocation;
+    /* Most of the time goes to clearing the pages, which the driver would do on one thread. */
+    hyc_team_run(cuda->threads,
+                 (hyc_tasks){touch_page, *data, (int)(bytes / HYC_HUGE_PAGE), false});
     cudaError_t error = cudaHostRegister(*data, bytes, cudaHostRegisterMapped);
     if (error != cudaSuccess)
         free(*data);
@@ -118,9 +126,10 @@ static cudaError_t allocate_registered(void **data, size_t bytes) {
 }
 
 static hyc_status allocate(hyc_gpu *gpu, hyc_memory memory, size_t bytes, void **data) {
-    cudaError_t error = is_registered(gpu, memory, bytes) ? allocate_registered(data, bytes)
-                        : memory == HYC_ON_GPU            ? cudaMalloc(data, bytes)
-                                                          : cudaMallocHost(data, bytes);
+    cudaError_t error = is_registered(gpu, memory, bytes)
+                            ? allocate_registered((hyc_cuda *)gpu, data, bytes)
+                        : memory == HYC_ON_GPU ? cudaMalloc(data, bytes)
+                                               : cudaMallocHost(data, bytes);
     if (error == cudaErrorMemoryAllocation) {
         cudaGetLastError();
         return hyc_error(HYC_ERROR_MEMORY, "out of %s memory: %zu bytes are needed",
@@ -171,6 +180,7 @@ static hyc_status open_device(hyc_gpu **gpu, const hyc_algorithm *algorithm,
     if (!cuda)
         return hyc_no_memory();
     cuda->kernels = algorithm->kernels;
+    cuda->threads = options->threads;
     hyc_status status = start(cuda, options);
     if (status == HYC_OK)
         *gpu = &cuda->gpu;

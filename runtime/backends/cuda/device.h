@@ -12,7 +12,7 @@ typedef struct hyc_cuda {
     hyc_gpu gpu;
     const hyc_kernels *kernels;
     CUcontext context, callers_context;
-    int multiprocessors, can_register;
+    int threads, multiprocessors, can_register;
     bool starts_early;
 
     /* Made when first needed. */
