@@ -56,7 +56,7 @@ static hyc_status run_ops(hyc_instance *self, hyc_plan *plan, hyc_op **at) {
     bool replayed = false;
     if (op->replayable && !self->timed) {
         reach(self, op[op->replayable - 1].reach);
-        HYC_PASS(hyc_replay_ops(self, plan, op, &replayed));
+        HYC_PASS(hyc_replay_stretch(self, plan, op, &replayed));
     }
     if (replayed) {
         *at += op->replayable - 1;
@@ -168,7 +168,6 @@ static hyc_status abandon(hyc_instance *self, hyc_status status) {
     status = blame_launched(self, status);
     strcpy(message, hyc_last_error());
     self->batch.count = 0;
-    self->batch.ticket = 0;
     if (self->entered)
         self->backend->drain(self->gpu);
     return hyc_error(status, "%s", message);

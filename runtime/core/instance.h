@@ -197,10 +197,14 @@ static inline void hyc_pause(void) {
 /* stages.c */
 hyc_status hyc_run_stage(hyc_instance *self, hyc_op *stage);
 
-/* replay.c. Each says through `done` whether it did the work. hyc_replay_loop is given the plan
- * that begins a round, and may replace it with the plan that follows the rounds it ran. */
-hyc_status hyc_replay_ops(hyc_instance *self, hyc_plan *plan, hyc_op *first, bool *done);
+/* replay_stretch.c: says through `done` whether it did the work. */
+hyc_status hyc_replay_stretch(hyc_instance *self, hyc_plan *plan, hyc_op *first, bool *done);
+
+/* replay_loop.c: is given the plan before a round, and the way to that round. It may replace them
+ * with those that follow the rounds it ran. */
 hyc_status hyc_replay_loop(hyc_instance *self, int64_t *rounds, hyc_plan **plan, int *way);
+
+/* recording.c */
 void hyc_forget_recordings(hyc_instance *self);
 
 /* In a loop with no CPU routine, only flags are downloaded, and the GPU can test those itself. */

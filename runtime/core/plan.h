@@ -149,7 +149,7 @@ typedef struct hyc_op {
 
     /* The executor's notes. */
     bool brief;
-    struct hyc_recording *recording;
+    struct hyc_stretch *stretch;
 } hyc_op;
 
 /* A buffer's bytes cross the bus. */
@@ -177,7 +177,7 @@ typedef struct hyc_plan {
 
     /* The executor's notes. */
     uint64_t ran_in_epoch;
-    struct hyc_recording *loop;
+    struct hyc_settled_loop *loop;
 } hyc_plan;
 
 /* The plans made so far for one layout, and the areas they use. */

@@ -5,19 +5,18 @@
 #include <nvtx3/nvToolsExt.h>
 #include <stdlib.h>
 
-hyc_status hyc_cuda_stream(hyc_cuda *cuda, int queue, cudaStream_t *stream) {
+hyc_status hyc_cuda_open_queue(hyc_cuda *cuda, int queue) {
     /* While a blocking stream is captured, no thread could use the default stream. */
     if (!cuda->streams[queue])
         HYC_TRY(cudaStreamCreateWithFlags(&cuda->streams[queue], queue == HYC_RECORDER
                                                                      ? cudaStreamNonBlocking
                                                                      : cudaStreamDefault));
-    *stream = cuda->streams[queue];
     return HYC_OK;
 }
 
 static hyc_status record(hyc_cuda *cuda, int queue, cudaEvent_t *event, unsigned flags) {
-    cudaStream_t stream;
-    HYC_PASS(hyc_cuda_stream(cuda, queue, &stream));
+    HYC_PASS(hyc_cuda_open_queue(cuda, queue));
+    cudaStream_t stream = cuda->streams[queue];
     if (!*event)
         HYC_TRY(cudaEventCreateWithFlags(event, flags));
     HYC_TRY(cudaEventRecord(*event, stream));
@@ -167,8 +166,8 @@ static hyc_status start(hyc_cuda *cuda, const hyc_options *options) {
     gpu->mailbox = memset(mailbox, 0, sizeof(hyc_mailbox));
     HYC_PASS(allocate(gpu, HYC_ON_GPU, bytes, &workspaces));
     cuda->workspaces = workspaces;
-    cudaStream_t stream;
-    HYC_PASS(hyc_cuda_stream(cuda, HYC_MAIN_QUEUE, &stream));
+    HYC_PASS(hyc_cuda_open_queue(cuda, HYC_MAIN_QUEUE));
+    cudaStream_t stream = cuda->streams[HYC_MAIN_QUEUE];
     HYC_TRY(cudaMemsetAsync(workspaces, 0, bytes, stream));
     HYC_TRY(cudaStreamSynchronize(stream));
     return hyc_fault_attach();
@@ -196,8 +195,9 @@ static size_t available(hyc_gpu *gpu) {
 }
 
 static hyc_status copy(hyc_gpu *gpu, int queue, const hyc_move *move) {
-    cudaStream_t stream;
-    HYC_PASS(hyc_cuda_stream((hyc_cuda *)gpu, queue, &stream));
+    hyc_cuda *cuda = (hyc_cuda *)gpu;
+    HYC_PASS(hyc_cuda_open_queue(cuda, queue));
+    cudaStream_t stream = cuda->streams[queue];
     HYC_TRY(cudaMemcpyAsync(move->to, move->from, move->bytes, cudaMemcpyDefault, stream));
     return HYC_OK;
 }
@@ -209,8 +209,8 @@ static void *workspace_of(const hyc_cuda *cuda, int queue) {
 
 static hyc_status move(hyc_gpu *gpu, int queue, const hyc_batch *batch) {
     hyc_cuda *cuda = (hyc_cuda *)gpu;
-    cudaStream_t stream;
-    HYC_PASS(hyc_cuda_stream(cuda, queue, &stream));
+    HYC_PASS(hyc_cuda_open_queue(cuda, queue));
+    cudaStream_t stream = cuda->streams[queue];
     /* These two are cheaper than a launch. In a graph only kernels can be switched off. */
     const hyc_move *first = batch->moves;
     bool eager = queue != HYC_RECORDER;
@@ -224,8 +224,9 @@ static hyc_status move(hyc_gpu *gpu, int queue, const hyc_batch *batch) {
 }
 
 static hyc_status combine(hyc_gpu *gpu, int queue, const hyc_combination *combination) {
-    cudaStream_t stream;
-    HYC_PASS(hyc_cuda_stream((hyc_cuda *)gpu, queue, &stream));
+    hyc_cuda *cuda = (hyc_cuda *)gpu;
+    HYC_PASS(hyc_cuda_open_queue(cuda, queue));
+    cudaStream_t stream = cuda->streams[queue];
     HYC_TRY(hyc_launch_combination(combination, stream));
     return HYC_OK;
 }
@@ -270,8 +271,8 @@ static hyc_status bridge(hyc_cuda *cuda, cudaStream_t from, cudaStream_t to) {
 
 static hyc_status launch(hyc_gpu *gpu, int queue, hyc_launch *launch) {
     hyc_cuda *cuda = (hyc_cuda *)gpu;
-    cudaStream_t stream;
-    HYC_PASS(hyc_cuda_stream(cuda, queue, &stream));
+    HYC_PASS(hyc_cuda_open_queue(cuda, queue));
+    cudaStream_t stream = cuda->streams[queue];
     launch->frame.workspace = workspace_of(cuda, queue);
     launch->frame.multiprocessors = cuda->multiprocessors;
     launch->frame.recording = queue == HYC_RECORDER && !cuda->after_gate;

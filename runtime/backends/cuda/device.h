@@ -35,7 +35,7 @@ static inline void *hyc_cuda_workspace(const hyc_cuda *cuda, int queue) {
 }
 
 /* device.c */
-hyc_status hyc_cuda_stream(hyc_cuda *cuda, int queue, cudaStream_t *stream);
+hyc_status hyc_cuda_open_queue(hyc_cuda *cuda, int queue); /* makes its stream, if need be */
 
 /* driver.c: what the runtime API cannot do without starting CUDA or making a context. */
 bool hyc_cuda_has_driver(void); /* loaded by the program */

@@ -32,8 +32,8 @@ hyc_status hyc_cuda_record_begin(hyc_gpu *gpu, bool loop) {
     /* compute-sanitizer 2025.3 faults on while nodes, so under it the host runs the loop. */
     if (loop && getenv("NV_SANITIZER_INJECTION_PORT_BASE"))
         return hyc_error(HYC_ERROR_DEVICE, "loops are not recorded under compute-sanitizer");
-    cudaStream_t stream;
-    HYC_PASS(hyc_cuda_stream(cuda, HYC_RECORDER, &stream));
+    HYC_PASS(hyc_cuda_open_queue(cuda, HYC_RECORDER));
+    cudaStream_t stream = cuda->streams[HYC_RECORDER];
     cuda->graph = cuda->body = NULL;
     cuda->node_count = cuda->first_gated = 0;
     if (!loop)

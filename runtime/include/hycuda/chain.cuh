@@ -9,6 +9,23 @@ namespace hyc::loops {
 
 constexpr unsigned chain_threads = 256;
 
+/* Tells the host that the kernel is done. */
+struct Signal {
+    volatile uint32_t *word;
+    uint32_t ticket;
+
+    /* Every thread of the last block calls this last. */
+    __device__ __forceinline__ void send() const {
+        if (!word)
+            return;
+        __syncthreads();
+        if (threadIdx.x == 0) {
+            __threadfence_system();
+            *word = ticket;
+        }
+    }
+};
+
 struct Slice {
     uint64_t first, count;
     uint64_t packed; /* so many elements go in packs, and the rest one by one */

@@ -42,7 +42,6 @@ struct SeatedCycle {
     int area_count, pass_count;
     int64_t rounds;
     int *exit;
-    Signal signal;
 
     /* With `AllShared`, the compiler knows every address to be in shared memory. */
     template <bool AllShared>
@@ -153,7 +152,6 @@ __global__ __launch_bounds__(cycle_threads,
     for (int k = 1; k <= cycle.area_count; k++)
         copy_area(cycle.areas[k].data, shared_memory() + cycle.areas[k].seat,
                   cycle.areas[k].copied_out);
-    cycle.signal.send();
 }
 
 /* Seats the areas that fit in `room` bytes, written ones first: the rest are cached well if they
@@ -232,7 +230,6 @@ hyc_status launch_cycle(const Scope &scope, const hyc_cycle *cycle, const hyc_fr
     seat_passes(*cycle, seated);
     seated.rounds = cycle->rounds;
     seated.exit = cycle->exit;
-    seated.signal = {frame->signal, frame->ticket};
     return launch(kernel, {1, threads_for(seated), shared_bytes}, frame, call, scope, seated);
 }
 

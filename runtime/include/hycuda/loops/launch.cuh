@@ -1,4 +1,4 @@
-/* How the kernels of chains and cycles start, and how they tell the host that they are done. */
+/* How the kernels of chains and cycles start. */
 #ifndef HYCUDA_LOOPS_LAUNCH_CUH
 #define HYCUDA_LOOPS_LAUNCH_CUH
 
@@ -22,22 +22,6 @@ bool awaits_turn(Kernel *kernel) {
     cudaFuncAttributes attributes;
     return cudaFuncGetAttributes(&attributes, kernel) == cudaSuccess && attributes.ptxVersion >= 90;
 }
-
-struct Signal {
-    volatile uint32_t *word;
-    uint32_t ticket;
-
-    /* Every thread of the last block calls this last. */
-    __device__ __forceinline__ void send() const {
-        if (!word)
-            return;
-        __syncthreads();
-        if (threadIdx.x == 0) {
-            __threadfence_system();
-            *word = ticket;
-        }
-    }
-};
 
 struct Grid {
     unsigned blocks, threads;
