@@ -5,15 +5,20 @@
 
 #include "bytes.h"
 #include "cg.h"
+#include "cg_for.h"
 #include "doubles.h"
 #include "edges.h"
+#include "edges_for.h"
 #include "forty.h"
 #include "heat.h"
+#include "heat_stubs.h"
 #include "kmeans.h"
+#include "kmeans_stubs.h"
 #include "loop_for.h"
 #include "loop_replay.h"
 #include "loop_stubs.h"
 #include "matmul.h"
+#include "matmul_for.h"
 #include "overlap.h"
 #include "particles.h"
 #include "rows.h"
@@ -31,7 +36,8 @@
 // NOLINTBEGIN(bugprone-macro-parentheses): P is a type's name
 
 /* Defines P_form. `prepare` sees each new instance; `call_P` follows the macro. */
-#define FORM(P, label, prepare)                                                                    \
+#define FORM(P, label, prepare) FORM_FOR(P, label, prepare, false)
+#define FORM_FOR(P, label, prepare, gpu_only)                                                      \
     static void *open_##P(const job *work, const char *text, const hyc_options *options) {         \
         (void)work;                                                                                \
         P *self;                                                                                   \
@@ -48,7 +54,7 @@
         return P##_stats(self);                                                                    \
     }                                                                                              \
     static void call_##P(void *self, const job *work);                                             \
-    const contender P##_form = {label, open_##P, call_##P, close_##P, stats_##P, false};           \
+    const contender P##_form = {label, open_##P, call_##P, close_##P, stats_##P, gpu_only};        \
     static void call_##P(void *self, const job *work)
 
 #define VECTORS(P, label)                                                                          \
@@ -111,57 +117,75 @@ FORM(overlap, "stubs", (void)) {
     must(overlap_process(self, NULL, &(overlap_Output){{out, 1}, {out + 1, 1}}));
 }
 
-static void load_matrix(cg *self) {
-    matrix a = poisson_matrix(CG_SIDE);
-    must(cg_write_starts(self, a.starts, a.n + 1));
-    must(cg_write_columns(self, a.columns, a.entries));
-    must(cg_write_values(self, a.values, a.entries));
-    free_matrix(a);
-}
+// NOLINTBEGIN(bugprone-macro-parentheses): P is a type's name
 
-FORM(cg, "%replay", load_matrix) {
-    int iterations;
-    cg_Output out = {.x = {work->out, work->n}, .iterations = {&iterations, 1}};
-    must(cg_process(self, &(cg_Input){{work->in[0], work->n}}, &out));
-}
+#define CG(P, label)                                                                               \
+    static void load_##P(P *self) {                                                                \
+        matrix a = poisson_matrix(CG_SIDE);                                                        \
+        must(P##_write_starts(self, a.starts, a.n + 1));                                           \
+        must(P##_write_columns(self, a.columns, a.entries));                                       \
+        must(P##_write_values(self, a.values, a.entries));                                         \
+        free_matrix(a);                                                                            \
+    }                                                                                              \
+    FORM(P, label, load_##P) {                                                                     \
+        int iterations;                                                                            \
+        P##_Output out = {.x = {work->out, work->n}, .iterations = {&iterations, 1}};              \
+        must(P##_process(self, &(P##_Input){{work->in[0], work->n}}, &out));                       \
+    }
 
-static void limit_steps(heat *self) {
-    heat_Params params = heat_default_params();
-    params.max_steps = HEAT_STEPS;
-    must(heat_set_params(self, &params));
-}
+#define HEAT(P, label, gpu_only)                                                                   \
+    static void limit_##P(P *self) {                                                               \
+        P##_Params params = P##_default_params();                                                  \
+        params.max_steps = HEAT_STEPS;                                                             \
+        must(P##_set_params(self, &params));                                                       \
+    }                                                                                              \
+    FORM_FOR(P, label, limit_##P, gpu_only) {                                                      \
+        int steps;                                                                                 \
+        P##_Output out = {.u = {work->out, {work->n / HEAT_WIDTH, HEAT_WIDTH}},                    \
+                          .steps = {&steps, 1}};                                                   \
+        must(P##_process(self, NULL, &out));                                                       \
+    }
 
-FORM(heat, "%for", limit_steps) {
-    int steps;
-    heat_Output out = {.u = {work->out, {work->n / HEAT_WIDTH, HEAT_WIDTH}}, .steps = {&steps, 1}};
-    must(heat_process(self, NULL, &out));
-}
+#define KMEANS(P, label, gpu_only)                                                                 \
+    static void limit_##P(P *self) {                                                               \
+        must(P##_set_params(self, &(P##_Params){.max_rounds = KMEANS_ROUNDS}));                    \
+    }                                                                                              \
+    FORM_FOR(P, label, limit_##P, gpu_only) {                                                      \
+        int rounds;                                                                                \
+        P##_Output out = {.centres = {work->out, {KMEANS_CENTRES, KMEANS_DIMENSIONS}},             \
+                          .labels = {(int *)((char *)work->out + answer_bytes(work)), work->n},    \
+                          .rounds = {&rounds, 1}};                                                 \
+        must(P##_process(self, &(P##_Input){{work->in[0], {work->n, KMEANS_DIMENSIONS}}}, &out));  \
+    }
 
-static void limit_rounds(kmeans *self) {
-    must(kmeans_set_params(self, &(kmeans_Params){.max_rounds = KMEANS_ROUNDS}));
-}
+#define EDGES(P, label)                                                                            \
+    FORM(P, label, (void)) {                                                                       \
+        size_t side = side_of(work);                                                               \
+        P##_Input in = {{work->in[0], {side, side}}};                                              \
+        must(P##_process(self, &in, &(P##_Output){{work->out, {side, side}}}));                    \
+    }
 
-FORM(kmeans, "%for", limit_rounds) {
-    int rounds;
-    kmeans_Output out = {.centres = {work->out, {KMEANS_CENTRES, KMEANS_DIMENSIONS}},
-                         .labels = {(int *)((char *)work->out + answer_bytes(work)), work->n},
-                         .rounds = {&rounds, 1}};
-    must(kmeans_process(self, &(kmeans_Input){{work->in[0], {work->n, KMEANS_DIMENSIONS}}}, &out));
-}
+#define MATMUL(P, label)                                                                           \
+    FORM(P, label, (void)) {                                                                       \
+        size_t side = side_of(work);                                                               \
+        float *products = work->out;                                                               \
+        P##_Input in = {{work->in[0], {side, side}}, {work->in[1], {side, side}}};                 \
+        P##_Output out = {{products, {side, side}}, {products + work->n, {side, side}}};           \
+        must(P##_process(self, &in, &out));                                                        \
+    }
 
-FORM(edges, "stubs", (void)) {
-    size_t side = side_of(work);
-    edges_Input in = {{work->in[0], {side, side}}};
-    must(edges_process(self, &in, &(edges_Output){{work->out, {side, side}}}));
-}
+// NOLINTEND(bugprone-macro-parentheses)
 
-FORM(matmul, "stubs", (void)) {
-    size_t side = side_of(work);
-    float *products = work->out;
-    matmul_Input in = {{work->in[0], {side, side}}, {work->in[1], {side, side}}};
-    matmul_Output out = {{products, {side, side}}, {products + work->n, {side, side}}};
-    must(matmul_process(self, &in, &out));
-}
+CG(cg, "%replay")
+CG(cg_for, "%for")
+HEAT(heat, "%for", false)
+HEAT(heat_stubs, "stubs", true)
+KMEANS(kmeans, "%for", false)
+KMEANS(kmeans_stubs, "stubs", true)
+EDGES(edges, "stubs")
+EDGES(edges_for, "%for")
+MATMUL(matmul, "stubs")
+MATMUL(matmul_for, "%for")
 
 FORM(particles, "stubs", (void)) {
     size_t n = work->n;

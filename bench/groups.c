@@ -97,6 +97,9 @@ static const row targets[] = {
         .entries = {OURS(stream_for_form, NEAR), ON_CPU(stream_openmp)}},
     {STREAM(6, MALLOC), "cpu", "cpu/overhead", .batch = 100, .most_overhead = 0.3e-6,
         .entries = {OURS(stream_stubs_form, AT(0)), ON_CPU(stream_direct)}},
+    {{&stream_work, POWER(6), MALLOC, .in_large_block = true}, "cpu", "cpu/in-large-block",
+        .batch = 100, .most_overhead = 0.3e-6,
+        .entries = {OURS(stream_stubs_form, AT(0)), ON_CPU(stream_direct)}},
 };
 
 #define CAPPED(form) OURS(form, AT(0.9), .name = "256 MiB cap", .options.gpu_memory = POWER(28)), \
@@ -107,7 +110,10 @@ static const row features[] = {
         OURS(overlap_form, NEAR, .policy = "first=cpu,second=gpu", .name = "CPU, then GPU"),
         OURS(overlap_form, NEAR, .policy = "first=gpu,second=cpu", .name = "GPU, then CPU"),
         ON_CPU(one_pause)}},
-    {JOB(cg_work, CG_SIDE * CG_SIDE, MALLOC), .entries = {OURS(cg_form, AT(2)), ON_CUDA(cg_textbook)}},
+    {JOB(cg_work, CG_SIDE * CG_SIDE, MALLOC), .entries = {
+        OURS(cg_for_form, AT(2)), OURS(cg_form, AT(2)), ON_CUDA(cg_textbook)}},
+    {STREAM(20, MALLOC), "cpu", "cpu/1-busy", .busy_cores = 1,
+        .entries = {OURS(stream_for_form, NEAR), ON_CPU(stream_openmp)}},
     {STREAM(31, MALLOC), .note = "capped", .entries = {CAPPED(stream_for_form)}},
 };
 
@@ -138,15 +144,19 @@ static const pairing shapes[] = {
     {{.workload = &long_rows_work}, &rows_form},
 };
 
-#define EXAMPLE(name, k, peer) \
-    {JOB(name##_work, POWER(k), MALLOC), .entries = {OURS(name##_form, LEVEL), ON_CUDA(peer)}}
+#define EXAMPLE(name, k, ...) {JOB(name##_work, POWER(k), MALLOC), .entries = {__VA_ARGS__}}
+#define HEAT OURS(heat_form, LEVEL), OURS(heat_stubs_form, LEVEL), ON_CUDA(textbook)
+#define KMEANS OURS(kmeans_form, LEVEL), OURS(kmeans_stubs_form, LEVEL), ON_CUDA(textbook)
+#define EDGES OURS(edges_for_form, LEVEL), OURS(edges_form, LEVEL), ON_CUDA(edges_textbook)
+#define MATMUL OURS(matmul_for_form, LEVEL), OURS(matmul_form, LEVEL), ON_CUDA(matmul_textbook)
+#define PARTICLES OURS(particles_form, LEVEL), ON_CUDA(particles_textbook)
 
 static const row examples[] = {
-    EXAMPLE(heat, 14, textbook),                EXAMPLE(heat, 22, textbook),
-    EXAMPLE(kmeans, 14, textbook),              EXAMPLE(kmeans, 22, textbook),
-    EXAMPLE(edges, 14, edges_textbook),         EXAMPLE(edges, 24, edges_textbook),
-    EXAMPLE(matmul, 14, matmul_textbook),       EXAMPLE(matmul, 20, matmul_textbook),
-    EXAMPLE(particles, 14, particles_textbook), EXAMPLE(particles, 22, particles_textbook),
+    EXAMPLE(heat, 14, HEAT),           EXAMPLE(heat, 22, HEAT),
+    EXAMPLE(kmeans, 14, KMEANS),       EXAMPLE(kmeans, 22, KMEANS),
+    EXAMPLE(edges, 14, EDGES),         EXAMPLE(edges, 24, EDGES),
+    EXAMPLE(matmul, 14, MATMUL),       EXAMPLE(matmul, 20, MATMUL),
+    EXAMPLE(particles, 14, PARTICLES), EXAMPLE(particles, 22, PARTICLES),
 };
 // clang-format on
 
@@ -248,6 +258,14 @@ static void measure_circumstances(int power) {
         measure(team);
     }
 
+    for (int cores = 1; cores <= 16; cores *= 4) {
+        char note[32];
+        snprintf(note, sizeof note, "%d-busy", cores);
+        row crowded = beside_textbook((job)STREAM(power, MALLOC), note);
+        crowded.busy_cores = cores;
+        measure(crowded);
+    }
+
     /* The textbook does everything on the GPU, so it is a yardstick here and no target. */
     measure(
         (row){VECTORS(power, MALLOC), .note = "mixed",
@@ -288,7 +306,7 @@ void measure_cold(void) {
                 row cold = beside_textbook(work, notes[when]);
                 cold.occasion = when;
                 /* The textbook allocates when it is made, and hycuda in its first call. */
-                if (when == CREATION || when == FIRST_CALL)
+                if (when == CREATION)
                     cold.entries[0].target = cold.entries[1].target = 0;
                 measure(cold);
             }

@@ -39,13 +39,16 @@ static void fill(float *values, size_t count) {
     }
 }
 
-/* Pinning and filling gigabytes takes seconds, so all jobs share a few pools that only grow. */
+/* Pinning and filling gigabytes takes seconds, so all jobs share a few pools that only grow. Small
+ * plain arrays have their own, since malloc puts small blocks elsewhere than large ones. */
 typedef struct pool {
     char *data;
     size_t bytes;
 } pool;
 
-static pool inputs[MEMORY_KINDS], outputs[MEMORY_KINDS];
+enum { SMALL_POOL = MEMORY_KINDS, POOLS, SMALL_BLOCK = 64 << 10, LARGE_BLOCK = 64 << 20 };
+
+static pool inputs[POOLS], outputs[POOLS];
 
 static char *reserve(pool *from, memory kind, size_t bytes) {
     if (from->bytes >= bytes)
@@ -67,13 +70,21 @@ static size_t padded(size_t bytes) {
     return (bytes / PAGE + 2) * PAGE;
 }
 
+static char *array_from(pool *pools, const job *work, size_t bytes) {
+    bool small = work->memory == MALLOC && bytes <= SMALL_BLOCK && !work->in_large_block;
+    if (work->in_large_block && bytes < LARGE_BLOCK)
+        bytes = LARGE_BLOCK;
+    char *data = reserve(&pools[small ? SMALL_POOL : (int)work->memory], work->memory, bytes);
+    return data + (work->unaligned ? sizeof(float) : 0);
+}
+
 void give_arrays(job *work) {
-    size_t offset = work->unaligned ? sizeof(float) : 0, stride = padded(input_bytes(work));
+    size_t stride = padded(input_bytes(work));
     int count = work->workload->inputs;
     size_t bytes = count ? count * stride : padded(answer_bytes(work));
-    char *first = reserve(&inputs[work->memory], work->memory, bytes) + offset;
+    char *first = array_from(inputs, work, bytes);
     work->in[0] = first;
     for (int k = 1; k < count; k++)
         work->in[k] = first + k * stride;
-    work->out = reserve(&outputs[work->memory], work->memory, padded(output_bytes(work))) + offset;
+    work->out = array_from(outputs, work, padded(output_bytes(work)));
 }

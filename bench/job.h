@@ -23,7 +23,8 @@ typedef struct job {
     const struct workload *workload;
     size_t n;
     memory memory;
-    bool unaligned; /* the arrays start one float past an aligned address */
+    bool unaligned;      /* the arrays start one float past an aligned address */
+    bool in_large_block; /* however small they are */
     void *in[MOST_INPUTS], *out;
 } job;
 

@@ -1,6 +1,7 @@
 #include "measure.h"
 #include "examples/common/example.h"
 #include "gpu.h"
+#include "load.h"
 #include "report.h"
 
 #include <math.h>
@@ -17,7 +18,7 @@ typedef struct runner {
     void *state;
     double seconds[MOST_TURNS * CALLS_A_TURN];
     size_t calls, sizes_seen;
-    double median;
+    double typical;
     bool wrong;
     hyc_stats stats;
 } runner;
@@ -36,6 +37,14 @@ static int ascending(const void *left, const void *right) {
 double median(double *values, size_t count) {
     qsort(values, count, sizeof *values, ascending);
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+/* On busy cores it is the rare, long stalls that count. */
+static double mean(double *values, size_t count) { // NOLINT(readability-non-const-parameter)
+    double total = 0;
+    for (size_t k = 0; k < count; k++)
+        total += values[k];
+    return total / (double)count;
 }
 
 static void enter(runner *one, const job *work) {
@@ -116,10 +125,9 @@ static void forget_pages(const job *work) {
 static double time_once(runner *one, const row *spec) {
     job work = spec->work;
     restore(&work);
-    if (spec->occasion == CREATION || spec->occasion == FIRST_CALL)
+    bool creates = spec->occasion == CREATION || spec->occasion == FIRST_CALL;
+    if (creates)
         leave(one);
-    if (spec->occasion == FIRST_CALL)
-        enter(one, &work);
     if (spec->occasion == AFTER_IDLE)
         usleep(10000);
     if (spec->occasion == NEW_SIZE)
@@ -129,23 +137,23 @@ static double time_once(runner *one, const row *spec) {
 
     int batch = spec->batch ? spec->batch : 1;
     double start = now();
-    if (spec->occasion == CREATION)
+    if (creates)
         enter(one, &work);
-    else
-        for (int k = 0; k < batch; k++)
-            one->is.who->call(one->state, &work);
+    for (int k = 0; spec->occasion != CREATION && k < batch; k++)
+        one->is.who->call(one->state, &work);
     return (now() - start) / batch;
 }
 
+/* A team takes a while to find its size on busy cores. */
+static double patience_for(const row *spec) {
+    return spec->busy_cores ? fmax(patience, 0.5) : patience;
+}
+
 /* The first call of a turn finds the caches and threads as another contender left them, so it is
- * not counted, unless it is too long for that to matter. */
+ * not counted. */
 static void take_turn(runner *one, const row *spec) {
-    double share = patience / MOST_TURNS, first = time_once(one, spec);
-    if (first > share) {
-        one->seconds[one->calls++] = first;
-        return;
-    }
-    double end = now() + share;
+    time_once(one, spec);
+    double end = now() + patience_for(spec) / MOST_TURNS;
     for (int k = 0; k == 0 || (k < CALLS_A_TURN && now() < end); k++) {
         double seconds = time_once(one, spec);
         one->seconds[one->calls++] = seconds;
@@ -153,7 +161,7 @@ static void take_turn(runner *one, const row *spec) {
 }
 
 static void take_turns(runner *runners, int count, const row *spec) {
-    double end = now() + 2 * count * patience;
+    double end = now() + 2 * count * patience_for(spec);
     for (int turn = 0; turn < MOST_TURNS && (turn < LEAST_TURNS || now() < end); turn++) {
         for (runner *one = runners; one < runners + count; one++) {
             /* OpenMP's threads spin for a while after their work, and would slow a peer down. */
@@ -163,7 +171,7 @@ static void take_turns(runner *runners, int count, const row *spec) {
         }
     }
     for (runner *one = runners; one < runners + count; one++)
-        one->median = median(one->seconds, one->calls);
+        one->typical = (spec->busy_cores ? mean : median)(one->seconds, one->calls);
 }
 
 /* The runner of this name, or with no name the fastest peer. */
@@ -171,7 +179,7 @@ static const runner *rival(const runner *runners, int count, const char *name) {
     const runner *best = NULL;
     for (const runner *one = runners; one < runners + count; one++)
         if (name ? strcmp(one->is.name, name) == 0
-                 : one->is.part == PEER && (!best || one->median < best->median))
+                 : one->is.part == PEER && (!best || one->typical < best->typical))
             best = one;
     return best;
 }
@@ -195,22 +203,22 @@ static void report_runner(const runner *one, const runner *runners, int count, c
         report(line);
         return;
     }
-    line.value = spec->bytes_moved ? 1e-9 * spec->bytes_moved / one->median : 1e6 * one->median;
+    line.value = spec->bytes_moved ? 1e-9 * spec->bytes_moved / one->typical : 1e6 * one->typical;
     line.unit = spec->bytes_moved ? "GB/s" : "us";
     const runner *best = rival(runners, count, NULL),
                  *other = rival(runners, count, one->is.against);
     if (best && line.is_hycuda) {
-        line.speedup = best->median / one->median;
+        line.speedup = best->typical / one->typical;
         line.best_peer = best->is.name;
     }
     if (other && one->is.target) {
-        line.ratio = other->median / one->median;
+        line.ratio = other->typical / one->typical;
         line.target = one->is.target;
         line.against = other->is.name;
     }
     report(line);
     if (best && line.is_hycuda && spec->most_overhead)
-        report((result){"  beyond the peer", true, 1e6 * (one->median - best->median), "us",
+        report((result){"  beyond the peer", true, 1e6 * (one->typical - best->typical), "us",
                         .limit = 1e6 * spec->most_overhead});
     if (line.is_hycuda && spec->reports_memory)
         report_memory(one, &spec->work);
@@ -267,8 +275,11 @@ void measure(row spec) {
             one->is.who->call(one->state, work);
         }
     }
-    if (!simulated())
+    if (!simulated()) {
+        occupy_cores(spec.busy_cores);
         take_turns(runners, count, &spec);
+        occupy_cores(0);
+    }
     /* The check comes last, so that it sees the plans and graphs that the timed calls used. */
     for (runner *one = runners; one < runners + count; one++) {
         one->wrong = expected && one->is.part != YARDSTICK && !answers_rightly(one, work, expected);

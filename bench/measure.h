@@ -27,7 +27,7 @@ typedef struct entry {
 typedef enum occasion {
     STEADY,
     CREATION,   /* not a call at all, but making the instance */
-    FIRST_CALL, /* of a new instance */
+    FIRST_CALL, /* making the instance, and its first call */
     AFTER_IDLE, /* of 10 ms */
     NEW_SIZE,   /* between n / 2 and n */
     NEW_PAGES   /* the output has never been touched */
@@ -41,6 +41,7 @@ typedef struct row {
     int batch;                   /* calls to a reading of the clock, if they are very short */
     double bytes_moved;          /* if not 0, report a rate and not a time */
     double most_overhead;        /* if not 0, seconds that hycuda may take beyond the best peer */
+    int busy_cores;              /* that other programs hold meanwhile */
     bool reports_memory;         /* what hycuda holds beyond the buffers */
     entry entries[MOST_ENTRIES]; /* hycuda's first */
 } row;

@@ -19,10 +19,10 @@ endif
 $(call bench_object,$(filter %.c,$(BENCH_SOURCES))): HYCUDA_CFLAGS += -I. -D_GNU_SOURCE
 $(call bench_object,$(filter-out %/cudastf.cu,$(filter %.cu,$(BENCH_SOURCES)))): HYCUDA_NVCCFLAGS += -I. --extended-lambda
 # The CPU's peers get the flags that the bodies get.
-$(call bench_object,bench/cpu.c): override CFLAGS += $(HYCUDA_LOOP_FLAGS)
+$(call bench_object,bench/cpu_peers.c bench/cpu_routines.c): override CFLAGS += $(HYCUDA_LOOP_FLAGS)
 $(BENCH_PROGRAM): LDLIBS += $(CUBLAS_LDLIBS)
 
-# The routines are in cpu.c and kernels.cu, not in stub files: hence --quiet.
+# Most routines are in cpu_routines.c and kernels.cu, not in stub files: hence --quiet.
 $(foreach name,$(BENCH_SPECS),\
     $(call hycuda_library,$(call bench_library,$(name)),bench/specs/$(name).hycuda,,--quiet))
 $(call hycuda_program,$(BENCH_PROGRAM),$(BENCH_SOURCES),\

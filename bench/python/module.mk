@@ -2,10 +2,19 @@
 # gathers all that it needs, so `python3 build/bench/python/main.py` runs it too.
 PYTHON ?= python3
 PYTHON_BENCH := $(BUILD)/bench/python
-PYTHON_BENCH_LIBRARIES := $(foreach name,vectors stream loop until,$(call bench_library,$(name)_for)) \
-                          $(foreach name,heat kmeans,$(call example_library,$(name)))
+PYTHON_BENCH_STUBS := $(foreach name,vectors stream loop until,$(call bench_library,$(name)_stubs))
+PYTHON_BENCH_LIBRARIES := $(PYTHON_BENCH_STUBS) \
+    $(foreach name,vectors stream loop until edges matmul cg,$(call bench_library,$(name)_for)) \
+    $(foreach name,heat kmeans,$(call bench_library,$(name)_stubs)) \
+    $(foreach name,heat kmeans edges matmul particles cg,$(call example_library,$(name)))
 
 $(foreach library,$(PYTHON_BENCH_LIBRARIES),$(call hycuda_python,$(library)))
+PYTHON_BENCH_ROUTINES := $(call bench_object,$(call hycuda_usable,bench/cpu_routines.c bench/kernels.cu))
+$(PYTHON_BENCH_STUBS:.a=_python.so): $(PYTHON_BENCH_ROUTINES)
+$(PYTHON_BENCH_STUBS:.a=_python.so): LDLIBS += $(PYTHON_BENCH_ROUTINES)
+$(foreach name,matmul cg,$(patsubst %.a,%_python.so,$(call example_library,$(name)))): \
+    LDLIBS += $(CUBLAS_LDLIBS)
+
 $(call hycuda_program,$(PYTHON_BENCH)/libc_call.so,bench/python/c_call.c,\
     $(call bench_library,stream_for))
 $(PYTHON_BENCH)/libc_call.so: private HYCUDA_LDFLAGS += -shared -Wl,-Bsymbolic
