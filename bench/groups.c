@@ -112,8 +112,6 @@ static const row features[] = {
         ON_CPU(one_pause)}},
     {JOB(cg_work, CG_SIDE * CG_SIDE, MALLOC), .entries = {
         OURS(cg_for_form, AT(2)), OURS(cg_form, AT(2)), ON_CUDA(cg_textbook)}},
-    {STREAM(20, MALLOC), "cpu", "cpu/1-busy", .busy_cores = 1,
-        .entries = {OURS(stream_for_form, NEAR), ON_CPU(stream_openmp)}},
     {STREAM(31, MALLOC), .note = "capped", .entries = {CAPPED(stream_for_form)}},
 };
 
@@ -251,19 +249,14 @@ static void measure_circumstances(int power) {
     untouched.occasion = NEW_PAGES;
     measure(untouched);
 
-    for (int threads = 2; threads <= 16; threads *= 8) {
-        row team =
-            beside_textbook((job)STREAM(power, MALLOC), threads == 2 ? "2-threads" : "16-threads");
+    static const int teams[] = {1, 2, 16};
+    EACH(k, teams) {
+        int threads = teams[k];
+        char note[32];
+        snprintf(note, sizeof note, "%d-thread%s", threads, threads > 1 ? "s" : "");
+        row team = beside_textbook((job)STREAM(power, MALLOC), note);
         team.entries[0].options.threads = team.entries[1].options.threads = threads;
         measure(team);
-    }
-
-    for (int cores = 1; cores <= 16; cores *= 4) {
-        char note[32];
-        snprintf(note, sizeof note, "%d-busy", cores);
-        row crowded = beside_textbook((job)STREAM(power, MALLOC), note);
-        crowded.busy_cores = cores;
-        measure(crowded);
     }
 
     /* The textbook does everything on the GPU, so it is a yardstick here and no target. */
@@ -310,5 +303,18 @@ void measure_cold(void) {
                     cold.entries[0].target = cold.entries[1].target = 0;
                 measure(cold);
             }
+        }
+}
+
+void measure_busy(void) {
+    measure((row){STREAM(20, MALLOC), "cpu", "cpu/1-busy", .busy_cores = 1,
+                  .entries = {OURS(stream_for_form, NEAR), ON_CPU(stream_openmp)}});
+    for (int cores = 1; cores <= 16; cores *= 4)
+        for (int power = 20; power <= 25; power += 5) {
+            char note[32];
+            snprintf(note, sizeof note, "%d-busy", cores);
+            row crowded = beside_textbook((job)STREAM(power, MALLOC), note);
+            crowded.busy_cores = cores;
+            measure(crowded);
         }
 }

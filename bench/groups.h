@@ -9,6 +9,7 @@ void measure_sweep(void);
 void measure_shapes(void);
 void measure_cold(void);
 void measure_examples(void);
+void measure_busy(void);
 void measure_generator(void);
 
 #endif

@@ -22,6 +22,8 @@ static const struct group {
     {"cold", "creation, first calls, idleness and changing sizes", measure_cold},
     {"examples", "heat, kmeans, edges, matmul and particles", measure_examples},
     {"generator", "generating and compiling", measure_generator},
+    {"busy", "with other programs on some cores; it leaves the team small, so put it last",
+     measure_busy},
     {NULL, NULL, NULL}};
 
 static _Noreturn void usage(int status) {

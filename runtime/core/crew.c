@@ -9,10 +9,13 @@
 
 /* An ordinary store first reads its cache line, and leaves it where the GPU must then snoop it. */
 static void copy_past_cache(char *to, const char *from, size_t bytes) {
-    enum { LINE = 64 };
+    enum { LINE = 64, PAGE = 4096 };
     size_t done = -(uintptr_t)to % LINE < bytes ? -(uintptr_t)to % LINE : bytes;
     memcpy(to, from, done);
     for (; done + LINE <= bytes; done += LINE) {
+        /* The processor's own prefetching stops at the end of each page. */
+        if (done + PAGE < bytes)
+            __builtin_prefetch(from + done + PAGE, 0, 2);
         __m128i line[LINE / sizeof(__m128i)];
         memcpy(line, from + done, LINE);
 #pragma GCC unroll 4

@@ -158,7 +158,8 @@ static bool must_ship(const stage *s, const use *u) {
 
 static size_t partial_stride(const stage *s, const use *u) {
     size_t bytes = s->p->layout->bytes[u->buffer];
-    return u->folds ? hyc_round_up(bytes, HYC_ALIGNMENT) : bytes;
+    /* Threads must not share a cache line. */
+    return u->folds || s->side == HYC_CPU_SIDE ? hyc_round_up(bytes, HYC_ALIGNMENT) : bytes;
 }
 
 /* How a stage's sliced buffers cross. */

@@ -7,6 +7,9 @@
 /* A whole stage that is over in less than this is not worth waking threads for. */
 #define BRIEF_SECONDS 8e-6
 
+/* Fewer threads than this cannot use up the host's memory, and fill slots faster past the cache. */
+enum { MANY_THREADS = 8 };
+
 static int64_t slice_count(const hyc_op *stage) {
     return (stage->count + stage->length - 1) / stage->length;
 }
@@ -61,6 +64,7 @@ typedef struct pipeline {
     hyc_instance *self;
     hyc_op *stage;
     int64_t filling, launched, landed, done; /* how many slices have got that far */
+    int threads;
     hyc_job jobs[HYC_LANES];
     hyc_crew crew;
 } pipeline;
@@ -82,7 +86,7 @@ static void post_copies(pipeline *p, int64_t number, hyc_phase phase) {
         hyc_move move = hyc_move_of(p->self, op, &slice);
         size_t piece = move.bytes / 64 / limits->piece * limits->piece;
         hyc_crew_post(&p->crew, job_of(p, number), &move, piece ? piece : limits->piece,
-                      op->past_cache);
+                      op->past_cache || (phase == HYC_NOW && p->threads < MANY_THREADS));
     }
 }
 
@@ -144,8 +148,8 @@ static hyc_status run_on_gpu(hyc_instance *self, hyc_op *stage) {
     bool copies = false;
     for (const hyc_op *op = stage + 1; op <= stage + stage->span; op++)
         copies |= op->phase != HYC_QUEUED;
-    int threads = copies ? self->options.threads : 1;
-    return hyc_team_run(threads, (hyc_tasks){lead_or_serve, &p, threads, true});
+    p.threads = copies ? hyc_team_threads(self->options.threads) : 1;
+    return hyc_team_run(p.threads, (hyc_tasks){lead_or_serve, &p, p.threads, true});
 }
 
 hyc_status hyc_run_stage(hyc_instance *self, hyc_op *stage) {

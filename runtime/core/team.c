@@ -13,8 +13,12 @@
 #define LEAST_STALL 1e-3
 #define MOST_STALL 16e-3
 
-/* A team stays small for this many times its stall, so trying the whole team again costs little. */
+/* A team stays small for this many times its stall, so that trying a larger one costs little.
+ * Then it doubles every so many seconds. */
 enum { RESPITE = 64 };
+#define DOUBLING 50e-3
+
+static _Thread_local hyc_crowding learnt; /* as is OpenMP's pool */
 
 double hyc_now(void) {
     struct timespec now;
@@ -23,7 +27,14 @@ double hyc_now(void) {
 }
 
 int hyc_team_size(const hyc_crowding *crowding, int threads, double now) {
-    return now < crowding->until && crowding->most < threads ? crowding->most : threads;
+    if (crowding->most == 0)
+        return threads;
+    double doublings = fmin(fmax(ceil((now - crowding->until) / DOUBLING), 0), 30);
+    return (int)fmin(ldexp(crowding->most, (int)doublings), threads);
+}
+
+int hyc_team_threads(int threads) {
+    return hyc_team_size(&learnt, threads, hyc_now());
 }
 
 /* One stall may be a passing interruption. A second, soon after it, halves the team. */
@@ -34,7 +45,7 @@ void hyc_team_learn(hyc_crowding *crowding, int size, double start, double end, 
     } else if (crowding->probation <= 0) {
         crowding->probation = 2 * fmin(lost, MOST_STALL);
     } else {
-        double until = fmax(crowding->until, end) + RESPITE * fmin(lost, MOST_STALL);
+        double until = end + RESPITE * fmin(lost, MOST_STALL);
         *crowding = (hyc_crowding){.most = (size + 1) / 2, .until = until};
     }
 }
@@ -60,13 +71,12 @@ static hyc_status run_share(hyc_tasks tasks, int thread, int threads) {
 }
 
 hyc_status hyc_team_run(int threads, hyc_tasks tasks) {
-    static _Thread_local hyc_crowding crowding; /* as is OpenMP's pool */
     if (threads == 1 || tasks.count == 1)
         return run_share(tasks, 0, 1);
     hyc_status status = HYC_OK;
     char message[HYC_MESSAGE_BYTES];
     double start = hyc_now(), busiest = 0;
-    int size = hyc_team_size(&crowding, threads, start);
+    int size = hyc_team_size(&learnt, threads, start);
     /* Threads without a task come too: GCC's runtime ends those that a team leaves out. */
 #pragma omp parallel num_threads(size)
     {
@@ -82,6 +92,6 @@ hyc_status hyc_team_run(int threads, hyc_tasks tasks) {
                 strcpy(message, hyc_last_error());
         }
     }
-    hyc_team_learn(&crowding, size, start, hyc_now(), busiest);
+    hyc_team_learn(&learnt, size, start, hyc_now(), busiest);
     return status == HYC_OK ? HYC_OK : hyc_error(status, "%s", message);
 }

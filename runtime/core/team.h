@@ -17,13 +17,16 @@ typedef struct hyc_tasks {
  * failure, with its message, becomes the caller's. */
 hyc_status hyc_team_run(int threads, hyc_tasks tasks);
 
+/* How many of `threads` the caller's next team would have. */
+int hyc_team_threads(int threads);
+
 /* From now on, forked children run their tasks on one thread. */
 void hyc_team_watch_for_forks(void);
 
 /* What a caller has learnt of the machine's load. All zeros: every core is free. Times are those of
  * hyc_now. */
 typedef struct hyc_crowding {
-    int most; /* threads, until then */
+    int most; /* threads, until then; 0 for no limit */
     double until;
     double probation; /* seconds of work still to pass before the latest stall is forgiven */
 } hyc_crowding;

@@ -59,7 +59,7 @@ START_TEST(a_stalling_team_shrinks_to_fit_and_grows_back)
     ck_assert_int_eq(run_for(&m, 0.3, 200e-6, rooms[_i % 3], _i < 3 ? 1 : 15), sizes[_i % 3]);
     run_for(&m, 20, 200e-6, rooms[_i % 3], _i < 3 ? 1 : 15);
     ck_assert_double_lt(m.lost, 0.1 * m.now);
-    ck_assert_int_eq(run_for(&m, 3, 200e-6, THREADS, 1), THREADS);
+    ck_assert_int_eq(run_for(&m, 1, 200e-6, THREADS, 1), THREADS);
 }
 END_TEST
 

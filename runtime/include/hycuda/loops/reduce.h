@@ -64,6 +64,16 @@ HYC_DEFINE_KEYS(double, int64_t, INT64_MAX)
  * only eight terms meet in a float, whether or not the compiler vectorises. */
 enum { HYC_FLOAT_BLOCK = 256, HYC_FLOAT_LANES = 32 };
 
+/* Folding the lanes keeps the processor from loading far ahead by itself. So in a slice too long
+ * for the cache, each round of lanes asks for the elements that lie a page further on. */
+static inline void hyc_fetch_ahead(const hyc_frame *frame, const void *elements,
+                                   size_t element_bytes) {
+    enum { LINE = 64, AHEAD = 4096, CACHED = 1 << 19 };
+    for (size_t k = 0; frame->count > CACHED && k < HYC_FLOAT_LANES * element_bytes; k += LINE)
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the array's end
+        __builtin_prefetch((const void *)((uintptr_t)elements + AHEAD + k), 0, 2);
+}
+
 /* A float sum's is minus zero, which compilers cannot turn into a slow memset. */
 #define HYC_EMPTY_LANE(op, T) HYC_EMPTY_##op(T)
 #define HYC_EMPTY_SUM(T) (-HYC_TERM_SUM((T)0))
