@@ -5,13 +5,23 @@
 #include <nvtx3/nvToolsExt.h>
 #include <stdlib.h>
 
-hyc_status hyc_cuda_open_queue(hyc_cuda *cuda, int queue) {
+static hyc_status make_queue(hyc_cuda *cuda, int queue) {
     /* While a blocking stream is captured, no thread could use the default stream. */
-    if (!cuda->streams[queue])
-        HYC_TRY(cudaStreamCreateWithFlags(&cuda->streams[queue], queue == HYC_RECORDER
-                                                                     ? cudaStreamNonBlocking
-                                                                     : cudaStreamDefault));
-    return HYC_OK;
+    if (queue == HYC_RECORDER)
+        return HYC_CHECK(cudaStreamCreateWithFlags(&cuda->streams[queue], cudaStreamNonBlocking));
+    cudaStream_t stream;
+    HYC_TRY(cudaStreamCreate(&stream));
+    hyc_status status =
+        HYC_CHECK(cudaMemsetAsync(hyc_cuda_workspace(cuda, queue), 0, HYC_WORKSPACE_BYTES, stream));
+    if (status == HYC_OK)
+        cuda->streams[queue] = stream;
+    else
+        cudaStreamDestroy(stream);
+    return status;
+}
+
+hyc_status hyc_cuda_open_queue(hyc_cuda *cuda, int queue) {
+    return cuda->streams[queue] ? HYC_OK : make_queue(cuda, queue);
 }
 
 static hyc_status record(hyc_cuda *cuda, int queue, cudaEvent_t *event, unsigned flags) {
@@ -167,9 +177,6 @@ static hyc_status start(hyc_cuda *cuda, const hyc_options *options) {
     HYC_PASS(allocate(gpu, HYC_ON_GPU, bytes, &workspaces));
     cuda->workspaces = workspaces;
     HYC_PASS(hyc_cuda_open_queue(cuda, HYC_MAIN_QUEUE));
-    cudaStream_t stream = cuda->streams[HYC_MAIN_QUEUE];
-    HYC_TRY(cudaMemsetAsync(workspaces, 0, bytes, stream));
-    HYC_TRY(cudaStreamSynchronize(stream));
     return hyc_fault_attach();
 }
 
