@@ -163,8 +163,13 @@ static void link_plans(hyc_program *program, hyc_plan *plan, int way) {
         plan->next[way] = plan_for_call(program, plan->exit);
 }
 
+static int most_plans(const hyc_program *program, int base) {
+    const hyc_layout *layout = &program->layout;
+    return layout->knobs.forgetful ? 3 : base + PLANS_FOR_A_BLOCK * layout->flow->block_count;
+}
+
 static void plan_ahead(hyc_program *program) {
-    int most = PLANS_AHEAD + PLANS_FOR_A_BLOCK * program->layout.flow->block_count;
+    int most = most_plans(program, PLANS_AHEAD);
     int fitting = RESIDENCIES_AHEAD / (program->layout.algorithm->buffer_count + 1);
     for (hyc_plan *plan = program->oldest; plan; plan = plan->newer)
         for (int way = 0; way < 2 && program->plan_count < most && program->plan_count < fitting;
@@ -202,7 +207,7 @@ hyc_status hyc_next_plan(hyc_program *program, hyc_plan *plan, int way) {
 }
 
 bool hyc_program_is_full(const hyc_program *program) {
-    return program->plan_count > PLANS_KEPT + PLANS_FOR_A_BLOCK * program->layout.flow->block_count;
+    return program->plan_count > most_plans(program, PLANS_KEPT);
 }
 
 hyc_status hyc_program_restart(hyc_program *program, hyc_plan **plan) {

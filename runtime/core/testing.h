@@ -22,7 +22,8 @@ enum {
 
 typedef struct hyc_test_knobs {
     unsigned passes_off;
-    bool tiny; /* shrink every threshold, so that small arrays take the paths of large ones */
+    bool tiny;      /* shrink every threshold, so that small arrays take the paths of large ones */
+    bool forgetful; /* keep next to no plans, as if thousands had piled up */
     bool drop_waits, drop_transfers; /* sabotage, which tests must notice */
 } hyc_test_knobs;
 

@@ -22,6 +22,7 @@ typedef struct trial {
     witness witness;
     reference reference;
     bool is_automatic;  /* the runtime places some routine */
+    bool is_forgetful;  /* it keeps next to no plans */
     bool bytes_unknown; /* the reference has lost track of where the state is */
     bool is_repeat;     /* the last call had these sizes, kinds of memory and policy */
 } trial;
@@ -40,6 +41,7 @@ static void choose_options(trial *self) {
     hyc_testing.passes_off =
         ONE_OF(dice, 0, 0, 0, passes, passes, passes & -passes, HYC_ALL_PASSES);
     hyc_testing.tiny = chance(dice, 65);
+    hyc_testing.forgetful = self->is_forgetful = chance(dice, 10);
     self->options.user = &self->witness;
     self->options.threads = ONE_OF(dice, 1, 1, 1, 1, 1, 1, 1, 1, 2, 3, 3, 5);
     self->options.gpu_memory = chance(dice, 15) ? (size_t)1024 << below(dice, 10) : 0;
@@ -47,8 +49,9 @@ static void choose_options(trial *self) {
     char seed[16];
     snprintf(seed, sizeof seed, "%d", below(dice, 1000000));
     setenv("HYCUDA_SIM_SEED", seed, 1);
-    fprintf(self->story, "passes off %#x, tiny %d, threads %d, cap %zu, timing %d, sim seed %s\n",
-            hyc_testing.passes_off, hyc_testing.tiny, self->options.threads,
+    fprintf(self->story,
+            "passes off %#x, tiny %d, forgetful %d, threads %d, cap %zu, timing %d, sim seed %s\n",
+            hyc_testing.passes_off, hyc_testing.tiny, hyc_testing.forgetful, self->options.threads,
             self->options.gpu_memory, self->options.timing, seed);
 }
 
@@ -226,7 +229,8 @@ static void check_figures(trial *self) {
            "%" PRIu64 " and %" PRIu64,
            stats.bytes_to_gpu, stats.bytes_to_cpu, lazy[DEVICE], lazy[HOST]);
     /* `auto` may move a routine that has proved slow. */
-    EXPECT(self, !self->is_repeat || self->is_automatic || stats.allocations == 0,
+    EXPECT(self,
+           !self->is_repeat || self->is_automatic || self->is_forgetful || stats.allocations == 0,
            "a repeated call made %" PRIu64 " allocations", stats.allocations);
     EXPECT(self, !cap || stats.gpu_memory <= cap, "it holds %" PRIu64 " bytes of the GPU",
            stats.gpu_memory);
@@ -332,7 +336,7 @@ const char *run_trial(const spec *spec, const hyc_algorithm *algorithm, arrays *
     choose_kinds(self);
     EXPECT_OK(self, hyc_create(&self->instance, algorithm, &self->reference.sizes.params,
                                self->policy, &self->options));
-    hyc_testing.passes_off = hyc_testing.tiny = 0;
+    hyc_testing.passes_off = hyc_testing.tiny = hyc_testing.forgetful = 0;
     for (int b = 0; b < spec->buffer_count; b++)
         clear_contents(&self->reference, b);
     touch_some_state(self, 50, true);
