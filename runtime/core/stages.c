@@ -10,6 +10,8 @@
 /* Fewer threads than this cannot use up the host's memory, and fill slots faster past the cache. */
 enum { MANY_THREADS = 8 };
 
+enum { PIECES_A_THREAD = 4 };
+
 static int64_t slice_count(const hyc_op *stage) {
     return (stage->count + stage->length - 1) / stage->length;
 }
@@ -84,7 +86,8 @@ static void post_copies(pipeline *p, int64_t number, hyc_phase phase) {
         if (op->phase != phase)
             continue;
         hyc_move move = hyc_move_of(p->self, op, &slice);
-        size_t piece = move.bytes / 64 / limits->piece * limits->piece;
+        /* The leader asks after the GPU between its pieces, so they are no shorter than need be. */
+        size_t piece = move.bytes / PIECES_A_THREAD / p->threads / limits->piece * limits->piece;
         hyc_crew_post(&p->crew, job_of(p, number), &move, piece ? piece : limits->piece,
                       op->past_cache || (phase == HYC_NOW && p->threads < MANY_THREADS));
     }
