@@ -144,9 +144,9 @@ static double time_once(runner *one, const row *spec) {
     return (now() - start) / batch;
 }
 
-/* A team takes a while to find its size on busy cores. */
+/* A team takes a while to find its size on busy cores, and idleness leaves time for few calls. */
 static double patience_for(const row *spec) {
-    return spec->busy_cores ? fmax(patience, 0.5) : patience;
+    return fmax(patience, spec->busy_cores ? 0.5 : spec->occasion == AFTER_IDLE ? 0.25 : 0);
 }
 
 /* The first call of a turn finds the caches and threads as another contender left them, so it is
