@@ -27,7 +27,7 @@ static inline size_t hyc_clamp(size_t n, size_t least, size_t most) {
 typedef struct hyc_limits {
     size_t small;                /* bytes that cross in one piece, moved by a kernel */
     size_t slice_min, slice_max; /* bytes that cross for one slice */
-    size_t mapped;     /* bytes that a sliced kernel takes from callers' pinned arrays itself */
+    size_t mapped;     /* bytes that a sliced kernel takes from any pinned memory itself */
     size_t pinned;     /* the largest buffer to get a pinned copy of its own */
     size_t strip;      /* bytes of a slice on the CPU */
     size_t piece;      /* bytes that one thread copies at a time */

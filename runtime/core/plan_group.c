@@ -34,7 +34,8 @@ typedef struct stage {
     hyc_planner *p;
     hyc_side side;
     int64_t count;
-    bool sliced, mapped, uneven;
+    bool sliced, uneven;
+    bool mapped, staged; /* little enough crosses to map any of it; some crosses by way of slots */
     const run *runs;
     int run_count;
     HYC_LIST(use) uses;
@@ -207,7 +208,8 @@ static size_t count_slices(stage *s, const hyc_group *group) {
         if (!streams && (crossing <= limits->small || group->overlaps))
             return 0;
         traffic t = traffic_of(s);
-        s->mapped = t.staged || crossing <= limits->mapped;
+        s->staged = t.staged;
+        s->mapped = crossing <= limits->mapped;
         /* Slices would then hide only a light kernel, which is over sooner than they begin. */
         if (!streams && s->mapped && !s->uneven && !t.staged && t.up != t.down)
             return 0;
@@ -238,7 +240,11 @@ static bool stays(const stage *s, const use *u) {
 }
 
 static bool is_mappable(const stage *s, const use *u) {
-    return u->once && s->mapped && hyc_pass_is_on(s->p->layout, HYC_PASS_MAP);
+    /* Over a long slice, the bus pays for the gaps in a warp's accesses to other elements. */
+    enum { WIDEST_ACCESS = 16 };
+    bool gapless = WIDEST_ACCESS % s->p->algorithm->buffers[u->buffer].type.bytes == 0;
+    return u->once && (s->mapped || (s->staged && gapless)) &&
+           hyc_pass_is_on(s->p->layout, HYC_PASS_MAP);
 }
 
 static bool is_mapped(const stage *s, const use *u) {
