@@ -34,6 +34,7 @@ typedef struct hyc_worker {
 typedef struct hyc_slice {
     int64_t number, first, count;
     int lane;
+    bool by_kernel; /* its copies do without the copy engine */
 } hyc_slice;
 
 struct hyc_instance {

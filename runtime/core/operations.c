@@ -158,7 +158,8 @@ hyc_status hyc_flush(hyc_instance *self) {
 }
 
 /* Small moves wait in a batch, since one launch costs less than a call for each. */
-static hyc_status enqueue_move(hyc_instance *self, const hyc_move *move, int queue) {
+static hyc_status enqueue_move(hyc_instance *self, const hyc_move *move, int queue,
+                               bool by_kernel) {
     hyc_batch *batch = &self->batch;
     bool small = move->bytes <= self->layout.limits->small;
     bool apart = batch->count < HYC_BATCH && small;
@@ -166,7 +167,8 @@ static hyc_status enqueue_move(hyc_instance *self, const hyc_move *move, int que
         apart &= other->to != move->to && other->to != move->from && other->from != move->to;
     if (!apart)
         HYC_PASS(hyc_flush(self));
-    if (!small && move->from)
+    bool aligned = ((uintptr_t)move->to | (uintptr_t)move->from) % HYC_WIDEST_ACCESS == 0;
+    if (!small && move->from && !(by_kernel && aligned))
         return self->backend->copy(self->gpu, queue, move);
     self->batch_queue = queue;
     batch->moves[batch->count++] = *move;
@@ -189,7 +191,8 @@ hyc_status hyc_enqueue(hyc_instance *self, const hyc_op *op, const hyc_slice *sl
         return enqueue_run(self, op, slice, queue, 0);
     if (op->kind == HYC_OP_COPY || op->kind == HYC_OP_FILL) {
         hyc_move move = hyc_move_of(self, op, slice);
-        return move.bytes > 0 ? enqueue_move(self, &move, queue) : HYC_OK;
+        return move.bytes > 0 ? enqueue_move(self, &move, queue, slice && slice->by_kernel)
+                              : HYC_OK;
     }
     HYC_PASS(hyc_flush(self));
     hyc_combination combination = combination_of(self, op);

@@ -13,7 +13,7 @@ static inline hyc_side hyc_side_of(hyc_memory memory) {
     return memory == HYC_ON_GPU ? HYC_GPU_SIDE : HYC_CPU_SIDE;
 }
 
-enum { HYC_LANES = 6, HYC_ALIGNMENT = 256 };
+enum { HYC_LANES = 6, HYC_ALIGNMENT = 256, HYC_WIDEST_ACCESS = 16 /* of a GPU's thread */ };
 
 static inline size_t hyc_round_up(size_t n, size_t multiple) {
     return (n + multiple - 1) / multiple * multiple;
@@ -27,13 +27,12 @@ static inline size_t hyc_clamp(size_t n, size_t least, size_t most) {
 typedef struct hyc_limits {
     size_t small;                /* bytes that cross in one piece, moved by a kernel */
     size_t slice_min, slice_max; /* bytes that cross for one slice */
-    size_t mapped;     /* bytes that a sliced kernel takes from any pinned memory itself */
-    size_t pinned;     /* the largest buffer to get a pinned copy of its own */
-    size_t strip;      /* bytes of a slice on the CPU */
-    size_t piece;      /* bytes that one thread copies at a time */
-    size_t cached;     /* the largest download that its reader may find in the cache */
-    size_t snooped;    /* the largest upload that the copy engine would find in a core's cache */
-    int cycle_indices; /* the longest %for in a one-kernel loop */
+    size_t mapped;            /* bytes that a sliced kernel takes from any pinned memory itself */
+    size_t pinned;            /* the largest buffer to get a pinned copy of its own */
+    size_t strip;             /* bytes of a slice on the CPU */
+    size_t piece;             /* bytes that one thread copies at a time */
+    size_t cached;            /* the largest download that its reader may find in the cache */
+    int cycle_indices;        /* the longest %for in a one-kernel loop */
     int graph_min, graph_max; /* launches that repay recording at first sight; and in one graph */
     int graph_repeats;        /* runs after which even one launch does */
 } hyc_limits;
@@ -132,7 +131,7 @@ typedef struct hyc_op {
     hyc_mode mode;
     hyc_ref from, to;
     size_t bytes, unit; /* in all, and for each index; with no unit every slice takes all */
-    bool past_cache;    /* how the crew stores a copy */
+    bool past_cache;    /* the crew should store this copy past the cache */
     int64_t count;      /* a run's or a stage's indices */
 
     const hyc_chain *chain; /* a run's operands are this chain's, or else its routine's accesses */

@@ -241,8 +241,7 @@ static bool stays(const stage *s, const use *u) {
 
 static bool is_mappable(const stage *s, const use *u) {
     /* Over a long slice, the bus pays for the gaps in a warp's accesses to other elements. */
-    enum { WIDEST_ACCESS = 16 };
-    bool gapless = WIDEST_ACCESS % s->p->algorithm->buffers[u->buffer].type.bytes == 0;
+    bool gapless = HYC_WIDEST_ACCESS % s->p->algorithm->buffers[u->buffer].type.bytes == 0;
     return u->once && (s->mapped || (s->staged && gapless)) &&
            hyc_pass_is_on(s->p->layout, HYC_PASS_MAP);
 }

@@ -18,7 +18,7 @@ static int64_t slice_count(const hyc_op *stage) {
 
 static hyc_slice slice_of(const hyc_op *stage, int64_t number, int lane) {
     int64_t first = number * stage->length, rest = stage->count - first;
-    return (hyc_slice){number, first, rest < stage->length ? rest : stage->length, lane};
+    return (hyc_slice){number, first, rest < stage->length ? rest : stage->length, lane, false};
 }
 
 typedef struct cpu_stage {
@@ -67,16 +67,25 @@ typedef struct pipeline {
     hyc_op *stage;
     int64_t filling, launched, landed, done; /* how many slices have got that far */
     int threads;
+    bool by_kernel;
     hyc_job jobs[HYC_LANES];
     hyc_crew crew;
 } pipeline;
 
 static hyc_slice lane_slice(const pipeline *p, int64_t number) {
-    return slice_of(p->stage, number, (int)(number % p->stage->lanes));
+    hyc_slice slice = slice_of(p->stage, number, (int)(number % p->stage->lanes));
+    slice.by_kernel = p->by_kernel;
+    return slice;
 }
 
 static hyc_job *job_of(pipeline *p, int64_t number) {
     return &p->jobs[number % p->stage->lanes];
+}
+
+static bool stores_past_cache(const pipeline *p, const hyc_op *op) {
+    if (op->phase == HYC_AFTER)
+        return op->past_cache;
+    return p->threads < MANY_THREADS || (op->past_cache && !p->by_kernel);
 }
 
 static void post_copies(pipeline *p, int64_t number, hyc_phase phase) {
@@ -89,7 +98,7 @@ static void post_copies(pipeline *p, int64_t number, hyc_phase phase) {
         /* The leader asks after the GPU between its pieces, so they are no shorter than need be. */
         size_t piece = move.bytes / PIECES_A_THREAD / p->threads / limits->piece * limits->piece;
         hyc_crew_post(&p->crew, job_of(p, number), &move, piece ? piece : limits->piece,
-                      op->past_cache || (phase == HYC_NOW && p->threads < MANY_THREADS));
+                      stores_past_cache(p, op));
     }
 }
 
@@ -144,6 +153,8 @@ static hyc_status run_on_gpu(hyc_instance *self, hyc_op *stage) {
     pipeline p;
     p.self = self;
     p.stage = stage;
+    /* Kernels fill and empty slots faster than the copy engine, but get in the way of others. */
+    p.by_kernel = stage->purpose != HYC_WORK && !self->busy;
     p.filling = p.launched = p.landed = p.done = 0;
     for (int lane = 0; lane < HYC_LANES; lane++)
         atomic_init(&p.jobs[lane].left, 0);

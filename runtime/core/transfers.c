@@ -109,8 +109,7 @@ static hyc_ref reach_host(hyc_planner *p, int buffer, size_t unit, int area, hyc
     op.phase = up ? HYC_NOW : HYC_AFTER;
     /* Slots that stay in the cache spare the host's memory, which is what limits large transfers.
      * But the copy engine is slow to read what a core has just written. */
-    const hyc_limits *limits = p->layout->limits;
-    op.past_cache = up ? !mapped && op.bytes <= limits->snooped : op.bytes > limits->cached;
+    op.past_cache = up ? !mapped : op.bytes > p->layout->limits->cached;
     emit_move(p, op);
     return slot;
 }
