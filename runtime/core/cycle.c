@@ -3,9 +3,19 @@
 
 typedef struct description {
     const hyc_instance *self;
+    const hyc_residency *entry;
     hyc_cycle *cycle;
     bool fits;
 } description;
+
+static bool is_blank(const description *d, const void *data) {
+    for (int b = 0; b < d->self->algorithm->buffer_count; b++) {
+        int area = d->entry[b].area[HYC_GPU_SIDE];
+        if (area != HYC_NOWHERE && d->self->address[area] == data)
+            return false;
+    }
+    return true;
+}
 
 static uint8_t number_of(description *d, int area, size_t bytes, bool written) {
     if (area == HYC_NOWHERE || bytes == 0)
@@ -19,8 +29,10 @@ static uint8_t number_of(description *d, int area, size_t bytes, bool written) {
         d->fits = false;
         return 0;
     }
-    if (k > cycle->area_count)
+    if (k > cycle->area_count) {
         cycle->areas[cycle->area_count = k].data = data;
+        cycle->areas[k].blank = is_blank(d, data);
+    }
     if (bytes > cycle->areas[k].bytes)
         cycle->areas[k].bytes = bytes;
     cycle->areas[k].written |= written;
@@ -57,7 +69,7 @@ bool hyc_describe_cycle(const hyc_instance *self, hyc_plan *const *plans, int co
         !hyc_pass_is_on(&self->layout, HYC_PASS_CYCLE))
         return false;
     memset(cycle, 0, sizeof *cycle);
-    description d = {self, cycle, true};
+    description d = {self, plans[0]->entry, cycle, true};
     for (int k = 0; k < count; k++) {
         for (const hyc_op *op = plans[k]->ops; op < plans[k]->ops + plans[k]->op_count; op++) {
             if (hyc_is_for_host(op))

@@ -185,6 +185,7 @@ typedef struct hyc_cycle {
         void *data; /* GPU memory */
         size_t bytes;
         bool written;
+        bool blank; /* it holds nothing when the kernel starts */
     } areas[HYC_CYCLE_AREAS + 1];
     struct {
         uint8_t from, to;

@@ -165,8 +165,8 @@ inline size_t seat_areas(const hyc_cycle &cycle, size_t room, SeatedCycle &seate
             char *const data = static_cast<char *>(cycle.areas[k].data);
             const size_t bytes = cycle.areas[k].bytes, end = taken + round_up(bytes, wide_bytes);
             if (end <= room) {
-                seated.areas[k] = {data, uint32_t(bytes), written ? uint32_t(bytes) : 0,
-                                   Seat(taken)};
+                seated.areas[k] = {data, cycle.areas[k].blank ? 0 : uint32_t(bytes),
+                                   written ? uint32_t(bytes) : 0, Seat(taken)};
                 taken = end;
             } else {
                 seated.areas[k] = {data, 0, 0, Seat(2 * k + 1)};
