@@ -241,7 +241,8 @@ static bool stays(const stage *s, const use *u) {
 
 static bool is_mappable(const stage *s, const use *u) {
     /* Over a long slice, the bus pays for the gaps in a warp's accesses to other elements. */
-    bool gapless = HYC_WIDEST_ACCESS % s->p->algorithm->buffers[u->buffer].type.bytes == 0;
+    size_t bytes = s->p->algorithm->buffers[u->buffer].type.bytes; /* the generator may not know */
+    bool gapless = bytes > 0 && HYC_WIDEST_ACCESS % bytes == 0;
     return u->once && (s->mapped || (s->staged && gapless)) &&
            hyc_pass_is_on(s->p->layout, HYC_PASS_MAP);
 }

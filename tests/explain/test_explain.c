@@ -47,6 +47,17 @@ START_TEST(shows_loops_and_what_changes_in_them)
 }
 END_TEST
 
+START_TEST(plans_for_elements_of_unknown_size)
+{
+    write_file("a.hycuda", "%class-name: a %include: <cell.h> %policy: gpu %%\n"
+                           "x (i) : cell, 100000000\ny (o) : cell, 100000000\n%%\n"
+                           "copy : x (r), y (w) %for (i < 100000000) { y = x; }\n%%\n"
+                           "%order: copy");
+    must_run("hycuda a.hycuda");
+    assert_contains(must_run("hycuda a.hycuda --explain"), "x, ");
+}
+END_TEST
+
 START_TEST(draws_a_graph)
 {
     char *output = must_run(RELAY "--dot --policy gpu --set n=100 | tee a.dot");
@@ -96,6 +107,7 @@ TEST_GROUP(explain, NEEDS_NOTHING) {
     tcase_add_test(tests, counts_no_memory_for_fused_scratch);
     tcase_add_test(tests, shows_loops_and_what_changes_in_them);
     tcase_add_test(tests, leaves_out_no_block_of_a_huge_order);
+    tcase_add_test(tests, plans_for_elements_of_unknown_size);
     tcase_add_test(tests, draws_a_graph);
     tcase_add_test(tests, refuses_what_does_not_fit_the_spec);
 }
