@@ -40,7 +40,7 @@ double median(double *values, size_t count) {
 }
 
 /* On busy cores it is the rare, long stalls that count. */
-static double mean(double *values, size_t count) { // NOLINT(readability-non-const-parameter)
+static double mean(const double *values, size_t count) {
     double total = 0;
     for (size_t k = 0; k < count; k++)
         total += values[k];
@@ -171,7 +171,8 @@ static void take_turns(runner *runners, int count, const row *spec) {
         }
     }
     for (runner *one = runners; one < runners + count; one++)
-        one->typical = (spec->busy_cores ? mean : median)(one->seconds, one->calls);
+        one->typical =
+            spec->busy_cores ? mean(one->seconds, one->calls) : median(one->seconds, one->calls);
 }
 
 /* The runner of this name, or with no name the fastest peer. */

@@ -208,6 +208,7 @@ static hyc_status send(hyc_instance *self, uint32_t ticket, int queue) {
 hyc_status hyc_enqueue_with_ticket(hyc_instance *self, const hyc_op *op, int queue) {
     /* Every block of a kernel that signals pays for a fence, which only a short one earns back. */
     bool signals = op->chain && op->count <= (int64_t)self->layout.limits->small;
+    /* A run without a ticket takes this tail call too: after a launch, every return is slow. */
     if (op->kind == HYC_OP_RUN && (signals || !op->ticket))
         return enqueue_run(self, op, NULL, queue, op->ticket);
     HYC_PASS(hyc_enqueue(self, op, NULL, queue));

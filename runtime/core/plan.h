@@ -13,7 +13,7 @@ static inline hyc_side hyc_side_of(hyc_memory memory) {
     return memory == HYC_ON_GPU ? HYC_GPU_SIDE : HYC_CPU_SIDE;
 }
 
-enum { HYC_LANES = 6, HYC_ALIGNMENT = 256, HYC_WIDEST_ACCESS = 16 /* of a GPU's thread */ };
+enum { HYC_LANES = 6, HYC_ALIGNMENT = 256 };
 
 static inline size_t hyc_round_up(size_t n, size_t multiple) {
     return (n + multiple - 1) / multiple * multiple;
@@ -81,6 +81,11 @@ enum { HYC_NOWHERE = -1 };
 
 static inline int hyc_home(int buffer, hyc_side side) {
     return 2 * buffer + (int)side;
+}
+
+static inline bool hyc_is_callers_area(const hyc_algorithm *algorithm, int area) {
+    return area != HYC_NOWHERE && area / 2 < algorithm->buffer_count &&
+           hyc_is_callers(algorithm->buffers[area / 2].role);
 }
 
 /* The areas that hold a buffer's current contents. Unwritten zeros need not be anywhere. */

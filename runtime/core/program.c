@@ -225,9 +225,7 @@ size_t hyc_program_bytes(const hyc_program *program, hyc_memory memory) {
     size_t bytes = 0;
     for (int a = 0; a < program->areas.count; a++) {
         const hyc_area *area = &program->areas.items[a];
-        bool callers =
-            a / 2 < algorithm->buffer_count && hyc_is_callers(algorithm->buffers[a / 2].role);
-        if (area->used && area->memory == memory && !callers)
+        if (area->used && area->memory == memory && !hyc_is_callers_area(algorithm, a))
             bytes += area->bytes;
     }
     return bytes;

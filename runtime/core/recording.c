@@ -2,9 +2,10 @@
 
 #include <stdlib.h>
 
-void *hyc_new_recording(hyc_instance *self, size_t bytes) {
-    hyc_recording *r = calloc(1, bytes);
+void *hyc_new_recording(hyc_instance *self, const hyc_recording *draft, size_t bytes) {
+    hyc_recording *r = malloc(bytes);
     if (r) {
+        memcpy(r, draft, bytes);
         r->older = self->recordings;
         r->number = r->older ? r->older->number + 1 : 0;
         self->recordings = r;
@@ -27,16 +28,13 @@ void hyc_forget_recordings(hyc_instance *self) {
     }
 }
 
-static bool is_callers(const hyc_instance *self, hyc_ref ref) {
-    const hyc_algorithm *algorithm = self->algorithm;
-    return ref.area != HYC_NOWHERE && ref.area / 2 < algorithm->buffer_count &&
-           hyc_is_callers(algorithm->buffers[ref.area / 2].role);
-}
-
 void hyc_note_recorded(const hyc_instance *self, hyc_recording *r, const hyc_op *op) {
-    r->uses_callers |= is_callers(self, op->from) || is_callers(self, op->to);
+    const hyc_algorithm *algorithm = self->algorithm;
+    r->uses_callers |= hyc_is_callers_area(algorithm, op->from.area) ||
+                       hyc_is_callers_area(algorithm, op->to.area);
     for (int k = 0; k < op->port_count; k++)
-        r->uses_callers |= is_callers(self, op->ports[k].from) || is_callers(self, op->ports[k].to);
+        r->uses_callers |= hyc_is_callers_area(algorithm, op->ports[k].from.area) ||
+                           hyc_is_callers_area(algorithm, op->ports[k].to.area);
 }
 
 bool hyc_is_current(hyc_instance *self, hyc_recording *r) {

@@ -12,8 +12,9 @@ typedef struct hyc_recording {
     bool uses_callers, refused;
 } hyc_recording;
 
-/* Zeros for a structure that begins with a hyc_recording, until hyc_forget_recordings; or NULL. */
-void *hyc_new_recording(hyc_instance *self, size_t bytes);
+/* Copies a structure that begins with a hyc_recording, to last until hyc_forget_recordings. NULL if
+ * there is no memory. */
+void *hyc_new_recording(hyc_instance *self, const hyc_recording *draft, size_t bytes);
 
 /* Says that the work includes this operation. */
 void hyc_note_recorded(const hyc_instance *self, hyc_recording *r, const hyc_op *op);

@@ -48,7 +48,6 @@ static bool add_plan(hyc_instance *self, settled_loop *loop, hyc_plan *plan) {
  */
 static bool find_cycle(hyc_instance *self, settled_loop *loop, hyc_plan *head) {
     int opener = (int)(head->block - self->flow.blocks) - 1;
-    loop->plan_count = loop->period = loop->launches = loop->tests = 0;
     for (hyc_plan *plan = head; plan;) {
         if (plan->block->loop != opener || loop->period == MAX_PERIOD ||
             !add_plan(self, loop, plan)) {
@@ -211,11 +210,8 @@ hyc_status hyc_replay_loop(hyc_instance *self, int64_t *rounds, hyc_plan **plan,
     if (!head->loop) {
         settled_loop found = {0};
         if (!find_cycle(self, &found, head) ||
-            !(head->loop = hyc_new_recording(self, sizeof found)))
+            !(head->loop = hyc_new_recording(self, &found.recording, sizeof found)))
             return HYC_OK;
-        found.recording.older = head->loop->recording.older;
-        found.recording.number = head->loop->recording.number;
-        *head->loop = found;
     }
     settled_loop *loop = head->loop;
     if (loop->plan_count == 0 || loop->launches == 0 || *rounds < loop->period)

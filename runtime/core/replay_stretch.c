@@ -12,11 +12,10 @@ typedef struct hyc_stretch {
 } stretch;
 
 static stretch *new_stretch(hyc_instance *self, const hyc_op *first) {
-    stretch *s = hyc_new_recording(self, sizeof *s);
+    stretch draft = {.first = first, .end = first + first->replayable};
+    stretch *s = hyc_new_recording(self, &draft.recording, sizeof draft);
     if (!s)
         return NULL;
-    s->first = first;
-    s->end = first + first->replayable;
     int launches = 0;
     bool copies_much = false, only_fills = true; /* the device has quicker ways for both */
     for (const hyc_op *op = first; op < s->end; op++) {
@@ -45,8 +44,13 @@ hyc_status hyc_replay_stretch(hyc_instance *self, hyc_plan *plan, hyc_op *first,
     stretch *s = first->stretch;
     if (!s || s->recording.refused)
         return HYC_OK;
-    s->repeats = hyc_is_current(self, &s->recording) ? s->repeats + !s->recording.graph : 0;
-    if (s->repeats == 0 || s->repeats < s->patience || plan->ran_in_epoch != self->epoch)
+    if (!hyc_is_current(self, &s->recording)) {
+        s->repeats = 0;
+        return HYC_OK;
+    }
+    if (s->repeats < s->patience)
+        s->repeats++;
+    if (s->repeats < s->patience || plan->ran_in_epoch != self->epoch)
         return HYC_OK;
     HYC_PASS(hyc_flush(self));
     if (!s->recording.graph)

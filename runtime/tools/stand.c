@@ -11,7 +11,7 @@ enum {
 };
 
 static size_t aligned(size_t bytes) {
-    return (bytes + HYC_ALIGNMENT - 1) / HYC_ALIGNMENT * HYC_ALIGNMENT;
+    return hyc_round_up(bytes, HYC_ALIGNMENT);
 }
 
 static size_t smaller(size_t a, size_t b) {

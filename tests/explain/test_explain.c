@@ -54,7 +54,7 @@ START_TEST(plans_for_elements_of_unknown_size)
                            "copy : x (r), y (w) %for (i < 100000000) { y = x; }\n%%\n"
                            "%order: copy");
     must_run("hycuda a.hycuda");
-    assert_contains(must_run("hycuda a.hycuda --explain"), "x, ");
+    assert_contains(must_run("hycuda a.hycuda --explain"), "to GPU  x, 800000000 bytes");
 }
 END_TEST
 

@@ -105,6 +105,9 @@ typedef struct hyc_operand {
 
 enum { HYC_WORKSPACE_BYTES = 128 * 1024 };
 
+/* The bytes that one thread of the GPU can load or store at once. */
+enum { HYC_WIDEST_ACCESS = 16 };
+
 /* One run of a routine or chain over indices [first, first + count) of its flattened loop.
  * A body stores its one-element reductions, even if count is 0; every other reduction finds its
  * memory at the identity and folds into it. */

@@ -11,8 +11,7 @@
 
 namespace hyc::loops {
 
-/* The widest access of one thread. */
-constexpr size_t wide_bytes = 16;
+constexpr size_t wide_bytes = HYC_WIDEST_ACCESS;
 
 template <class T, int Length>
 struct Pack {
