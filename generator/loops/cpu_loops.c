@@ -121,6 +121,9 @@ static void describe_chain(loop_writer *writer, int number) {
     set_flag(item, "fused", fused);
     set_flag(item, "has_unkept", fused && chain->unkept && chain->operand_count > 0);
     set_text(item, "cycle_case", "%.0d", chain->cycle_case); /* empty for 0 */
+    for (int member = 0; fused && member < loop.member_count - 1; member++)
+        set_text(add_item(item, "earlier_members"), "routine", "%s",
+                 m->algorithm.routines[loop.members->routines[member]].name);
     describe_operand_table(item, m, chain);
 }
 

@@ -28,6 +28,7 @@ static void describe_member(const loop_writer *writer, scope *item, const loop *
     const uint32_t bit = UINT32_C(1) << member;
     scope *added = add_member(writer, item, loop, member);
     set_text(added, "mask", "%#x", bit);
+    set_text(added, "routine_number", "%d", loop->members->routines[member]);
     set_list(added, "first_written");
     set_list(added, "last_written");
     for (int k = 0; k < loop->operand_count; k++) {

@@ -76,20 +76,20 @@ HYC_EITHER hyc_number hyc_reduce(hyc_type type, hyc_mode mode, hyc_number a, hyc
 typedef struct hyc_combination {
     void *to;
     const void *partials;
-    size_t bytes, stride;
+    size_t elements, stride;
     int64_t count;
-    hyc_type type;
+    hyc_type type, partial_type;
     hyc_mode mode;
 } hyc_combination;
 
-/* Folds every `step`-th partial of the element at `offset`, from number `first` on. */
-HYC_EITHER hyc_number hyc_fold_partials(const hyc_combination *c, size_t offset, int64_t first,
+/* Folds every `step`-th partial of an element, from number `first` on. */
+HYC_EITHER hyc_number hyc_fold_partials(const hyc_combination *c, size_t element, int64_t first,
                                         int64_t step) {
     hyc_number total = hyc_identity_of(c->type, c->mode);
-    for (int64_t k = first; k < c->count; k += step) {
-        const char *partial = (const char *)c->partials + k * c->stride + offset;
-        total = hyc_reduce(c->type, c->mode, total, hyc_load(c->type, partial));
-    }
+    const char *partials = (const char *)c->partials + element * c->partial_type.bytes;
+    for (int64_t k = first; k < c->count; k += step)
+        total = hyc_reduce(c->type, c->mode, total,
+                           hyc_load(c->partial_type, partials + k * c->stride));
     return total;
 }
 

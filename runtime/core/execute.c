@@ -53,6 +53,7 @@ static void reach(hyc_instance *self, int step) {
 /* Runs the operations that begin at `op` as a graph if it can, and then gives the last of them. */
 static hyc_status run_ops(hyc_instance *self, hyc_plan *plan, hyc_op **at) {
     hyc_op *op = *at;
+    HYC_PASS(hyc_check_cancelled(self));
     bool replayed = false;
     if (op->replayable && !self->timed) {
         reach(self, op[op->replayable - 1].reach);
@@ -153,6 +154,7 @@ static hyc_status run_plans(hyc_instance *self, hyc_plan **last) {
         const hyc_block *block = plan->block;
         if (block->end == self->algorithm->step_count)
             break;
+        HYC_PASS(hyc_check_cancelled(self));
         int way = jumps(self, block, flag);
         if (block->loop >= 0 && block->next[way] == block->loop + 1 && self->program.uses_gpu)
             HYC_PASS(hyc_replay_loop(self, &self->rounds[block->loop], &plan, &way));

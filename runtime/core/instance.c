@@ -128,6 +128,7 @@ hyc_status hyc_create(hyc_instance **result, const hyc_algorithm *algorithm, con
     if (!self)
         return hyc_no_memory();
     self->algorithm = algorithm;
+    self->cancelled = &self->cancel_requested;
     if (options)
         self->options = *options;
     hyc_status status = set_up(self, params, policy);
@@ -241,7 +242,13 @@ hyc_status hyc_run(hyc_instance *self, const void *in, const void *out) {
 
 hyc_status hyc_process(hyc_instance *self, const void *in, const void *out) {
     HYC_REQUIRE_INSTANCE(self);
+    hyc_forget_cancel(self);
     return self->verifies ? hyc_verify(self, in, out, NULL) : hyc_run_and_learn(self, in, out);
+}
+
+void hyc_cancel(hyc_instance *self) {
+    if (self)
+        self->cancel_requested = true;
 }
 
 hyc_stats hyc_get_stats(const hyc_instance *self) {

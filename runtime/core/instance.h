@@ -76,6 +76,7 @@ struct hyc_instance {
 
     /* Every call writes what follows, so it lies apart from what the team's threads read. */
     _Atomic bool in_call;
+    _Atomic bool cancel_requested, *cancelled; /* a trial obeys the real instance's request */
     bool bound;      /* the sizes are those of `arrays`, the parameters and the state */
     hyc_plan *entry; /* the next call's first plan, if known */
     int64_t *rounds; /* by block that opens a loop: how many are left */
@@ -107,6 +108,16 @@ struct hyc_instance {
             return hyc_error(HYC_ERROR_ARGUMENT, "the instance is %s",                             \
                              (self) ? "already in a call" : "NULL");                               \
     } while (0)
+
+static inline hyc_status hyc_check_cancelled(const hyc_instance *self) {
+    return *self->cancelled ? hyc_error(HYC_ERROR_CANCELLED, "the call was cancelled") : HYC_OK;
+}
+
+/* A call starts with this, so that a request made while none was under way has no effect. */
+static inline void hyc_forget_cancel(hyc_instance *self) {
+    if (self->cancel_requested)
+        self->cancel_requested = false;
+}
 
 /* instance.c */
 hyc_status hyc_open_gpu(hyc_instance *self); /* and enters it */

@@ -53,7 +53,7 @@ void hyc_move_on_host(const hyc_move *move) {
     }
 }
 
-/* Bytes of a result, dealt to tasks in equal runs of whole units. */
+/* Bytes or elements of a result, dealt to tasks in equal runs of whole units. */
 typedef struct shares {
     const void *work;
     size_t bytes, each;
@@ -88,27 +88,28 @@ void hyc_move_with_team(const hyc_instance *self, hyc_move move) {
 }
 
 static hyc_combination combination_of(const hyc_instance *self, const hyc_op *op) {
+    hyc_type type = self->algorithm->buffers[op->buffer].type;
     return (hyc_combination){.to = self->address[op->to.area],
                              .partials = self->address[op->from.area],
-                             .bytes = op->bytes,
+                             .elements = op->bytes / type.bytes,
                              .stride = op->from.stride,
                              .count = op->count,
-                             .type = self->algorithm->buffers[op->buffer].type,
+                             .type = type,
+                             .partial_type = {op->unit, type.kind},
                              .mode = op->mode};
 }
 
 static hyc_status combine_share(void *context, int task) {
     const shares *s = context;
-    const hyc_combination *c = s->work;
-    for (size_t k = task * s->each; k < end_of_share(s, task); k += c->type.bytes)
-        hyc_store(c->type, (char *)c->to + k, hyc_fold_partials(c, k, 0, 1));
+    const hyc_combination c = *(const hyc_combination *)s->work;
+    for (size_t k = task * s->each, end = end_of_share(s, task); k < end; k++)
+        hyc_store(c.type, (char *)c.to + k * c.type.bytes, hyc_fold_partials(&c, k, 0, 1));
     return HYC_OK;
 }
 
 void hyc_combine_on_host(const hyc_combination *c, int threads) {
-    enum { WORTH_THREADS = 1 << 14 };
-    deal(c->bytes * c->count > WORTH_THREADS ? threads : 1, combine_share, c, c->bytes,
-         c->type.bytes);
+    enum { WORTH_THREADS = 1 << 12 };
+    deal(c->elements * c->count > WORTH_THREADS ? threads : 1, combine_share, c, c->elements, 1);
 }
 
 static hyc_launch launch_of(hyc_instance *self, const hyc_op *op, const hyc_slice *slice,
@@ -229,6 +230,7 @@ hyc_status hyc_wait_for(hyc_instance *self, uint32_t ticket) {
     for (unsigned spins = 1; __atomic_load_n(signal, __ATOMIC_ACQUIRE) < ticket; spins++) {
         if (spins % SPINS == 0 || self->layout.simulated)
             HYC_PASS(self->backend->probe(self->gpu));
+        HYC_PASS(hyc_check_cancelled(self));
         hyc_pause();
     }
     if (ticket == self->last_mark) {

@@ -114,7 +114,7 @@ typedef enum hyc_op_kind {
     HYC_OP_COPY,
     HYC_OP_FILL,    /* with zeros, or the identity of `mode` */
     HYC_OP_RUN,     /* steps [step, step + span) as one function */
-    HYC_OP_COMBINE, /* `count` partials, in order */
+    HYC_OP_COMBINE, /* `count` partials, in order, whose elements have `unit` bytes */
     HYC_OP_STAGE,   /* apply the next `span` operations to each slice, and wait for all */
     HYC_OP_ENTER,   /* stands for what earlier blocks left in the queue */
     HYC_OP_WAIT,    /* until operation number `span` is done */

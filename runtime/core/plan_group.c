@@ -12,6 +12,7 @@ typedef struct use {
     bool once;               /* one body touches each element once: it may be mapped */
     hyc_mode mode;           /* of the first access */
     bool folds;              /* a reduction that starts from the identity in memory */
+    hyc_type partial_type;
     unsigned wanted;
     int last_run;
 
@@ -109,6 +110,8 @@ static void note_access(stage *s, int r, const hyc_access *access, unsigned want
                      .once = true,
                      .mode = mode,
                      .folds = hyc_reduces(mode) && !(body && access->view == HYC_SINGLE),
+                     .partial_type =
+                         hyc_partial_type(p->algorithm->buffers[access->buffer].type, access, body),
                      .last_run = r,
                      .now = HYC_NO_REF,
                      .to = HYC_NO_REF,
@@ -157,8 +160,21 @@ static bool must_ship(const stage *s, const use *u) {
     return s->side == HYC_GPU_SIDE && u->writes && u->wanted & by;
 }
 
+static bool is_widened(const stage *s, const use *u) {
+    return u->partial_type.bytes > s->p->algorithm->buffers[u->buffer].type.bytes;
+}
+
+/* Whether it is accumulated elsewhere, and then combined into the buffer. */
+static bool has_partials(const stage *s, const use *u) {
+    return hyc_reduces(u->mode) && (s->sliced || is_widened(s, u));
+}
+
+static size_t partial_bytes(const stage *s, const use *u) {
+    return s->p->layout->bytes[u->buffer] * (is_widened(s, u) ? sizeof(double) / sizeof(float) : 1);
+}
+
 static size_t partial_stride(const stage *s, const use *u) {
-    size_t bytes = s->p->layout->bytes[u->buffer];
+    size_t bytes = partial_bytes(s, u);
     /* Threads must not share a cache line. */
     return u->folds || s->side == HYC_CPU_SIDE ? hyc_round_up(bytes, HYC_ALIGNMENT) : bytes;
 }
@@ -289,9 +305,9 @@ static hyc_ref place_shipment(stage *s, use *u) {
 static void place_new_contents(stage *s, use *u) {
     hyc_planner *p = s->p;
     hyc_memory memory = s->side == HYC_GPU_SIDE ? HYC_ON_GPU : HYC_PLAIN;
-    if (s->sliced && hyc_reduces(u->mode)) {
+    if (has_partials(s, u)) {
         size_t stride = partial_stride(s, u);
-        size_t slices = hyc_round_up(s->count, p->stage.length) / p->stage.length;
+        size_t slices = s->sliced ? hyc_round_up(s->count, p->stage.length) / p->stage.length : 1;
         u->to =
             (hyc_ref){hyc_pool_take(p, memory, stride * slices, u->buffer), HYC_BY_SLICE, stride};
         hyc_retire(p, u->to.area);
@@ -306,7 +322,7 @@ static void place_new_contents(stage *s, use *u) {
         u->to = hyc_slot(p, memory, u->buffer, u->unit);
     }
     if (u->folds)
-        hyc_emit_fill(p, u->buffer, 0, u->to, u->mode);
+        hyc_emit_identity(p, u->buffer, partial_bytes(s, u), u->to, u->mode);
 }
 
 static hyc_port connect(stage *s, const run *r, int operand) {
@@ -360,7 +376,8 @@ static void combine_partials(stage *s, use *u, int64_t length) {
                             .from = u->to,
                             .to = hyc_in(u->area[s->side], 0),
                             .bytes = s->p->layout->bytes[u->buffer],
-                            .count = (s->count + length - 1) / length});
+                            .unit = u->partial_type.bytes,
+                            .count = s->sliced ? (s->count + length - 1) / length : 1});
 }
 
 static void update_residency(stage *s, const use *u) {
@@ -434,7 +451,7 @@ static void emit_stage(stage *s, size_t slices) {
         hyc_close_stage(p);
 
     for (use *u = first; u < end; u++) {
-        if (s->sliced && hyc_reduces(u->mode))
+        if (has_partials(s, u))
             combine_partials(s, u, length);
         update_residency(s, u);
     }

@@ -83,6 +83,7 @@ size_t hyc_bus_slices(const hyc_planner *p, size_t crossing, size_t held);
 void hyc_emit(hyc_planner *p, hyc_op op);
 void hyc_emit_copy(hyc_planner *p, int buffer, size_t unit, hyc_ref to, hyc_ref from);
 void hyc_emit_fill(hyc_planner *p, int buffer, size_t unit, hyc_ref to, hyc_mode mode);
+void hyc_emit_identity(hyc_planner *p, int buffer, size_t bytes, hyc_ref to, hyc_mode mode);
 hyc_ref hyc_slot(hyc_planner *p, hyc_memory memory, int buffer, size_t unit);
 /* Pinned memory from which the GPU can take the buffer's host copy, or where it can leave what is
  * meant for `area`. Each notes the crossing. `mapped` says that a kernel will take it. */

@@ -20,6 +20,13 @@ static inline bool hyc_is_sliced(hyc_view view) {
     return view == HYC_ELEMENT || view == HYC_ROW;
 }
 
+/* The type in which a reduction is accumulated before its result is stored. */
+static inline hyc_type hyc_partial_type(hyc_type type, const hyc_access *access, bool by_body) {
+    bool widens = by_body && access->mode == HYC_SUM && access->view == HYC_WHOLE &&
+                  type.kind == HYC_FLOATING;
+    return widens ? (hyc_type){sizeof(double), HYC_FLOATING} : type;
+}
+
 static inline bool hyc_is_callers(hyc_role role) {
     return role == HYC_INPUT || role == HYC_OUTPUT || role == HYC_INOUT;
 }

@@ -33,7 +33,9 @@ static hyc_status run_cpu_slice(cpu_stage *c, int64_t number, int lane) {
     bool probes = number == 0 && stage->uneven;
     double start = probes ? hyc_now() : 0;
     for (const hyc_op *op = stage + 1; op <= stage + stage->span && !c->failed; op++) {
-        hyc_status status = hyc_apply_on_host(c->self, op, &slice);
+        hyc_status status = hyc_check_cancelled(c->self);
+        if (status == HYC_OK)
+            status = hyc_apply_on_host(c->self, op, &slice);
         if (status != HYC_OK) {
             c->failed = true;
             return status;
@@ -118,6 +120,7 @@ static hyc_status lead(pipeline *p) {
     hyc_instance *self = p->self;
     int64_t slices = slice_count(p->stage);
     while (p->done < slices) {
+        HYC_PASS(hyc_check_cancelled(self));
         bool landed = false;
         if (p->filling < slices && p->filling - p->done < p->stage->lanes) {
             post_copies(p, p->filling++, HYC_NOW);

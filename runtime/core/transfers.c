@@ -85,6 +85,13 @@ void hyc_emit_fill(hyc_planner *p, int buffer, size_t unit, hyc_ref to, hyc_mode
     emit_move(p, op);
 }
 
+void hyc_emit_identity(hyc_planner *p, int buffer, size_t bytes, hyc_ref to, hyc_mode mode) {
+    hyc_op op = move_of(p, buffer, 0, to, HYC_NO_REF);
+    op.mode = mode;
+    op.bytes = bytes;
+    emit_move(p, op);
+}
+
 hyc_ref hyc_slot(hyc_planner *p, hyc_memory memory, int buffer, size_t unit) {
     size_t whole = p->layout->bytes[buffer];
     size_t bytes = unit ? hyc_clamp(unit * p->stage.length, 0, whole) : whole;

@@ -150,6 +150,7 @@ static hyc_status run_on_gpu(const hyc_setup *s, double *seconds) {
 
 hyc_status hyc_run_setup(const hyc_setup *s, double *seconds) {
     bool on_gpu = s->attempt->side == HYC_GPU_SIDE;
+    HYC_PASS(hyc_check_cancelled(s->stand->self));
     hyc_fault_mark faults = hyc_fault_begin();
     hyc_status status = on_gpu ? run_on_gpu(s, seconds) : run_on_cpu(s, seconds);
     if (hyc_fault_end(faults) != HYC_OK)

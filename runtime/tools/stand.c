@@ -41,13 +41,22 @@ static bool has_partials(const hyc_access *access) {
     return hyc_reduces(access->mode) && !hyc_is_sliced(access->view);
 }
 
+static hyc_type partial_type(const hyc_setup *s, const hyc_access *access) {
+    const hyc_algorithm *algorithm = s->stand->self->algorithm;
+    int routine = algorithm->steps[s->attempt->step].target;
+    return hyc_partial_type(algorithm->buffers[access->buffer].type, access,
+                            hyc_stand_runs_body(s->stand, routine, s->attempt->side));
+}
+
 static void lay_out(hyc_setup *s) {
     const hyc_instance *self = s->stand->self;
     s->bytes = 0;
     for (int a = 0; a < s->routine->access_count; a++) {
         const hyc_access *access = &s->routine->accesses[a];
         hyc_region *r = &s->regions[a];
-        size_t whole = self->bytes[access->buffer];
+        size_t whole = self->bytes[access->buffer] /
+                       self->algorithm->buffers[access->buffer].type.bytes *
+                       partial_type(s, access).bytes;
         r->unit = hyc_is_sliced(access->view) && s->total > 0 ? whole / s->total : 0;
         r->bytes = r->unit ? r->unit * s->count : whole;
         r->stride = has_partials(access) ? aligned(r->bytes) : 0;
@@ -115,11 +124,11 @@ hyc_status hyc_stand_open(hyc_stand *stand, hyc_instance *self, hyc_arena *arena
     HYC_PASS(hyc_trial_start(&stand->trial, self, false));
     memcpy(stand->trial.instance->bytes, self->bytes, algorithm->buffer_count * sizeof(size_t));
     size_t largest = 0;
-    for (int step = 0; step < algorithm->step_count; step++) {
-        if (algorithm->steps[step].kind != HYC_RUN)
+    for (int k = 0; k < 2 * algorithm->step_count; k++) {
+        if (algorithm->steps[k / 2].kind != HYC_RUN)
             continue;
         hyc_setup s;
-        begin(&s, stand, &(hyc_attempt){.step = step, .threaded = true});
+        begin(&s, stand, &(hyc_attempt){.step = k / 2, .side = k % 2, .threaded = true});
         size_t results = place_results(&s, NULL);
         largest = s.bytes > largest ? s.bytes : largest;
         stand->result_bytes = results > stand->result_bytes ? results : stand->result_bytes;
@@ -138,11 +147,12 @@ void hyc_stand_close(hyc_stand *stand) {
     hyc_trial_end(&stand->trial);
 }
 
-static void fill_with_identity(const hyc_stand *stand, const hyc_access *access, char *data) {
+static void fill_with_identity(const hyc_stand *stand, const hyc_access *access, char *data,
+                               size_t bytes) {
     hyc_op fill = {
         .buffer = access->buffer, .mode = access->mode, .from = HYC_NO_REF, .to = HYC_NO_REF};
-    hyc_move_with_team(stand->self, (hyc_move){data, NULL, stand->self->bytes[access->buffer],
-                                               hyc_move_of(stand->self, &fill, NULL).pattern});
+    hyc_move_with_team(
+        stand->self, (hyc_move){data, NULL, bytes, hyc_move_of(stand->self, &fill, NULL).pattern});
 }
 
 static void start_results(const hyc_setup *s, char *const *values, hyc_results *results) {
@@ -151,7 +161,8 @@ static void start_results(const hyc_setup *s, char *const *values, hyc_results *
     for (int a = 0; a < s->routine->access_count; a++) {
         const hyc_access *access = &s->routine->accesses[a];
         if (hyc_reduces(access->mode))
-            fill_with_identity(s->stand, access, results->of[a]);
+            fill_with_identity(s->stand, access, results->of[a],
+                               s->stand->self->bytes[access->buffer]);
         else if (results->of[a])
             hyc_move_with_team(
                 s->stand->self,
@@ -177,7 +188,7 @@ static void pack(const hyc_setup *s, char *const *values, const hyc_results *res
         memset(block + r->end, guard_byte(a), r->after - r->end);
         if (has_partials(access)) {
             for (int lane = 0; lane < s->lanes; lane++)
-                fill_with_identity(s->stand, access, block + r->start + lane * r->stride);
+                fill_with_identity(s->stand, access, block + r->start + lane * r->stride, r->bytes);
             continue;
         }
         const char *from = results->of[a] ? results->of[a] : values[access->buffer];
@@ -201,10 +212,12 @@ static void unpack(const hyc_setup *s, hyc_results *results) {
             hyc_move_with_team(s->stand->self,
                                (hyc_move){to + s->first * r->unit, from, r->bytes, 0});
         hyc_type type = s->stand->self->algorithm->buffers[access->buffer].type;
-        hyc_combination lanes = {to, from, r->bytes, r->stride, s->lanes, type, access->mode};
-        for (size_t k = 0; has_partials(access) && k < r->bytes; k += type.bytes)
-            hyc_store(type, to + k,
-                      hyc_reduce(type, access->mode, hyc_load(type, to + k),
+        hyc_type wide = partial_type(s, access);
+        hyc_combination lanes = {to,   from, r->bytes / wide.bytes, r->stride, s->lanes,
+                                 type, wide, access->mode};
+        for (size_t k = 0; has_partials(access) && k < lanes.elements; k++, to += type.bytes)
+            hyc_store(type, to,
+                      hyc_reduce(type, access->mode, hyc_load(type, to),
                                  hyc_fold_partials(&lanes, k, 0, 1)));
     }
 }

@@ -84,6 +84,7 @@ hyc_status hyc_trial_start(hyc_trial *trial, const hyc_instance *self, bool time
                         &options));
     hyc_layout *layout = &trial->instance->layout;
     trial->instance->trial = true;
+    trial->instance->cancelled = self->cancelled;
     trial->instance->backend = self->backend;
     layout->simulated = self->layout.simulated;
     layout->limits = self->layout.limits;

@@ -51,6 +51,7 @@ hyc_status hyc_tune(hyc_instance *self, const void *in, const void *out,
                     const hyc_tune_options *options) {
     static const hyc_tune_options defaults;
     HYC_REQUIRE_INSTANCE(self);
+    hyc_forget_cancel(self);
     options = options ? options : &defaults;
     if (!(options->seconds >= 0))
         return hyc_error(HYC_ERROR_ARGUMENT,

@@ -288,6 +288,7 @@ static hyc_status check_call(verifier *v, const void *in, const void *out) {
 hyc_status hyc_verify(hyc_instance *self, const void *in, const void *out,
                       const hyc_verify_options *options) {
     HYC_REQUIRE_INSTANCE(self);
+    hyc_forget_cancel(self);
     verifier v = {.self = self};
     if (options)
         v.options = *options;

@@ -126,6 +126,7 @@ hyc_status hyc_walk_order(hyc_walk *w) {
     HYC_NEW(w->arena, w->loops, flow->block_count);
     HYC_PASS(load_values(w));
     for (const hyc_block *block = flow->blocks;;) {
+        HYC_PASS(hyc_check_cancelled(w->self));
         HYC_PASS(walk_block(w, block));
         if (block->end == steps)
             return HYC_OK;

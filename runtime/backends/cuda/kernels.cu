@@ -58,17 +58,17 @@ __global__ void move(const __grid_constant__ hyc_batch batch, volatile uint32_t 
 
 /* `width` neighbouring threads share an element. */
 __global__ void combine(const __grid_constant__ hyc_combination c, int width) {
-    size_t offset = (static_cast<size_t>(blockIdx.x) * BLOCK + threadIdx.x) / width * c.type.bytes;
-    if (offset >= c.bytes)
+    size_t element = (static_cast<size_t>(blockIdx.x) * BLOCK + threadIdx.x) / width;
+    if (element >= c.elements)
         return;
-    hyc_number total = hyc_fold_partials(&c, offset, threadIdx.x % width, width);
+    hyc_number total = hyc_fold_partials(&c, element, threadIdx.x % width, width);
     for (int apart = width / 2; apart > 0; apart /= 2) {
         hyc_number other = {__shfl_down_sync(~0U, total.bits, apart),
                             __shfl_down_sync(~0U, total.real, apart)};
         total = hyc_reduce(c.type, c.mode, total, other);
     }
     if (threadIdx.x % width == 0)
-        hyc_store(c.type, static_cast<char *>(c.to) + offset, total);
+        hyc_store(c.type, static_cast<char *>(c.to) + element * c.type.bytes, total);
 }
 
 __global__ void start_loop(const __grid_constant__ hyc_loop start, hyc_loop *loop) {
@@ -126,7 +126,7 @@ cudaError_t hyc_launch_moves(const hyc_batch *batch, uint32_t *signal, unsigned 
 }
 
 cudaError_t hyc_launch_combination(const hyc_combination *combination, cudaStream_t stream) {
-    size_t elements = combination->bytes / combination->type.bytes;
+    size_t elements = combination->elements;
     int width = elements < 4 * BLOCK ? WARP : 1;
     return launch(combine, elements * width / BLOCK + 1, BLOCK, false, stream, *combination, width);
 }

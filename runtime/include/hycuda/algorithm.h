@@ -77,6 +77,7 @@ typedef struct hyc_buffer {
     int rank;
     int extents[HYC_MAX_RANK]; /* rows of the sizes */
     size_t field;              /* for a caller's buffer: its offset in Input or Output */
+    size_t alignment;          /* of its type; 0 if that is not known */
 } hyc_buffer;
 
 typedef enum hyc_mode { HYC_READ, HYC_WRITE, HYC_UPDATE, HYC_SUM, HYC_MIN, HYC_MAX } hyc_mode;
@@ -110,7 +111,7 @@ enum { HYC_WIDEST_ACCESS = 16 };
 
 /* One run of a routine or chain over indices [first, first + count) of its flattened loop.
  * A body stores its one-element reductions, even if count is 0; every other reduction finds its
- * memory at the identity and folds into it. */
+ * memory at the identity and folds into it. A body sums an array of floats in one of doubles. */
 typedef struct hyc_frame {
     const hyc_operand *operands;
     const int64_t *sizes; /* by row */
@@ -211,6 +212,7 @@ typedef struct hyc_cycle {
 typedef struct hyc_kernels {
     /* Launches the one-block kernel, with the frame's sizes and parameters. May be NULL. */
     hyc_status (*cycle)(const hyc_cycle *cycle, const hyc_frame *frame, hyc_call *call);
+    bool asserts;           /* some body has an assertion */
     bool per_thread_stream; /* built with --default-stream per-thread */
 } hyc_kernels;
 
@@ -247,6 +249,7 @@ hyc_status hyc_create(hyc_instance **self, const hyc_algorithm *algorithm, const
                       const hyc_device *policy, const hyc_options *options);
 void hyc_destroy(hyc_instance *self);
 hyc_status hyc_process(hyc_instance *self, const void *in, const void *out);
+void hyc_cancel(hyc_instance *self);
 hyc_status hyc_set_params(hyc_instance *self, const void *params);
 hyc_status hyc_set_policy(hyc_instance *self, const hyc_device *policy);
 hyc_status hyc_parse_policy(const hyc_algorithm *algorithm, hyc_device *policy, const char *text);

@@ -16,7 +16,7 @@
 /* The thread goes on after a failure, so the macro gives the condition, to guard what follows:
  *     if (!HYC_ASSERT(k < n, "index %ld", k)) return; */
 #define HYC_ASSERT(condition, ...)                                                                 \
-    hyc_holds(HYC_SAFETY == HYC_SAFETY_OFF || (condition) ||                                       \
+    hyc_holds(HYC_COUNTED(HYC_SAFETY == HYC_SAFETY_OFF) || (condition) ||                          \
               HYC_RAISE(HYC_SAFETY, "assertion `" #condition "` failed", __VA_ARGS__))
 
 /* At any safety level, gives its message and aborts the program, or on the GPU the kernel, after
@@ -38,6 +38,11 @@ hyc_status hyc_wait(hyc_stream stream);
 hyc_status hyc_fault_attach(void);
 
 /* The rest serves the macros above. */
+
+/* Each assertion advances the compiler's counter, which tells generated code whether some text has
+ * one, in a macro or a helper too. HYC_ASSERTS_SINCE takes the counter's value before that text. */
+#define HYC_COUNTED(value) ((void)__COUNTER__, value)
+#define HYC_ASSERTS_SINCE(count) (HYC_SAFETY == HYC_SAFETY_FAIL && __COUNTER__ > (count) + 1)
 
 enum { HYC_TERMINATING = HYC_SAFETY_FAIL + 1 };
 

@@ -23,6 +23,11 @@ bool awaits_turn(Kernel *kernel) {
     return cudaFuncGetAttributes(&attributes, kernel) == cudaSuccess && attributes.ptxVersion >= 90;
 }
 
+template <bool CanFail>
+__device__ __forceinline__ bool enter_body(int) {
+    return true;
+}
+
 struct Grid {
     unsigned blocks, threads;
     size_t shared_bytes;

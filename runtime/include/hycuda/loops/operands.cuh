@@ -104,7 +104,7 @@ struct Single : Operand {
 template <hyc_mode Mode, class T>
 struct Total : Operand {
     static constexpr bool is_total = true;
-    using Partial = std::conditional_t<Mode == HYC_SUM && std::is_floating_point_v<T>, double, T>;
+    using Partial = Accumulator<Mode, T>;
 
     Place to;
     volatile Partial *by_block = nullptr;
@@ -160,9 +160,10 @@ struct Total : Operand {
 
 /* A reduction into an array, whose extents are these rows of the sizes. While the array is small,
  * each block folds into a copy of its own in shared memory. */
-template <hyc_mode Mode, class T, int... Extents>
+template <hyc_mode Mode, class Element, int... Extents>
 struct Cells : Operand {
     static constexpr bool is_cells = true;
+    using T = Accumulator<Mode, Element>;
 
     T *array;
     T *data; /* where the body folds */

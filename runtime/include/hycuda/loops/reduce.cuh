@@ -25,6 +25,10 @@ constexpr T identity = Mode == HYC_MIN   ? highest<T>
                        : Mode == HYC_MAX ? lowest<T>
                                          : T(0);
 
+/* The type in which terms of type T are accumulated. */
+template <hyc_mode Mode, class T>
+using Accumulator = std::conditional_t<Mode == HYC_SUM && std::is_floating_point_v<T>, double, T>;
+
 /* Minima and maxima propagate NaN, as sums do. */
 template <hyc_mode Mode, class T>
 __device__ __forceinline__ T combine(T total, T term) {
@@ -121,6 +125,7 @@ __device__ __forceinline__ void fold(T *cell, Term term) {
 
 /* `op` is SUM, MIN or MAX. */
 #define HYC_IDENTITY(op, T) (hyc::loops::identity<HYC_##op, T>)
+#define HYC_CELL(op, T) hyc::loops::Accumulator<HYC_##op, T>
 #define HYC_FOLD(mode, cell, value) hyc::loops::fold<static_cast<hyc_mode>(mode)>(cell, value)
 
 #endif

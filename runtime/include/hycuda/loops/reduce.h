@@ -80,6 +80,12 @@ static inline void hyc_fetch_ahead(const hyc_frame *frame, const void *elements,
 #define HYC_EMPTY_MIN(T) HYC_TERM_MIN(HYC_IDENTITY_MIN(T))
 #define HYC_EMPTY_MAX(T) HYC_TERM_MAX(HYC_IDENTITY_MAX(T))
 
+/* The type in which hyc_fold accumulates. A float would stop growing after 2^24 equal terms. */
+#define HYC_CELL(op, T) __typeof__(HYC_CELL_##op((T)0))
+#define HYC_CELL_SUM(zero) _Generic((zero), float : 0.0, default : (zero))
+#define HYC_CELL_MIN(zero) (zero)
+#define HYC_CELL_MAX(zero) (zero)
+
 #define HYC_FOLD(mode, cell, value)                                                                \
     __extension__({                                                                                \
         __typeof__(*(cell)) *const hyc_cell = (cell), hyc_term = (value);                          \
