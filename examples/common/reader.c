@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <float.h>
 #include <math.h>
+#include <regex.h>
 
 reader open_reader(const char *path, char comment) {
     FILE *stream = fopen(path, "rb");
@@ -97,25 +98,54 @@ long read_integer(reader *file, const char *what, long least, long most) {
     return (long)number;
 }
 
+/* What programs write in place of a number, and would pass for a comment. */
+static const char error_cell[] =
+    "^#([^a-z[:space:]#!?]+[!?]"                  /* #DIV/0!, #NAME? and their translations */
+    "|N/[ABD]|NV|GETTING_DATA"                    /* #N/A and its translations */
+    "|INF0*|IND0*|[QS]NAN0*"                      /* 1.#INF, from Microsoft's printf */
+    "|###+([ \t]+[-+]?[0-9.][-+0-9.eE]*)+[ \t]*$" /* a column too narrow for its number */
+    ")($|[[:space:],;])";
+
+/* Like more_on_line, but it stops the program rather than skip an error cell. */
+static bool more_in_row(reader *file, const regex_t *error) {
+    const char *from = file->at;
+    bool more = more_on_line(file);
+    const char *comment = memchr(from, '#', file->at - from);
+    if (comment) {
+        char text[256];
+        snprintf(text, sizeof text, "%.*s", (int)fmin(file->at - comment, sizeof text), comment);
+        if (regexec(error, text, 0, NULL, 0) == 0)
+            reject(file, "expected a number, found '%.*s'; if it is a comment, start it with '# '",
+                   (int)strcspn(text, " \t,;"), text);
+    }
+    return more;
+}
+
 table read_table(const char *path) {
     reader file = open_reader(path, '#');
+    regex_t error;
+    if (regcomp(&error, error_cell, REG_EXTENDED | REG_NOSUB) != 0)
+        die("out of memory");
     /* All numbers but the last take two bytes or more. */
     table numbers = {allocate((file.end - file.at) / 2 + 1, sizeof(float)), 0, 0};
-    for (float *value = numbers.values; more_in_file(&file); numbers.rows++) {
+    for (float *value = numbers.values; file.at < file.end; file.at += file.at < file.end) {
         size_t columns = 0;
-        for (; more_on_line(&file); columns++) {
+        for (; more_in_row(&file, &error); columns++) {
             double number = read_number(&file, "a number");
             if (fabs(number) > FLT_MAX)
                 reject(&file, "%s is too large for a float", file.word);
             *value++ = (float)number;
         }
-        if (numbers.rows > 0 && columns != numbers.columns)
+        if (columns == 0)
+            continue;
+        if (numbers.rows++ > 0 && columns != numbers.columns)
             reject(&file, "earlier lines have %zu numbers, but this has %zu", numbers.columns,
                    columns);
         numbers.columns = columns;
     }
     if (numbers.rows == 0)
         die("%s: there are no numbers in it", path);
+    regfree(&error);
     close_reader(&file);
     return numbers;
 }
