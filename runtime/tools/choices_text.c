@@ -54,13 +54,26 @@ typedef struct reader {
     hyc_device *policy;
 } reader;
 
+/* The bytes of the space at the start of a text, or 0. Web pages and word processors put no-break
+ * and zero-width spaces into text that is copied from them. */
+static size_t space_bytes(const char *text) {
+    static const char *const wide[] = {u8"\u00A0", u8"\u2007", u8"\u2009", u8"\u200B",
+                                       u8"\u202F", u8"\u3000", u8"\uFEFF"};
+    for (size_t k = 0; k < sizeof wide / sizeof *wide; k++)
+        if (strncmp(text, wide[k], strlen(wide[k])) == 0)
+            return strlen(wide[k]);
+    return isspace((unsigned char)*text) ? 1 : 0;
+}
+
 /* Trims white space, and leaves one blank of each run of it within. */
 static char *tidy(char *text) {
     char *to = text;
-    for (const char *from = text; *from; from++) {
-        if (!isspace((unsigned char)*from))
-            *to++ = *from;
-        else if (to > text && from[1] && !isspace((unsigned char)from[1]))
+    for (const char *from = text; *from;) {
+        size_t space = space_bytes(from);
+        from += space;
+        if (!space)
+            *to++ = *from++;
+        else if (to > text && *from && !space_bytes(from))
             *to++ = ' ';
     }
     *to = '\0';

@@ -48,6 +48,8 @@ static const char *const savings[] = {
     "truncate -s -1 tuning",
     "sed -i 's/ /\\t /g; s/[:=]/ & /g; s/$/ /; s/^/ /' tuning",
     "sed -i '/^policy/!s/.*/\\U&/' tuning",
+    "sed -i 's/ /\\xC2\\xA0/g' tuning",
+    "sed -i '/^machine/{s/ /\\xE2\\x80\\xAF /g; s/$/\\xE2\\x80\\x8B/}' tuning",
     "sed -i '4a # my note \\xE9' tuning",
 };
 
