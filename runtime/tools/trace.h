@@ -1,5 +1,5 @@
-/* HYCUDA_TRACE: one file for the whole process, in Chrome's trace format. It is complete JSON after
- * every call. */
+/* HYCUDA_TRACE: one file in Chrome's trace format, shared by every copy of the runtime that has it
+ * open. It is complete JSON after every call. */
 #ifndef HYC_TRACE_H
 #define HYC_TRACE_H
 
