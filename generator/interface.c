@@ -1,6 +1,7 @@
 /* The names for X.h, X_routines.h and the stubs. */
 #include "generator/describe.h"
 
+#include "generator/analysis/names.h"
 #include "parser/c_tokens.h"
 
 #include <string.h>
@@ -22,7 +23,7 @@ static void describe_class(scope *names, const model *spec) {
 
     const char *name = spec->class_name;
     bool alias = is_one_of(name, "process set_params set_policy reset stats report verify tune "
-                                 "handle") ||
+                                 "cancel handle") ||
                  strncmp(name, "write_", 6) == 0 || strncmp(name, "read_", 5) == 0;
     set_flag(names, "cpp_alias", alias);
     set_text(names, "cpp_class", "%s%s", spec->class_name, alias ? "_Class" : "");
@@ -143,6 +144,7 @@ description describe_interface(arena *memory, const model *spec) {
     set_flag(self.names, "stubs", false);
 
     describe_class(self.names, spec);
+    set_flag(self.names, "has_cancel", !clash_with_function(memory, spec, "cancel"));
     describe_declarations(self.names, spec);
     for (int k = 0; k < algorithm->buffer_count; k++)
         self.buffers[k] = describe_buffer(self.names, spec, k);

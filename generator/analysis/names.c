@@ -1,4 +1,6 @@
 /* Refuses names with which the generated code would not compile. */
+#include "generator/analysis/names.h"
+
 #include "generator/analysis/analysis.h"
 #include "generator/analysis/reserved.h"
 
@@ -159,6 +161,63 @@ static void check_cpp_names(namer *n) {
                      model->stem);
 }
 
+static bool mentions(const char *code, const char *words) {
+    c_lexer lexer = {code, code ? code + strlen(code) : NULL};
+    for (c_token token; (token = c_next_token(&lexer)).kind != C_END;)
+        if (token.kind == C_IDENTIFIER && c_token_in(token, words))
+            return true;
+    return false;
+}
+
+const char *clash_with_function(arena *arena, const model *spec, const char *function) {
+    const char *name = arena_printf(arena, "%s_%s", spec->prefix, function);
+    const char *either = arena_printf(arena, "%s %s", name, function);
+    if (is_one_of(name, "aio_cancel gai_cancel io_cancel pthread_cancel"))
+        return "a function of the system's libraries";
+    if (is_one_of(spec->params_name, either))
+        return "the parameters' type";
+    bool in_tables = is_one_of(spec->prefix, "Buffer Size Routine");
+    for (int i = 0; i < spec->named_size_count; i++) {
+        const model_named_size *size = &spec->named_sizes[i];
+        if (size->origin == SIZE_CONSTANT ? is_one_of(size->name, either)
+                                          : in_tables && is_one_of(size->name, function))
+            return "a size or constant";
+    }
+    for (int i = 0; i < spec->parameter_count; i++) {
+        const model_parameter *parameter = &spec->parameters[i];
+        if (mentions(parameter->declaration, name) || mentions(parameter->initial.text, name))
+            return "a parameter's declaration";
+    }
+    for (int i = 0; i < spec->algorithm.buffer_count; i++)
+        if (mentions(spec->buffers[i].type_name, either) ||
+            (in_tables && is_one_of(spec->algorithm.buffers[i].name, function)))
+            return "a buffer's declaration";
+    for (int i = 0; i < spec->algorithm.routine_count; i++)
+        if (mentions(spec->routines[i].body.text, name) ||
+            (in_tables && is_one_of(spec->algorithm.routines[i].name, function)))
+            return "a routine";
+    return NULL;
+}
+
+static void warn_if_left_out(const analysis *a, const char *function) {
+    model spec = *a->model; /* it is given its tables only after the last pass */
+    spec.parameters = a->parameters;
+    spec.parameter_count = a->parameter_count;
+    spec.buffers = a->buffer_details;
+    spec.algorithm.buffers = a->buffers;
+    spec.algorithm.buffer_count = a->spec->buffer_count;
+    spec.routines = a->routine_details;
+    spec.algorithm.routines = a->routines;
+    spec.algorithm.routine_count = a->spec->routine_count;
+    const char *clash = clash_with_function(a->arena, &spec, function);
+    if (!clash)
+        return;
+    word name = a->spec->class_name.text ? a->spec->class_name : a->spec->namespace_name;
+    report_warning(a->sink, name.text ? name.at : a->spec->params_name.at,
+                   "the function '%s_%s' is left out, because its name clashes with %s",
+                   spec.prefix, function, clash);
+}
+
 void check_names(analysis *a) {
     namer n = {.a = a, .reserved = index_reserved_words(a->arena)};
     claim_generated_names(&n);
@@ -176,4 +235,6 @@ void check_names(analysis *a) {
         for (int k = 0; k < routine->index_count; k++)
             check_name(&n, routine->indices[k].name, RESERVED_GLOBAL);
     }
+    if (!a->sink->errors)
+        warn_if_left_out(a, "cancel");
 }

@@ -89,8 +89,43 @@ START_TEST(accepted_names_compile)
 }
 END_TEST
 
+/* Specs with a use of their own for P_cancel or `cancel`, and whether the function remains. */
+static const struct {
+    const char *spec, *header;
+    bool remains;
+} cancel_specs[] = {
+    {"%class-name: k %parameters: cancel { int a; }" REST, "", false},
+    {"%class-name: aio" REST, "", false},
+    {"%class-name: k %constants: cancel %% x (io) : int, cancel %% f : x (rw) %% %order: f",
+     "#define cancel 2", false},
+    {"%class-name: k %% x (io) : k_cancel, n %% f : x (rw) %% %order: f", "typedef int k_cancel;",
+     false},
+    {"%class-name: k %% x (s) : cancel, n %% f : x (rw) %% %order: f", "typedef int cancel;",
+     false},
+    {"%class-name: k %% x (io) : int, 1 %% f : x (rw) %for () { x = k_cancel(x); } %% %order: f",
+     "static inline int k_cancel(int x) { return -x; }", false},
+    {"%class-name: Routine %% x (io) : int, 1 %% cancel : x (rw) %% %order: cancel", "", false},
+    {"%class-name: cancel" REST, "", true},
+    {"%namespace: cancel %class-name: k" REST, "", true},
+    {"%class-name: k %parameters: { int cancel; }" REST, "", true},
+    {"%class-name: k %% cancel (s) : int, 1 %% k_cancel : cancel (rw) %% %order: $1", "", true},
+};
+
+START_TEST(cancel_gives_way_to_the_specs_names)
+{
+    write_file("own.h", text("#pragma once\n%s\n", cancel_specs[_i].header));
+    write_file("spec", text("%%include: \"own.h\" %s", cancel_specs[_i].spec));
+    const char *said = must_run("hycuda spec --python -o out");
+    ck_assert_int_eq(!strstr(said, "_cancel' is left out"), cancel_specs[_i].remains);
+    ck_assert_int_eq(run("grep -q hyc_cancel out/*.c").status == 0, cancel_specs[_i].remains);
+    must_run("cc -std=c11 -fopenmp -fsyntax-only -I. -I\"$BUILD/include\" out/*.c && "
+             "c++ -std=c++11 -fsyntax-only -I. -I\"$BUILD/include\" -x c++ out/*.h");
+}
+END_TEST
+
 TEST_GROUP(names, NEEDS_NOTHING) {
     tcase_add_loop_test(tests, refuses, 0, COUNT_OF(bad_specs));
+    tcase_add_loop_test(tests, cancel_gives_way_to_the_specs_names, 0, COUNT_OF(cancel_specs));
     tcase_add_test(tests, ordinary_names_are_free);
     tcase_add_loop_test(tests, accepted_names_compile, 0, COUNT_OF(awkward_specs));
 }

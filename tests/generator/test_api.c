@@ -2,7 +2,10 @@
 #include "tally.h"
 #include "tests/generator/common.h"
 
+#include <limits.h>
+#include <pthread.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 typedef struct results {
     float picked[2];
@@ -98,6 +101,34 @@ START_TEST(failures_come_back_with_their_messages)
 }
 END_TEST
 
+static void *cancel_until_told(void *shared) {
+    for (shop_Tally *tally; (tally = *(shop_Tally * _Atomic *)shared); usleep(1000))
+        shop_Tally_cancel(tally);
+    return NULL;
+}
+
+START_TEST(cancel_stops_only_a_call_under_way)
+{
+    shop_Tally *tally;
+    results got;
+    assert_ok(shop_Tally_create(&tally, NULL, NULL, NULL));
+    shop_Tally_cancel(NULL);
+    shop_Tally_cancel(tally);
+    assert_ok(tally_four(tally, 3, &got));
+
+    shop_Tally_Settings settings = shop_Tally_default_params();
+    settings.rounds = INT_MAX;
+    assert_ok(shop_Tally_set_params(tally, &settings));
+    shop_Tally *_Atomic shared = tally;
+    pthread_t thread;
+    ck_assert_int_eq(pthread_create(&thread, NULL, cancel_until_told, (void *)&shared), 0);
+    ck_assert_int_eq(tally_four(tally, 3, &got), HYC_ERROR_CANCELLED);
+    shared = NULL;
+    pthread_join(thread, NULL);
+    shop_Tally_destroy(tally);
+}
+END_TEST
+
 START_TEST(the_class_works_and_throws)
 {
     const char *output = must_run("\"$BUILD/tests/generator.gen/from_cpp\"");
@@ -111,5 +142,6 @@ TEST_GROUP(api, NEEDS_DEVICE) {
     tcase_add_test(tests, state_survives_new_parameters_and_policies);
     tcase_add_loop_test(tests, over_gives_a_slice_its_own_length, 0, 2);
     tcase_add_test(tests, failures_come_back_with_their_messages);
+    tcase_add_test(tests, cancel_stops_only_a_call_under_way);
     tcase_add_test(tests, the_class_works_and_throws);
 }

@@ -1,0 +1,10 @@
+/* The functions of the API that give way to a spec's own names. */
+#ifndef GENERATOR_ANALYSIS_NAMES_H
+#define GENERATOR_ANALYSIS_NAMES_H
+
+#include "generator/model.h"
+
+/* What keeps P_function, or the C++ method of that name, from being declared; or NULL. */
+const char *clash_with_function(arena *arena, const model *spec, const char *function);
+
+#endif
