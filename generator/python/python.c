@@ -8,7 +8,8 @@
 typedef struct binding {
     const model *spec;
     scope *names;
-    int type_count; /* rows of hyc_python_types so far */
+    int type_count;              /* rows of hyc_python_types so far */
+    int field_count, word_count; /* a call's arrays so far, and the words that they take */
 } binding;
 
 static bool is_among(const char *name, const char *words) {
@@ -92,25 +93,28 @@ static void describe_buffer(binding *self, int number) {
     set_text(item, "number", "%d", number);
     set_text(item, "role", "%s", roles[buffer->role]);
     set_text(item, "type", "%s", self->spec->buffers[number].type_name);
+    set_flag(item, "later", self->field_count > 0);
+    set_text(item, "field", "%d", self->field_count++);
+    set_flag(item, "written", buffer->role != HYC_INPUT);
+    set_text(item, "end_word", "%d", self->word_count += 1 + buffer->rank);
     set_text(item, "type_index", "%d", self->type_count++);
 }
 
 /* In the order of hyc_python_types: the fields of Input, those of Output, and state. */
 static void describe_buffers(binding *self) {
     const hyc_buffer *buffers = self->spec->algorithm.buffers;
-    int count = self->spec->algorithm.buffer_count, input_words = 0;
+    int count = self->spec->algorithm.buffer_count;
     for (int b = 0; b < count; b++)
-        if (buffers[b].role == HYC_INPUT) {
+        if (buffers[b].role == HYC_INPUT)
             describe_buffer(self, b);
-            input_words += 1 + buffers[b].rank;
-        }
+    set_text(self->names, "input_words", "%d", self->word_count);
     for (int b = 0; b < count; b++)
         if (buffers[b].role == HYC_OUTPUT || buffers[b].role == HYC_INOUT)
             describe_buffer(self, b);
+    set_text(self->names, "field_total", "%d", self->field_count);
     for (int b = 0; b < count; b++)
         if (buffers[b].role == HYC_STATE)
             describe_buffer(self, b);
-    set_text(self->names, "input_words", "%d", input_words);
 }
 
 /* Arguments keep the spec's order. Where a buffer has an option's name, the option gives way. */
@@ -142,7 +146,8 @@ static void describe_errors(scope *names) {
                                          [HYC_ERROR_UNIMPLEMENTED] = "UnimplementedError",
                                          [HYC_ERROR_STATE] = "StateError",
                                          [HYC_ERROR_VERIFY] = "VerifyError",
-                                         [HYC_ERROR_FILE] = "FileError"};
+                                         [HYC_ERROR_FILE] = "FileError",
+                                         [HYC_ERROR_CANCELLED] = "CancelledError"};
     for (size_t status = HYC_OK + 1; status < COUNT_OF(errors); status++) {
         scope *item = add_item(names, "errors");
         set_text(item, "status", "%zu", status);
@@ -150,10 +155,18 @@ static void describe_errors(scope *names) {
     }
 }
 
-/* FNV-1a of the module, apart from its banner. */
-static uint64_t signature_of(scope *names) {
+/* Whether the data can decide which steps a call runs, and so how long it takes. */
+static bool has_branches(const hyc_algorithm *algorithm) {
+    for (int k = 0; k < algorithm->step_count; k++)
+        if (algorithm->steps[k].kind == HYC_BREAK || algorithm->steps[k].kind == HYC_IF)
+            return true;
+    return false;
+}
+
+/* FNV-1a of the module, apart from its banner. The spec's fingerprint adds the bodies. */
+static uint64_t signature_of(scope *names, const model *spec) {
     set_text(names, "signature", "0");
-    uint64_t hash = 0xcbf29ce484222325U;
+    uint64_t hash = 0xcbf29ce484222325U ^ spec->algorithm.fingerprint;
     for (const char *at = strchr(fill_skeleton(names, "python/X.py.in"), '\n'); *at; at++)
         hash = (hash ^ (unsigned char)*at) * 0x100000001b3U;
     return hash;
@@ -172,6 +185,7 @@ scope *describe_python(const description *described) {
     describe_errors(self.names);
     set_text(self.names, "size_total", "%d", spec->algorithm.size_count);
     set_text(self.names, "routine_total", "%d", spec->algorithm.routine_count);
-    set_text(self.names, "signature", "0x%016" PRIX64, signature_of(self.names));
+    set_flag(self.names, "branches", has_branches(&spec->algorithm));
+    set_text(self.names, "signature", "0x%016" PRIX64, signature_of(self.names, spec));
     return self.names;
 }

@@ -1,10 +1,13 @@
 SAMPLER := $(BUILD)/tests/python.gen/libsampler.a
 $(call hycuda_library,$(SAMPLER),tests/python/sampler/sampler.hycuda)
 $(call hycuda_python,$(SAMPLER))
-$(BUILD)/tests/python: | $(SAMPLER:.a=_python.so)
+TICKER := $(BUILD)/tests/python.gen/libticker.a
+$(call hycuda_library,$(TICKER),tests/python/ticker/ticker.hycuda)
+$(call hycuda_python,$(TICKER))
+$(BUILD)/tests/python: | $(SAMPLER:.a=_python.so) $(TICKER:.a=_python.so)
 
 # The project's Python, generated modules included. It needs mypy, ruff and NumPy.
 .PHONY: lint-python
-lint-python: $(SAMPLER:.a=_python.so) bench-python-programs
+lint-python: $(SAMPLER:.a=_python.so) $(TICKER:.a=_python.so) bench-python-programs
 	ruff check --no-cache $(wildcard bench/*.py bench/python/*.py tests/python/*.py) $(dir $(SAMPLER))sampler.py
 	MYPYPATH=$(dir $(SAMPLER)) mypy --strict --cache-dir $(BUILD)/mypy tests/python/*.py $(PYTHON_BENCH)/*.py

@@ -9,10 +9,13 @@ import concurrent.futures
 import contextlib
 import ctypes
 import dataclasses
+import functools
 import importlib
 import io
+import itertools
 import pathlib
 import struct
+import subprocess
 import sys
 import unittest
 from collections.abc import Iterator
@@ -132,6 +135,16 @@ class Calls(Checks):
         with self.refused(ZeroDivisionError, ""):
             self.algorithm.verify(**arguments(), compare=lambda *_: 1 / 0 > 0)
 
+    def test_the_comparison_cannot_use_the_instance(self) -> None:
+        def ignoring(use: Any, *_: object) -> bool:
+            return bool(use())
+
+        uses: list[Any] = [self.algorithm.close, self.algorithm.reset, self.algorithm.read_totals]
+        for use in uses:
+            with self.refused(sampler.ArgumentError, "already in a call"):
+                self.algorithm.verify(**arguments(), compare=functools.partial(ignoring, use))
+            self.algorithm.reset()
+
 
 class Parameters(Checks):
     def test_defaults_are_the_specs(self) -> None:
@@ -221,6 +234,37 @@ class OnlyNumPy(Checks):
             self.algorithm.process(**arguments(in_=numpy.zeros(4, ">f4")))
         with self.refused(ValueError, "aligned"):
             self.algorithm.process(**arguments(in_=numpy.zeros(17, "u1")[1:].view("f4")))
+        with self.refused(TypeError, "plain data"):
+            self.algorithm.process(**arguments(points=numpy.zeros(2, [("xyz", ">f4", 3)])))
+        for shift in numpy.zeros(3, ">f4"), numpy.zeros((), POINT.newbyteorder()):
+            with self.refused(ValueError, "byte order"):
+                self.algorithm.set_params(sampler.Params(shift=shift))
+
+    def test_an_array_that_is_more_than_its_data(self) -> None:
+        class Metres(numpy.ndarray[Any, Any]):
+            def __array_ufunc__(self, *operands: Any, **options: Any) -> Any:
+                return NotImplemented
+
+        for array_type in numpy.ma.MaskedArray, Metres:
+            name = array_type.__name__
+            for buffer, array in arguments(lambda_=numpy.zeros(5)).items():
+                with self.refused(TypeError, name):
+                    self.algorithm.process(**arguments(10, **{buffer: array.view(array_type)}))
+            three: Any = numpy.zeros(3, "f4").view(array_type)
+            for move in self.algorithm.write_totals, self.algorithm.read_totals:
+                with self.refused(TypeError, name):
+                    move(three)
+            with self.refused(ValueError, name):
+                self.algorithm.set_params(sampler.Params(shift=three))
+        masked: Any = numpy.ma.masked
+        with self.refused(ValueError, "Masked"):
+            self.algorithm.set_params(sampler.Params(gain=masked))
+
+    def test_a_subclass_that_is_only_its_data(self) -> None:
+        mapped = numpy.memmap("mapped", "f4", "w+", shape=4)
+        mapped[:] = 6
+        points = numpy.zeros(2, POINT).view(numpy.recarray)
+        assert_array_equal(self.algorithm.process(**arguments(in_=mapped, points=points))[0], 3)
 
 
 class OnlyPyTorch(Checks):
@@ -231,17 +275,114 @@ class OnlyPyTorch(Checks):
             self.algorithm.process(**given)
         with library.no_grad():
             self.algorithm.process(**given)
+        with self.refused(ValueError, "detach()"):
+            self.algorithm.set_params(sampler.Params(gain=given["in_"][0]))
+        forward = library.autograd.forward_ad
+        with forward.dual_level():
+            plain = arguments()["in_"]
+            self.algorithm.process(**arguments(in_=plain))
+            with self.refused(ValueError, "detach()"):
+                self.algorithm.process(**arguments(in_=forward.make_dual(plain, plain + 1)))
+
+    def test_autograd_learns_of_every_write_and_of_no_read(self) -> None:
+        given = arguments(lambda_=native(numpy.zeros(5)))
+        totals = native(numpy.ones(10, "f4"))
+        tensors = {**given, "totals": totals}
+        weight = native(numpy.ones(1)).requires_grad_()
+        losses = {name: (weight * tensor).sum() for name, tensor in tensors.items()}
+        self.algorithm.write_totals(given["in_"])
+        self.algorithm.process(**given)
+        self.algorithm.read_totals(totals[:])
+        for name in "lambda_", "grid", "totals":
+            with self.subTest(name), self.refused(RuntimeError, "modified by an inplace operation"):
+                losses[name].backward()
+        (losses["in_"] + losses["points"]).backward()
+        self.assertEqual(weight.grad.item(), 45 + 6)
+
+    def test_inference_tensors_are_written_only_in_inference_mode(self) -> None:
+        with library.inference_mode():
+            given = arguments()
+            self.algorithm.process(**given)
+        self.algorithm.process(**arguments(in_=given["in_"]))
+        with self.refused(ValueError, "'grid' is an inference tensor"):
+            self.algorithm.process(**given)
+
+    def test_a_tensor_whose_memory_is_not_its_values(self) -> None:
+        one = native(numpy.ones(1, "f4"))
+        freed = native(numpy.ones(8, "f4"))
+        part = freed[4:]
+        freed.untyped_storage().resize_(0)
+        tensors = {
+            "negated": library.complex(one, one).conj().imag,
+            "sparse": one.to_sparse(),
+            "meta": one.to("meta"),
+            "nested": library.nested.nested_tensor([one]),
+            "masked": library.masked.masked_tensor(one, one > 1),
+            "zero": library._efficientzerotensor(4, device=one.device),
+            "functional": library._to_functional_tensor(one),
+            "fake": library._subclasses.FakeTensorMode().from_tensor(one),
+            "freed": part,
+        }
+        for name, tensor in tensors.items():
+            with self.subTest(name), self.assertRaisesRegex((TypeError, ValueError), "'in'"):
+                self.algorithm.process(**arguments(in_=tensor))
+        with self.refused(ValueError, "dense"):
+            library.vmap(lambda x: self.algorithm.process(**arguments(in_=x))[0])(one[None])
+        with self.refused(ValueError, "traced"):
+            library.jit.trace(lambda x: self.algorithm.read_totals(x), one)
+
+    def test_a_parameter_is_a_plain_tensor(self) -> None:
+        in_ = library.nn.Parameter(native(numpy.full(4, 6, "f4")), requires_grad=False)
+        assert_array_equal(fetched(self.algorithm.process(**arguments(in_=in_))[0]), [3, 3])
 
 
 class OnlyOnGpu(Checks):
-    def test_a_call_follows_the_current_stream(self) -> None:
+    def streams(self) -> list[Any]:
         cuda = library.cuda
         if LIBRARY == "torch":
-            streams = [cuda.stream(cuda.default_stream()), cuda.stream(cuda.Stream())]
+            return [cuda.stream(cuda.default_stream()), cuda.stream(cuda.Stream())]
+        return [cuda.Stream.null, cuda.Stream.ptds, cuda.Stream(non_blocking=True)]
+
+    def late_zeros(self, slow: Any) -> list[Any]:
+        """Ten pinned ones, in each form that they have, which a queued copy will make zeros."""
+        zeros = native(numpy.zeros(10, "f4"))
+        if LIBRARY == "torch":
+            pinned = library.ones(10).pin_memory()
         else:
-            streams = [cuda.Stream.null, cuda.Stream(non_blocking=True)]
+            pinned = numpy.frombuffer(library.cuda.alloc_pinned_memory(40), "f4", 10)
+            pinned[:] = 1
+        for _ in range(200):
+            slow += 1
+        if LIBRARY == "torch":
+            return [pinned.copy_(zeros, non_blocking=True), pinned.numpy()]
+        zeros.get(out=pinned, blocking=False)
+        return [pinned, pinned[:]]
+
+    def test_a_call_waits_for_copies_into_pinned_memory(self) -> None:
         slow = native(numpy.zeros(1 << 26, "f4"))
-        for stream in streams * 2:
+        others = {"grid": numpy.zeros((2, 3), "u1"), "points": numpy.ones((2, 3), "f4")}
+        for policy, stream, form in itertools.product(("cpu", "gpu"), self.streams(), (0, 1)):
+            self.algorithm.set_policy(policy)
+            with self.subTest(policy=policy, stream=stream, form=form), stream:
+                thinned = self.algorithm.process(self.late_zeros(slow)[form], **others)[0]
+                self.assertEqual(thinned.tolist(), [0] * 5)
+                self.algorithm.write_totals(self.late_zeros(slow)[form])
+                assert_array_equal(self.algorithm.read_totals(), 0)
+
+    def test_host_arrays_do_not_start_cuda(self) -> None:
+        script = f"""if True:
+            import ctypes, numpy, ticker, {LIBRARY}
+            def answer():
+                return ctypes.CDLL("libcuda.so.1").cuDeviceGetCount(ctypes.byref(ctypes.c_int()))
+            before = answer()
+            ticker.Algorithm(policy="cpu").process(numpy.ones(4, "f4"))
+            assert answer() == before, (before, answer())
+        """
+        subprocess.run([sys.executable, "-Bc", script], check=True)
+
+    def test_a_call_follows_the_current_stream(self) -> None:
+        slow = native(numpy.zeros(1 << 26, "f4"))
+        for stream in self.streams() * 2:
             for policy in ("gpu", "cpu"):
                 self.algorithm.set_policy(policy)
                 with stream:

@@ -29,7 +29,28 @@ START_TEST(takes_numpy_arrays)
 }
 END_TEST
 
+START_TEST(takes_pytorch_tensors_on_the_host)
+{
+    skip_without("torch");
+    check_module("torch-cpu");
+}
+END_TEST
+
+static const char *const process_checks[] = {"Stopping", "Handlers", "Lifetime"};
+
+START_TEST(lives_with_signals_threads_and_forks)
+{
+    skip_without("numpy");
+    assert_contains(must_run("PYTHONPATH=\"$BUILD/tests/python.gen\" %s "
+                             "\"$ROOT/tests/python/process_checks.py\" -v %s",
+                             python(), process_checks[_i]),
+                    "\nOK\n");
+}
+END_TEST
+
 TEST_GROUP(host_arrays, NEEDS_DEVICE) {
+    tcase_add_test(tests, takes_pytorch_tensors_on_the_host);
+    tcase_add_loop_test(tests, lives_with_signals_threads_and_forks, 0, 3);
     tcase_add_test(tests, takes_numpy_arrays);
 }
 
@@ -44,7 +65,6 @@ START_TEST(takes_pytorch_tensors)
 {
     skip_without("torch");
     check_module("torch");
-    check_module("torch-cpu");
 }
 END_TEST
 
@@ -93,6 +113,61 @@ START_TEST(the_generated_makefile_builds_modules_that_share_a_process)
 }
 END_TEST
 
+START_TEST(a_reload_never_runs_old_code)
+{
+    skip_without("numpy");
+    write_spec("edited", "x (o) : int, 1", "set : x (w) %for () { x = 1; }");
+    must_run("hycuda spec.hycuda -o out --python && " MAKE " -C out");
+    outcome result = run_script(
+        "import importlib, os, sys, edited\n"
+        "def edit(value, command):\n"
+        "    os.system(f\"sed -i 's/x = .;/x = {value};/' spec.hycuda && {command} >/dev/null\")\n"
+        "def show(action):\n"
+        "    try: print(action())\n"
+        "    except Exception as error: print(type(error).__name__)\n"
+        "old = edited.Algorithm()\n"
+        "importlib.reload(edited)\n"
+        "show(old.process)\n"
+        "edit(2, 'hycuda spec.hycuda -o out --python')\n"
+        "show(lambda: importlib.reload(edited))\n"
+        "show(edited.Algorithm)\n"
+        "edit(3, '" MAKE " -C out')\n"
+        "show(importlib.reload(edited).Algorithm().process)\n"
+        "show(old.process)\n"
+        "edit(4, '" MAKE " -C out')\n"
+        "del sys.modules['edited']\n"
+        "show(importlib.import_module('edited').Algorithm().process)\n");
+    assert_contains(result.output, "[1]\nImportError\nImportError\n[3]\nArgumentError\n[4]\n");
+    ck_assert_int_eq(result.status, 0);
+}
+END_TEST
+
+START_TEST(modules_and_forked_children_share_one_trace)
+{
+    skip_without("numpy");
+    write_file("trace.json", "what an earlier run left");
+    write_file("calls.py", "import numpy, os, ticker\n"
+                           "from module_checks import arguments, sampler\n"
+                           "first, second = ticker.Algorithm(), sampler.Algorithm()\n"
+                           "for _ in range(2):\n"
+                           "    first.process(numpy.ones(2, 'f4'))\n"
+                           "    second.process(**arguments())\n"
+                           "if os.fork():\n"
+                           "    os.wait()\n"
+                           "ticker.Algorithm().process(numpy.ones(2, 'f4'))\n");
+    must_run("HYCUDA_TRACE=trace.json PYTHONPATH=\"$BUILD/tests/python.gen:$ROOT/tests/python\" "
+             "%s calls.py numpy",
+             python());
+    outcome result = run_script(
+        "import json\n"
+        "events = json.load(open('trace.json'))\n"
+        "names = {e['pid']: e['args']['name'] for e in events if e['name'] == 'process_name'}\n"
+        "calls = sorted((e['ts'], e['pid']) for e in events if e['name'].startswith('call '))\n"
+        "print(*(f'{names[pid]}{pid}' for _, pid in calls))\n");
+    ck_assert_str_eq(result.output, "ticker1 sampler2 ticker1 sampler2 ticker3 ticker4\n");
+}
+END_TEST
+
 START_TEST(a_module_that_python_could_not_import_is_refused)
 {
     write_spec("Lambda", "x (o) : int, 1", "set : x (w) %for () { x = 1; }");
@@ -114,6 +189,8 @@ END_TEST
 
 TEST_GROUP(generation, NEEDS_NOTHING) {
     tcase_add_test(tests, the_generated_makefile_builds_modules_that_share_a_process);
+    tcase_add_test(tests, a_reload_never_runs_old_code);
+    tcase_add_test(tests, modules_and_forked_children_share_one_trace);
     tcase_add_test(tests, a_module_that_python_could_not_import_is_refused);
     tcase_add_test(tests, a_script_of_the_users_is_never_replaced);
 }
