@@ -4,6 +4,12 @@
 
 #include "job.h"
 
+#ifdef HYC_WITH_CUDA
+#include <cuda_runtime_api.h>
+#endif
+
+#define HAS_WHILE_NODES (CUDART_VERSION >= 12040)
+
 #ifdef __cplusplus
 extern "C" {
 #endif

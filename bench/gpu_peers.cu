@@ -157,6 +157,7 @@ struct pinned_peer : mirror, own_stream {
     }
 };
 
+#if HAS_WHILE_NODES
 HYC_KERNEL(judge_loop)(int *count, cudaGraphConditionalHandle more) {
     cudaGraphSetConditional(more, !finished(count));
 }
@@ -225,6 +226,7 @@ struct while_peer : mirror, own_stream {
         wait();
     }
 };
+#endif
 
 /* A job's bytes cross, both ways at once, and nothing else happens. */
 struct link_peer : mirror {
@@ -256,6 +258,8 @@ struct empty_peer : own_stream {
 
 const contender textbook = peer<textbook_peer>("textbook");
 const contender pinned_by_hand = peer<pinned_peer>("pinned by hand");
+#if HAS_WHILE_NODES
 const contender while_node = peer<while_peer>("while node");
+#endif
 const contender bare_link = peer<link_peer>("link");
 const contender empty_launch = peer<empty_peer>("empty kernel");

@@ -24,7 +24,11 @@
 #define ON_CUDA(peer) {WITH_CUDA(peer), .part = PEER}
 #define LINK {WITH_CUDA(bare_link), .part = YARDSTICK}
 #define MALLOC_PEERS ON_CUDA(textbook), ON_CUDA(pinned_by_hand), CUDASTF
+#if HAS_WHILE_NODES
 #define LOOP_PEERS ON_CUDA(textbook), ON_CUDA(while_node)
+#else
+#define LOOP_PEERS ON_CUDA(textbook)
+#endif
 #define JOB(load, n, kind) {&(load), n, .memory = (kind)}
 #define VECTORS(k, kind) JOB(vectors_work, POWER(k), kind)
 #define STREAM(k, kind) JOB(stream_work, POWER(k), kind)

@@ -178,7 +178,7 @@ static __device__ bool settle(const problem &p, const record (&entries)[SHARE], 
     return true;
 }
 
-static __global__ void __launch_bounds__(SETTLERS, 5)
+static __global__ void __launch_bounds__(SETTLERS, resident_blocks(SETTLERS, 5))
     settle_buckets(const __grid_constant__ problem p, dealing d) {
     if (!d.state->gave_up)
         return;

@@ -33,7 +33,7 @@ static __device__ bool is_crowded(const dealing &d, record entry) {
 
 /* A warp has the entries of one word of bits at a time. */
 template <step STEP>
-static __global__ void __launch_bounds__(FILLERS, FILLER_BLOCKS)
+static __global__ void __launch_bounds__(FILLERS, resident_blocks(FILLERS, FILLER_BLOCKS))
     fill_table(const __grid_constant__ problem p, table in, dealing d) {
     constexpr int A4 = STEP == WHOLE ? 1 : 4;
     if (STEP == CROWDED) {

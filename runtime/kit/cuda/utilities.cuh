@@ -16,6 +16,16 @@ namespace hyc_kit {
 constexpr int WARP = 32;
 constexpr unsigned WHOLE_WARP = ~0u;
 
+/* The blocks that a launch bound may ask of a multiprocessor. The cards before Hopper share their
+ * PTX with sm_75, which holds only 1024 threads. */
+constexpr HYC_CALLABLE int resident_blocks([[maybe_unused]] int threads, int wanted) {
+#if __CUDA_ARCH__ >= 900
+    return wanted;
+#else
+    return threads * wanted <= 1024 ? wanted : 1024 / threads;
+#endif
+}
+
 inline HYC_CALLABLE int64_t pieces(int64_t total, int64_t piece) {
     return (total + piece - 1) / piece;
 }
