@@ -26,6 +26,9 @@ static inline hyc_segment hyc_first_segment(const hyc_frame *frame, int64_t long
                                             int64_t middle_bound, int64_t inner_bound) {
     if (frame->count == 0) /* and so a bound may be 0 */
         return (hyc_segment){0};
+    /* If gcc knew this bound it would unroll a segment whole, and keep its totals in memory. */
+    if (longest != HYC_UNBOUNDED)
+        __asm__("" : "+r"(longest));
     const int64_t row = frame->first / inner_bound;
     return hyc_measure_segment((hyc_segment){
         .outer = row / middle_bound,
