@@ -6,9 +6,16 @@ NVCCFLAGS ?= -O2
 
 include runtime/toolchain.mk
 
+# Native code for every card takes time to compile. With no GPU to ask, the tests, examples and
+# benchmarks are built for Hopper, with PTX for other cards; only the runtime gets HYCUDA_ANY_GPU.
+ifeq ($(origin GPU_ARCH),file)
+GPU_ARCH := $(or $(HYCUDA_THIS_GPU),$(call hycuda_gencode,75,compute_75) \
+                                    $(call hycuda_gencode,90,sm_90 compute_90))
+endif
+
 # WERROR=1 is CI's type check. SANITIZE=1 adds ASan and UBSan; give it a BUILD of its own.
 WARNINGS := -Wall -Wextra -Wpedantic $(if $(WERROR),-Werror)
-SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+SANITIZERS := $(hycuda_sanitizers)
 PROJECT_CPPFLAGS := -D_GNU_SOURCE -I. -Iruntime -Iruntime/include -I$(BUILD)/obj $(HYCUDA_CPPFLAGS)
 PROJECT_CFLAGS := -std=c11 -fPIC -fopenmp $(WARNINGS) $(SANITIZERS)
 COMPILE.c = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS) -MMD -MP -c
@@ -26,10 +33,11 @@ MAKEFLAGS += --no-builtin-rules
 
 # Objects follow the flags that made them.
 FLAGS := $(BUILD)/obj/flags
-ifneq ($(file <$(FLAGS)),$(COMPILE.c) $(COMPILE.cu))
+FLAGS_TEXT := $(COMPILE.c) $(COMPILE.cu) $(HYCUDA_CUDA_VERSION) $(HYCUDA_ANY_GPU) $(CPU_ARCH)
+ifneq ($(strip $(file <$(FLAGS))),$(strip $(FLAGS_TEXT)))
 .PHONY: $(FLAGS)
 endif
-$(FLAGS): export TEXT := $(COMPILE.c) $(COMPILE.cu)
+$(FLAGS): export TEXT := $(FLAGS_TEXT)
 $(FLAGS):
 	@mkdir -p $(@D) && printf '%s\n' "$$TEXT" >$@
 

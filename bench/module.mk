@@ -13,13 +13,16 @@ BENCH_SOURCES += bench/cudastf.cu
 $(call bench_object,bench/main.c bench/groups.c): HYCUDA_CFLAGS += -DWITH_CUDASTF
 $(call bench_object,bench/cudastf.cu): HYCUDA_NVCCFLAGS := -I. -I$(CCCL) -DNDEBUG \
     --expt-relaxed-constexpr --extended-lambda
-$(BENCH_PROGRAM): LDLIBS += -L$(CUDA_HOME)/lib64/stubs -lcuda
+$(BENCH_PROGRAM): LDLIBS += $(HYCUDA_CUDA_LIBRARIES:%=-L%/stubs) -lcuda
 endif
 
 $(call bench_object,$(filter %.c,$(BENCH_SOURCES))): HYCUDA_CFLAGS += -I. -D_GNU_SOURCE
 $(call bench_object,$(filter-out %/cudastf.cu,$(filter %.cu,$(BENCH_SOURCES)))): HYCUDA_NVCCFLAGS += -I. --extended-lambda
-# The CPU's peers get the flags that the bodies get.
-$(call bench_object,bench/cpu_peers.c bench/cpu_routines.c): override CFLAGS += $(HYCUDA_LOOP_FLAGS)
+# The CPU's peers get the flags that the bodies get. They cannot choose an instruction set when they
+# run, as bodies do, so set PEER_ARCH if the benchmark goes to another machine.
+PEER_ARCH ?= $(or $(CPU_ARCH),-march=native)
+$(call bench_object,bench/cpu_peers.c bench/cpu_routines.c): \
+    override CFLAGS += $(HYCUDA_LOOP_FLAGS) $(PEER_ARCH)
 $(BENCH_PROGRAM): LDLIBS += $(CUBLAS_LDLIBS)
 
 # Most routines are in cpu_routines.c and kernels.cu, not in stub files: hence --quiet.

@@ -3,7 +3,7 @@
 EXAMPLES := $(basename $(notdir $(wildcard examples/*/*.hycuda)))
 example_library = $(BUILD)/examples/generated/$1/lib$1.a
 example_sources = $(filter-out %_cpu.c,$(wildcard examples/$1/*.c examples/common/*.c))
-CUBLAS_LDLIBS := $(if $(filter 1,$(CUDA)),-lcublas -Xlinker -rpath=$(CUDA_HOME)/lib64)
+CUBLAS_LDLIBS := $(if $(filter 1,$(CUDA)),-lcublas $(HYCUDA_CUDA_RPATH))
 
 include $(wildcard examples/*/module.mk)
 

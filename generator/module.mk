@@ -20,7 +20,6 @@ $(BUILD)/obj/skeletons.o: $(BUILD)/obj/skeletons.c $(FLAGS)
 # The examples, tests and benchmarks build their specs as users do, with this build's hycuda.
 HYCUDA_PREFIX := $(BUILD)
 HYCUDA_HEADERS := $(HEADERS)
-HYCUDA_CFLAGS := $(WARNINGS) $(SANITIZERS)
+HYCUDA_CFLAGS := $(WARNINGS)
 HYCUDA_NVCCFLAGS := -Xcompiler -Wall,-Wextra $(if $(WERROR),-Werror all-warnings)
-HYCUDA_LDFLAGS := $(SANITIZERS)
 include runtime/hycuda.mk

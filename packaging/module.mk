@@ -9,17 +9,39 @@ PKG_CONFIG_FILES := $(BUILD)/lib/pkgconfig/hycuda.pc \
 CMAKE_PACKAGE := $(addprefix $(BUILD)/lib/cmake/hycuda/hycuda-config,.cmake -version.cmake)
 MAN_PAGE := $(BUILD)/share/man/man1/hycuda.1
 MANUAL := $(addprefix $(BUILD)/share/doc/hycuda/,$(wildcard README.md CHANGELOG.md docs/*.*))
-PACKAGE_FILES := $(PKG_CONFIG_FILES) $(CMAKE_PACKAGE) $(MAN_PAGE) $(MANUAL)
+BUILT_WITH := $(BUILD)/share/hycuda/built-with.mk
+PACKAGE_FILES := $(BUILT_WITH) $(PKG_CONFIG_FILES) $(CMAKE_PACKAGE) $(MAN_PAGE) $(MANUAL)
 all: $(PACKAGE_FILES)
 
-# The flags for bodies are hycuda.mk's, less the choice of CPU, which is their user's to make.
-fill_in = mkdir -p $(@D) && sed -e 's|@VERSION@|$(VERSION)|' -e 's|@CUDA_HOME@|$(CUDA_HOME)|' \
-    -e 's|@LOOP_FLAGS@|$(filter-out $(CPU_ARCH),$(HYCUDA_LOOP_FLAGS))|' $< >$@
-FILLED_FROM := runtime/include/hycuda/hycuda.h runtime/hycuda.mk $(FLAGS)
+# What clang compiles needs LLVM's OpenMP library, which gcc does not link by itself. That library
+# serves gcc's code too. OPENMP_LINK is the command with which this compiler would link.
+DRY_RUN := -\#\#\#
+OPENMP_LINK = $(subst ",,$(shell $(CC) $(LDFLAGS) -fopenmp '$(DRY_RUN)' -x c /dev/null 2>&1))
+llvm_openmp = $(if $(filter -lomp,$1),$(foreach folder,$(abspath $(dir $(firstword $(wildcard \
+    $(patsubst -L%,%/libomp.so,$(filter -L%,$1)))))),-L$(folder) -Wl,-rpath,$(folder)) -lomp)
+in_cuda_home = $(patsubst $(HYCUDA_CUDA_ROOT)/%,$${cuda_home}/%,$1)
+
+# FILL_NAME takes the place of @NAME@. The flags for bodies are hycuda.mk's, less the choice of CPU,
+# which is their user's to make.
+FILL_VERSION = $(VERSION)
+FILL_LOOP_FLAGS = $(filter-out $(CPU_ARCH),$(HYCUDA_LOOP_FLAGS))
+FILL_SANITIZE_FLAGS = $(HYCUDA_SANITIZE_FLAGS)
+FILL_OPENMP_LDLIBS = $(call llvm_openmp,$(OPENMP_LINK))
+FILL_CARDS = $(HYCUDA_CARDS)
+FILL_ANY_GPU = $(HYCUDA_ANY_GPU)
+FILL_CUDA_VERSION = $(if $(LIBHYCUDA_CUDA),$(HYCUDA_CUDA_VERSION))
+FILL_CUDA_HOME = $(HYCUDA_CUDA_ROOT)
+FILL_CUDA_CFLAGS = $(addprefix -isystem ,$(call in_cuda_home,$(HYCUDA_CUDA_INCLUDES)))
+FILL_CUDA_LDFLAGS = $(addprefix -L,$(call in_cuda_home,$(HYCUDA_CUDA_LIBRARIES)))
+fill_in = mkdir -p $(@D) && sed $(foreach name,$(filter FILL_%,$(.VARIABLES)),\
+    -e 's|@$(name:FILL_%=%)@|$(strip $($(name)))|') $< >$@
+FILLED_FROM := runtime/include/hycuda/hycuda.h runtime/hycuda.mk runtime/toolchain.mk $(FLAGS)
 
 $(PKG_CONFIG_FILES): $(BUILD)/lib/pkgconfig/%: packaging/%.in $(FILLED_FROM)
 	@$(fill_in)
 $(CMAKE_PACKAGE): $(BUILD)/lib/cmake/hycuda/%: packaging/%.in $(FILLED_FROM)
+	@$(fill_in)
+$(BUILT_WITH): packaging/built-with.mk.in $(FILLED_FROM)
 	@$(fill_in)
 $(MAN_PAGE): packaging/hycuda.1.in $(FILLED_FROM)
 	@$(fill_in)

@@ -18,7 +18,7 @@
 #     Link them with the libraries and $(HYCUDA_LIBS).
 #
 # CC, CXX, CPPFLAGS, CFLAGS, CXXFLAGS, NVCCFLAGS, LDFLAGS and LDLIBS mean what they always do;
-# toolchain.mk has CUDA, NVCC, CPU_ARCH and GPU_ARCH.
+# toolchain.mk has CUDA, NVCC, CPU_ARCH and GPU_ARCH. SANITIZE=1 adds ASan and UBSan.
 ifndef HYCUDA_RULES
 HYCUDA_RULES := 1
 
@@ -31,16 +31,28 @@ HYCUDA_PREFIX ?= $(patsubst %/share/hycuda/../..,%,$(hycuda_share)/../..)
 HYCUDA := $(HYCUDA_PREFIX)/bin/hycuda
 
 ifeq ($(HYCUDA_TOOLCHAIN)$(wildcard $(HYCUDA_PREFIX)/lib/libhycuda_cuda.a),)
-ifeq ($(CUDA),1)
-$(error CUDA=1, but this hycuda was built without CUDA: rebuild it with nvcc at hand, or use CUDA=0)
-else ifndef CUDA
+ifneq ($(filter-out 0,$(CUDA)),)
+$(error CUDA=$(CUDA), but this hycuda was built without CUDA: rebuild it with nvcc at hand, or use \
+    CUDA=0)
+else ifeq ($(CUDA),)
 $(info hycuda: this hycuda was built without CUDA, so this build is for the CPU only (CUDA=0))
-CUDA := 0
+override CUDA := 0
 endif
 endif
-include $(hycuda_share)/toolchain.mk
+include $(wildcard $(hycuda_share)/built-with.mk) $(hycuda_share)/toolchain.mk
 
-HYCUDA_LIBS = -L$(HYCUDA_PREFIX)/lib $(HYCUDA_LDLIBS)
+# CUDA's functions change their signatures between major versions, and grow in number within one.
+ifneq ($(and $(filter 1,$(CUDA)),$(filter-out $(HYCUDA_CUDA_VERSION),$(HYCUDA_BUILT_WITH_CUDA))),)
+ifneq ($(shell echo $(HYCUDA_BUILT_WITH_CUDA).$(HYCUDA_CUDA_VERSION) | \
+               awk -F. '{ print ($$1 == $$3 && $$2 <= $$4) }'),1)
+$(error this hycuda was built with CUDA $(HYCUDA_BUILT_WITH_CUDA), but $(NVCC) is of CUDA \
+    $(HYCUDA_CUDA_VERSION): set NVCC=/path/to/nvcc, rebuild hycuda with this one, or use CUDA=0)
+endif
+endif
+
+# The symbol brings in the sanitizers' default options.
+HYCUDA_LIBS = -L$(HYCUDA_PREFIX)/lib $(HYCUDA_LDLIBS) \
+              $(if $(hycuda_sanitizers),$(hycuda_sanitizers) -u hyc_sanitizer_defaults)
 
 # For %for bodies; they come after CFLAGS. None of them changes a result, as -ffast-math would.
 HYCUDA_LOOP_FLAGS ?= -O3 -fopenmp-simd -fno-math-errno -fno-trapping-math $(CPU_ARCH)
@@ -48,11 +60,14 @@ HYCUDA_LOOP_FLAGS ?= -O3 -fopenmp-simd -fno-math-errno -fno-trapping-math $(CPU_
 # HYCUDA_CFLAGS, HYCUDA_NVCCFLAGS and HYCUDA_LDFLAGS reach only the commands of this file.
 hycuda_cppflags = -I$(HYCUDA_PREFIX)/include $(HYCUDA_CPPFLAGS)
 hycuda_host_flags = -O2 -fPIC -fopenmp $(addprefix -iquote ,$1) $(hycuda_cppflags) $(CPPFLAGS) \
-                    $(HYCUDA_CFLAGS)
+                    $(HYCUDA_CFLAGS) $(if $(hycuda_sanitizers),-g $(hycuda_sanitizers))
+# The check of vtables needs a C++ library that clang links only into C++ programs.
+hycuda_nvcc_host_flags = -fPIC -O2 $(addprefix -iquote,$1) \
+                         $(if $(hycuda_sanitizers),-g $(hycuda_sanitizers) -fno-sanitize=vptr)
 hycuda_compile.c = $(CC) $(hycuda_host_flags) $(CFLAGS)
 hycuda_compile.cpp = $(CXX) $(hycuda_host_flags) $(CXXFLAGS)
 hycuda_compile.cc = $(hycuda_compile.cpp)
-hycuda_compile.cu = $(NVCC) $(GPU_ARCH) $(addprefix -Xcompiler ,-fPIC -O2 $(addprefix -iquote,$1)) \
+hycuda_compile.cu = $(NVCC) $(GPU_ARCH) $(addprefix -Xcompiler ,$(hycuda_nvcc_host_flags)) \
                     $(hycuda_cppflags) $(CPPFLAGS) $(HYCUDA_NVCCFLAGS) $(NVCCFLAGS)
 
 # What is made on the way to a library or a program.
@@ -156,12 +171,13 @@ hycuda_program = $(strip $(call hycuda_compile,$1,$(call hycuda_usable,$2),$3) $
 
 hycuda_objects = $(call hycuda_rules,$(hycuda_objects_rule))
 
+# clang leaves the sanitizers' symbols to the program that loads a shared library.
 define hycuda_python_rule # STAMP, GENERATED, SHARED LIBRARY
 $1 $1.stubs: hycuda_command += --python
 $1: $(if $(filter-out $(wildcard $2),$2),hycuda-always)
 $2: $1
 	+@
-$3: private HYCUDA_LDFLAGS += -shared -Wl,--no-undefined,-Bsymbolic
+$3: private HYCUDA_LDFLAGS += -shared -Wl,-Bsymbolic $(if $(hycuda_sanitizers),,-Xlinker --no-undefined)
 $3: | $2
 endef
 

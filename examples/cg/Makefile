@@ -2,7 +2,7 @@
 HYCUDA_PREFIX ?= ../../build
 include $(HYCUDA_PREFIX)/share/hycuda/hycuda.mk
 
-LDLIBS += $(if $(filter 1,$(CUDA)),-lcublas)
+LDLIBS += $(if $(filter 1,$(CUDA)),-lcublas $(HYCUDA_CUDA_RPATH))
 
 all: build/cg
 $(call hycuda_library,build/libcg.a,cg.hycuda)

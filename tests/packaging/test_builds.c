@@ -1,6 +1,6 @@
 /* The CMake package beyond the docs' use of it, and builds that cannot work. */
 #include "tests/docs/page.h"
-#include "tests/support/support.h"
+#include "tests/packaging/project.h"
 
 #include <unistd.h>
 
@@ -36,11 +36,6 @@ static void write_project(void) {
                            "$(call hycuda_program,out/app,main.c,out/libone.a)\n");
 }
 
-static void copy_installation(const char *folder) {
-    must_run("mkdir '%s' && cd \"$BUILD\" && cp -r bin include lib share \"$OLDPWD/%s\"", folder,
-             folder);
-}
-
 START_TEST(cmake_follows_changes_in_folders_with_spaces)
 {
     static const char *const generators[][2] = {{"Unix Makefiles", "make"}, {"Ninja", "ninja"}};
@@ -62,6 +57,12 @@ START_TEST(cmake_follows_changes_in_folders_with_spaces)
     assert_contains(must_run("cmake --build out && out/app"), "x = 20");
     must_run("cmake --build out >log && ! grep -E 'Generating|Building|Linking' log");
 
+    for (const char *const *file = (const char *[]){"*/one.c", "*/one.h", "*/one_routines.h",
+                                                    "*/one_python.c", "one.py", NULL};
+         *file; file++)
+        must_run("rm out/%s && cmake --build out && ls out/%s", *file, *file);
+    must_run("cmake --build out >log && ! grep -E 'Generating|Building|Linking' log");
+
     skip_unless(text("%s -c 'import numpy'", python_program()));
     assert_contains(must_run("cd out && %s -c 'import one; print(one.Algorithm().process())'",
                              python_program()),
@@ -69,11 +70,31 @@ START_TEST(cmake_follows_changes_in_folders_with_spaces)
 }
 END_TEST
 
-static void assert_refused(outcome result, const char *advice) {
-    ck_assert_int_ne(result.status, 0);
-    write_file("log", result.output); /* CMake folds its messages */
-    assert_contains(must_run("tr -s ' \\n' '  ' <log"), advice);
+START_TEST(cmake_honours_versions_and_ranges)
+{
+    static const struct {
+        const char *wanted;
+        bool found;
+    } requests[] = {
+        {"", true},           {"2.1", true},         {"2.4", false},
+        {"1.0", false},       {"2.3.0;EXACT", true}, {"2.1;EXACT", false},
+        {"1.0...3.0", true},  {"2.0...2.3", true},   {"2.0...<2.3", false},
+        {"2.0...2.2", false}, {"2.4...3.0", false},
+    };
+    skip_unless("command -v cmake");
+    must_run(
+        "mkdir package && touch package/hycuda-config.cmake && sed 's/\"" HYC_VERSION "\"/2.3.0/' "
+        "$BUILD/lib/cmake/hycuda/hycuda-config-version.cmake >package/hycuda-config-version.cmake");
+    write_file("CMakeLists.txt",
+               "cmake_minimum_required(VERSION 3.24)\nproject(app NONE)\n"
+               "find_package(hycuda ${WANTED} REQUIRED NO_DEFAULT_PATH PATHS package)\n");
+    for (size_t k = 0; k < sizeof requests / sizeof *requests; k++) {
+        outcome result = run("cmake -B out '-DWANTED=%s'", requests[k].wanted);
+        ck_assert_msg((result.status == 0) == requests[k].found, "%s: %s", requests[k].wanted,
+                      result.output);
+    }
 }
+END_TEST
 
 START_TEST(make_says_what_to_do_without_cuda)
 {
@@ -90,7 +111,7 @@ START_TEST(cmake_says_what_to_do_without_cuda)
 {
     skip_unless("command -v cmake");
     const char *configure = "cmake -B out -DCMAKE_PREFIX_PATH=\"$PWD/tools\" "
-                            "-DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON";
+                            "-DCMAKE_CUDA_COMPILER=/nowhere/nvcc";
     write_project();
     copy_installation("tools");
     must_run("touch tools/lib/libhycuda_cuda.a");
@@ -131,6 +152,7 @@ END_TEST
 
 TEST_GROUP(builds, NEEDS_NOTHING) {
     tcase_add_loop_test(tests, cmake_follows_changes_in_folders_with_spaces, 0, 2);
+    tcase_add_test(tests, cmake_honours_versions_and_ranges);
     tcase_add_test(tests, make_says_what_to_do_without_cuda);
     tcase_add_test(tests, cmake_says_what_to_do_without_cuda);
     tcase_add_test(tests, headers_of_another_version_are_refused);

@@ -1,6 +1,6 @@
 /* hycuda, installed far from the checkout and moved afterwards, serves the tutorial. */
 #include "tests/docs/page.h"
-#include "tests/support/support.h"
+#include "tests/packaging/project.h"
 
 #define HAS_COMMITS "test -e \"$ROOT/.git\" && git -C \"$ROOT\" rev-parse HEAD"
 
@@ -55,8 +55,22 @@ START_TEST(from_a_clone_and_away_again)
 }
 END_TEST
 
+/* The page on builds tries the reverse. */
+START_TEST(built_by_clang_and_used_by_gcc)
+{
+    skip_unless("command -v clang && command -v cmake && command -v pkg-config");
+    must_run(MAKE " -C \"$ROOT\" BUILD=\"$PWD/tools\" CC=clang");
+    write_project_with("twice : x (r), y (w) %for (i < n) { y = 2 * x; }", "");
+    static const char *const ways[] = {BY_MAKE, BY_PKG_CONFIG, BY_CMAKE " && cmake --build out"};
+    for (size_t k = 0; k < sizeof ways / sizeof *ways; k++)
+        assert_contains(must_run("rm -rf out && " PLAIN "CUDA=0 CC=gcc %s && out/app", ways[k]),
+                        "y = 6");
+}
+END_TEST
+
 TEST_GROUP(installations, NEEDS_NOTHING) {
     tcase_add_test(tests, from_the_archive);
     tcase_add_test(tests, from_the_debian_package);
     tcase_add_test(tests, from_a_clone_and_away_again);
+    tcase_add_test(tests, built_by_clang_and_used_by_gcc);
 }
