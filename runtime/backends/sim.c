@@ -36,6 +36,7 @@ typedef struct simulator {
     int marks[HYC_QUEUES]; /* still queued */
     double stamps[HYC_STAMPS];
     unsigned seed;
+    bool failed; /* a routine has, so no other runs until the queues are drained */
 } simulator;
 
 static _Thread_local int calls_to_failure;
@@ -93,19 +94,27 @@ static bool takes_exit(simulator *sim, const hyc_exit *exit) {
     return true;
 }
 
+static hyc_status run(simulator *sim, const hyc_sim_launch *launch) {
+    hyc_status status = sim->failed ? HYC_OK : hyc_sim_run(launch);
+    sim->failed |= status != HYC_OK;
+    return status;
+}
+
 static hyc_status perform(simulator *sim, const command *c);
 
-/* A loop's graph ends at an exit; any other has none, and runs once. */
-static hyc_status perform_graph(simulator *sim, const graph *g, int64_t rounds) {
-    for (bool again = true; again;) {
-        again = false;
-        for (const command *c = g->commands.head; c; c = c->next) {
-            if (c->kind == EXIT && (takes_exit(sim, &c->exit) || (rounds -= c->exit.last) == 0))
-                return HYC_OK;
-            again |= c->kind == EXIT;
-            HYC_PASS(perform(sim, c));
+/* A loop's graph ends at an exit; any other has none, and runs once. Clears `rounds` at the end. */
+static hyc_status perform_graph(simulator *sim, const graph *g, int64_t *rounds) {
+    bool loops = false;
+    for (const command *c = g->commands.head; c; c = c->next) {
+        loops |= c->kind == EXIT;
+        if (c->kind == EXIT &&
+            (takes_exit(sim, &c->exit) || (*rounds -= c->exit.last) == 0 || sim->mailbox.stop)) {
+            loops = false;
+            break;
         }
+        HYC_PASS(perform(sim, c));
     }
+    *rounds *= loops;
     return HYC_OK;
 }
 
@@ -122,40 +131,44 @@ static hyc_status perform(simulator *sim, const command *c) {
         hyc_combine_on_host(&c->combination, 1);
         break;
     case LAUNCH:
-        return hyc_sim_run(c->launch);
+        return run(sim, c->launch);
     case STAMP:
         sim->stamps[c->number] = hyc_now();
         break;
-    case REPLAY:
-        return perform_graph(sim, c->replay.graph, c->replay.rounds);
     default:
         break;
     }
     return HYC_OK;
 }
 
-/* Does the next command of a random queue, if any has one. */
+/* Does the next command of a random queue, if any has one. A loop gets one pass through its graph.
+ */
 static hyc_status step(simulator *sim, bool *idle) {
     int first = rand_r(&sim->seed) % HYC_RECORDER;
-    command *c = NULL;
-    for (int k = 0; !c && k < HYC_RECORDER; k++)
-        c = pop(&sim->queues[(first + k) % HYC_RECORDER]);
+    queue *q = NULL;
+    for (int k = 0; k < HYC_RECORDER && !(q && q->head); k++)
+        q = &sim->queues[(first + k) % HYC_RECORDER];
+    command *c = q->head;
     *idle = !c;
     if (!c)
         return HYC_OK;
     if (c->kind == MARK)
         sim->marks[c->number]--;
-    hyc_status status = perform(sim, c);
-    discard(&sim->gpu, c);
+    hyc_status status = c->kind == REPLAY ? perform_graph(sim, c->replay.graph, &c->replay.rounds)
+                                          : perform(sim, c);
+    if (status != HYC_OK || c->kind != REPLAY || c->replay.rounds == 0)
+        discard(&sim->gpu, pop(q));
     return status;
 }
 
 static hyc_status drain(hyc_gpu *gpu) {
+    simulator *sim = (simulator *)gpu;
     hyc_status first = HYC_OK;
     for (bool idle = false; !idle;) {
-        hyc_status status = step((simulator *)gpu, &idle);
+        hyc_status status = step(sim, &idle);
         first = first == HYC_OK ? status : first;
     }
+    sim->failed = false;
     return first;
 }
 
@@ -205,6 +218,11 @@ static void leave(hyc_gpu *gpu) {
 
 static hyc_status follow(hyc_gpu *gpu, hyc_stream callers) {
     (void)gpu, (void)callers;
+    return attempt(__func__, HYC_ERROR_DEVICE);
+}
+
+static hyc_status follow_caller(const hyc_gpu *gpu, const hyc_location *array) {
+    (void)gpu, (void)array;
     return attempt(__func__, HYC_ERROR_DEVICE);
 }
 
@@ -299,7 +317,7 @@ static hyc_status record_exit(hyc_gpu *gpu, const hyc_exit *exit) {
 
 static hyc_status record_end(hyc_gpu *gpu, void **recorded) {
     queue *recorder = &((simulator *)gpu)->queues[HYC_RECORDER];
-    graph *g = attempt(__func__, HYC_ERROR_DEVICE) == HYC_OK ? malloc(sizeof *g) : NULL;
+    graph *g = recorded && attempt(__func__, HYC_ERROR_DEVICE) == HYC_OK ? malloc(sizeof *g) : NULL;
     if (!g) {
         clear(gpu, recorder);
         return HYC_ERROR_DEVICE;
@@ -321,6 +339,7 @@ static hyc_status replay(hyc_gpu *gpu, void *recorded, int64_t rounds) {
 const hyc_backend hyc_sim_backend = {
     .simulated = true,
     .locate = hyc_sim_locate,
+    .follow_caller = follow_caller,
     .open = open_device,
     .close = close_device,
     .enter = enter,

@@ -6,7 +6,7 @@
 
 /* sim_memory.c. Only an instance's memory counts against the device's size. */
 void *hyc_sim_take(size_t bytes, hyc_memory memory, bool for_instance);
-hyc_memory hyc_sim_locate(const void *data, size_t bytes, int *number);
+hyc_location hyc_sim_locate(const void *data, size_t bytes);
 size_t hyc_sim_available(void);
 void hyc_sim_count(int change);
 /* Fails if the device could not get at these bytes. NULL passes. */

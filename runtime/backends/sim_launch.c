@@ -99,7 +99,7 @@ hyc_status hyc_sim_run(const hyc_sim_launch *frozen) {
     int step = launch->op->step;
     HYC_PASS(launch->op->chain ? run_chain(launch)
                                : hyc_invoke(launch, step, routine_at(launch, step)->cpu, NULL));
-    if (launch->frame.signal)
-        *launch->frame.signal = launch->frame.ticket;
+    if (launch->frame.ticket)
+        launch->instance->gpu->mailbox->signal = launch->frame.ticket;
     return HYC_OK;
 }

@@ -11,11 +11,13 @@ typedef struct block {
     size_t bytes;
     hyc_memory memory;
     bool counts;
+    uint64_t number;
     struct block *next;
 } block;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static block *blocks;
+static uint64_t blocks_made;
 static _Atomic size_t capacity, used;
 static _Atomic long outstanding;
 
@@ -46,7 +48,7 @@ void *hyc_sim_take(size_t bytes, hyc_memory memory, bool for_instance) {
         return NULL;
     }
     pthread_mutex_lock(&lock);
-    *b = (block){data, bytes, memory, counts, blocks};
+    *b = (block){data, bytes, memory, counts, ++blocks_made, blocks};
     blocks = b;
     pthread_mutex_unlock(&lock);
     used += counts ? bytes : 0;
@@ -75,22 +77,20 @@ void hyc_sim_free(void *data) {
     free(b);
 }
 
-hyc_memory hyc_sim_locate(const void *data, size_t bytes, int *number) {
-    hyc_memory memory = HYC_PLAIN;
-    *number = 0;
+hyc_location hyc_sim_locate(const void *data, size_t bytes) {
+    hyc_location at = {.memory = HYC_PLAIN};
     pthread_mutex_lock(&lock);
-    for (const block *b = blocks; b && memory == HYC_PLAIN; b = b->next) {
+    for (const block *b = blocks; b && at.memory == HYC_PLAIN; b = b->next) {
         size_t offset = (uintptr_t)data - (uintptr_t)b->data;
         if (offset <= b->bytes && bytes <= b->bytes - offset)
-            memory = b->memory;
+            at = (hyc_location){.memory = b->memory, .allocation = b->number};
     }
     pthread_mutex_unlock(&lock);
-    return memory;
+    return at;
 }
 
 hyc_status hyc_sim_reach(const void *data, size_t bytes) {
-    int number;
-    if (data && bytes > 0 && hyc_sim_locate(data, bytes, &number) == HYC_PLAIN)
+    if (data && bytes > 0 && hyc_sim_locate(data, bytes).memory == HYC_PLAIN)
         return hyc_error(HYC_ERROR_DEVICE, "the simulated device cannot reach the %zu bytes at %p",
                          bytes, data);
     return HYC_OK;

@@ -12,17 +12,16 @@ enum { HYC_MAIN_QUEUE, HYC_FIRST_LANE, HYC_RECORDER = HYC_FIRST_LANE + HYC_LANES
 
 enum { HYC_STAMPS = 256 };
 
-/* Words of host memory that the device can write. */
-typedef struct hyc_mailbox {
-    uint32_t signal;
-    int exit;
-} hyc_mailbox;
+/* What the driver knows of a caller's array. */
+typedef struct hyc_location {
+    hyc_memory memory;
+    int gpu;             /* for memory on a GPU */
+    uint64_t allocation; /* a number that no other has; 0 for memory that is unknown to it */
+    void *context;       /* that owns it, or NULL */
+} hyc_location;
 
-/* The start of each back end's own structure. */
-typedef struct hyc_gpu {
-    int number;
-    volatile hyc_mailbox *mailbox;
-} hyc_gpu;
+/* For `follow`: the legacy default stream, as cudaStreamLegacy. */
+#define HYC_DEFAULT_STREAM ((hyc_stream)1)
 
 /* One run of some steps, on one slice. The back end completes the frame and calls hyc_invoke. */
 typedef struct hyc_launch {
@@ -38,8 +37,12 @@ hyc_status hyc_invoke(const hyc_launch *launch, int step, hyc_function *function
 struct hyc_backend {
     bool simulated;
 
-    /* Never starts the device. `number` is set for memory on a GPU. */
-    hyc_memory (*locate)(const void *data, size_t bytes, int *number);
+    /* These three never start the device. */
+    hyc_location (*locate)(const void *data, size_t bytes);
+    /* Waits for the work on the caller's default streams that may concern this array. It leaves out
+     * the stream that the queues of `gpu` follow by themselves. `gpu` may be NULL. */
+    hyc_status (*follow_caller)(const hyc_gpu *gpu, const hyc_location *array);
+    bool (*stubs_assert)(void); /* some hand-written kernel has an assertion; NULL if simulated */
 
     /* Opens a range for profilers on this thread, or with NULL closes it. May be NULL. */
     void (*annotate)(const char *name);
@@ -49,7 +52,7 @@ struct hyc_backend {
     void (*close)(hyc_gpu *gpu);
     hyc_status (*enter)(hyc_gpu *gpu);
     void (*leave)(hyc_gpu *gpu);
-    hyc_status (*follow)(hyc_gpu *gpu, hyc_stream callers);
+    hyc_status (*follow)(hyc_gpu *gpu, hyc_stream callers); /* the host waits for it */
 
     hyc_status (*allocate)(hyc_gpu *gpu, hyc_memory memory, size_t bytes, void **data);
     void (*release)(hyc_gpu *gpu, hyc_memory memory, size_t bytes, void *data);
@@ -61,17 +64,18 @@ struct hyc_backend {
     hyc_status (*launch)(hyc_gpu *gpu, int queue, hyc_launch *launch);
     hyc_status (*cycle)(hyc_gpu *gpu, const hyc_cycle *cycle, hyc_frame *frame); /* may be NULL */
 
-    /* For lanes; the main queue tells of its progress through the mailbox. */
+    /* Whether a queue has reached its latest mark. Plans use the mailbox's signal instead. */
     hyc_status (*mark)(hyc_gpu *gpu, int queue);
     hyc_status (*query)(hyc_gpu *gpu, int queue, bool *reached);
     hyc_status (*probe)(hyc_gpu *gpu); /* whether the main queue has failed */
-    hyc_status (*drain)(hyc_gpu *gpu); /* waits for every queue, even after a failure */
+    /* Waits for every queue, even after a failure, and lets bodies run again. */
+    hyc_status (*drain)(hyc_gpu *gpu);
 
     hyc_status (*stamp)(hyc_gpu *gpu, int queue, int stamp);
     hyc_status (*elapsed)(hyc_gpu *gpu, int from, int to, double *seconds); /* waits for `to` */
 
-    /* record_end is due whenever record_begin succeeded. A loop's graph is replayed for some
-     * rounds. */
+    /* record_end is due whenever record_begin succeeded; after a failure it gets NULL, and drops
+     * the work. A loop's graph is replayed for some rounds. */
     hyc_status (*record_begin)(hyc_gpu *gpu, bool loop);
     hyc_status (*record_exit)(hyc_gpu *gpu, const hyc_exit *exit);
     hyc_status (*record_end)(hyc_gpu *gpu, void **graph);

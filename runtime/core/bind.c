@@ -230,24 +230,72 @@ static hyc_status check_addresses(hyc_instance *self) {
     return HYC_OK;
 }
 
-static hyc_status locate_arrays(hyc_instance *self) {
-    for (int k = 0; self->backend && k < self->caller_count; k++) {
-        int b = self->callers[k], number = 0;
-        hyc_memory memory =
-            self->bytes[b] ? self->backend->locate(self->arrays[b].data, self->bytes[b], &number)
-                           : HYC_PLAIN;
-        if (memory == HYC_ON_GPU) {
-            HYC_PASS(hyc_open_gpu(self));
-            if (number != self->gpu->number)
-                return hyc_error(HYC_ERROR_ARGUMENT,
-                                 "buffer '%s' is on GPU %d, but the instance uses GPU %d",
-                                 self->algorithm->buffers[b].name, number, self->gpu->number);
-        }
-        if (memory != self->memory[b])
-            hyc_drop_plans(self);
-        self->memory[b] = memory;
-    }
+static bool is_aligned(const hyc_instance *self, int b) {
+    size_t alignment = self->algorithm->buffers[b].alignment;
+    return !alignment || !((uintptr_t)self->arrays[b].data & (alignment - 1));
+}
+
+/* A GPU faults on a misaligned element, and a CPU does if the type asks for a vector's alignment.
+ * Other host arrays are taken as plain memory, which the GPU only gets copies of. */
+static hyc_status accept_misaligned(const hyc_instance *self, int b, hyc_location *at) {
+    const hyc_buffer *buffer = &self->algorithm->buffers[b];
+    if (at->memory == HYC_ON_GPU || buffer->alignment >= HYC_WIDEST_ACCESS)
+        return hyc_error(HYC_ERROR_ARGUMENT,
+                         "buffer '%s' is at %p, but its type needs an alignment of %zu bytes",
+                         buffer->name, self->arrays[b].data, buffer->alignment);
+    at->memory = HYC_PLAIN;
     return HYC_OK;
+}
+
+static hyc_status check_gpu_of(hyc_instance *self, int b, int number) {
+    HYC_PASS(hyc_open_gpu(self));
+    if (number != self->gpu->number)
+        return hyc_error(HYC_ERROR_ARGUMENT,
+                         "buffer '%s' is on GPU %d, but the instance uses GPU %d",
+                         self->algorithm->buffers[b].name, number, self->gpu->number);
+    return HYC_OK;
+}
+
+/* Only memory that the driver knows can have work pending on a stream. */
+static hyc_status locate_arrays(hyc_instance *self) {
+    hyc_location known = {0};
+    bool copied_by_host = false;
+    struct {
+        int buffer, gpu;
+    } first = {-1, 0}, other = {-1, 0}; /* on a GPU; on another */
+    for (int k = 0; k < self->caller_count; k++) {
+        int b = self->callers[k];
+        hyc_location at = {HYC_PLAIN, 0, 0, NULL};
+        if (self->backend && self->bytes[b])
+            at = self->backend->locate(self->arrays[b].data, self->bytes[b]);
+        if (self->bytes[b] && !is_aligned(self, b))
+            HYC_PASS(accept_misaligned(self, b, &at));
+        if (at.memory == HYC_ON_GPU && first.buffer < 0)
+            first.buffer = b, first.gpu = at.gpu;
+        if (at.memory == HYC_ON_GPU && at.gpu != first.gpu)
+            other.buffer = b, other.gpu = at.gpu;
+        if (at.allocation)
+            known = at;
+        copied_by_host |= at.allocation && at.memory == HYC_PLAIN;
+        /* A graph's copy dies with its allocation, even if a new one has the same address. */
+        if (at.allocation != self->allocation_of[b]) {
+            self->allocation_of[b] = at.allocation;
+            self->address_epoch++;
+        }
+        if (at.memory != self->memory[b]) {
+            self->memory[b] = at.memory;
+            hyc_drop_plans(self);
+        }
+    }
+    const hyc_gpu *follower = copied_by_host ? NULL : self->gpu;
+    self->follows_default = !follower;
+    if (known.allocation) {
+        hyc_leave_gpu(self); /* back to the caller's context */
+        HYC_PASS(self->backend->follow_caller(follower, &known));
+    }
+    if (first.buffer >= 0)
+        HYC_PASS(check_gpu_of(self, first.buffer, first.gpu));
+    return other.buffer >= 0 ? check_gpu_of(self, other.buffer, other.gpu) : HYC_OK;
 }
 
 hyc_status hyc_bind(hyc_instance *self, const void *in, const void *out) {

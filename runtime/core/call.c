@@ -13,18 +13,12 @@ typedef struct context {
     hyc_side side;
     int routine, loans;
     atomic_flag lending; /* the routine's own threads may borrow too */
-    hyc_status failure;  /* even if the routine goes on to return HYC_OK */
-    char *message;       /* of that failure; the routine may fail on a thread of its own */
     struct hyc_kept unkept;
+    hyc_failure failure; /* it counts even if the routine goes on to return HYC_OK */
 } context;
 
 static hyc_status note_failure(context *c, hyc_status status) {
-#pragma omp critical(hyc_failure)
-    if (c->failure == HYC_OK) {
-        c->failure = status;
-        strcpy(c->message, hyc_last_error());
-    }
-    return status;
+    return hyc_note_failure(&c->failure, status);
 }
 
 static void release(struct hyc_kept *kept) {
@@ -39,7 +33,6 @@ hyc_status hyc_invoke(const hyc_launch *launch, int step, hyc_function *function
     const hyc_op *op = launch->op;
     int r = self->algorithm->steps[step].target;
     const hyc_routine *routine = &self->algorithm->routines[r];
-    char message[HYC_MESSAGE_BYTES];
     /* Member by member: GCC would clear the whole with an instruction that stalls after a launch.
      */
     context c;
@@ -50,20 +43,35 @@ hyc_status hyc_invoke(const hyc_launch *launch, int step, hyc_function *function
     c.routine = r;
     c.loans = 0;
     atomic_flag_clear_explicit(&c.lending, memory_order_relaxed);
-    c.failure = HYC_OK;
-    c.message = message;
+    atomic_init(&c.failure.status, HYC_OK);
+    c.failure.report = op->side == HYC_GPU_SIDE ? &self->gpu->mailbox->report : NULL;
     c.unkept = (struct hyc_kept){0};
     if (routine->flags & HYC_OVER) {
         c.call.first = launch->frame.first;
         c.call.total = op->count;
     }
     unsigned errors = hyc_error_count();
+    bool stub = !op->chain && !(op->side == HYC_CPU_SIDE && routine->flags & HYC_CPU_BODY);
+    if (stub)
+        self->listener.stubs_running++;
+    hyc_failure *outer = hyc_thread_failure;
+    hyc_thread_failure = &c.failure;
     hyc_annotate(self, routine->name);
     hyc_status status = function(&launch->frame, &c.call);
     hyc_annotate(self, NULL);
+    hyc_thread_failure = outer;
+    if (stub)
+        self->listener.stubs_running--;
+    if (self->listener.failure.status != HYC_OK)
+        note_failure(&c, hyc_error(HYC_ERROR_ROUTINE, "%s", self->listener.failure.message));
     release(&c.unkept);
-    if (c.failure != HYC_OK)
-        return hyc_error(c.failure, "routine '%s': %s", routine->name, message);
+    if (c.failure.status != HYC_OK) {
+        /* Of bodies that run as one loop on the CPU, only the last has assertions. */
+        if (op->chain && function == op->chain->cpu)
+            routine =
+                &self->algorithm->routines[self->algorithm->steps[step + op->span - 1].target];
+        return hyc_error(c.failure.status, "routine '%s': %s", routine->name, c.failure.message);
+    }
     if (status == HYC_OK)
         return HYC_OK;
     if (hyc_error_count() == errors)
@@ -145,7 +153,7 @@ void hyc_release_kept(hyc_instance *self) {
         for (int w = 0; w < worker_count(self, side); w++) {
             struct hyc_kept *kept = self->workers[side][w].kept;
             if (kept && side == HYC_GPU_SIDE)
-                hyc_open_gpu(self); /* a library frees its handle on the current GPU */
+                hyc_reenter_gpu(self); /* a library frees its handle on the current GPU */
             for (int r = 0; kept && r < self->algorithm->routine_count; r++)
                 release(&kept[r]);
         }

@@ -18,13 +18,6 @@ static hyc_status blame_launched(const hyc_instance *self, hyc_status status) {
     return hyc_error(status, "%s (the GPU was running routine '%s')", hyc_last_error(), newest);
 }
 
-static hyc_status check_assertions(hyc_instance *self, const hyc_op *op) {
-    if (hyc_fault_check(self->faults) == HYC_OK)
-        return HYC_OK;
-    return hyc_error(HYC_ERROR_ROUTINE, "routine '%s': %s", name_at(self, op->step),
-                     hyc_last_error());
-}
-
 static hyc_status run_op(hyc_instance *self, hyc_op *op) {
     if (op->phase == HYC_QUEUED) {
         hyc_note_queued(self, op->ticket);
@@ -33,9 +26,7 @@ static hyc_status run_op(hyc_instance *self, hyc_op *op) {
     if (op->kind == HYC_OP_COPY || op->kind == HYC_OP_FILL || op->kind == HYC_OP_COMBINE)
         return hyc_apply_on_host(self, op, NULL);
     HYC_PASS(hyc_flush(self));
-    HYC_PASS(op->kind == HYC_OP_STAGE ? hyc_run_stage(self, op)
-                                      : hyc_apply_on_host(self, op, NULL));
-    return op->purpose == HYC_WORK && !self->busy ? check_assertions(self, op) : HYC_OK;
+    return op->kind == HYC_OP_STAGE ? hyc_run_stage(self, op) : hyc_apply_on_host(self, op, NULL);
 }
 
 static hyc_status run_timed_op(hyc_instance *self, hyc_op *op) {
@@ -53,7 +44,7 @@ static void reach(hyc_instance *self, int step) {
 /* Runs the operations that begin at `op` as a graph if it can, and then gives the last of them. */
 static hyc_status run_ops(hyc_instance *self, hyc_plan *plan, hyc_op **at) {
     hyc_op *op = *at;
-    HYC_PASS(hyc_check_cancelled(self));
+    HYC_PASS(hyc_check_stop(self));
     bool replayed = false;
     if (op->replayable && !self->timed) {
         reach(self, op[op->replayable - 1].reach);
@@ -78,10 +69,16 @@ static bool is_set(const hyc_instance *self, const hyc_op *test) {
 }
 
 static hyc_status run_plan(hyc_instance *self, hyc_plan *plan, bool *flag) {
+    /* The queues follow the default stream by themselves, but the host does not. */
+    if (plan->host_uses_pinned && !self->follows_default) {
+        self->follows_default = true;
+        HYC_PASS(hyc_open_gpu(self));
+        HYC_PASS(self->backend->follow(self->gpu, HYC_DEFAULT_STREAM));
+    }
     for (hyc_op *op = plan->ops; op < plan->ops + plan->op_count; op++) {
         if (op->kind == HYC_OP_ENTER) {
             /* Every ticket of earlier plans has been waited for. */
-            self->gpu->mailbox->signal = 0;
+            __atomic_store_n(&self->gpu->mailbox->signal, 0, __ATOMIC_RELAXED);
             if (op->ticket)
                 HYC_PASS(hyc_mark(self, op->ticket));
         } else if (op->kind == HYC_OP_WAIT) {
@@ -126,10 +123,8 @@ static hyc_status advance(hyc_instance *self, hyc_plan **plan, int way) {
     HYC_PASS(hyc_next_plan(&self->program, *plan, way));
     *plan = (*plan)->next[way];
     if (hyc_program_is_full(&self->program)) {
-        if (self->program.uses_gpu) {
-            HYC_PASS(hyc_flush(self));
-            HYC_PASS(self->backend->drain(self->gpu));
-        }
+        if (self->program.uses_gpu)
+            HYC_PASS(hyc_wait_for_queue(self, HYC_MAIN_QUEUE));
         hyc_forget_recordings(self);
         HYC_PASS(hyc_program_restart(&self->program, plan));
     }
@@ -154,45 +149,49 @@ static hyc_status run_plans(hyc_instance *self, hyc_plan **last) {
         const hyc_block *block = plan->block;
         if (block->end == self->algorithm->step_count)
             break;
-        HYC_PASS(hyc_check_cancelled(self));
+        HYC_PASS(hyc_check_stop(self));
         int way = jumps(self, block, flag);
-        if (block->loop >= 0 && block->next[way] == block->loop + 1 && self->program.uses_gpu)
+        if (block->loop >= 0 && block->next[way] == block->loop + 1 && self->program.uses_gpu) {
+            if (way == 1 && self->busy)
+                HYC_PASS(hyc_keep_pace(self, &self->paces[block->loop]));
             HYC_PASS(hyc_replay_loop(self, &self->rounds[block->loop], &plan, &way));
+        }
         HYC_PASS(advance(self, &plan, way));
     }
     *last = plan;
     return self->timed ? hyc_timeline_collect(self) : HYC_OK;
 }
 
-/* Leaves nothing in flight, and keeps the first error's message. */
-static hyc_status abandon(hyc_instance *self, hyc_status status) {
-    char message[HYC_MESSAGE_BYTES];
-    status = blame_launched(self, status);
-    strcpy(message, hyc_last_error());
+hyc_status hyc_abandon(hyc_instance *self, hyc_status status) {
     self->batch.count = 0;
-    if (self->entered)
-        self->backend->drain(self->gpu);
-    return hyc_error(status, "%s", message);
+    if (!self->entered)
+        return status;
+    char message[HYC_MESSAGE_BYTES];
+    strcpy(message, hyc_last_error());
+    hyc_mailbox *mailbox = self->gpu->mailbox;
+    __atomic_store_n(&mailbox->stop, status != HYC_OK, __ATOMIC_RELEASE);
+    hyc_status drained = self->backend->drain(self->gpu);
+    mailbox->stop = false;
+    bool reported = mailbox->report.state == HYC_REPORT_WRITTEN;
+    mailbox->report.state = HYC_REPORT_FREE;
+    if (!reported)
+        return status == HYC_OK ? drained : hyc_error(status, "%s", message);
+    hyc_format_report(message, sizeof message, &mailbox->report);
+    return hyc_error(HYC_ERROR_ROUTINE, "routine '%s': %s",
+                     self->algorithm->routines[mailbox->report.routine].name, message);
 }
 
 hyc_status hyc_execute(hyc_instance *self) {
     self->reach = self->oldest = -1;
-    self->busy = false;
+    self->busy = self->paced = false;
+    self->unchecked[HYC_MAIN_QUEUE] = HYC_ALL_CHECKED;
     HYC_PASS(hyc_timeline_begin(self));
-    self->faults = hyc_fault_begin();
     hyc_plan *last = NULL;
+    uintptr_t outer_tag = hyc_start_listening(&self->listener);
     hyc_status status = run_plans(self, &last);
     if (status != HYC_OK)
-        status = abandon(self, status);
-    /* A failed assertion is usually the cause of whatever else failed. */
-    if (status == HYC_ERROR_ROUTINE) {
-        char message[HYC_MESSAGE_BYTES];
-        strcpy(message, hyc_last_error());
-        hyc_fault_end(self->faults);
-        hyc_set_error("%s", message);
-    } else if (hyc_fault_end(self->faults) != HYC_OK) {
-        status = HYC_ERROR_ROUTINE;
-    }
+        status = hyc_abandon(self, blame_launched(self, status));
+    hyc_stop_listening(outer_tag);
     if (status == HYC_OK) {
         hyc_remember_state(self, last);
         self->entry = last;

@@ -23,6 +23,15 @@ hyc_status hyc_open_gpu(hyc_instance *self) {
     return HYC_OK;
 }
 
+void hyc_reenter_gpu(hyc_instance *self) {
+    if (self->entered)
+        return;
+    char message[HYC_MESSAGE_BYTES];
+    strcpy(message, hyc_last_error());
+    if (hyc_open_gpu(self) != HYC_OK)
+        hyc_set_error("%s", message);
+}
+
 void hyc_leave_gpu(hyc_instance *self) {
     if (self->entered)
         self->backend->leave(self->gpu);
@@ -66,6 +75,8 @@ static hyc_status make_tables(hyc_instance *self) {
     HYC_NEW(arena, self->arrays, algorithm->buffer_count);
     HYC_NEW(arena, self->bytes, algorithm->buffer_count);
     HYC_NEW(arena, self->memory, algorithm->buffer_count);
+    HYC_NEW(arena, self->allocation_of, algorithm->buffer_count);
+    HYC_NEW(arena, self->paces, self->flow.block_count);
     HYC_NEW(arena, self->state, algorithm->buffer_count);
     HYC_NEW(arena, self->state_at, algorithm->buffer_count);
     HYC_NEW(arena, self->rounds, self->flow.block_count);
@@ -78,16 +89,20 @@ static hyc_status make_tables(hyc_instance *self) {
         else if (algorithm->buffers[b].role == HYC_STATE)
             self->states[self->state_count++] = b;
     }
-    self->layout = (hyc_layout){.algorithm = algorithm,
-                                .flow = &self->flow,
-                                .sizes = self->sizes,
-                                .bytes = self->bytes,
-                                .memory = self->memory,
-                                .sides = self->sides,
-                                .threads = self->options.threads,
-                                .simulated = self->backend && self->backend->simulated,
-                                .limits = hyc_default_limits(hyc_testing.tiny),
-                                .knobs = hyc_testing};
+    bool real = self->backend && !self->backend->simulated;
+    self->layout =
+        (hyc_layout){.algorithm = algorithm,
+                     .flow = &self->flow,
+                     .sizes = self->sizes,
+                     .bytes = self->bytes,
+                     .memory = self->memory,
+                     .sides = self->sides,
+                     .threads = self->options.threads,
+                     .simulated = self->backend && self->backend->simulated,
+                     .bodies_assert = real && algorithm->kernels && algorithm->kernels->asserts,
+                     .stubs_assert = real && self->backend->stubs_assert(),
+                     .limits = hyc_default_limits(hyc_testing.tiny),
+                     .knobs = hyc_testing};
     return HYC_OK;
 }
 
@@ -105,6 +120,7 @@ static hyc_status set_up(hyc_instance *self, const void *params, const hyc_devic
     if (self->options.threads == 0)
         self->options.threads = omp_get_max_threads();
     hyc_team_watch_for_forks();
+    hyc_add_listener(&self->listener);
     self->epoch = 1;
     self->verifies = hyc_is_switched_on("HYCUDA_VERIFY");
     HYC_PASS(choose_backend(self));
@@ -145,7 +161,7 @@ void hyc_destroy(hyc_instance *self) {
         return;
     hyc_destroy(self->mover);
     if (self->gpu)
-        hyc_open_gpu(self); /* if CUDA is lost, the host's share is still to be freed */
+        hyc_reenter_gpu(self);
     hyc_timeline_destroy(self);
     hyc_free_auto(self);
     hyc_forget_recordings(self);
@@ -155,6 +171,7 @@ void hyc_destroy(hyc_instance *self) {
     hyc_drop_plans(self);
     if (self->gpu)
         self->backend->close(self->gpu);
+    hyc_remove_listener(&self->listener);
     free(self->address);
     hyc_arena_free(&self->arena);
     free(self);

@@ -37,6 +37,19 @@ typedef struct hyc_slice {
     bool by_kernel; /* its copies do without the copy engine */
 } hyc_slice;
 
+/* Which kernels in a queue may have failed an assertion that the host has not seen. */
+typedef enum hyc_unchecked {
+    HYC_ALL_CHECKED,
+    HYC_UNCHECKED_BODY,
+    HYC_UNCHECKED_STUB
+} hyc_unchecked;
+
+/* Keeps the host from queuing far ahead of the GPU in one loop. */
+typedef struct hyc_pace {
+    int rounds, interval; /* since the queue was last marked; and between marks, less one */
+    uint64_t epoch;       /* for which that was measured */
+} hyc_pace;
+
 struct hyc_instance {
     const hyc_algorithm *algorithm;
     hyc_options options;
@@ -57,6 +70,7 @@ struct hyc_instance {
     const char **size_faults; /* by size: why new_sizes has no value */
     size_t *bytes;
     hyc_memory *memory;
+    uint64_t *allocation_of; /* by buffer, as in hyc_location */
     hyc_side *sides;
 
     void **address; /* by area */
@@ -71,12 +85,14 @@ struct hyc_instance {
     hyc_instance *mover; /* copies state in and out */
     hyc_algorithm mover_algorithm;
 
+    _Atomic bool cancel_requested, *cancelled; /* a trial obeys the real instance's request */
+    hyc_listener listener;
+
     hyc_layout layout;
     hyc_program program; /* has no plans if the layout changed */
 
     /* Every call writes what follows, so it lies apart from what the team's threads read. */
     _Atomic bool in_call;
-    _Atomic bool cancel_requested, *cancelled; /* a trial obeys the real instance's request */
     bool bound;      /* the sizes are those of `arrays`, the parameters and the state */
     hyc_plan *entry; /* the next call's first plan, if known */
     int64_t *rounds; /* by block that opens a loop: how many are left */
@@ -88,7 +104,10 @@ struct hyc_instance {
     int oldest, newest; /* steps launched since it last was; -1 for none */
     uint32_t last_mark; /* the ticket that nothing was queued after, or 0 */
     int reach;          /* the last step that this call has begun */
-    hyc_fault_mark faults;
+    hyc_unchecked unchecked[HYC_QUEUES];
+    hyc_pace *paces;      /* by block that opens a loop */
+    bool paced;           /* the main queue has a mark */
+    bool follows_default; /* the host has waited for the default stream */
 
     /* Graphs hold arguments by value: `epoch` changes with any but the callers' addresses. */
     _Atomic uint64_t epoch;
@@ -113,6 +132,13 @@ static inline hyc_status hyc_check_cancelled(const hyc_instance *self) {
     return *self->cancelled ? hyc_error(HYC_ERROR_CANCELLED, "the call was cancelled") : HYC_OK;
 }
 
+/* Also fails if a kernel has failed an assertion; hyc_abandon then gives the message. */
+static inline hyc_status hyc_check_stop(const hyc_instance *self) {
+    if (self->entered && __atomic_load_n(&self->gpu->mailbox->report.state, __ATOMIC_ACQUIRE))
+        return hyc_error(HYC_ERROR_ROUTINE, "an assertion failed in a kernel");
+    return hyc_check_cancelled(self);
+}
+
 /* A call starts with this, so that a request made while none was under way has no effect. */
 static inline void hyc_forget_cancel(hyc_instance *self) {
     if (self->cancel_requested)
@@ -121,6 +147,9 @@ static inline void hyc_forget_cancel(hyc_instance *self) {
 
 /* instance.c */
 hyc_status hyc_open_gpu(hyc_instance *self); /* and enters it */
+/* To free something in the GPU's own context. If that is lost, the host's share is still to be
+ * freed. */
+void hyc_reenter_gpu(hyc_instance *self);
 void hyc_leave_gpu(hyc_instance *self);
 void hyc_drop_plans(hyc_instance *self);
 /* hyc_process, whatever HYCUDA_VERIFY says. */
@@ -163,6 +192,9 @@ void hyc_free_workers(hyc_instance *self);
 
 /* execute.c */
 hyc_status hyc_execute(hyc_instance *self);
+/* Stops the GPU's loops and waits for every queue. Gives `status` with its message, unless a kernel
+ * has failed an assertion, which is usually the cause of whatever else failed. */
+hyc_status hyc_abandon(hyc_instance *self, hyc_status status);
 
 /* operations.c. A NULL slice stands for the whole. */
 hyc_move hyc_move_of(const hyc_instance *self, const hyc_op *op, const hyc_slice *slice);
@@ -177,6 +209,12 @@ hyc_status hyc_enqueue_with_ticket(hyc_instance *self, const hyc_op *op, int que
 /* Has the ticket sent when all that is now in the main queue is done. */
 hyc_status hyc_mark(hyc_instance *self, uint32_t ticket);
 hyc_status hyc_wait_for(hyc_instance *self, uint32_t ticket);
+hyc_status hyc_wait_for_queue(hyc_instance *self, int queue);
+/* Comes before any launch. A routine must not run after a false assertion, and only a body can see
+ * for itself that another body has failed; in the other cases the host waits and looks. */
+hyc_status hyc_admit(hyc_instance *self, int queue, bool body);
+/* Comes after each round that is queued, so that a call can stop soon after it is told to. */
+hyc_status hyc_keep_pace(hyc_instance *self, hyc_pace *pace);
 
 static inline void hyc_annotate(const hyc_instance *self, const char *name) {
     if (self->backend && self->backend->annotate)

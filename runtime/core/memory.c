@@ -37,10 +37,12 @@ hyc_status hyc_allocate(hyc_instance *self, hyc_memory memory, size_t bytes,
 void hyc_free(hyc_instance *self, hyc_allocation *allocation) {
     if (!allocation->data)
         return;
-    if (allocation->memory == HYC_PLAIN)
+    if (allocation->memory == HYC_PLAIN) {
         free(allocation->data);
-    else
+    } else {
+        hyc_reenter_gpu(self);
         self->backend->release(self->gpu, allocation->memory, allocation->bytes, allocation->data);
+    }
     self->held[allocation->memory] -= allocation->bytes;
     *allocation = (hyc_allocation){0};
 }

@@ -1,9 +1,6 @@
 /* Carries out single operations, on the host or by way of a queue. */
 #include "core/instance.h"
 
-/* Spins between looks at the queue, in case it has failed and the signal will never come. */
-enum { SPINS = 4096 };
-
 static const hyc_slice everything = {0};
 
 static char *address_of(const hyc_instance *self, hyc_ref ref, const hyc_slice *slice) {
@@ -179,9 +176,9 @@ static hyc_status enqueue_move(hyc_instance *self, const hyc_move *move, int que
 static hyc_status enqueue_run(hyc_instance *self, const hyc_op *op, const hyc_slice *slice,
                               int queue, uint32_t ticket) {
     HYC_PASS(hyc_flush(self));
+    HYC_PASS(hyc_admit(self, queue, op->chain));
     hyc_operand operands[HYC_MAX_ACCESSES];
     hyc_launch launch = launch_of(self, op, slice, operands);
-    launch.frame.signal = ticket ? (uint32_t *)&self->gpu->mailbox->signal : NULL;
     launch.frame.ticket = ticket;
     hyc_note_launched(self, op);
     return self->backend->launch(self->gpu, queue, &launch);
@@ -221,21 +218,5 @@ hyc_status hyc_mark(hyc_instance *self, uint32_t ticket) {
     if (self->busy)
         return send(self, ticket, HYC_MAIN_QUEUE);
     self->gpu->mailbox->signal = ticket;
-    return HYC_OK;
-}
-
-hyc_status hyc_wait_for(hyc_instance *self, uint32_t ticket) {
-    HYC_PASS(hyc_flush(self));
-    const uint32_t *signal = (const uint32_t *)&self->gpu->mailbox->signal;
-    for (unsigned spins = 1; __atomic_load_n(signal, __ATOMIC_ACQUIRE) < ticket; spins++) {
-        if (spins % SPINS == 0 || self->layout.simulated)
-            HYC_PASS(self->backend->probe(self->gpu));
-        HYC_PASS(hyc_check_cancelled(self));
-        hyc_pause();
-    }
-    if (ticket == self->last_mark) {
-        self->busy = false;
-        self->oldest = -1;
-    }
     return HYC_OK;
 }

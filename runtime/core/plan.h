@@ -48,7 +48,8 @@ typedef struct hyc_layout {
     const hyc_memory *memory; /* by buffer: the kind of the caller's array */
     const hyc_side *sides;    /* by routine */
     int threads;
-    bool simulated; /* the device runs the CPU's functions */
+    bool simulated;                   /* the device runs the CPU's functions */
+    bool bodies_assert, stubs_assert; /* in some kernel */
     size_t budget; /* unless 0: the data does not fit these bytes of the GPU, and streams through */
     const hyc_limits *limits;
     hyc_test_knobs knobs;
@@ -63,9 +64,15 @@ static inline bool hyc_runs_body(const hyc_layout *layout, int routine) {
     return layout->algorithm->routines[routine].flags & (as_gpu ? HYC_GPU_BODY : HYC_CPU_BODY);
 }
 
+/* Where kernels have assertions, the host must check them before each hand-written routine. */
+static inline bool hyc_replays_stubs(const hyc_layout *layout) {
+    return !layout->bodies_assert && !layout->stubs_assert;
+}
+
 static inline bool hyc_can_replay(const hyc_layout *layout, int routine) {
+    unsigned flags = HYC_GPU_BODY | (hyc_replays_stubs(layout) ? HYC_REPLAY : 0);
     return layout->sides[routine] == HYC_GPU_SIDE &&
-           layout->algorithm->routines[routine].flags & (HYC_REPLAY | HYC_GPU_BODY);
+           layout->algorithm->routines[routine].flags & flags;
 }
 
 /* A piece of memory. The first two for each buffer are its homes: the caller's array, or the place
@@ -173,6 +180,7 @@ typedef struct hyc_plan {
     const hyc_crossing *crossings;
     int crossing_count;
     uint64_t bytes_to[2];
+    bool host_uses_pinned; /* the host itself reads or writes a pinned array of the caller's */
     struct hyc_plan
         *next[2]; /* as the block's, once known; the last block's leads to the next call */
 

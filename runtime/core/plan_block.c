@@ -109,6 +109,24 @@ static void plan_return(hyc_planner *p) {
                 hyc_relocate(p, b, side, hyc_take_home(p, hyc_home(b, side)));
 }
 
+static bool is_callers_pinned(const hyc_planner *p, hyc_ref ref) {
+    return hyc_is_callers_area(p->algorithm, ref.area) && hyc_memory_of(p, ref.area) == HYC_PINNED;
+}
+
+static bool host_uses_pinned(const hyc_planner *p) {
+    bool uses = false;
+    for (int k = 0; k < p->ops.count; k++) {
+        const hyc_op *op = &p->ops.items[k];
+        if (op->phase == HYC_QUEUED)
+            continue;
+        uses |= is_callers_pinned(p, op->from) || is_callers_pinned(p, op->to);
+        for (int o = 0; o < op->port_count; o++)
+            uses |=
+                is_callers_pinned(p, op->ports[o].from) || is_callers_pinned(p, op->ports[o].to);
+    }
+    return uses;
+}
+
 const hyc_residency *hyc_plan_block(hyc_program *program, hyc_plan *plan) {
     const hyc_algorithm *algorithm = program->layout.algorithm;
     hyc_planner planner = {.program = program,
@@ -135,6 +153,7 @@ const hyc_residency *hyc_plan_block(hyc_program *program, hyc_plan *plan) {
     if (program->uses_gpu)
         hyc_place_waits(p);
 
+    plan->host_uses_pinned = host_uses_pinned(p);
     plan->op_count = p->ops.count;
     plan->ops = hyc_duplicate(&program->plans, p->ops.items, p->ops.count * sizeof *plan->ops);
     plan->crossing_count = p->crossings.count;

@@ -14,8 +14,10 @@ void *hyc_new_recording(hyc_instance *self, const hyc_recording *draft, size_t b
 }
 
 static void forget_graph(hyc_instance *self, hyc_recording *r) {
-    if (r->graph)
+    if (r->graph) {
+        hyc_reenter_gpu(self);
         self->backend->forget(self->gpu, r->graph);
+    }
     r->graph = NULL;
 }
 
@@ -56,7 +58,9 @@ void hyc_record(hyc_instance *self, hyc_recording *r, bool loop,
     if (status == HYC_OK)
         status = hyc_flush(self);
     self->batch.count = 0;
-    r->refused = self->backend->record_end(self->gpu, &r->graph) != HYC_OK || status != HYC_OK;
+    r->refused =
+        self->backend->record_end(self->gpu, status == HYC_OK ? &r->graph : NULL) != HYC_OK ||
+        status != HYC_OK;
     if (r->refused || r->epoch != self->epoch)
         forget_graph(self, r);
 }

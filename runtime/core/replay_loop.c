@@ -5,11 +5,20 @@
 
 enum { MAX_PERIOD = 12, MAX_PLANS = 48 };
 
+/* A graph with no test cannot be stopped, so it holds at most this much work. */
+#define GRAPH_SECONDS 10e-3
+
+/* The host waits for a kernel of more cycles, since later it might block where it cannot stop it.
+ */
+enum { MANY_CYCLES = 1024 };
+
 typedef struct hyc_settled_loop {
     hyc_recording recording;
     hyc_plan *plans[MAX_PLANS]; /* until the first comes again; none if the host is needed */
     int plan_count, period, launches, tests;
-    int64_t cycles;   /* that one replay of the unrolled graph runs */
+    int64_t cycles;       /* that one replay of the unrolled graph runs */
+    uint64_t timed_epoch; /* for which that number was measured */
+    hyc_pace pace;
     uint64_t call;    /* in which the loop last met this epoch first */
     bool cannot_skip; /* the device cannot leave its graph halfway */
     bool too_large;   /* for one kernel */
@@ -63,7 +72,7 @@ static bool find_cycle(hyc_instance *self, settled_loop *loop, hyc_plan *head) {
     return false;
 }
 
-static hyc_status enqueue_cycle(hyc_instance *self, const settled_loop *loop) {
+static hyc_status enqueue_cycle(hyc_instance *self, const settled_loop *loop, int queue) {
     int left = loop->launches;
     bool counted = loop->tests == 0;
     for (int k = 0; k < loop->plan_count; k++) {
@@ -73,7 +82,7 @@ static hyc_status enqueue_cycle(hyc_instance *self, const settled_loop *loop) {
                 continue;
             left--;
             if (op->kind != HYC_OP_TEST) {
-                HYC_PASS(hyc_enqueue(self, op, NULL, HYC_RECORDER));
+                HYC_PASS(hyc_enqueue(self, op, NULL, queue));
                 continue;
             }
             counted = left == 0;
@@ -90,48 +99,82 @@ static hyc_status enqueue_cycle(hyc_instance *self, const settled_loop *loop) {
 static hyc_status enqueue_cycles(hyc_instance *self, const hyc_recording *recording) {
     const settled_loop *loop = (const settled_loop *)recording;
     for (int64_t k = 0; k < loop->cycles; k++)
-        HYC_PASS(enqueue_cycle(self, loop));
+        HYC_PASS(enqueue_cycle(self, loop, HYC_RECORDER));
     return HYC_OK;
 }
 
 static hyc_status replay(hyc_instance *self, const settled_loop *loop, int64_t rounds) {
+    HYC_PASS(hyc_admit(self, HYC_MAIN_QUEUE, true));
     hyc_note_queued(self, 0);
     return self->backend->replay(self->gpu, loop->recording.graph, rounds);
 }
 
-/* Each of the next two leaves `cycles` at the number that it has started. */
+/* Runs one cycle without a graph, and limits the graph's length by the time that it takes. */
+static hyc_status time_cycle(hyc_instance *self, settled_loop *loop, int64_t unrolled) {
+    HYC_PASS(hyc_wait_for_queue(self, HYC_MAIN_QUEUE));
+    double start = hyc_now();
+    hyc_note_queued(self, 0);
+    HYC_PASS(enqueue_cycle(self, loop, HYC_MAIN_QUEUE));
+    HYC_PASS(hyc_wait_for_queue(self, HYC_MAIN_QUEUE));
+    loop->cycles = (int64_t)fmin((double)unrolled, 1 + GRAPH_SECONDS / (hyc_now() - start));
+    loop->timed_epoch = self->epoch;
+    return HYC_OK;
+}
 
-static hyc_status run_as_graph(hyc_instance *self, settled_loop *loop, int64_t *cycles) {
-    int64_t wanted = *cycles;
-    const hyc_limits *limits = self->layout.limits;
-    *cycles = 0;
-    if (loop->recording.refused || !hyc_pass_is_on(&self->layout, HYC_PASS_REPLAY))
-        return HYC_OK;
-    if (!hyc_is_current(self, &loop->recording))
-        loop->call = self->calls;
+/* Launchers set themselves up in an ordinary pass, and a short loop must come back to repay. */
+static bool is_worth_recording(const hyc_instance *self, const settled_loop *loop, int64_t wanted) {
+    for (int k = 0; k < loop->plan_count; k++)
+        if (loop->plans[k]->ran_in_epoch != self->epoch)
+            return false;
+    return loop->call != self->calls || wanted >= self->layout.limits->graph_min / loop->launches;
+}
+
+/* Each of the next four leaves `cycles` at the number that it has started. */
+
+static hyc_status run_unrolled(hyc_instance *self, settled_loop *loop, int64_t wanted,
+                               int64_t *cycles) {
+    if (!loop->recording.graph && loop->timed_epoch != self->epoch) {
+        int64_t unrolled = (self->layout.limits->graph_max + loop->launches - 1) / loop->launches;
+        HYC_PASS(time_cycle(self, loop, unrolled < wanted ? unrolled : wanted));
+        *cycles = 1;
+    }
+    if (!loop->recording.graph && *cycles + loop->cycles <= wanted)
+        hyc_record(self, &loop->recording, false, enqueue_cycles);
+    for (; loop->recording.graph && *cycles + loop->cycles <= wanted; *cycles += loop->cycles) {
+        if (*cycles > 1)
+            HYC_PASS(hyc_keep_pace(self, &loop->pace));
+        HYC_PASS(replay(self, loop, 1));
+    }
+    return HYC_OK;
+}
+
+static hyc_status run_while_node(hyc_instance *self, settled_loop *loop, int64_t wanted,
+                                 int64_t *cycles) {
     if (!loop->recording.graph) {
-        /* Launchers set themselves up in an ordinary pass; a short loop must come back to repay. */
-        for (int k = 0; k < loop->plan_count; k++)
-            if (loop->plans[k]->ran_in_epoch != self->epoch)
-                return HYC_OK;
-        if (loop->call == self->calls && wanted < limits->graph_min / loop->launches)
-            return HYC_OK;
         /* What follows an exit is skipped, but not for free, so such graphs are shorter. */
-        int most = loop->tests > 0 ? limits->graph_max / 4 : limits->graph_max;
+        int most = self->layout.limits->graph_max / 4;
         int64_t unrolled = loop->cannot_skip ? 1 : (most + loop->launches - 1) / loop->launches;
         loop->cycles = unrolled < wanted ? unrolled : wanted;
-        hyc_record(self, &loop->recording, loop->tests > 0, enqueue_cycles);
-        if (loop->recording.refused && loop->tests > 0 && loop->cycles > 1) {
+        hyc_record(self, &loop->recording, true, enqueue_cycles);
+        if (loop->recording.refused && loop->cycles > 1) {
             loop->cannot_skip = true;
             loop->cycles = 1;
             hyc_record(self, &loop->recording, true, enqueue_cycles);
         }
     }
-    if (loop->recording.graph && loop->tests > 0)
-        return replay(self, loop, *cycles = wanted);
-    for (; loop->recording.graph && *cycles + loop->cycles <= wanted; *cycles += loop->cycles)
-        HYC_PASS(replay(self, loop, 1));
-    return HYC_OK;
+    return loop->recording.graph ? replay(self, loop, *cycles = wanted) : HYC_OK;
+}
+
+static hyc_status run_as_graph(hyc_instance *self, settled_loop *loop, int64_t *cycles) {
+    int64_t wanted = *cycles;
+    *cycles = 0;
+    if (loop->recording.refused || !hyc_pass_is_on(&self->layout, HYC_PASS_REPLAY))
+        return HYC_OK;
+    if (!hyc_is_current(self, &loop->recording))
+        loop->call = self->calls;
+    if (!loop->recording.graph && !is_worth_recording(self, loop, wanted))
+        return HYC_OK;
+    return (loop->tests > 0 ? run_while_node : run_unrolled)(self, loop, wanted, cycles);
 }
 
 static hyc_status run_as_kernel(hyc_instance *self, settled_loop *loop, int64_t *cycles) {
@@ -141,10 +184,12 @@ static hyc_status run_as_kernel(hyc_instance *self, settled_loop *loop, int64_t 
         return run_as_graph(self, loop, cycles);
     }
     cycle.rounds = *cycles;
-    cycle.exit = (int *)&self->gpu->mailbox->exit;
+    HYC_PASS(hyc_admit(self, HYC_MAIN_QUEUE, true));
     hyc_note_queued(self, 0);
-    return self->backend->cycle(self->gpu, &cycle,
-                                &(hyc_frame){.sizes = self->sizes, .params = self->params});
+    HYC_PASS(self->backend->cycle(self->gpu, &cycle,
+                                  &(hyc_frame){.sizes = self->sizes, .params = self->params}));
+    return loop->tests == 0 && *cycles > MANY_CYCLES ? hyc_wait_for_queue(self, HYC_MAIN_QUEUE)
+                                                     : HYC_OK;
 }
 
 /* The plans expect the host to have the flags that it would have tested. `passed` plans of the last

@@ -58,6 +58,7 @@ hyc_status hyc_replay_stretch(hyc_instance *self, hyc_plan *plan, hyc_op *first,
     *done = s->recording.graph != NULL;
     if (!*done)
         return HYC_OK;
+    HYC_PASS(hyc_admit(self, HYC_MAIN_QUEUE, true));
     hyc_note_all_launched(self, first, s->end);
     hyc_note_queued(self, s->end[-1].ticket);
     return self->backend->replay(self->gpu, s->recording.graph, 1);

@@ -108,6 +108,7 @@ static hyc_status launch_slice(pipeline *p, int64_t number) {
     hyc_instance *self = p->self;
     hyc_slice slice = lane_slice(p, number);
     int queue = HYC_FIRST_LANE + slice.lane;
+    self->unchecked[queue] = HYC_ALL_CHECKED;
     for (hyc_op *op = p->stage + 1; op <= p->stage + p->stage->span; op++)
         if (op->phase == HYC_QUEUED)
             HYC_PASS(self->timed ? hyc_enqueue_traced(self, op, &slice, queue)
@@ -120,7 +121,7 @@ static hyc_status lead(pipeline *p) {
     hyc_instance *self = p->self;
     int64_t slices = slice_count(p->stage);
     while (p->done < slices) {
-        HYC_PASS(hyc_check_cancelled(self));
+        HYC_PASS(hyc_check_stop(self));
         bool landed = false;
         if (p->filling < slices && p->filling - p->done < p->stage->lanes) {
             post_copies(p, p->filling++, HYC_NOW);

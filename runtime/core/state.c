@@ -120,8 +120,7 @@ static hyc_status finish(hyc_instance *self, int buffer, hyc_status status) {
 }
 
 static bool is_on_gpu(const hyc_instance *self, const void *data, size_t bytes) {
-    int number;
-    return bytes > 0 && self->backend && self->backend->locate(data, bytes, &number) == HYC_ON_GPU;
+    return bytes > 0 && self->backend && self->backend->locate(data, bytes).memory == HYC_ON_GPU;
 }
 
 /* The contents stay on the side that they come from, until a routine needs them elsewhere. */
@@ -141,6 +140,9 @@ static hyc_status write_state(hyc_instance *self, int b, const void *data, const
         hyc_drop_plans(self);
     note_rewritten(self);
     state->spoiled = true;
+    if (on_gpu)
+        HYC_PASS(hyc_open_gpu(self)); /* a reset would have freed its home */
+    hyc_leave_gpu(self); /* the copy follows the default streams of the caller's context */
     HYC_PASS(hyc_transfer(self, state->home[side].data, data, bytes));
     state->spoiled = false;
     memcpy(state->shape, shape, self->algorithm->buffers[b].rank * sizeof *shape);
@@ -180,5 +182,7 @@ hyc_status hyc_read_state(hyc_instance *self, int buffer, void *data, const size
     hyc_side side = is_on_gpu(self, data, bytes) ? HYC_GPU_SIDE : HYC_CPU_SIDE;
     if (at->area[side] == HYC_NOWHERE)
         side = !side;
+    if (side == HYC_GPU_SIDE)
+        HYC_PASS(finish(self, buffer, hyc_open_gpu(self))); /* a reset would have freed it */
     return finish(self, buffer, hyc_transfer(self, data, state->home[side].data, bytes));
 }

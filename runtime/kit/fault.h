@@ -1,51 +1,57 @@
-/* Finding out whether an assertion failed during a call. Nothing here starts CUDA, and it costs a
- * few loads while nothing fails.
- *
- * A failure on a thread between its hyc_fault_begin and hyc_fault_end belongs to that thread alone.
- * One in a kernel or on any other thread fails every call that is under way. */
+/* Finds the call that a false assertion on the CPU belongs to. Nothing here starts CUDA. */
 #ifndef HYC_FAULT_H
 #define HYC_FAULT_H
 
+#include "core/error.h"
+
 #include <hycuda/kit/report.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+/* The first failure of some piece of work, which may run on several threads. */
+typedef struct hyc_failure {
+    _Atomic hyc_status status;
+    const hyc_report_slot *report; /* where its kernels report theirs, or NULL */
+    char message[HYC_MESSAGE_BYTES];
+} hyc_failure;
 
-/* How many failures there had been. */
-typedef struct hyc_fault_mark {
-    uint64_t own, shared;
-} hyc_fault_mark;
+/* Keeps this status and the thread's last error, unless there is an earlier failure. */
+hyc_status hyc_note_failure(hyc_failure *failure, hyc_status status);
 
-/* Pairs of begin and end may nest. */
-hyc_fault_mark hyc_fault_begin(void);
+/* While a thread runs a routine, its assertions go here. */
+extern _Thread_local hyc_failure *hyc_thread_failure;
 
-/* HYC_ERROR_ROUTINE, with the assertion as the last error, if one failed since the mark. */
-hyc_status hyc_fault_check(hyc_fault_mark since);
+/* Receives the assertions of threads that an instance's routines start. OpenMP's threads inherit a
+ * tag that leads to the right listener. Any other thread's failure goes to every listener that has
+ * a hand-written routine running, since it could belong to any of them. */
+typedef struct hyc_listener {
+    _Atomic int stubs_running;
+    uintptr_t tag;
+    struct hyc_listener *next;
+    hyc_failure failure;
+} hyc_listener;
 
-/* A last check. */
-hyc_status hyc_fault_end(hyc_fault_mark since);
+void hyc_add_listener(hyc_listener *listener);
+void hyc_remove_listener(hyc_listener *listener); /* it need not have been added */
 
-/* The rest is for the kit's CUDA side. */
+/* Around a call, on the caller's thread. The second takes what the first gave. */
+uintptr_t hyc_start_listening(hyc_listener *listener);
+void hyc_stop_listening(uintptr_t outer_tag);
 
 /* Before a thread's first launch: failures already reported are not for hyc_check_assertions. */
 void hyc_fault_join(void);
 
 enum { HYC_FAULT_GPUS = 64 };
 
-/* The memory that kernels write. It has whole pages to itself, so that it can be mapped. */
-typedef struct __attribute__((aligned(4096))) hyc_fault_board {
-    unsigned failed;
-    hyc_report_slot slots[HYC_FAULT_GPUS];
-} hyc_fault_board;
+/* The memory that hand-written kernels write. It has whole pages, so that it can be mapped. */
+typedef struct __attribute__((aligned(4096))) hyc_report_boards {
+    hyc_report_board of_gpu[HYC_FAULT_GPUS];
+} hyc_report_boards;
 
-extern hyc_fault_board hyc_board;
+extern hyc_report_boards hyc_boards;
 
 /* Formats a written slot as printf would have, less the last newline. */
 void hyc_format_report(char *message, size_t bytes, const hyc_report_slot *slot);
 
-#ifdef __cplusplus
-}
-#endif
+/* Whether the program has a hand-written kernel with an assertion. It is in the CUDA library. */
+bool hyc_has_report_units(void);
 
 #endif

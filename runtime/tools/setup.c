@@ -77,13 +77,8 @@ static hyc_status run_on_cpu(const hyc_setup *s, double *seconds) {
 
 /* Waits for the GPU, and keeps the message of the first failure. */
 static hyc_status drain(const hyc_setup *s, hyc_status status) {
-    hyc_instance *trial = s->stand->trial.instance;
-    char message[HYC_MESSAGE_BYTES];
-    strcpy(message, hyc_last_error());
-    hyc_status drained = trial->backend->drain(trial->gpu);
-    if (status != HYC_OK)
-        return hyc_error(status, "%s", message);
-    return drained == HYC_OK ? HYC_OK : blame(s, drained);
+    hyc_status drained = hyc_abandon(s->stand->trial.instance, status);
+    return drained == status ? status : blame(s, drained);
 }
 
 static hyc_status launch_timed(const hyc_setup *s, hyc_launch *launch, double *seconds) {
@@ -115,7 +110,8 @@ static hyc_status record(const hyc_setup *s, hyc_launch *launch, struct hyc_stan
     HYC_PASS(trial->backend->record_begin(trial->gpu, false));
     hyc_status launched = trial->backend->launch(trial->gpu, HYC_RECORDER, launch);
     strcpy(message, hyc_last_error());
-    hyc_status ended = trial->backend->record_end(trial->gpu, &recorded->graph);
+    hyc_status ended =
+        trial->backend->record_end(trial->gpu, launched == HYC_OK ? &recorded->graph : NULL);
     if (launched == HYC_OK && ended == HYC_OK)
         return HYC_OK;
     return hyc_error(HYC_ERROR_VERIFY, "routine '%s' is %%replay, but cannot be recorded: %s",
@@ -144,17 +140,16 @@ static hyc_status run_on_gpu(const hyc_setup *s, double *seconds) {
     lane_launch l;
     describe_launch(&l, s, s->stand->gpu_block.data, 0);
     HYC_PASS(upload(s));
-    return drain(s,
-                 s->attempt->replayed ? replay(s, &l.launch) : launch_timed(s, &l.launch, seconds));
+    bool replayed = s->attempt->replayed && hyc_replays_stubs(&s->stand->self->layout);
+    return drain(s, replayed ? replay(s, &l.launch) : launch_timed(s, &l.launch, seconds));
 }
 
 hyc_status hyc_run_setup(const hyc_setup *s, double *seconds) {
     bool on_gpu = s->attempt->side == HYC_GPU_SIDE;
     HYC_PASS(hyc_check_cancelled(s->stand->self));
-    hyc_fault_mark faults = hyc_fault_begin();
+    uintptr_t outer_tag = hyc_start_listening(&s->stand->trial.instance->listener);
     hyc_status status = on_gpu ? run_on_gpu(s, seconds) : run_on_cpu(s, seconds);
-    if (hyc_fault_end(faults) != HYC_OK)
-        return blame(s, HYC_ERROR_ROUTINE);
+    hyc_stop_listening(outer_tag);
     if (status != HYC_OK || !on_gpu)
         return status;
     return hyc_transfer(s->stand->trial.instance, s->stand->block, s->stand->gpu_block.data,

@@ -87,6 +87,8 @@ hyc_status hyc_trial_start(hyc_trial *trial, const hyc_instance *self, bool time
     trial->instance->cancelled = self->cancelled;
     trial->instance->backend = self->backend;
     layout->simulated = self->layout.simulated;
+    layout->bodies_assert = self->layout.bodies_assert;
+    layout->stubs_assert = self->layout.stubs_assert;
     layout->limits = self->layout.limits;
     layout->knobs = self->layout.knobs;
     layout->knobs.passes_off |= trial->passes_off;

@@ -1,9 +1,7 @@
-#include "kit/fault.h"
 #include "tests/kit/portable.h"
 
 #include <hycuda/tensor.h>
 #include <initializer_list>
-#include <pthread.h>
 extern "C" {
 #include "tests/support/support.h"
 }
@@ -182,17 +180,12 @@ START_TEST(a_false_assertion_is_told_once_and_the_gpu_goes_on)
 }
 END_TEST
 
-static void *make_a_call(void *status) {
-    *(hyc_status *)status = hyc_fault_end(hyc_fault_begin());
-    return nullptr;
-}
-
 /* No other test launches this, so its first launch is a recorded one. */
 HYC_KERNEL(always_fail)() {
     HYC_ASSERT(false, "replayed");
 }
 
-START_TEST(each_replay_fails_its_own_call)
+START_TEST(each_replay_fails_anew)
 {
     cudaStream_t stream;
     cudaGraph_t graph;
@@ -203,15 +196,9 @@ START_TEST(each_replay_fails_its_own_call)
     assert_ok(HYC_CHECK(cudaStreamEndCapture(stream, &graph)));
     assert_ok(HYC_CHECK(cudaGraphInstantiate(&replay, graph)));
     for (int round = 0; round < 3; round++) {
-        hyc_fault_mark mark = hyc_fault_begin();
+        assert_ok(hyc_wait(stream));
         assert_ok(HYC_CHECK(cudaGraphLaunch(replay, stream)));
-        assert_ok(HYC_CHECK(cudaStreamSynchronize(stream)));
-        pthread_t other;
-        hyc_status status;
-        ck_assert(pthread_create(&other, nullptr, make_a_call, &status) == 0 &&
-                  pthread_join(other, nullptr) == 0);
-        ck_assert_int_eq(status, HYC_OK);
-        assert_fails(hyc_fault_end(mark), HYC_ERROR_ROUTINE, "replayed");
+        assert_fails(hyc_wait(stream), HYC_ERROR_ROUTINE, "replayed");
     }
     cudaGraphExecDestroy(replay);
     cudaGraphDestroy(graph);
@@ -229,7 +216,7 @@ START_TEST(the_printing_level_goes_on_and_terminate_does_not)
 END_TEST
 
 TEST_GROUP(kernels, NEEDS_GPU) {
-    tcase_add_test(tests, each_replay_fails_its_own_call);
+    tcase_add_test(tests, each_replay_fails_anew);
     tcase_add_test(tests, maths_and_tables_work_on_both_devices);
     tcase_add_test(tests, atomic_additions_lose_nothing);
     tcase_add_loop_test(tests, every_launch_visits_each_index_once, 0,

@@ -5,8 +5,7 @@
 #include <stdlib.h>
 
 bool is_simulated_memory(const void *data) {
-    int number;
-    return hyc_sim_backend.locate(data, 1, &number) == HYC_ON_GPU;
+    return hyc_sim_backend.locate(data, 1).memory == HYC_ON_GPU;
 }
 
 void resize(fixture *f, size_t n) {

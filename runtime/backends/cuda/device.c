@@ -2,8 +2,13 @@
  * caller's or a forgetful launcher's, is in order with them. */
 #include "backends/cuda/device.h"
 
-#include <nvtx3/nvToolsExt.h>
 #include <stdlib.h>
+
+/* Some distributions of the toolkit have NVTX as a package of its own. */
+#if __has_include(<nvtx3/nvToolsExt.h>)
+#include <nvtx3/nvToolsExt.h>
+#define HAS_NVTX
+#endif
 
 static hyc_status make_queue(hyc_cuda *cuda, int queue) {
     /* While a blocking stream is captured, no thread could use the default stream. */
@@ -33,36 +38,16 @@ static hyc_status record(hyc_cuda *cuda, int queue, cudaEvent_t *event, unsigned
     return HYC_OK;
 }
 
-static bool has_per_thread_stream(const hyc_cuda *cuda) {
-    return cuda->kernels && cuda->kernels->per_thread_stream;
-}
-
 static hyc_status follow(hyc_gpu *gpu, hyc_stream callers) {
     /* The host waits, since CPU routines and the crew read the caller's arrays too. */
     if (callers)
         HYC_TRY(cudaStreamSynchronize(callers));
-    if (has_per_thread_stream((hyc_cuda *)gpu))
+    if (hyc_has_per_thread_stream((hyc_cuda *)gpu))
         HYC_TRY(cudaStreamSynchronize(cudaStreamPerThread));
     return HYC_OK;
 }
 
-static hyc_status enter(hyc_gpu *gpu) {
-    hyc_cuda *cuda = (hyc_cuda *)gpu;
-    cuda->callers_context = hyc_cuda_current_context();
-    if (cuda->callers_context != cuda->context)
-        hyc_cuda_set_context(cuda->context);
-    return HYC_OK;
-}
-
-/* cudaSetDevice would make a context on the caller's GPU even if it had none. */
-static void leave(hyc_gpu *gpu) {
-    hyc_cuda *cuda = (hyc_cuda *)gpu;
-    if (cuda->callers_context != cuda->context)
-        hyc_cuda_set_context(cuda->callers_context);
-}
-
-static void close_device(hyc_gpu *gpu) {
-    hyc_cuda *cuda = (hyc_cuda *)gpu;
+static void free_handles(hyc_cuda *cuda) {
     for (int k = 0; k < HYC_QUEUES; k++)
         if (cuda->streams[k])
             cudaStreamDestroy(cuda->streams[k]);
@@ -76,39 +61,17 @@ static void close_device(hyc_gpu *gpu) {
         cudaEventDestroy(cuda->bridge);
     if (cuda->workspaces)
         cudaFree(cuda->workspaces);
-    if (gpu->mailbox)
-        cudaFreeHost((void *)gpu->mailbox);
-    if (cuda->context)
-        leave(gpu);
-    free(cuda);
+    if (cuda->gpu.mailbox)
+        cudaFreeHost(cuda->gpu.mailbox);
 }
 
-static hyc_status choose_gpu(const hyc_options *options, int *number) {
-    static const char *const local_ranks[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                                              "MV2_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID"};
-    int count = 0;
-    cudaError_t error = cudaGetDeviceCount(&count);
-    if (error != cudaSuccess) {
-        cudaGetLastError();
-        return hyc_error(HYC_ERROR_NO_GPU, "no GPU: %s",
-                         hyc_cuda_has_driver() ? cudaGetErrorString(error)
-                                               : "NVIDIA's driver is not installed");
+static void close_device(hyc_gpu *gpu) {
+    hyc_cuda *cuda = (hyc_cuda *)gpu;
+    if (cuda->context && !cuda->was_reset) {
+        free_handles(cuda);
+        hyc_cuda_leave(gpu);
     }
-    *number = options->gpu == HYC_FIRST_GPU ? 0 : options->gpu;
-    if (*number < 0 || *number >= count)
-        return hyc_error(HYC_ERROR_NO_GPU, "there is no GPU %d: this machine has %d", *number,
-                         count);
-    if (options->gpu != 0)
-        return HYC_OK;
-    for (size_t k = 0; k < sizeof local_ranks / sizeof *local_ranks; k++) {
-        const char *rank = getenv(local_ranks[k]);
-        if (rank) {
-            *number = (int)(strtoul(rank, NULL, 10) % count);
-            return HYC_OK;
-        }
-    }
-    HYC_TRY(cudaGetDevice(number));
-    return HYC_OK;
+    free(cuda);
 }
 
 /* Huge pages are pinned several times faster than cudaMallocHost pins small ones. */
@@ -150,9 +113,10 @@ static hyc_status allocate(hyc_gpu *gpu, hyc_memory memory, size_t bytes, void *
 
 static void release(hyc_gpu *gpu, hyc_memory memory, size_t bytes, void *data) {
     bool registered = is_registered(gpu, memory, bytes);
-    cudaError_t error = registered             ? cudaHostUnregister(data)
-                        : memory == HYC_ON_GPU ? cudaFree(data)
-                                               : cudaFreeHost(data);
+    cudaError_t error = ((hyc_cuda *)gpu)->was_reset ? cudaSuccess
+                        : registered                 ? cudaHostUnregister(data)
+                        : memory == HYC_ON_GPU       ? cudaFree(data)
+                                                     : cudaFreeHost(data);
     if (error != cudaSuccess)
         cudaGetLastError();
     if (registered)
@@ -161,22 +125,26 @@ static void release(hyc_gpu *gpu, hyc_memory memory, size_t bytes, void *data) {
 
 static hyc_status start(hyc_cuda *cuda, const hyc_options *options) {
     hyc_gpu *gpu = &cuda->gpu;
-    cuda->callers_context = hyc_cuda_current_context();
-    HYC_PASS(choose_gpu(options, &gpu->number));
-    HYC_TRY(cudaSetDevice(gpu->number));
-    cuda->context = hyc_cuda_current_context();
-    HYC_TRY(cudaDeviceGetAttribute(&cuda->multiprocessors, cudaDevAttrMultiProcessorCount,
-                                   gpu->number));
+    HYC_PASS(hyc_cuda_choose_context(cuda, options));
+    HYC_TRY(
+        cudaDeviceGetAttribute(&gpu->multiprocessors, cudaDevAttrMultiProcessorCount, gpu->number));
     HYC_TRY(cudaDeviceGetAttribute(&cuda->can_register,
                                    cudaDevAttrCanUseHostPointerForRegisteredMem, gpu->number));
-    cuda->starts_early = hyc_can_start_early();
+    int driver;
+    HYC_TRY(cudaDriverGetVersion(&driver));
+    cuda->has_loop_graphs = HYC_HAS_LOOP_GRAPHS && driver >= HYC_LOOP_GRAPHS_VERSION;
     void *mailbox, *workspaces;
     size_t bytes = (size_t)HYC_QUEUES * HYC_WORKSPACE_BYTES;
     HYC_PASS(allocate(gpu, HYC_PINNED, sizeof(hyc_mailbox), &mailbox));
     gpu->mailbox = memset(mailbox, 0, sizeof(hyc_mailbox));
     HYC_PASS(allocate(gpu, HYC_ON_GPU, bytes, &workspaces));
     cuda->workspaces = workspaces;
+    gpu->failed =
+        (unsigned *)workspaces + 1; /* the main queue's workspace has this word to spare */
     HYC_PASS(hyc_cuda_open_queue(cuda, HYC_MAIN_QUEUE));
+    /* Kernels in the other queues read `failed` too. */
+    if (cuda->kernels && cuda->kernels->asserts)
+        HYC_TRY(cudaStreamSynchronize(cuda->streams[HYC_MAIN_QUEUE]));
     return hyc_fault_attach();
 }
 
@@ -203,102 +171,30 @@ static size_t available(hyc_gpu *gpu) {
 
 static hyc_status copy(hyc_gpu *gpu, int queue, const hyc_move *move) {
     hyc_cuda *cuda = (hyc_cuda *)gpu;
+    if (queue == HYC_RECORDER)
+        return hyc_cuda_record_copy(cuda, move);
     HYC_PASS(hyc_cuda_open_queue(cuda, queue));
     cudaStream_t stream = cuda->streams[queue];
-    HYC_TRY(cudaMemcpyAsync(move->to, move->from, move->bytes, cudaMemcpyDefault, stream));
-    return HYC_OK;
-}
-
-/* Graphs are replayed in the main queue, so they use its workspace. */
-static void *workspace_of(const hyc_cuda *cuda, int queue) {
-    return hyc_cuda_workspace(cuda, queue == HYC_RECORDER ? HYC_MAIN_QUEUE : queue);
+    return HYC_CHECK(cudaMemcpyAsync(move->to, move->from, move->bytes, cudaMemcpyDefault, stream));
 }
 
 static hyc_status move(hyc_gpu *gpu, int queue, const hyc_batch *batch) {
     hyc_cuda *cuda = (hyc_cuda *)gpu;
-    HYC_PASS(hyc_cuda_open_queue(cuda, queue));
-    cudaStream_t stream = cuda->streams[queue];
-    /* These two are cheaper than a launch. In a graph only kernels can be switched off. */
-    const hyc_move *first = batch->moves;
     bool eager = queue != HYC_RECORDER;
-    if (eager && batch->count == 0 && hyc_cuda_write(stream, &gpu->mailbox->signal, batch->ticket))
-        return HYC_OK;
-    if (eager && batch->count == 1 && !first->from && !first->pattern && !batch->ticket)
-        return HYC_CHECK(cudaMemsetAsync(first->to, 0, first->bytes, stream));
-    HYC_TRY(hyc_launch_moves(batch, (uint32_t *)&gpu->mailbox->signal, workspace_of(cuda, queue),
-                             cuda->starts_early && eager, stream));
-    return HYC_OK;
-}
-
-static hyc_status combine(hyc_gpu *gpu, int queue, const hyc_combination *combination) {
-    hyc_cuda *cuda = (hyc_cuda *)gpu;
-    HYC_PASS(hyc_cuda_open_queue(cuda, queue));
-    cudaStream_t stream = cuda->streams[queue];
-    HYC_TRY(hyc_launch_combination(combination, stream));
-    return HYC_OK;
-}
-
-/* Whether all that a routine reads, or all that it writes, is empty. */
-static bool has_nothing_to_do(const hyc_launch *launch, const hyc_routine *routine) {
-    bool any_empty = false, reads = false, writes = false;
-    for (const hyc_access *a = routine->accesses; a < routine->accesses + routine->access_count;
-         a++) {
-        bool empty = launch->instance->bytes[a->buffer] == 0;
-        any_empty |= empty;
-        reads |= !empty && hyc_reads(a->mode);
-        writes |= !empty && hyc_writes(a->mode);
+    /* These two are cheaper than a launch. In a graph only kernels can be switched off. */
+    if (eager) {
+        HYC_PASS(hyc_cuda_open_queue(cuda, queue));
+        cudaStream_t stream = cuda->streams[queue];
+        const hyc_move *first = batch->moves;
+        CUdeviceptr signal = (CUdeviceptr)(uintptr_t)&gpu->mailbox->signal;
+        if (batch->count == 0 &&
+            hyc_loaded_cuda()->write(stream, signal, batch->ticket, 0) == CUDA_SUCCESS)
+            return HYC_OK;
+        if (batch->count == 1 && !first->from && !first->pattern && !batch->ticket)
+            return HYC_CHECK(cudaMemsetAsync(first->to, 0, first->bytes, stream));
     }
-    return any_empty && !(reads && writes);
-}
-
-static hyc_status call_launcher(hyc_launch *launch, cudaStream_t stream) {
-    const hyc_algorithm *algorithm = launch->instance->algorithm;
-    const hyc_op *op = launch->op;
-    const hyc_routine *routine = &algorithm->routines[algorithm->steps[op->step].target];
-    cudaGetLastError();
-    hyc_status status =
-        hyc_invoke(launch, op->step, op->chain ? op->chain->gpu : routine->gpu, stream);
-    cudaError_t error = cudaGetLastError();
-    /* A grid of no blocks then does just what it should. */
-    bool no_blocks = error == cudaErrorInvalidConfiguration || error == cudaErrorInvalidValue;
-    if (status != HYC_OK || error == cudaSuccess ||
-        (no_blocks && has_nothing_to_do(launch, routine)))
-        return status;
-    return hyc_error(HYC_ERROR_DEVICE, "routine '%s': CUDA reports after its launch: %s",
-                     routine->name, cudaGetErrorString(error));
-}
-
-static hyc_status bridge(hyc_cuda *cuda, cudaStream_t from, cudaStream_t to) {
-    if (!cuda->bridge)
-        HYC_TRY(cudaEventCreateWithFlags(&cuda->bridge, cudaEventDisableTiming));
-    HYC_TRY(cudaEventRecord(cuda->bridge, from));
-    HYC_TRY(cudaStreamWaitEvent(to, cuda->bridge, 0));
-    return HYC_OK;
-}
-
-static hyc_status launch(hyc_gpu *gpu, int queue, hyc_launch *launch) {
-    hyc_cuda *cuda = (hyc_cuda *)gpu;
-    HYC_PASS(hyc_cuda_open_queue(cuda, queue));
-    cudaStream_t stream = cuda->streams[queue];
-    launch->frame.workspace = workspace_of(cuda, queue);
-    launch->frame.multiprocessors = cuda->multiprocessors;
-    launch->frame.recording = queue == HYC_RECORDER && !cuda->after_gate;
-    cuda->after_gate = false;
-    if (!has_per_thread_stream(cuda) || launch->op->chain || queue == HYC_RECORDER)
-        return call_launcher(launch, stream);
-    /* This default stream is in order with no other, so the launcher is given that one. */
-    HYC_PASS(bridge(cuda, stream, cudaStreamPerThread));
-    hyc_status status = call_launcher(launch, cudaStreamPerThread);
-    return status == HYC_OK ? bridge(cuda, cudaStreamPerThread, stream) : status;
-}
-
-static hyc_status cycle(hyc_gpu *gpu, const hyc_cycle *passes, hyc_frame *frame) {
-    hyc_cuda *cuda = (hyc_cuda *)gpu;
-    cudaGetLastError();
-    HYC_PASS(
-        cuda->kernels->cycle(passes, frame, &(hyc_call){.stream = cuda->streams[HYC_MAIN_QUEUE]}));
-    HYC_TRY(cudaGetLastError());
-    return HYC_OK;
+    return hyc_launch_moves(gpu, queue, batch, hyc_workspace_for(cuda, queue),
+                            cuda->starts_early && eager);
 }
 
 static hyc_status mark(hyc_gpu *gpu, int queue) {
@@ -325,12 +221,16 @@ static hyc_status drain(hyc_gpu *gpu) {
     hyc_cuda *cuda = (hyc_cuda *)gpu;
     /* The mark puts the main queue behind a launch on the default stream. */
     hyc_status status = mark(gpu, HYC_MAIN_QUEUE);
-    if (has_per_thread_stream(cuda))
+    if (hyc_has_per_thread_stream(cuda))
         cudaStreamSynchronize(cudaStreamPerThread);
     for (int queue = 0; queue < HYC_RECORDER; queue++)
         if (cuda->streams[queue] &&
             HYC_CHECK(cudaStreamSynchronize(cuda->streams[queue])) != HYC_OK)
             status = HYC_ERROR_DEVICE;
+    if (gpu->mailbox->report.state != HYC_REPORT_FREE) {
+        cudaMemsetAsync(gpu->failed, 0, sizeof *gpu->failed, cuda->streams[HYC_MAIN_QUEUE]);
+        cudaStreamSynchronize(cuda->streams[HYC_MAIN_QUEUE]);
+    }
     cudaGetLastError();
     return status;
 }
@@ -350,29 +250,35 @@ static hyc_status elapsed(hyc_gpu *gpu, int from, int to, double *seconds) {
     return HYC_OK;
 }
 
+#ifdef HAS_NVTX
 static void annotate(const char *name) {
     if (name)
         nvtxRangePushA(name);
     else
         nvtxRangePop();
 }
+#endif
 
 const hyc_backend hyc_cuda_backend = {
+#ifdef HAS_NVTX
     .annotate = annotate,
+#endif
     .locate = hyc_cuda_locate,
+    .follow_caller = hyc_cuda_follow_caller,
+    .stubs_assert = hyc_has_report_units,
     .open = open_device,
     .close = close_device,
-    .enter = enter,
-    .leave = leave,
+    .enter = hyc_cuda_enter,
+    .leave = hyc_cuda_leave,
     .follow = follow,
     .allocate = allocate,
     .release = release,
     .available = available,
     .copy = copy,
     .move = move,
-    .combine = combine,
-    .launch = launch,
-    .cycle = cycle,
+    .combine = hyc_launch_combination,
+    .launch = hyc_cuda_launch,
+    .cycle = hyc_cuda_cycle,
     .mark = mark,
     .query = query,
     .probe = probe,

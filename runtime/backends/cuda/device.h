@@ -4,30 +4,37 @@
 
 #include "backends/cuda/kernels.h"
 #include "core/instance.h"
+#include "kit/cuda/context.h"
 
-#include <cuda.h>
 #include <hycuda/kit/checked.h>
+
+/* The graph that the recorder's queue is building. Each node follows the one before. */
+typedef struct hyc_graph_builder {
+    cudaGraph_t whole, graph; /* nodes go into `graph`, which for a loop is the while node's body */
+    cudaGraphNode_t last;
+    bool after_gate; /* the next kernel must not start early, since the gate may switch it off */
+#if HYC_HAS_LOOP_GRAPHS
+    cudaGraphConditionalHandle again;
+#endif
+    cudaGraphNode_t nodes[HYC_LOOP_NODES]; /* of a loop; from `first_gated` on they follow a gate */
+    int node_count, first_gated;
+} hyc_graph_builder;
 
 typedef struct hyc_cuda {
     hyc_gpu gpu;
     const hyc_kernels *kernels;
     CUcontext context, callers_context;
-    int threads, multiprocessors, can_register;
-    bool starts_early;
+    unsigned long long context_id;
+    bool was_reset; /* every handle and address is then void, and may be someone else's */
+    int threads, can_register;
+    bool starts_early, has_loop_graphs;
 
     /* Made when first needed. */
     cudaStream_t streams[HYC_QUEUES];
     cudaEvent_t events[HYC_QUEUES], stamps[HYC_STAMPS], bridge;
 
     char *workspaces; /* one for each queue; the recorder's holds a hyc_loop instead */
-
-    /* While recording: the whole graph; and for a loop its body, its condition, and the body's
-     * nodes so far, of which those from `first_gated` on follow a gate. */
-    cudaGraph_t graph, body;
-    cudaGraphConditionalHandle again;
-    cudaGraphNode_t nodes[HYC_LOOP_NODES];
-    int node_count, first_gated;
-    bool after_gate; /* the next kernel must not start early: the gate may switch it off */
+    hyc_graph_builder builder;
 } hyc_cuda;
 
 static inline void *hyc_cuda_workspace(const hyc_cuda *cuda, int queue) {
@@ -37,18 +44,40 @@ static inline void *hyc_cuda_workspace(const hyc_cuda *cuda, int queue) {
 /* device.c */
 hyc_status hyc_cuda_open_queue(hyc_cuda *cuda, int queue); /* makes its stream, if need be */
 
-/* driver.c: what the runtime API cannot do without starting CUDA or making a context. */
-bool hyc_cuda_has_driver(void); /* loaded by the program */
-hyc_memory hyc_cuda_locate(const void *data, size_t bytes, int *number);
-CUcontext hyc_cuda_current_context(void);
-void hyc_cuda_set_context(CUcontext context);
-bool hyc_cuda_write(cudaStream_t stream, volatile uint32_t *word, uint32_t value); /* if it can */
+/* context.c */
+hyc_status hyc_cuda_choose_context(hyc_cuda *cuda, const hyc_options *options); /* and enters it */
+hyc_status hyc_cuda_enter(hyc_gpu *gpu);
+void hyc_cuda_leave(hyc_gpu *gpu);
+
+/* callers.c */
+hyc_location hyc_cuda_locate(const void *data, size_t bytes);
+hyc_status hyc_cuda_follow_caller(const hyc_gpu *gpu, const hyc_location *array);
+
+/* launches.c */
+hyc_status hyc_cuda_launch(hyc_gpu *gpu, int queue, hyc_launch *launch);
+hyc_status hyc_cuda_cycle(hyc_gpu *gpu, const hyc_cycle *cycle, hyc_frame *frame);
+hyc_status hyc_cuda_call_stub(hyc_cuda *cuda, int queue, hyc_launch *launch);
+
+/* assertions.c */
+hyc_status hyc_cuda_launch_in_turn(hyc_cuda *cuda, int queue, hyc_launch *launch);
 
 /* graphs.c */
 hyc_status hyc_cuda_record_begin(hyc_gpu *gpu, bool loop);
+hyc_status hyc_cuda_record_kernel(hyc_cuda *cuda, const hyc_kernel *kernel);
+hyc_status hyc_cuda_record_copy(hyc_cuda *cuda, const hyc_move *move);
+hyc_status hyc_cuda_record_stub(hyc_cuda *cuda, hyc_launch *launch);
 hyc_status hyc_cuda_record_exit(hyc_gpu *gpu, const hyc_exit *exit);
 hyc_status hyc_cuda_record_end(hyc_gpu *gpu, void **graph);
 hyc_status hyc_cuda_replay(hyc_gpu *gpu, void *graph, int64_t rounds);
 void hyc_cuda_forget(hyc_gpu *gpu, void *graph);
+
+static inline bool hyc_has_per_thread_stream(const hyc_cuda *cuda) {
+    return cuda->kernels && cuda->kernels->per_thread_stream;
+}
+
+/* Graphs are replayed in the main queue, so they use its workspace. */
+static inline void *hyc_workspace_for(const hyc_cuda *cuda, int queue) {
+    return hyc_cuda_workspace(cuda, queue == HYC_RECORDER ? HYC_MAIN_QUEUE : queue);
+}
 
 #endif

@@ -1,130 +1,268 @@
-/* Recording. A loop is a while node, which costs as much as two kernels each time round, so its
- * body holds several rounds. */
+/* Builds graphs node by node. Only a routine that declares %replay is captured from a stream: while
+ * any stream is being captured, cudaDeviceSynchronize fails or crashes in every thread.
+ *
+ * A loop is a while node, which costs as much as two kernels each time round, so its body holds
+ * several rounds. */
 #include "backends/cuda/device.h"
 
 #include <stdlib.h>
 
-typedef struct recorded {
-    cudaGraphExec_t graph;
-    bool is_loop;
-    hyc_loop loop;
-} recorded;
+/* CUDA 13 gave these functions the signatures that they had under other names before. */
+#if HYC_HAS_LOOP_GRAPHS && CUDART_VERSION < 13000
+#undef cudaStreamGetCaptureInfo
+#define cudaStreamGetCaptureInfo cudaStreamGetCaptureInfo_v3
+#define cudaGraphAddNode cudaGraphAddNode_v2
+#define cudaGraphAddDependencies cudaGraphAddDependencies_v2
+#endif
 
-/* Only this thread's calls count as part of the capture, so the program's others go on as usual. */
+/* Only this thread's calls count as part of the capture. */
 #define CAPTURE_MODE cudaStreamCaptureModeThreadLocal
 
-static hyc_status begin_loop(hyc_cuda *cuda, cudaStream_t stream) {
-    HYC_TRY(
-        cudaGraphConditionalHandleCreate(&cuda->again, cuda->graph, 1, cudaGraphCondAssignDefault));
+typedef struct recorded {
+    cudaGraphExec_t graph;
+#if HYC_HAS_LOOP_GRAPHS
+    bool is_loop;
+    hyc_loop loop;
+#endif
+} recorded;
+
+static size_t dependency_count(const hyc_graph_builder *b) {
+    return b->last != NULL;
+}
+
+static void append(hyc_graph_builder *b, cudaGraphNode_t node) {
+    b->last = node;
+    b->after_gate = false;
+}
+
+#if HYC_HAS_LOOP_GRAPHS
+
+static hyc_status begin_loop(hyc_graph_builder *b) {
+    HYC_TRY(cudaGraphConditionalHandleCreate(&b->again, b->whole, 1, cudaGraphCondAssignDefault));
     struct cudaGraphNodeParams node = {.type = cudaGraphNodeTypeConditional};
-    node.conditional.handle = cuda->again;
+    node.conditional.handle = b->again;
     node.conditional.type = cudaGraphCondTypeWhile;
     node.conditional.size = 1;
     cudaGraphNode_t added;
-    HYC_TRY(cudaGraphAddNode(&added, cuda->graph, NULL, NULL, 0, &node));
-    cuda->body = node.conditional.phGraph_out[0];
-    HYC_TRY(cudaStreamBeginCaptureToGraph(stream, cuda->body, NULL, NULL, 0, CAPTURE_MODE));
+    HYC_TRY(cudaGraphAddNode(&added, b->whole, NULL, NULL, 0, &node));
+    b->graph = node.conditional.phGraph_out[0];
     return HYC_OK;
 }
 
-hyc_status hyc_cuda_record_begin(hyc_gpu *gpu, bool loop) {
-    hyc_cuda *cuda = (hyc_cuda *)gpu;
-    /* compute-sanitizer 2025.3 faults on while nodes, so under it the host runs the loop. */
-    if (loop && getenv("NV_SANITIZER_INJECTION_PORT_BASE"))
-        return hyc_error(HYC_ERROR_DEVICE, "loops are not recorded under compute-sanitizer");
-    HYC_PASS(hyc_cuda_open_queue(cuda, HYC_RECORDER));
+static bool may_start_early(const hyc_cuda *cuda) {
+    const hyc_graph_builder *b = &cuda->builder;
+    enum cudaGraphNodeType type;
+    return cuda->has_loop_graphs && b->last && !b->after_gate &&
+           cudaGraphNodeGetType(b->last, &type) == cudaSuccess && type == cudaGraphNodeTypeKernel;
+}
+
+static hyc_status add_early_edge(const hyc_graph_builder *b, cudaGraphNode_t node) {
+    cudaGraphEdgeData edge = {.from_port = cudaGraphKernelNodePortProgrammatic,
+                              .type = cudaGraphDependencyTypeProgrammatic};
+    return HYC_CHECK(cudaGraphAddDependencies(b->graph, &b->last, &node, &edge, 1));
+}
+
+/* A launcher that forks other streams ends in several nodes, which an empty one then joins. */
+static hyc_status find_last_captured(hyc_graph_builder *b, cudaStream_t stream,
+                                     cudaGraphNode_t *last) {
+    enum cudaStreamCaptureStatus capturing;
+    const cudaGraphNode_t *ends = NULL;
+    const cudaGraphEdgeData *edges;
+    size_t count = 0;
+    HYC_TRY(cudaStreamGetCaptureInfo(stream, &capturing, NULL, NULL, &ends, &edges, &count));
+    if (capturing != cudaStreamCaptureStatusActive || count == 0)
+        return HYC_OK;
+    *last = ends[0];
+    return count > 1 ? HYC_CHECK(cudaGraphAddEmptyNode(last, b->graph, ends, count)) : HYC_OK;
+}
+
+/* Its kernels become nodes like any other, which a gate can switch off. */
+static hyc_status capture_in_place(hyc_cuda *cuda, hyc_launch *launch) {
+    hyc_graph_builder *b = &cuda->builder;
     cudaStream_t stream = cuda->streams[HYC_RECORDER];
-    cuda->graph = cuda->body = NULL;
-    cuda->node_count = cuda->first_gated = 0;
-    if (!loop)
-        return HYC_CHECK(cudaStreamBeginCapture(stream, CAPTURE_MODE));
-    HYC_TRY(cudaGraphCreate(&cuda->graph, 0));
-    hyc_status status = begin_loop(cuda, stream);
-    if (status != HYC_OK)
-        cudaGraphDestroy(cuda->graph);
+    cudaGraphNode_t last = b->last;
+    HYC_TRY(cudaStreamBeginCaptureToGraph(stream, b->graph, b->last ? &b->last : NULL, NULL,
+                                          dependency_count(b), CAPTURE_MODE));
+    hyc_status status = hyc_cuda_call_stub(cuda, HYC_RECORDER, launch);
+    if (status == HYC_OK)
+        status = find_last_captured(b, stream, &last);
+    cudaGraph_t same;
+    cudaError_t ended = cudaStreamEndCapture(stream, &same);
+    /* The driver destroys the graph of a capture that has failed. */
+    if (ended != cudaSuccess && b->graph == b->whole)
+        b->whole = NULL;
+    if (last != b->last)
+        append(b, last);
+    if (status == HYC_OK)
+        return HYC_CHECK(ended);
+    cudaGetLastError();
     return status;
 }
 
 /* Appends the nodes that the body has gained. CUDA lists them in no promised order. */
-static hyc_status note_new_nodes(hyc_cuda *cuda) {
+static hyc_status note_new_nodes(hyc_graph_builder *b) {
     cudaGraphNode_t all[HYC_LOOP_NODES + 1];
     size_t count = HYC_LOOP_NODES + 1;
-    HYC_TRY(cudaGraphGetNodes(cuda->body, all, &count));
+    HYC_TRY(cudaGraphGetNodes(b->graph, all, &count));
     if (count > HYC_LOOP_NODES)
         return hyc_error(HYC_ERROR_DEVICE, "the loop is too long to record");
     for (size_t k = 0; k < count; k++) {
         int known = 0;
-        while (known < cuda->node_count && cuda->nodes[known] != all[k])
+        while (known < b->node_count && b->nodes[known] != all[k])
             known++;
-        if (known == cuda->node_count)
-            cuda->nodes[cuda->node_count++] = all[k];
+        if (known == b->node_count)
+            b->nodes[b->node_count++] = all[k];
     }
     return HYC_OK;
 }
 
 hyc_status hyc_cuda_record_exit(hyc_gpu *gpu, const hyc_exit *exit) {
     hyc_cuda *cuda = (hyc_cuda *)gpu;
-    HYC_PASS(note_new_nodes(cuda));
-    if (cuda->first_gated == 0)
-        cuda->first_gated = cuda->node_count + 1;
-    hyc_gate gate = {*exit, cuda->again, hyc_cuda_workspace(cuda, HYC_RECORDER),
-                     cuda->node_count + 1 - cuda->first_gated, (int *)&gpu->mailbox->exit};
-    HYC_TRY(hyc_launch_gate(&gate, cuda->starts_early && !cuda->after_gate,
-                            cuda->streams[HYC_RECORDER]));
-    cuda->after_gate = true;
-    return note_new_nodes(cuda);
+    hyc_graph_builder *b = &cuda->builder;
+    HYC_PASS(note_new_nodes(b));
+    if (b->first_gated == 0)
+        b->first_gated = b->node_count + 1;
+    hyc_gate gate = {*exit, b->again, hyc_cuda_workspace(cuda, HYC_RECORDER),
+                     b->node_count + 1 - b->first_gated, gpu->mailbox};
+    HYC_PASS(hyc_launch_gate(gpu, HYC_RECORDER, &gate, cuda->starts_early));
+    b->after_gate = true;
+    return note_new_nodes(b);
 }
 
 /* Only kernels can be switched off, so this fails if a launcher has queued anything else there. */
-static hyc_status make_switchable(const hyc_cuda *cuda, hyc_loop *loop) {
-    for (int k = cuda->first_gated; k < cuda->node_count; k++) {
+static hyc_status finish_loop(const hyc_graph_builder *b, recorded *made) {
+    made->is_loop = b->graph != b->whole;
+    for (int k = b->first_gated; k < b->node_count; k++) {
         cudaKernelNodeAttrID name = cudaLaunchAttributeDeviceUpdatableKernelNode;
         cudaKernelNodeAttrValue value = {.deviceUpdatableKernelNode.deviceUpdatable = 1};
-        HYC_TRY(cudaGraphKernelNodeSetAttribute(cuda->nodes[k], name, &value));
-        HYC_TRY(cudaGraphKernelNodeGetAttribute(cuda->nodes[k], name, &value));
-        loop->nodes[loop->node_count++] = value.deviceUpdatableKernelNode.devNode;
+        HYC_TRY(cudaGraphKernelNodeSetAttribute(b->nodes[k], name, &value));
+        HYC_TRY(cudaGraphKernelNodeGetAttribute(b->nodes[k], name, &value));
+        made->loop.nodes[made->loop.node_count++] = value.deviceUpdatableKernelNode.devNode;
     }
     return HYC_OK;
 }
 
+static hyc_status start_loop(hyc_cuda *cuda, recorded *r, int64_t rounds) {
+    r->loop.rounds = rounds;
+    return r->is_loop ? hyc_launch_loop_start(&cuda->gpu, HYC_MAIN_QUEUE, &r->loop,
+                                              hyc_cuda_workspace(cuda, HYC_RECORDER))
+                      : HYC_OK;
+}
+
+#else
+
+/* With an older toolkit, has_loop_graphs is false, and the host runs loops that have a test. */
+#define begin_loop(b) HYC_ERROR_DEVICE
+#define may_start_early(cuda) false
+#define add_early_edge(b, node) HYC_ERROR_DEVICE
+#define capture_in_place(cuda, launch) HYC_ERROR_DEVICE
+#define finish_loop(b, made) HYC_OK
+#define start_loop(cuda, r, rounds) ((void)(rounds), HYC_OK)
+
+hyc_status hyc_cuda_record_exit(hyc_gpu *gpu, const hyc_exit *exit) {
+    (void)gpu, (void)exit;
+    return HYC_ERROR_DEVICE;
+}
+
+#endif
+
+hyc_status hyc_cuda_record_begin(hyc_gpu *gpu, bool loop) {
+    hyc_cuda *cuda = (hyc_cuda *)gpu;
+    hyc_graph_builder *b = &cuda->builder;
+    /* compute-sanitizer 2025.3 faults on while nodes, so under it the host runs the loop too. */
+    if (loop && (!cuda->has_loop_graphs || getenv("NV_SANITIZER_INJECTION_PORT_BASE")))
+        return hyc_error(HYC_ERROR_DEVICE, "loops cannot be recorded here");
+    append(b, NULL);
+    b->node_count = b->first_gated = 0;
+    HYC_TRY(cudaGraphCreate(&b->whole, 0));
+    b->graph = b->whole;
+    hyc_status status = loop ? begin_loop(b) : HYC_OK;
+    if (status != HYC_OK)
+        cudaGraphDestroy(b->whole);
+    return status;
+}
+
+hyc_status hyc_cuda_record_kernel(hyc_cuda *cuda, const hyc_kernel *kernel) {
+    hyc_graph_builder *b = &cuda->builder;
+    struct cudaKernelNodeParams described = {.func = (void *)kernel->function,
+                                             .gridDim = {kernel->blocks[0], kernel->blocks[1], 1},
+                                             .blockDim = {kernel->threads, 1, 1},
+                                             .sharedMemBytes = (unsigned)kernel->shared_bytes,
+                                             .kernelParams = (void **)kernel->arguments};
+    bool early = kernel->early && may_start_early(cuda);
+    size_t dependencies = early ? 0 : dependency_count(b);
+    cudaGraphNode_t node;
+    HYC_TRY(cudaGraphAddKernelNode(&node, b->graph, dependencies ? &b->last : NULL, dependencies,
+                                   &described));
+    if (early)
+        HYC_PASS(add_early_edge(b, node));
+    append(b, node);
+    return HYC_OK;
+}
+
+hyc_status hyc_cuda_record_copy(hyc_cuda *cuda, const hyc_move *move) {
+    hyc_graph_builder *b = &cuda->builder;
+    cudaGraphNode_t node;
+    HYC_TRY(cudaGraphAddMemcpyNode1D(&node, b->graph, b->last ? &b->last : NULL,
+                                     dependency_count(b), move->to, move->from, move->bytes,
+                                     cudaMemcpyDefault));
+    append(b, node);
+    return HYC_OK;
+}
+
+static hyc_status capture_as_child(hyc_cuda *cuda, hyc_launch *launch) {
+    hyc_graph_builder *b = &cuda->builder;
+    cudaStream_t stream = cuda->streams[HYC_RECORDER];
+    cudaGraph_t child = NULL;
+    cudaGraphNode_t node = b->last;
+    HYC_TRY(cudaStreamBeginCapture(stream, CAPTURE_MODE));
+    hyc_status status = hyc_cuda_call_stub(cuda, HYC_RECORDER, launch);
+    cudaError_t added = cudaStreamEndCapture(stream, &child);
+    if (added == cudaSuccess) {
+        added = cudaGraphAddChildGraphNode(&node, b->graph, b->last ? &b->last : NULL,
+                                           dependency_count(b), child);
+        cudaGraphDestroy(child);
+    }
+    append(b, node);
+    if (status == HYC_OK)
+        return HYC_CHECK(added);
+    cudaGetLastError();
+    return status;
+}
+
+hyc_status hyc_cuda_record_stub(hyc_cuda *cuda, hyc_launch *launch) {
+    return cuda->has_loop_graphs ? capture_in_place(cuda, launch) : capture_as_child(cuda, launch);
+}
+
 static hyc_status instantiate(hyc_cuda *cuda, recorded *made) {
-    cudaGraph_t captured = NULL;
-    cuda->after_gate = false;
-    HYC_TRY(cudaStreamEndCapture(cuda->streams[HYC_RECORDER], &captured));
-    if (!made->is_loop)
-        cuda->graph = captured;
-    HYC_PASS(make_switchable(cuda, &made->loop));
-    HYC_TRY(cudaGraphInstantiate(&made->graph, cuda->graph, 0));
+    HYC_PASS(finish_loop(&cuda->builder, made));
+    HYC_TRY(cudaGraphInstantiate(&made->graph, cuda->builder.whole, 0));
     return HYC_CHECK(cudaGraphUpload(made->graph, cuda->streams[HYC_MAIN_QUEUE]));
 }
 
 hyc_status hyc_cuda_record_end(hyc_gpu *gpu, void **graph) {
     hyc_cuda *cuda = (hyc_cuda *)gpu;
-    recorded made = {.is_loop = cuda->body != NULL};
-    hyc_status status = instantiate(cuda, &made);
-    if (cuda->graph)
-        cudaGraphDestroy(cuda->graph);
-    if (status == HYC_OK && !(*graph = malloc(sizeof made)))
-        status = hyc_no_memory();
-    if (status == HYC_OK)
-        *(recorded *)*graph = made;
-    else if (made.graph)
-        cudaGraphExecDestroy(made.graph);
+    recorded *made = graph ? calloc(1, sizeof *made) : NULL;
+    hyc_status status = !graph ? HYC_OK : made ? instantiate(cuda, made) : hyc_no_memory();
+    if (cuda->builder.whole)
+        cudaGraphDestroy(cuda->builder.whole);
+    if (made && status == HYC_OK)
+        *graph = made;
+    else if (made)
+        hyc_cuda_forget(gpu, made);
     return status;
 }
 
 hyc_status hyc_cuda_replay(hyc_gpu *gpu, void *graph, int64_t rounds) {
     hyc_cuda *cuda = (hyc_cuda *)gpu;
     recorded *r = graph;
-    cudaStream_t stream = cuda->streams[HYC_MAIN_QUEUE];
-    r->loop.rounds = rounds;
-    if (r->is_loop)
-        HYC_TRY(hyc_launch_loop_start(&r->loop, hyc_cuda_workspace(cuda, HYC_RECORDER), stream));
-    return HYC_CHECK(cudaGraphLaunch(r->graph, stream));
+    HYC_PASS(start_loop(cuda, r, rounds));
+    return HYC_CHECK(cudaGraphLaunch(r->graph, cuda->streams[HYC_MAIN_QUEUE]));
 }
 
 void hyc_cuda_forget(hyc_gpu *gpu, void *graph) {
-    (void)gpu;
-    cudaGraphExecDestroy(((recorded *)graph)->graph);
-    free(graph);
+    recorded *r = graph;
+    if (r->graph && !((hyc_cuda *)gpu)->was_reset)
+        cudaGraphExecDestroy(r->graph);
+    free(r);
 }

@@ -1,5 +1,9 @@
 #include "backends/cuda/kernels.h"
 
+#include <hycuda/loops/launch.cuh>
+
+using hyc::loops::launch;
+
 namespace {
 
 constexpr int BLOCK = 256, WARP = 32, MOST_BLOCKS = 4096;
@@ -31,7 +35,7 @@ __device__ size_t move_words(const hyc_move &move, size_t first) {
     return end * sizeof(Word);
 }
 
-__global__ void move(const __grid_constant__ hyc_batch batch, volatile uint32_t *signal,
+__global__ void move(const __grid_constant__ hyc_batch batch, hyc_mailbox *mailbox,
                      unsigned *arrivals) {
     await_turn();
     const hyc_move one = batch.count ? batch.moves[blockIdx.y] : hyc_move{};
@@ -53,7 +57,7 @@ __global__ void move(const __grid_constant__ hyc_batch batch, volatile uint32_t 
             return;
         __threadfence_system();
     }
-    *signal = batch.ticket;
+    static_cast<volatile hyc_mailbox *>(mailbox)->signal = batch.ticket;
 }
 
 /* `width` neighbouring threads share an element. */
@@ -71,70 +75,29 @@ __global__ void combine(const __grid_constant__ hyc_combination c, int width) {
         hyc_store(c.type, static_cast<char *>(c.to) + element * c.type.bytes, total);
 }
 
-__global__ void start_loop(const __grid_constant__ hyc_loop start, hyc_loop *loop) {
-    loop->rounds = start.rounds;
-    loop->node_count = start.node_count;
-    for (int k = threadIdx.x; k < start.node_count; k += blockDim.x)
-        cudaGraphKernelNodeSetEnabled(loop->nodes[k] = start.nodes[k], true);
-}
-
-/* One warp. */
-__global__ void gate(const __grid_constant__ hyc_gate g) {
-    await_turn();
-    int64_t rounds = g.loop->rounds - g.exit.last;
-    bool leaves = g.exit.flag &&
-                  (hyc_load({g.exit.bytes, HYC_UNSIGNED}, g.exit.flag).bits != 0) != g.exit.negate;
-    __syncwarp();
-    if (threadIdx.x == 0)
-        g.loop->rounds = rounds;
-    if (!leaves && rounds > 0)
-        return;
-    for (int k = g.next_node + threadIdx.x; k < g.loop->node_count; k += WARP)
-        cudaGraphKernelNodeSetEnabled(g.loop->nodes[k], false);
-    if (threadIdx.x > 0)
-        return;
-    cudaGraphSetConditional(g.again, 0);
-    if (leaves)
-        *g.taken = g.exit.code;
-}
-
-template <typename... Parameters, typename... Arguments>
-cudaError_t launch(void (*kernel)(Parameters...), dim3 grid, unsigned threads, bool early,
-                   cudaStream_t stream, const Arguments &...arguments) {
-    cudaLaunchAttribute attribute = {};
-    attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    attribute.val.programmaticStreamSerializationAllowed = 1;
-    cudaLaunchConfig_t config = {grid, threads, 0, stream, &attribute, early};
-    return cudaLaunchKernelEx(&config, kernel, arguments...);
-}
-
 } // namespace
 
-bool hyc_can_start_early() {
+cudaError_t hyc_load_kernels(bool *start_early) {
     cudaFuncAttributes built;
-    return cudaFuncGetAttributes(&built, move) == cudaSuccess && built.ptxVersion >= 90;
+    cudaError_t error = cudaFuncGetAttributes(&built, move);
+    *start_early = error == cudaSuccess && built.ptxVersion >= 90;
+    return error;
 }
 
-cudaError_t hyc_launch_moves(const hyc_batch *batch, uint32_t *signal, unsigned *arrivals,
-                             bool early, cudaStream_t stream) {
+hyc_status hyc_launch_moves(hyc_gpu *gpu, int queue, const hyc_batch *batch, unsigned *arrivals,
+                            bool early) {
     size_t largest = 1;
     for (int k = 0; k < batch->count; k++)
         largest = batch->moves[k].bytes > largest ? batch->moves[k].bytes : largest;
-    size_t blocks = (largest - 1) / (16 * BLOCK) + 1;
-    dim3 grid(blocks < MOST_BLOCKS ? blocks : MOST_BLOCKS, batch->count ? batch->count : 1);
-    return launch(move, grid, BLOCK, early, stream, *batch, signal, arrivals);
+    size_t wanted = (largest - 1) / (16 * BLOCK) + 1;
+    unsigned blocks = wanted < MOST_BLOCKS ? wanted : MOST_BLOCKS;
+    unsigned rows = batch->count ? batch->count : 1;
+    return launch(move, {blocks, BLOCK, 0, rows}, gpu, queue, early, *batch, gpu->mailbox,
+                  arrivals);
 }
 
-cudaError_t hyc_launch_combination(const hyc_combination *combination, cudaStream_t stream) {
-    size_t elements = combination->elements;
-    int width = elements < 4 * BLOCK ? WARP : 1;
-    return launch(combine, elements * width / BLOCK + 1, BLOCK, false, stream, *combination, width);
-}
-
-cudaError_t hyc_launch_loop_start(const hyc_loop *start, hyc_loop *loop, cudaStream_t stream) {
-    return launch(start_loop, 1, 2 * WARP, false, stream, *start, loop);
-}
-
-cudaError_t hyc_launch_gate(const hyc_gate *g, bool early, cudaStream_t stream) {
-    return launch(gate, 1, WARP, early, stream, *g);
+hyc_status hyc_launch_combination(hyc_gpu *gpu, int queue, const hyc_combination *combination) {
+    int width = combination->elements < 4 * BLOCK && combination->count > 1 ? WARP : 1;
+    unsigned blocks = combination->elements * width / BLOCK + 1;
+    return launch(combine, {blocks, BLOCK}, gpu, queue, false, *combination, width);
 }

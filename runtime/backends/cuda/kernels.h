@@ -6,24 +6,30 @@
 
 #include <cuda_runtime_api.h>
 
+/* While nodes, kernel nodes that a kernel can switch off, and early starts within a graph. */
+#define HYC_LOOP_GRAPHS_VERSION 12040
+#define HYC_HAS_LOOP_GRAPHS (CUDART_VERSION >= HYC_LOOP_GRAPHS_VERSION)
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* An `early` kernel starts while the one before it is ending, if hyc_can_start_early says so. */
-bool hyc_can_start_early(void);
+/* Fails if the current GPU cannot run them. Says whether they may be launched `early`. */
+cudaError_t hyc_load_kernels(bool *start_early);
 
-/* `arrivals` is a word of GPU memory that is 0 between kernels. */
-cudaError_t hyc_launch_moves(const hyc_batch *batch, uint32_t *signal, unsigned *arrivals,
-                             bool early, cudaStream_t stream);
-cudaError_t hyc_launch_combination(const hyc_combination *combination, cudaStream_t stream);
+/* `arrivals` is a word of GPU memory that is 0 between kernels; only a ticket needs it. */
+hyc_status hyc_launch_moves(hyc_gpu *gpu, int queue, const hyc_batch *batch, unsigned *arrivals,
+                            bool early);
+hyc_status hyc_launch_combination(hyc_gpu *gpu, int queue, const hyc_combination *combination);
 
 enum { HYC_LOOP_NODES = 384 };
 
+#if HYC_HAS_LOOP_GRAPHS
 /* A recorded loop's state in GPU memory. Its graph holds several rounds, so to leave it means to
  * switch off the nodes still to come. */
 typedef struct hyc_loop {
     int64_t rounds;
+    uint64_t next_poll;
     int node_count;
     cudaGraphDeviceNode_t nodes[HYC_LOOP_NODES];
 } hyc_loop;
@@ -34,12 +40,13 @@ typedef struct hyc_gate {
     cudaGraphConditionalHandle again;
     hyc_loop *loop;
     int next_node;
-    int *taken;
+    hyc_mailbox *mailbox;
 } hyc_gate;
 
 /* Copies `start` to `loop`, and switches its nodes on. */
-cudaError_t hyc_launch_loop_start(const hyc_loop *start, hyc_loop *loop, cudaStream_t stream);
-cudaError_t hyc_launch_gate(const hyc_gate *gate, bool early, cudaStream_t stream);
+hyc_status hyc_launch_loop_start(hyc_gpu *gpu, int queue, const hyc_loop *start, hyc_loop *loop);
+hyc_status hyc_launch_gate(hyc_gpu *gpu, int queue, const hyc_gate *gate, bool early);
+#endif
 
 #ifdef __cplusplus
 }

@@ -4,10 +4,11 @@
 #define HYCUDA_ALGORITHM_H
 
 #include <hycuda/hycuda.h>
+#include <hycuda/kit/report_slot.h>
 
 /* The version of this interface. Generated code checks it, and the linker checks hyc_create's. */
-#define HYC_TABLES 1
-#define hyc_create hyc_create_tables_1
+#define HYC_TABLES 2
+#define hyc_create hyc_create_tables_2
 
 #ifdef __cplusplus
 extern "C" {
@@ -109,6 +110,21 @@ enum { HYC_WORKSPACE_BYTES = 128 * 1024 };
 /* The bytes that one thread of the GPU can load or store at once. */
 enum { HYC_WIDEST_ACCESS = 16 };
 
+/* Words of host memory that kernels read and write while the host waits. */
+typedef struct hyc_mailbox {
+    uint32_t signal; /* the latest ticket */
+    int exit;        /* the %break by which a loop on the GPU ended */
+    int stop;        /* set by the host: loops on the GPU are to end */
+    hyc_report_slot report;
+} hyc_mailbox;
+
+/* The start of each back end's own structure. */
+typedef struct hyc_gpu {
+    int number, multiprocessors;
+    hyc_mailbox *mailbox;
+    unsigned *failed; /* a word of GPU memory: a body has failed an assertion in this call */
+} hyc_gpu;
+
 /* One run of a routine or chain over indices [first, first + count) of its flattened loop.
  * A body stores its one-element reductions, even if count is 0; every other reduction finds its
  * memory at the identity and folds into it. A body sums an array of floats in one of doubles. */
@@ -120,12 +136,24 @@ typedef struct hyc_frame {
 
     /* The rest is for chains on the GPU. */
     uint32_t members; /* bit k: run the k-th routine */
-    void *workspace;  /* GPU memory, this stream's own; its first word is 0 between kernels */
-    uint32_t *signal; /* unless NULL, mapped memory that gets `ticket` after all other stores */
-    uint32_t ticket;
-    int multiprocessors;
-    bool recording; /* it goes into a graph, and may start before the last has ended */
+    uint32_t ticket;  /* unless 0, goes to the mailbox's signal after all other stores */
+    hyc_gpu *gpu;
+    int queue;
+    void *workspace; /* GPU memory, this queue's own; its first word is 0 between kernels */
+    bool recording;  /* it goes into a graph */
 } hyc_frame;
+
+/* A launch of one of hycuda's own kernels. */
+typedef struct hyc_kernel {
+    const void *function;
+    const void *const *arguments;
+    unsigned blocks[2], threads;
+    size_t shared_bytes;
+    bool early; /* it may start before the previous kernel has ended, and then waits by itself */
+} hyc_kernel;
+
+/* Launches it, or adds it to the graph that the queue is recording. */
+hyc_status hyc_launch_kernel(hyc_gpu *gpu, int queue, const hyc_kernel *kernel);
 
 typedef hyc_status hyc_function(const hyc_frame *frame, hyc_call *call);
 
@@ -201,11 +229,10 @@ typedef struct hyc_cycle {
         int first_operand; /* of the chain's, in `operands` */
         int flag;          /* the area that begins with the flag */
         bool negate;
-        int exit; /* a test that holds stores this in *exit and ends the kernel */
+        int exit; /* a test that holds stores this in the mailbox and ends the kernel */
     } passes[HYC_CYCLE_PASSES];
     int area_count, operand_count, pass_count;
     int64_t rounds;
-    int *exit; /* mapped memory; left alone if every round ran */
 } hyc_cycle;
 
 /* What X_kernels.cu has beside the chains. */

@@ -2,7 +2,7 @@
 #ifndef HYCUDA_CHAIN_CUH
 #define HYCUDA_CHAIN_CUH
 
-#include <hycuda/loops/launch.cuh>
+#include <hycuda/loops/failure.cuh>
 #include <hycuda/loops/operands.cuh>
 
 namespace hyc::loops {
@@ -32,6 +32,7 @@ struct Slice {
     uint32_t members;
     unsigned *ended_blocks; /* NULL if nothing is left to do after the last block */
     Signal signal;
+    hyc_gpu gpu;
 };
 
 /* True in one block, which then sees what all the others have stored. Leaves the count at 0. */
@@ -58,7 +59,7 @@ __global__ __launch_bounds__(chain_threads) void chain_kernel(const __grid_const
     const uint64_t thread = blockIdx.x * chain_threads + threadIdx.x;
     const uint64_t threads = gridDim.x * chain_threads;
 
-    await_turn();
+    start_kernel<Chain::hyc_can_fail>(slice.gpu);
     (operands.begin(), ...);
     if constexpr (length > 1) {
 #pragma unroll 1
@@ -108,24 +109,24 @@ unsigned block_count(uint64_t threads, int multiprocessors) {
 }
 
 template <class Chain, class Scope, class... Operands>
-hyc_status launch_operands(const Scope &scope, const hyc_frame *frame, hyc_call *call,
-                           Operands... operands) {
+hyc_status launch_operands(const Scope &scope, const hyc_frame *frame, Operands... operands) {
     constexpr int length = Chain::hyc_pack_length;
     const uint64_t count = frame->count;
-    const uint64_t packed = packed_elements(count, length, frame->multiprocessors);
+    const uint64_t packed = packed_elements(count, length, frame->gpu->multiprocessors);
     const unsigned blocks =
-        block_count<Operands...>(packed ? packed / length : count, frame->multiprocessors);
+        block_count<Operands...>(packed ? packed / length : count, frame->gpu->multiprocessors);
 
     Resources resources = {frame, blocks, workspace_header_bytes, 0};
     (operands.reserve(resources), ...);
 
-    Slice slice = {uint64_t(frame->first), count,   packed,
-                   frame->members,         nullptr, {frame->signal, frame->ticket}};
-    if (frame->signal || resources.workspace_bytes > workspace_header_bytes)
+    const Signal signal = {frame->ticket ? &frame->gpu->mailbox->signal : nullptr, frame->ticket};
+    Slice slice = {
+        uint64_t(frame->first), count, packed, frame->members, nullptr, signal, *frame->gpu};
+    if (signal.word || resources.workspace_bytes > workspace_header_bytes)
         slice.ended_blocks = static_cast<unsigned *>(frame->workspace);
-    return launch(chain_kernel<Chain, Scope, Operands...>,
-                  {blocks, chain_threads, resources.shared_bytes}, frame, call, scope, slice,
-                  operands...);
+    auto *const kernel = chain_kernel<Chain, Scope, Operands...>;
+    return launch(kernel, {blocks, chain_threads, resources.shared_bytes}, frame->gpu, frame->queue,
+                  frame->recording && awaits_turn(kernel), scope, slice, operands...);
 }
 
 inline Place place_at(void *address) {
@@ -133,18 +134,18 @@ inline Place place_at(void *address) {
 }
 
 template <class Chain, class Scope, class... Operands, size_t... K>
-hyc_status launch_list(const Scope &scope, const hyc_frame *frame, hyc_call *call,
-                       OperandList<Operands...>, std::index_sequence<K...>) {
+hyc_status launch_list(const Scope &scope, const hyc_frame *frame, OperandList<Operands...>,
+                       std::index_sequence<K...>) {
     return launch_operands<Chain>(
-        scope, frame, call,
+        scope, frame,
         Operands(place_at(frame->operands[K].from), place_at(frame->operands[K].to))...);
 }
 
 /* The `gpu` function of a hyc_chain. */
 template <class Chain, class Scope>
-hyc_status launch_chain(const Scope &scope, const hyc_frame *frame, hyc_call *call) {
+hyc_status launch_chain(const Scope &scope, const hyc_frame *frame, hyc_call *) {
     using List = OperandsOf<Chain>;
-    return launch_list<Chain>(scope, frame, call, List{}, typename List::Numbers{});
+    return launch_list<Chain>(scope, frame, List{}, typename List::Numbers{});
 }
 
 } // namespace hyc::loops

@@ -3,7 +3,7 @@
 #ifndef HYCUDA_CYCLE_CUH
 #define HYCUDA_CYCLE_CUH
 
-#include <hycuda/loops/launch.cuh>
+#include <hycuda/loops/failure.cuh>
 #include <hycuda/loops/operands.cuh>
 
 #include <initializer_list>
@@ -41,7 +41,7 @@ struct SeatedCycle {
     int exits[HYC_CYCLE_PASSES];
     int area_count, pass_count;
     int64_t rounds;
-    int *exit;
+    hyc_gpu gpu;
 
     /* With `AllShared`, the compiler knows every address to be in shared memory. */
     template <bool AllShared>
@@ -100,6 +100,8 @@ __device__ __forceinline__ void bind_pass(const Scope &scope, const SeatedCycle 
 /* One case of the switch over the algorithm's chains. */
 template <int Number, class Chain>
 struct Case {
+    static constexpr bool can_fail = Chain::hyc_can_fail;
+
     template <bool AllShared, class Scope>
     static __device__ __forceinline__ bool run(const Scope &scope, const SeatedCycle &cycle,
                                                const Pass &pass) {
@@ -122,15 +124,23 @@ __device__ __forceinline__ bool test_holds(const SeatedCycle &cycle, const Pass 
 
 template <bool AllShared, class Scope, class... Cases>
 __device__ __forceinline__ void run_rounds(const Scope &scope, const SeatedCycle &cycle) {
+    constexpr int rounds_between_polls = 32;
+    __shared__ StopPoll poll;
+    if (threadIdx.x == 0)
+        poll.restart();
     for (int64_t left = cycle.rounds; left > 0; left--) {
+        if (left % rounds_between_polls == 0 &&
+            __syncthreads_or(threadIdx.x == 0 && poll.is_requested(cycle.gpu.mailbox)))
+            return;
 #pragma unroll 1
         for (int number = 0; number < cycle.pass_count; number++) {
             const Pass pass = cycle.passes[number];
             if ((Cases::template run<AllShared>(scope, cycle, pass) || ...)) {
-                __syncthreads();
+                if (block_has_failed<(Cases::can_fail || ...)>())
+                    return;
             } else if (test_holds<AllShared>(cycle, pass)) {
                 if (threadIdx.x == 0)
-                    *cycle.exit = cycle.exits[number];
+                    cycle.gpu.mailbox->exit = cycle.exits[number];
                 return;
             }
         }
@@ -141,7 +151,7 @@ template <bool AllShared, class Scope, class... Cases>
 __global__ __launch_bounds__(cycle_threads,
                              1) void cycle_kernel(const __grid_constant__ Scope scope,
                                                   const __grid_constant__ SeatedCycle cycle) {
-    await_turn();
+    start_kernel<(Cases::can_fail || ...)>(cycle.gpu);
 #pragma unroll 1
     for (int k = 1; k <= cycle.area_count; k++)
         copy_area(shared_memory() + cycle.areas[k].seat, cycle.areas[k].data,
@@ -219,7 +229,7 @@ size_t claim_shared_memory(Kernel *kernel) {
 /* The `cycle` function of hyc_kernels. */
 template <class... Cases, class Scope>
 hyc_status launch_cycle(const Scope &scope, const hyc_cycle *cycle, const hyc_frame *frame,
-                        hyc_call *call) {
+                        hyc_call *) {
     SeatedCycle seated = {};
     auto *kernel = cycle_kernel<true, Scope, Cases...>;
     size_t shared_bytes = seat_areas(*cycle, SIZE_MAX, seated);
@@ -229,8 +239,9 @@ hyc_status launch_cycle(const Scope &scope, const hyc_cycle *cycle, const hyc_fr
     }
     seat_passes(*cycle, seated);
     seated.rounds = cycle->rounds;
-    seated.exit = cycle->exit;
-    return launch(kernel, {1, threads_for(seated), shared_bytes}, frame, call, scope, seated);
+    seated.gpu = *frame->gpu;
+    return launch(kernel, {1, threads_for(seated), shared_bytes}, frame->gpu, frame->queue, false,
+                  scope, seated);
 }
 
 } // namespace hyc::loops

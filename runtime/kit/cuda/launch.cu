@@ -4,6 +4,7 @@
 #include <hycuda/kit/maths.h>
 
 #include "core/error.h"
+#include "kit/cuda/context.h"
 
 #include <limits.h>
 
@@ -17,7 +18,8 @@ const int MOST_PLANES = 64, WARP = 32;
 struct choice {
     const void *kernel;
     size_t shared_bytes;
-    int gpu, threads;
+    unsigned long long context; /* its id */
+    int threads;
 };
 
 hyc_status outcome(cudaError_t error, const hyc_launch_site &site) {
@@ -62,12 +64,14 @@ cudaError_t choose_threads(choice &made) {
 hyc_status prepare(const hyc_launch_site &site, const void *kernel, size_t shared_bytes,
                    int *threads) {
     static thread_local choice cache[251];
-    int gpu;
-    HYC_TRY(outcome(cudaGetDevice(&gpu), site));
+    const unsigned long long context = hyc_context_id(hyc_current_context());
     choice &known =
-        cache[((uintptr_t)kernel + shared_bytes + gpu) % (sizeof cache / sizeof *cache)];
-    if (known.kernel != kernel || known.shared_bytes != shared_bytes || known.gpu != gpu) {
-        choice made = {kernel, shared_bytes, gpu, WARP};
+        cache[((uintptr_t)kernel + shared_bytes + context) % (sizeof cache / sizeof *cache)];
+    if (!context || known.kernel != kernel || known.shared_bytes != shared_bytes ||
+        known.context != context) {
+        choice made = {kernel, shared_bytes, context, WARP};
+        int gpu;
+        HYC_TRY(outcome(cudaGetDevice(&gpu), site));
         HYC_TRY(hyc_fault_attach());
         HYC_TRY(outcome(allow_shared_memory(kernel, shared_bytes, gpu), site));
         HYC_TRY(outcome(choose_threads(made), site));

@@ -1,9 +1,12 @@
 /* Tests that need a process of their own: CUDA must not have started, or is lost by their end. */
 #include "puppet_strings.h"
+#include "river.h"
 #include "tests/cases/gpu_tools.h"
 #include "tests/cases/workloads.h"
 #include "wheel.h"
 
+#include <cuda_runtime_api.h>
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -69,10 +72,36 @@ static void a_fault_in_a_replayed_graph_names_the_routine(void) {
     derail_wheel(1 << 18, "gpu");
 }
 
-static void (*const loners[])(void) = {
-    a_cpu_policy_never_starts_cuda, a_stubs_fault_names_the_routine,
-    a_fault_ends_the_polling_for_one_kernel, a_fault_in_a_mixed_loop_names_the_routine,
-    a_fault_in_a_replayed_graph_names_the_routine};
+/* A context of the program's own, as the driver API makes them, with a late write on its stream. */
+static void a_call_follows_the_default_stream_of_any_context(void) {
+    enum { N = 1000 };
+    hyc_instance *instance = start(RIVER, "gpu", NULL);
+    int (*create_context)(void **, unsigned, int);
+    void *context;
+    *(void **)&create_context = dlsym(dlopen("libcuda.so.1", RTLD_LAZY), "cuCtxCreate_v2");
+    ck_assert_int_eq(create_context(&context, 0, 0), 0);
+    for (memory_kind kind = PINNED_MEMORY; kind <= GPU_MEMORY; kind++) {
+        desk desk = open_desk(kind, N);
+        assert_ok(call_river(instance, &desk, N, 0));
+        float total, least, most;
+        for (int k = 0; k < 20; k++)
+            launch_delay(NULL);
+        ck_assert_int_eq(cudaMemsetAsync(array_at(&desk, 0), 0, N * sizeof(float), NULL),
+                         cudaSuccess);
+        river_Output out = {{array_at(&desk, 1), N}, {&total, 1}, {&least, 1}, {&most, 1}};
+        assert_ok(hyc_process(instance, &(river_Input){{array_at(&desk, 0), N}}, &out));
+        ck_assert(least == 0 && most == 0);
+        close_desk(&desk);
+    }
+    hyc_destroy(instance);
+}
+
+static void (*const loners[])(void) = {a_call_follows_the_default_stream_of_any_context,
+                                       a_cpu_policy_never_starts_cuda,
+                                       a_stubs_fault_names_the_routine,
+                                       a_fault_ends_the_polling_for_one_kernel,
+                                       a_fault_in_a_mixed_loop_names_the_routine,
+                                       a_fault_in_a_replayed_graph_names_the_routine};
 
 START_TEST(in_a_process_of_its_own)
 {

@@ -6,6 +6,7 @@
 
 #include <cuda_runtime_api.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -32,10 +33,12 @@ START_TEST(kernels_may_be_launched_without_their_stream)
 END_TEST
 
 /* Calls the river on an input that a late copy on `stream` has yet to write. */
-static void assert_input_is_awaited(memory_kind kind, cudaStream_t stream, const char *policy) {
+static void assert_input_is_awaited(memory_kind kind, cudaStream_t stream, bool in_options,
+                                    const char *policy) {
     desk origin = open_desk(GPU_MEMORY, LONGEST), input = open_desk(kind, LONGEST);
     desk output = open_desk(PLAIN_MEMORY, LONGEST);
-    hyc_instance *instance = start(RIVER, policy, &(hyc_options){.stream = stream});
+    hyc_instance *instance =
+        start(RIVER, policy, &(hyc_options){.stream = in_options ? stream : NULL});
     for (int k = 0; k < 6; k++) {
         size_t n = lengths[k / 3];
         for (size_t i = 0; i < n; i++)
@@ -56,15 +59,19 @@ static void assert_input_is_awaited(memory_kind kind, cudaStream_t stream, const
     close_desk(&origin), close_desk(&input), close_desk(&output);
 }
 
-START_TEST(a_gpu_input_may_still_be_written_on_the_default_stream)
-{ assert_input_is_awaited(GPU_MEMORY, NULL, policy_text(&workloads[RIVER], _i)); }
+START_TEST(an_input_may_still_be_written_on_either_default_stream)
+{
+    assert_input_is_awaited(_i % 2 ? GPU_MEMORY : PINNED_MEMORY,
+                            _i / 2 % 2 ? cudaStreamPerThread : NULL, false,
+                            policy_text(&workloads[RIVER], _i / 4));
+}
 END_TEST
 
 START_TEST(a_call_begins_after_the_callers_stream)
 {
     cudaStream_t stream;
     CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-    assert_input_is_awaited(_i % 2 ? GPU_MEMORY : PINNED_MEMORY, stream,
+    assert_input_is_awaited(_i % 2 ? GPU_MEMORY : PINNED_MEMORY, stream, true,
                             policy_text(&workloads[RIVER], _i / 2));
     CUDA(cudaStreamDestroy(stream));
 }
@@ -110,6 +117,84 @@ START_TEST(nothing_is_remembered_by_address)
     }
     hyc_destroy(instance);
     close_desk(&desk);
+}
+END_TEST
+
+/* The calls become graphs, and the new arrays come back at the old addresses. */
+START_TEST(no_graph_outlives_its_memory)
+{
+    enum { N = 1 << 17 };
+    hyc_instance *instance = start(_i % 2 ? WHEEL : RIVER, "gpu", NULL);
+    for (int life = 0; life < 6; life++) {
+        desk desk = open_desk(_i / 2 ? GPU_MEMORY : PINNED_MEMORY, N);
+        for (int k = 0; k < (life % 2 ? 1 : 40); k++)
+            assert_ok(workloads[_i % 2 ? WHEEL : RIVER].call(instance, &desk, N, life + k));
+        close_desk(&desk);
+    }
+    hyc_destroy(instance);
+}
+END_TEST
+
+static atomic_bool synchronising;
+
+static void *keep_synchronising(void *errors) {
+    while (synchronising)
+        *(int *)errors += cudaDeviceSynchronize() != cudaSuccess;
+    return NULL;
+}
+
+/* Graphs of one launch, and loops as while nodes. */
+START_TEST(another_thread_may_synchronise_the_device)
+{
+    int w = _i ? WHEEL : RIVER, errors = 0;
+    size_t n = _i ? 20000 : 100;
+    desk desk = open_desk(PINNED_MEMORY, n);
+    pthread_t other;
+    synchronising = true;
+    ck_assert_int_eq(pthread_create(&other, NULL, keep_synchronising, &errors), 0);
+    hyc_status status = HYC_OK;
+    for (int life = 0; life < 20; life++) {
+        hyc_instance *instance = start(w, "gpu", NULL);
+        for (int k = 0; k < (_i ? 4 : 40) && status == HYC_OK; k++)
+            status = workloads[w].call(instance, &desk, n, k);
+        hyc_destroy(instance);
+    }
+    synchronising = false;
+    pthread_join(other, NULL);
+    assert_ok(status);
+    ck_assert_int_eq(errors, 0);
+    close_desk(&desk);
+}
+END_TEST
+
+typedef struct pinned_call {
+    desk desk;
+    hyc_status status;
+    uint64_t pinned_memory;
+} pinned_call;
+
+static void *call_on_pinned(void *argument) {
+    pinned_call *c = argument;
+    float figures[3], *source = memset(array_at(&c->desk, 0), 0, LONGEST * sizeof(float));
+    river_Output out = {
+        {array_at(&c->desk, 1), LONGEST}, {figures, 1}, {figures + 1, 1}, {figures + 2, 1}};
+    river *self;
+    river_create(&self, NULL, &(river_Policy){HYC_GPU, HYC_GPU, HYC_GPU}, NULL);
+    c->status = river_process(self, &(river_Input){{source, LONGEST}}, &out);
+    c->pinned_memory = river_stats(self).pinned_memory;
+    river_destroy(self);
+    return NULL;
+}
+
+START_TEST(a_thread_that_is_new_to_cuda_needs_no_staging_for_pinned_arrays)
+{
+    pinned_call call = {.desk = open_desk(PINNED_MEMORY, LONGEST)};
+    pthread_t other;
+    ck_assert(pthread_create(&other, NULL, call_on_pinned, &call) == 0 &&
+              pthread_join(other, NULL) == 0);
+    ck_assert_int_eq(call.status, HYC_OK);
+    ck_assert_uint_lt(call.pinned_memory, 4096);
+    close_desk(&call.desk);
 }
 END_TEST
 
@@ -161,8 +246,8 @@ static void *increment_on_default_stream(void *word) {
     return (void *)cudaGetErrorName(cudaGetLastError());
 }
 
-/* The next two are facts about CUDA that the design of replay rests on. This one is why graphs are
- * recorded on a non-blocking stream. */
+/* The next two are facts about CUDA that the design of replay rests on. This one is why %replay
+ * routines are captured on a non-blocking stream. */
 START_TEST(capturing_a_blocking_stream_shuts_other_threads_out_of_the_default_stream)
 {
     void *word = caller_allocate(GPU_MEMORY, sizeof(unsigned)), *error;
@@ -216,9 +301,13 @@ END_TEST
 
 TEST_GROUP(streams, NEEDS_GPU) {
     tcase_add_loop_test(tests, kernels_may_be_launched_without_their_stream, 0, 2 * MEMORY_KINDS);
-    tcase_add_loop_test(tests, a_gpu_input_may_still_be_written_on_the_default_stream, 0, POLICIES);
+    tcase_add_loop_test(tests, an_input_may_still_be_written_on_either_default_stream, 0,
+                        4 * POLICIES);
     tcase_add_loop_test(tests, a_call_begins_after_the_callers_stream, 0, 2 * POLICIES);
     tcase_add_test(tests, nothing_is_remembered_by_address);
+    tcase_add_loop_test(tests, no_graph_outlives_its_memory, 0, 4);
+    tcase_add_loop_test(tests, another_thread_may_synchronise_the_device, 0, 2);
+    tcase_add_test(tests, a_thread_that_is_new_to_cuda_needs_no_staging_for_pinned_arrays);
     tcase_add_loop_test(tests, an_old_error_of_the_programs_fails_no_call, 0, WORKLOADS);
     tcase_add_loop_test(tests, the_gpu_works_while_a_cpu_routine_does, 0, 2 * MEMORY_KINDS);
     tcase_add_test(tests,

@@ -12,6 +12,8 @@ hyc_status sieve_demand_cpu(const sieve_demand_Args *a, hyc_call *call) {
 }
 
 hyc_status sieve_thin_cpu(const sieve_thin_Args *a, hyc_call *call) {
+    if (call->user) /* a test counts the runs */
+        ++*(int *)call->user;
     return hyc_remove_duplicates_cpu(hyc_in_call(call), HYC_SPAN(a->values, a->n), a->values,
                                      a->left);
 }

@@ -16,8 +16,8 @@
 /* The thread goes on after a failure, so the macro gives the condition, to guard what follows:
  *     if (!HYC_ASSERT(k < n, "index %ld", k)) return; */
 #define HYC_ASSERT(condition, ...)                                                                 \
-    hyc_holds(HYC_COUNTED(HYC_SAFETY == HYC_SAFETY_OFF) || (condition) ||                          \
-              HYC_RAISE(HYC_SAFETY, "assertion `" #condition "` failed", __VA_ARGS__))
+    hyc_holds(HYC_SAFETY == HYC_SAFETY_OFF || (condition) ||                                       \
+              HYC_ON_FALSE(HYC_SAFETY, "assertion `" #condition "` failed", __VA_ARGS__))
 
 /* At any safety level, gives its message and aborts the program, or on the GPU the kernel, after
  * which CUDA is lost to the process. */
@@ -27,7 +27,8 @@
 extern "C" {
 #endif
 
-/* Outside `process`: fails if an assertion has since this thread was last told of one. */
+/* In a routine: fails if one of its assertions has. Elsewhere: fails if an assertion outside any
+ * call has, since this thread was last told of one. */
 hyc_status hyc_check_assertions(void);
 
 /* Waits for a stream, then checks assertions. It needs CUDA. */
@@ -39,10 +40,10 @@ hyc_status hyc_fault_attach(void);
 
 /* The rest serves the macros above. */
 
-/* Each assertion advances the compiler's counter, which tells generated code whether some text has
- * one, in a macro or a helper too. HYC_ASSERTS_SINCE takes the counter's value before that text. */
-#define HYC_COUNTED(value) ((void)__COUNTER__, value)
-#define HYC_ASSERTS_SINCE(count) (HYC_SAFETY == HYC_SAFETY_FAIL && __COUNTER__ > (count) + 1)
+/* HYC_RAISE advances the compiler's counter. That tells generated code whether some text can fail
+ * an assertion, through a macro too. `count` is the counter's value before that text. */
+#define HYC_ASSERTS_SINCE(count) (__COUNTER__ > (count) + 1)
+#define HYC_RAISE(...) ((void)__COUNTER__, HYC_REPORT(__VA_ARGS__))
 
 enum { HYC_TERMINATING = HYC_SAFETY_FAIL + 1 };
 
@@ -73,10 +74,19 @@ static inline HYC_CALLABLE __attribute__((noreturn)) void hyc_terminate(void) {
 #endif
 
 #if HYC_ON_DEVICE
-#define HYC_RAISE(level, what, format, ...)                                                        \
-    hyc_raise_on_device<level>("%s:%d: %s: " format "\n", __FILE__, __LINE__, what, ##__VA_ARGS__)
+#define HYC_MESSAGE(what, format, ...)                                                             \
+    "%s:%d: %s: " format "\n", __FILE__, __LINE__, what, ##__VA_ARGS__
+#define HYC_REPORT(level, ...) hyc_raise_on_device<level>(HYC_MESSAGE(__VA_ARGS__))
+#define HYC_PRINT(level, ...) (printf(HYC_MESSAGE(__VA_ARGS__)), false)
 #else
-#define HYC_RAISE(level, what, ...) hyc_raise(level, __FILE__, __LINE__, what, __VA_ARGS__)
+#define HYC_REPORT(level, what, ...) hyc_raise(level, __FILE__, __LINE__, what, __VA_ARGS__)
+#define HYC_PRINT HYC_REPORT
+#endif
+
+#if HYC_SAFETY == HYC_SAFETY_FAIL
+#define HYC_ON_FALSE HYC_RAISE
+#else
+#define HYC_ON_FALSE HYC_PRINT
 #endif
 
 #endif

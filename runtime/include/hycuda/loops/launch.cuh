@@ -1,4 +1,4 @@
-/* How the kernels of chains and cycles start. */
+/* How the kernels of chains and loops start, and how they stop early. */
 #ifndef HYCUDA_LOOPS_LAUNCH_CUH
 #define HYCUDA_LOOPS_LAUNCH_CUH
 
@@ -23,36 +23,47 @@ bool awaits_turn(Kernel *kernel) {
     return cudaFuncGetAttributes(&attributes, kernel) == cudaSuccess && attributes.ptxVersion >= 90;
 }
 
-template <bool CanFail>
-__device__ __forceinline__ bool enter_body(int) {
-    return true;
-}
+/* Lets a loop on the GPU see that the host wants it to stop. Reading the mailbox crosses the bus,
+ * so it is done about once a millisecond. */
+struct StopPoll {
+    uint64_t due; /* in nanoseconds */
+
+    __device__ __forceinline__ void restart() {
+        due = now() + 1000000;
+    }
+
+    __device__ __forceinline__ bool is_requested(const volatile hyc_mailbox *mailbox) {
+        if (now() < due)
+            return false;
+        restart();
+        return mailbox->stop;
+    }
+
+  private:
+    static __device__ __forceinline__ uint64_t now() {
+        uint64_t nanoseconds;
+        asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
+        return nanoseconds;
+    }
+};
 
 struct Grid {
     unsigned blocks, threads;
-    size_t shared_bytes;
+    size_t shared_bytes = 0;
+    unsigned rows = 1; /* of blocks */
 };
 
-/* A failure stays in CUDA's last error, where the runtime looks for it. */
 template <class... Arguments>
-hyc_status launch(void (*kernel)(Arguments...), Grid grid, const hyc_frame *frame, hyc_call *call,
+hyc_status launch(void (*kernel)(Arguments...), Grid grid, hyc_gpu *gpu, int queue, bool early,
                   const Arguments &...arguments) {
-    cudaLaunchAttribute early = {};
-    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    early.val.programmaticStreamSerializationAllowed = 1;
-
-    cudaLaunchConfig_t config = {};
-    config.gridDim = grid.blocks;
-    config.blockDim = grid.threads;
-    config.dynamicSmemBytes = grid.shared_bytes;
-    config.stream = call->stream;
-    config.attrs = &early;
-    config.numAttrs = frame->recording && awaits_turn(kernel);
-
     const void *addresses[] = {&arguments...};
-    cudaLaunchKernelExC(&config, reinterpret_cast<const void *>(kernel),
-                        const_cast<void **>(addresses));
-    return HYC_OK;
+    const hyc_kernel described = {reinterpret_cast<const void *>(kernel),
+                                  addresses,
+                                  {grid.blocks, grid.rows},
+                                  grid.threads,
+                                  grid.shared_bytes,
+                                  early};
+    return hyc_launch_kernel(gpu, queue, &described);
 }
 
 } // namespace hyc::loops

@@ -1,0 +1,76 @@
+/* The caller's memory and default streams. Nothing here starts CUDA or makes a context. */
+#include "backends/cuda/device.h"
+
+/* Gives the thread this context if it has none, and says whether it did. */
+static bool borrow_context(const hyc_cuda_api *api, CUcontext context) {
+    return context && !hyc_current_context() && api->set_context(context) == CUDA_SUCCESS;
+}
+
+/* The driver gives this address only to a thread that has a context. */
+static CUdeviceptr address_on_gpu(const hyc_cuda_api *api, CUdeviceptr address, CUcontext owner) {
+    CUdeviceptr on_gpu = 0;
+    if (borrow_context(api, owner)) {
+        api->get_attributes(1, &(CUpointer_attribute){CU_POINTER_ATTRIBUTE_DEVICE_POINTER},
+                            &(void *){&on_gpu}, address);
+        api->set_context(NULL);
+    }
+    return on_gpu;
+}
+
+hyc_location hyc_cuda_locate(const void *data, size_t bytes) {
+    const hyc_location plain = {.memory = HYC_PLAIN};
+    const hyc_cuda_api *api = hyc_loaded_cuda();
+    if (!api)
+        return plain;
+    CUpointer_attribute names[] = {
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE,    CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+        CU_POINTER_ATTRIBUTE_BUFFER_ID,      CU_POINTER_ATTRIBUTE_CONTEXT,
+        CU_POINTER_ATTRIBUTE_DEVICE_POINTER, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+        CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+    enum { FOR_GPU_MEMORY = 4, FOR_PINNED = sizeof names / sizeof *names };
+    hyc_location at = plain;
+    unsigned type = 0;
+    CUdeviceptr address = (CUdeviceptr)(uintptr_t)data, on_gpu = 0, start = 0;
+    size_t length = 0;
+    void *values[] = {&type, &at.gpu, &at.allocation, &at.context, &on_gpu, &start, &length};
+    /* Plain memory is the slowest to ask about, so for it one question must do. */
+    if (api->get_attributes(1, names, values, address) != CUDA_SUCCESS || type == 0)
+        return plain;
+    bool is_device = type == CU_MEMORYTYPE_DEVICE;
+    if (api->get_attributes(is_device ? FOR_GPU_MEMORY : FOR_PINNED, names, values, address) !=
+        CUDA_SUCCESS)
+        return plain;
+    at.allocation++; /* 0 stands for none */
+    if (is_device) {
+        at.memory = HYC_ON_GPU;
+        return at;
+    }
+    /* Memory that is only partly pinned, or has another address on the GPU, is as good as plain. */
+    if (!on_gpu)
+        on_gpu = address_on_gpu(api, address, at.context);
+    if (on_gpu == address && start <= address && address + bytes <= start + length)
+        at.memory = HYC_PINNED;
+    return at;
+}
+
+/* A thread with no context would get the array's own on its first use of the default stream. */
+hyc_status hyc_cuda_follow_caller(const hyc_gpu *gpu, const hyc_location *array) {
+    const hyc_cuda_api *api = hyc_loaded_cuda();
+    bool borrowed = borrow_context(api, array->context);
+    CUcontext context = hyc_current_context();
+    if (!context)
+        return HYC_OK;
+    /* In any other mode a wait would break a capture that another thread has begun. */
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    api->exchange_capture_mode(&mode);
+    CUresult result = borrowed ? CUDA_SUCCESS : api->synchronize(CU_STREAM_PER_THREAD);
+    if (result == CUDA_SUCCESS && !(gpu && ((const hyc_cuda *)gpu)->context == context))
+        result = api->synchronize(CU_STREAM_LEGACY);
+    api->exchange_capture_mode(&mode);
+    if (borrowed)
+        api->set_context(NULL);
+    if (result == CUDA_SUCCESS)
+        return HYC_OK;
+    return hyc_error(HYC_ERROR_DEVICE, "waiting for the caller's default stream failed: %s",
+                     cudaGetErrorString((cudaError_t)result));
+}

@@ -1,0 +1,69 @@
+/* The kernels that steer a loop in a graph. They are a module of their own, which is loaded only
+ * where the driver has loop graphs. */
+#include "backends/cuda/kernels.h"
+
+#if HYC_HAS_LOOP_GRAPHS
+#include <hycuda/loops/launch.cuh>
+
+using hyc::loops::launch;
+using hyc::loops::StopPoll;
+
+namespace {
+
+constexpr unsigned WARP = 32;
+
+__global__ void start_loop(const __grid_constant__ hyc_loop start, hyc_loop *loop) {
+    if (threadIdx.x == 0) {
+        StopPoll poll;
+        poll.restart();
+        loop->next_poll = poll.due;
+        loop->rounds = start.rounds;
+        loop->node_count = start.node_count;
+    }
+    for (int k = threadIdx.x; k < start.node_count; k += blockDim.x)
+        cudaGraphKernelNodeSetEnabled(loop->nodes[k] = start.nodes[k], true);
+}
+
+__device__ bool must_stop(const hyc_gate &g) {
+    bool stops = false;
+    if (threadIdx.x == 0) {
+        StopPoll poll = {g.loop->next_poll};
+        stops = poll.is_requested(g.mailbox);
+        g.loop->next_poll = poll.due;
+    }
+    return __any_sync(~0U, stops);
+}
+
+/* One warp. */
+__global__ void gate(const __grid_constant__ hyc_gate g) {
+    const bool stops = must_stop(g); /* while the kernel before it is still running */
+#if __CUDA_ARCH__ >= 900
+    cudaGridDependencySynchronize();
+#endif
+    int64_t rounds = g.loop->rounds - g.exit.last;
+    bool leaves = g.exit.flag &&
+                  (hyc_load({g.exit.bytes, HYC_UNSIGNED}, g.exit.flag).bits != 0) != g.exit.negate;
+    __syncwarp();
+    if (threadIdx.x == 0)
+        g.loop->rounds = rounds;
+    if (!leaves && !stops && rounds > 0)
+        return;
+    for (int k = g.next_node + threadIdx.x; k < g.loop->node_count; k += WARP)
+        cudaGraphKernelNodeSetEnabled(g.loop->nodes[k], false);
+    if (threadIdx.x > 0)
+        return;
+    cudaGraphSetConditional(g.again, 0);
+    if (leaves)
+        g.mailbox->exit = g.exit.code;
+}
+
+} // namespace
+
+hyc_status hyc_launch_loop_start(hyc_gpu *gpu, int queue, const hyc_loop *start, hyc_loop *loop) {
+    return launch(start_loop, {1, 2 * WARP}, gpu, queue, false, *start, loop);
+}
+
+hyc_status hyc_launch_gate(hyc_gpu *gpu, int queue, const hyc_gate *g, bool early) {
+    return launch(gate, {1, WARP}, gpu, queue, early, *g);
+}
+#endif

@@ -1,0 +1,61 @@
+/* Keeps bodies from running on bad data. After a false assertion the thread runs no further body,
+ * and the call's later kernels run none at all. Where no body has an assertion, this is no code. */
+#ifndef HYCUDA_LOOPS_FAILURE_CUH
+#define HYCUDA_LOOPS_FAILURE_CUH
+
+#ifndef HYC_BODY_KERNELS
+#error "define HYC_BODY_KERNELS before any header of hycuda's"
+#endif
+
+#include <hycuda/kit/assertion.h>
+#include <hycuda/loops/launch.cuh>
+
+namespace hyc::loops {
+
+/* In place of await_turn, for every thread of a kernel of bodies. */
+template <bool CanFail>
+__device__ __forceinline__ void start_kernel(const hyc_gpu &gpu) {
+    if constexpr (CanFail) {
+        if (threadIdx.x == 0) {
+            hyc_this_block().slot = &gpu.mailbox->report;
+            hyc_this_block().failed = gpu.failed;
+        }
+        __syncthreads();
+    }
+    await_turn();
+    if constexpr (CanFail)
+        hyc_this_block().routine[threadIdx.x] = *gpu.failed ? hyc_block_state::FAILED : 0;
+}
+
+template <bool CanFail>
+__device__ __forceinline__ bool has_failed() {
+    if constexpr (CanFail)
+        return hyc_this_block().routine[threadIdx.x] == hyc_block_state::FAILED;
+    else
+        return false;
+}
+
+/* Whether this thread may run a routine's body. */
+template <bool CanFail>
+__device__ __forceinline__ bool enter_body([[maybe_unused]] int routine) {
+    if (has_failed<CanFail>())
+        return false;
+    if constexpr (CanFail)
+        hyc_this_block().routine[threadIdx.x] = routine;
+    return true;
+}
+
+/* A barrier for the block, which also tells every thread whether any has failed. */
+template <bool CanFail>
+__device__ __forceinline__ bool block_has_failed() {
+    if constexpr (CanFail) {
+        return __syncthreads_or(has_failed<true>());
+    } else {
+        __syncthreads();
+        return false;
+    }
+}
+
+} // namespace hyc::loops
+
+#endif
