@@ -13,12 +13,6 @@ BUILT_WITH := $(BUILD)/share/hycuda/built-with.mk
 PACKAGE_FILES := $(BUILT_WITH) $(PKG_CONFIG_FILES) $(CMAKE_PACKAGE) $(MAN_PAGE) $(MANUAL)
 all: $(PACKAGE_FILES)
 
-# What clang compiles needs LLVM's OpenMP library, which gcc does not link by itself. That library
-# serves gcc's code too. OPENMP_LINK is the command with which this compiler would link.
-DRY_RUN := -\#\#\#
-OPENMP_LINK = $(subst ",,$(shell $(CC) $(LDFLAGS) -fopenmp '$(DRY_RUN)' -x c /dev/null 2>&1))
-llvm_openmp = $(if $(filter -lomp,$1),$(foreach folder,$(abspath $(dir $(firstword $(wildcard \
-    $(patsubst -L%,%/libomp.so,$(filter -L%,$1)))))),-L$(folder) -Wl,-rpath,$(folder)) -lomp)
 in_cuda_home = $(patsubst $(HYCUDA_CUDA_ROOT)/%,$${cuda_home}/%,$1)
 
 # FILL_NAME takes the place of @NAME@. The flags for bodies are hycuda.mk's, less the choice of CPU,
@@ -26,7 +20,7 @@ in_cuda_home = $(patsubst $(HYCUDA_CUDA_ROOT)/%,$${cuda_home}/%,$1)
 FILL_VERSION = $(VERSION)
 FILL_LOOP_FLAGS = $(filter-out $(CPU_ARCH),$(HYCUDA_LOOP_FLAGS))
 FILL_SANITIZE_FLAGS = $(HYCUDA_SANITIZE_FLAGS)
-FILL_OPENMP_LDLIBS = $(call llvm_openmp,$(OPENMP_LINK))
+FILL_OPENMP_LDLIBS = $(hycuda_openmp_of_cc)
 FILL_CARDS = $(HYCUDA_CARDS)
 FILL_ANY_GPU = $(HYCUDA_ANY_GPU)
 FILL_CUDA_VERSION = $(if $(LIBHYCUDA_CUDA),$(HYCUDA_CUDA_VERSION))

@@ -132,7 +132,8 @@ endef
 define hycuda_link_rule # PROGRAM, OBJECTS AND LIBRARIES
 $(call hycuda_follow_command,$1,$(call hycuda_work,$1)/command)
 $1: hycuda_command = $(if $(filter %.cpp.o %.cc.o,$2),$$(CXX) $$(CXXFLAGS),$$(CC) $$(CFLAGS)) \
-                     $$(HYCUDA_LDFLAGS) $$(LDFLAGS) $2 $$(LDLIBS) $$(HYCUDA_LIBS)
+                     $$(HYCUDA_LDFLAGS) $$(LDFLAGS) $2 $$(LDLIBS) $$(HYCUDA_LIBS) \
+                     $(if $(filter %.cpp.o %.cc.o,$2),$$(hycuda_openmp_of_cc))
 $1: $2 $(patsubst -l%,$(HYCUDA_PREFIX)/lib/lib%.a,$(filter -lhycuda%,$(HYCUDA_LDLIBS)))
 	$$(strip $$(hycuda_command)) -o $1
 endef

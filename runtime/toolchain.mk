@@ -45,6 +45,14 @@ CPU_ARCH ?=
 HYCUDA_CPPFLAGS :=
 HYCUDA_LDLIBS := -lhycuda $(HYCUDA_OPENMP_LDLIBS) -fopenmp -lpthread -lm
 
+# What clang compiles needs LLVM's OpenMP library, which gcc does not link by itself, and which
+# serves gcc's code too. These flags link it, if that is what CC would do.
+hycuda_dry_run := -\#\#\#
+hycuda_openmp_of_cc = $(call hycuda_openmp_in,\
+    $(subst ",,$(shell $(CC) $(LDFLAGS) -fopenmp '$(hycuda_dry_run)' -x c /dev/null 2>&1)))
+hycuda_openmp_in = $(if $(filter -lomp,$1),$(foreach folder,$(abspath $(dir $(firstword $(wildcard \
+    $(patsubst -L%,%/libomp.so,$(filter -L%,$1)))))),-L$(folder) -Wl$(hycuda_comma)-rpath=$(folder)) -lomp)
+
 # gcc leaves float-cast-overflow out of `undefined`, and the devices disagree on its result.
 HYCUDA_SANITIZE_FLAGS := -fsanitize=address -fsanitize=undefined -fsanitize=float-cast-overflow \
                          -fno-sanitize-recover=all -fno-omit-frame-pointer

@@ -96,6 +96,25 @@ START_TEST(cmake_honours_versions_and_ranges)
 }
 END_TEST
 
+START_TEST(clang_compiles_the_stubs_and_gcc_links)
+{
+    skip_unless(READERS_CAN_LINK " && command -v clang && command -v cmake");
+    copy_installation("tools");
+    write_project_with("work : x (r), y (w) %cpu", "");
+    write_file("one_cpu.c", "#include \"one_routines.h\"\n"
+                            "hyc_status one_work_cpu(const one_work_Args *a, hyc_call *call) {\n"
+                            "#pragma omp parallel for\n"
+                            "    for (int k = 0; k < 64; k++) a->y[k] = 2 * a->x[k];\n"
+                            "    return HYC_OK;\n"
+                            "}\n");
+    must_run("touch more.cpp && sed -i 's/main\\.c/& more.cpp/' Makefile CMakeLists.txt");
+    assert_contains(must_run(PLAIN "CUDA=0 CC=clang CXX=g++ " BY_MAKE " && out/app"), "y = 6");
+    assert_contains(must_run("rm -r out && " PLAIN "CUDA=0 CC=clang CXX=g++ " BY_CMAKE
+                             " -DLANGUAGES=CXX && cmake --build out --target app && out/app"),
+                    "y = 6");
+}
+END_TEST
+
 START_TEST(make_says_what_to_do_without_cuda)
 {
     write_project();
@@ -153,6 +172,7 @@ END_TEST
 TEST_GROUP(builds, NEEDS_NOTHING) {
     tcase_add_loop_test(tests, cmake_follows_changes_in_folders_with_spaces, 0, 2);
     tcase_add_test(tests, cmake_honours_versions_and_ranges);
+    tcase_add_test(tests, clang_compiles_the_stubs_and_gcc_links);
     tcase_add_test(tests, make_says_what_to_do_without_cuda);
     tcase_add_test(tests, cmake_says_what_to_do_without_cuda);
     tcase_add_test(tests, headers_of_another_version_are_refused);
