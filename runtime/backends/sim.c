@@ -221,7 +221,7 @@ static hyc_status follow(hyc_gpu *gpu, hyc_stream callers) {
     return attempt(__func__, HYC_ERROR_DEVICE);
 }
 
-static hyc_status follow_caller(const hyc_gpu *gpu, const hyc_location *array) {
+static hyc_status follow_caller(hyc_gpu *gpu, const hyc_location *array) {
     (void)gpu, (void)array;
     return attempt(__func__, HYC_ERROR_DEVICE);
 }

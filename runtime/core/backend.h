@@ -20,9 +20,6 @@ typedef struct hyc_location {
     void *context;       /* that owns it, or NULL */
 } hyc_location;
 
-/* For `follow`: the legacy default stream, as cudaStreamLegacy. */
-#define HYC_DEFAULT_STREAM ((hyc_stream)1)
-
 /* One run of some steps, on one slice. The back end completes the frame and calls hyc_invoke. */
 typedef struct hyc_launch {
     hyc_instance *instance;
@@ -39,9 +36,9 @@ struct hyc_backend {
 
     /* These three never start the device. */
     hyc_location (*locate)(const void *data, size_t bytes);
-    /* Waits for the work on the caller's default streams that may concern this array. It leaves out
-     * the stream that the queues of `gpu` follow by themselves. `gpu` may be NULL. */
-    hyc_status (*follow_caller)(const hyc_gpu *gpu, const hyc_location *array);
+    /* Puts the queues of `gpu` behind the work on the caller's default streams. If `gpu` is NULL,
+     * or has another context, the host waits for that work. */
+    hyc_status (*follow_caller)(hyc_gpu *gpu, const hyc_location *array);
     bool (*stubs_assert)(void); /* some hand-written kernel has an assertion; NULL if simulated */
 
     /* Opens a range for profilers on this thread, or with NULL closes it. May be NULL. */

@@ -287,7 +287,8 @@ static hyc_status locate_arrays(hyc_instance *self) {
             hyc_drop_plans(self);
         }
     }
-    const hyc_gpu *follower = copied_by_host ? NULL : self->gpu;
+    self->known = known;
+    hyc_gpu *follower = copied_by_host ? NULL : self->gpu;
     self->follows_default = !follower;
     if (known.allocation) {
         hyc_leave_gpu(self); /* back to the caller's context */

@@ -72,8 +72,7 @@ static hyc_status run_plan(hyc_instance *self, hyc_plan *plan, bool *flag) {
     /* The queues follow the default stream by themselves, but the host does not. */
     if (plan->host_uses_pinned && !self->follows_default) {
         self->follows_default = true;
-        HYC_PASS(hyc_open_gpu(self));
-        HYC_PASS(self->backend->follow(self->gpu, HYC_DEFAULT_STREAM));
+        HYC_PASS(self->backend->follow_caller(NULL, &self->known));
     }
     for (hyc_op *op = plan->ops; op < plan->ops + plan->op_count; op++) {
         if (op->kind == HYC_OP_ENTER) {

@@ -70,6 +70,7 @@ struct hyc_instance {
     const char **size_faults; /* by size: why new_sizes has no value */
     size_t *bytes;
     hyc_memory *memory;
+    hyc_location known;      /* of some array that the driver knows */
     uint64_t *allocation_of; /* by buffer, as in hyc_location */
     hyc_side *sides;
 

@@ -27,21 +27,16 @@ hyc_location hyc_cuda_locate(const void *data, size_t bytes) {
         CU_POINTER_ATTRIBUTE_BUFFER_ID,      CU_POINTER_ATTRIBUTE_CONTEXT,
         CU_POINTER_ATTRIBUTE_DEVICE_POINTER, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
         CU_POINTER_ATTRIBUTE_RANGE_SIZE};
-    enum { FOR_GPU_MEMORY = 4, FOR_PINNED = sizeof names / sizeof *names };
     hyc_location at = plain;
     unsigned type = 0;
     CUdeviceptr address = (CUdeviceptr)(uintptr_t)data, on_gpu = 0, start = 0;
     size_t length = 0;
     void *values[] = {&type, &at.gpu, &at.allocation, &at.context, &on_gpu, &start, &length};
-    /* Plain memory is the slowest to ask about, so for it one question must do. */
-    if (api->get_attributes(1, names, values, address) != CUDA_SUCCESS || type == 0)
-        return plain;
-    bool is_device = type == CU_MEMORYTYPE_DEVICE;
-    if (api->get_attributes(is_device ? FOR_GPU_MEMORY : FOR_PINNED, names, values, address) !=
-        CUDA_SUCCESS)
+    if (api->get_attributes(sizeof names / sizeof *names, names, values, address) != CUDA_SUCCESS ||
+        type == 0)
         return plain;
     at.allocation++; /* 0 stands for none */
-    if (is_device) {
+    if (type == CU_MEMORYTYPE_DEVICE) {
         at.memory = HYC_ON_GPU;
         return at;
     }
@@ -53,24 +48,40 @@ hyc_location hyc_cuda_locate(const void *data, size_t bytes) {
     return at;
 }
 
-/* A thread with no context would get the array's own on its first use of the default stream. */
-hyc_status hyc_cuda_follow_caller(const hyc_gpu *gpu, const hyc_location *array) {
-    const hyc_cuda_api *api = hyc_loaded_cuda();
-    bool borrowed = borrow_context(api, array->context);
-    CUcontext context = hyc_current_context();
-    if (!context)
-        return HYC_OK;
+/* The queues follow the legacy default stream by themselves. An event puts them behind the thread's
+ * own default stream too, in a third of the time that the host would need to ask about it. */
+static hyc_status follow_in_queues(hyc_cuda *cuda) {
+    if (!cuda->callers_work)
+        HYC_TRY(cudaEventCreateWithFlags(&cuda->callers_work, cudaEventDisableTiming));
+    HYC_TRY(cudaEventRecord(cuda->callers_work, cudaStreamPerThread));
+    cuda->queues_to_order = ~0U;
+    return HYC_OK;
+}
+
+static hyc_status follow_on_host(const hyc_cuda_api *api) {
     /* In any other mode a wait would break a capture that another thread has begun. */
     CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
     api->exchange_capture_mode(&mode);
-    CUresult result = borrowed ? CUDA_SUCCESS : api->synchronize(CU_STREAM_PER_THREAD);
-    if (result == CUDA_SUCCESS && !(gpu && ((const hyc_cuda *)gpu)->context == context))
+    CUresult result = api->synchronize(CU_STREAM_PER_THREAD);
+    if (result == CUDA_SUCCESS)
         result = api->synchronize(CU_STREAM_LEGACY);
     api->exchange_capture_mode(&mode);
-    if (borrowed)
-        api->set_context(NULL);
     if (result == CUDA_SUCCESS)
         return HYC_OK;
     return hyc_error(HYC_ERROR_DEVICE, "waiting for the caller's default stream failed: %s",
                      cudaGetErrorString((cudaError_t)result));
+}
+
+/* A thread with no context would get the array's own on its first use of a default stream. */
+hyc_status hyc_cuda_follow_caller(hyc_gpu *gpu, const hyc_location *array) {
+    hyc_cuda *cuda = (hyc_cuda *)gpu;
+    const hyc_cuda_api *api = hyc_loaded_cuda();
+    CUcontext current = hyc_current_context(), context = current ? current : array->context;
+    if (cuda && hyc_context_id(context) == cuda->context_id)
+        return current ? follow_in_queues(cuda) : HYC_OK;
+    bool borrowed = borrow_context(api, context);
+    hyc_status status = current || borrowed ? follow_on_host(api) : HYC_OK;
+    if (borrowed)
+        api->set_context(NULL);
+    return status;
 }

@@ -26,7 +26,13 @@ static hyc_status make_queue(hyc_cuda *cuda, int queue) {
 }
 
 hyc_status hyc_cuda_open_queue(hyc_cuda *cuda, int queue) {
-    return cuda->streams[queue] ? HYC_OK : make_queue(cuda, queue);
+    if (!cuda->streams[queue])
+        HYC_PASS(make_queue(cuda, queue));
+    if (queue != HYC_RECORDER && cuda->queues_to_order >> queue & 1) {
+        cuda->queues_to_order &= ~(1U << queue);
+        HYC_TRY(cudaStreamWaitEvent(cuda->streams[queue], cuda->callers_work, 0));
+    }
+    return HYC_OK;
 }
 
 static hyc_status record(hyc_cuda *cuda, int queue, cudaEvent_t *event, unsigned flags) {
@@ -59,6 +65,8 @@ static void free_handles(hyc_cuda *cuda) {
             cudaEventDestroy(cuda->stamps[k]);
     if (cuda->bridge)
         cudaEventDestroy(cuda->bridge);
+    if (cuda->callers_work)
+        cudaEventDestroy(cuda->callers_work);
     if (cuda->workspaces)
         cudaFree(cuda->workspaces);
     if (cuda->gpu.mailbox)

@@ -31,7 +31,8 @@ typedef struct hyc_cuda {
 
     /* Made when first needed. */
     cudaStream_t streams[HYC_QUEUES];
-    cudaEvent_t events[HYC_QUEUES], stamps[HYC_STAMPS], bridge;
+    cudaEvent_t events[HYC_QUEUES], stamps[HYC_STAMPS], bridge, callers_work;
+    unsigned queues_to_order; /* a bit for each that has yet to wait for `callers_work` */
 
     char *workspaces; /* one for each queue; the recorder's holds a hyc_loop instead */
     hyc_graph_builder builder;
@@ -42,7 +43,7 @@ static inline void *hyc_cuda_workspace(const hyc_cuda *cuda, int queue) {
 }
 
 /* device.c */
-hyc_status hyc_cuda_open_queue(hyc_cuda *cuda, int queue); /* makes its stream, if need be */
+hyc_status hyc_cuda_open_queue(hyc_cuda *cuda, int queue); /* before each use of its stream */
 
 /* context.c */
 hyc_status hyc_cuda_choose_context(hyc_cuda *cuda, const hyc_options *options); /* and enters it */
@@ -51,7 +52,7 @@ void hyc_cuda_leave(hyc_gpu *gpu);
 
 /* callers.c */
 hyc_location hyc_cuda_locate(const void *data, size_t bytes);
-hyc_status hyc_cuda_follow_caller(const hyc_gpu *gpu, const hyc_location *array);
+hyc_status hyc_cuda_follow_caller(hyc_gpu *gpu, const hyc_location *array);
 
 /* launches.c */
 hyc_status hyc_cuda_launch(hyc_gpu *gpu, int queue, hyc_launch *launch);

@@ -17,6 +17,7 @@ __global__ void start_loop(const __grid_constant__ hyc_loop start, hyc_loop *loo
         StopPoll poll;
         poll.restart();
         loop->next_poll = poll.due;
+        loop->stops = false;
         loop->rounds = start.rounds;
         loop->node_count = start.node_count;
     }
@@ -24,22 +25,20 @@ __global__ void start_loop(const __grid_constant__ hyc_loop start, hyc_loop *loo
         cudaGraphKernelNodeSetEnabled(loop->nodes[k] = start.nodes[k], true);
 }
 
-__device__ bool must_stop(const hyc_gate &g) {
-    bool stops = false;
-    if (threadIdx.x == 0) {
+/* The first warp tests the exit. The second polls for a stop, which the next gate then sees. */
+__global__ void gate(const __grid_constant__ hyc_gate g) {
+    if (threadIdx.x == WARP) {
         StopPoll poll = {g.loop->next_poll};
-        stops = poll.is_requested(g.mailbox);
+        if (poll.is_requested(g.mailbox))
+            g.loop->stops = true;
         g.loop->next_poll = poll.due;
     }
-    return __any_sync(~0U, stops);
-}
-
-/* One warp. */
-__global__ void gate(const __grid_constant__ hyc_gate g) {
-    const bool stops = must_stop(g); /* while the kernel before it is still running */
+    if (threadIdx.x >= WARP)
+        return;
 #if __CUDA_ARCH__ >= 900
     cudaGridDependencySynchronize();
 #endif
+    const bool stops = g.loop->stops; /* one load for the warp, so its threads agree */
     int64_t rounds = g.loop->rounds - g.exit.last;
     bool leaves = g.exit.flag &&
                   (hyc_load({g.exit.bytes, HYC_UNSIGNED}, g.exit.flag).bits != 0) != g.exit.negate;
@@ -64,6 +63,6 @@ hyc_status hyc_launch_loop_start(hyc_gpu *gpu, int queue, const hyc_loop *start,
 }
 
 hyc_status hyc_launch_gate(hyc_gpu *gpu, int queue, const hyc_gate *g, bool early) {
-    return launch(gate, {1, WARP}, gpu, queue, early, *g);
+    return launch(gate, {1, WARP + 1}, gpu, queue, early, *g);
 }
 #endif

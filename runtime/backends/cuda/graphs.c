@@ -256,6 +256,7 @@ hyc_status hyc_cuda_record_end(hyc_gpu *gpu, void **graph) {
 hyc_status hyc_cuda_replay(hyc_gpu *gpu, void *graph, int64_t rounds) {
     hyc_cuda *cuda = (hyc_cuda *)gpu;
     recorded *r = graph;
+    HYC_PASS(hyc_cuda_open_queue(cuda, HYC_MAIN_QUEUE));
     HYC_PASS(start_loop(cuda, r, rounds));
     return HYC_CHECK(cudaGraphLaunch(r->graph, cuda->streams[HYC_MAIN_QUEUE]));
 }

@@ -30,6 +30,7 @@ enum { HYC_LOOP_NODES = 384 };
 typedef struct hyc_loop {
     int64_t rounds;
     uint64_t next_poll;
+    bool stops;
     int node_count;
     cudaGraphDeviceNode_t nodes[HYC_LOOP_NODES];
 } hyc_loop;

@@ -122,28 +122,39 @@ __device__ __forceinline__ bool test_holds(const SeatedCycle &cycle, const Pass 
     return (__syncthreads_or(set) != 0) == (pass.members != 0);
 }
 
+/* Says whether the loop goes on. */
 template <bool AllShared, class Scope, class... Cases>
-__device__ __forceinline__ void run_rounds(const Scope &scope, const SeatedCycle &cycle) {
-    constexpr int rounds_between_polls = 32;
-    __shared__ StopPoll poll;
-    if (threadIdx.x == 0)
-        poll.restart();
-    for (int64_t left = cycle.rounds; left > 0; left--) {
-        if (left % rounds_between_polls == 0 &&
-            __syncthreads_or(threadIdx.x == 0 && poll.is_requested(cycle.gpu.mailbox)))
-            return;
+__device__ __forceinline__ bool run_rounds(const Scope &scope, const SeatedCycle &cycle,
+                                           int rounds) {
+#pragma unroll 1
+    for (; rounds > 0; rounds--) {
 #pragma unroll 1
         for (int number = 0; number < cycle.pass_count; number++) {
             const Pass pass = cycle.passes[number];
             if ((Cases::template run<AllShared>(scope, cycle, pass) || ...)) {
                 if (block_has_failed<(Cases::can_fail || ...)>())
-                    return;
+                    return false;
             } else if (test_holds<AllShared>(cycle, pass)) {
                 if (threadIdx.x == 0)
                     cycle.gpu.mailbox->exit = cycle.exits[number];
-                return;
+                return false;
             }
         }
+    }
+    return true;
+}
+
+template <bool AllShared, class Scope, class... Cases>
+__device__ __forceinline__ void run_loop(const Scope &scope, const SeatedCycle &cycle) {
+    constexpr int rounds_between_polls = 64;
+    __shared__ StopPoll poll;
+    if (threadIdx.x == 0)
+        poll.restart();
+    for (int64_t left = cycle.rounds;; left -= rounds_between_polls) {
+        const int rounds = left < rounds_between_polls ? left : rounds_between_polls;
+        if (!run_rounds<AllShared, Scope, Cases...>(scope, cycle, rounds) || left == rounds ||
+            __syncthreads_or(threadIdx.x == 0 && poll.is_requested(cycle.gpu.mailbox)))
+            return;
     }
 }
 
@@ -157,7 +168,7 @@ __global__ __launch_bounds__(cycle_threads,
         copy_area(shared_memory() + cycle.areas[k].seat, cycle.areas[k].data,
                   cycle.areas[k].copied_in);
     __syncthreads();
-    run_rounds<AllShared, Scope, Cases...>(scope, cycle);
+    run_loop<AllShared, Scope, Cases...>(scope, cycle);
 #pragma unroll 1
     for (int k = 1; k <= cycle.area_count; k++)
         copy_area(cycle.areas[k].data, shared_memory() + cycle.areas[k].seat,
