@@ -200,6 +200,16 @@ static void pack(const hyc_setup *s, char *const *values, const hyc_results *res
     }
 }
 
+static void fill_guards(const hyc_setup *s) {
+    char *block = s->stand->block;
+    for (int a = 0; s->attempt->fill_guards && a < s->routine->access_count; a++) {
+        const hyc_region *r = &s->regions[a];
+        s->attempt->fill_guards(s->attempt->guard_plan,
+                                &(hyc_guarded){a, block + r->before, block + r->start,
+                                               block + r->end, block + r->after});
+    }
+}
+
 static void unpack(const hyc_setup *s, hyc_results *results) {
     for (int a = 0; a < s->routine->access_count; a++) {
         const hyc_access *access = &s->routine->accesses[a];
@@ -293,6 +303,7 @@ hyc_status hyc_stand_run(hyc_stand *stand, const hyc_attempt *attempt, char *con
         s.lanes = s.lanes > 1 && s.count < s.lanes ? (int)s.count : s.lanes;
         lay_out(&s);
         pack(&s, values, results);
+        fill_guards(&s);
         HYC_PASS(hyc_run_setup(&s, &results->seconds));
         if (attempt->inspected)
             HYC_PASS(inspect(&s, values));

@@ -5,6 +5,12 @@
 
 #include "tools/trial.h"
 
+/* A copy of a buffer or slice in [start, end), with its guards, on the host. */
+typedef struct hyc_guarded {
+    int access;
+    char *before, *start, *end, *after;
+} hyc_guarded;
+
 typedef struct hyc_attempt {
     int step;
     hyc_side side;
@@ -15,6 +21,9 @@ typedef struct hyc_attempt {
     bool inspected;  /* writing a guard or an `r` buffer is an error */
     uint8_t poison;  /* every byte of a `w` buffer beforehand */
     uint32_t jitter; /* unless 0, seeds changes to the last bits of floating-point inputs */
+    /* Unless NULL, fills each copy's guards before the run, which then cannot be `inspected`. */
+    void (*fill_guards)(const void *plan, const hyc_guarded *copy);
+    const void *guard_plan;
 } hyc_attempt;
 
 typedef struct hyc_results {

@@ -2,6 +2,7 @@
  * and the devices to one another. Only then does it make the real call. */
 #include "tools/auto.h"
 #include "tools/compare.h"
+#include "tools/decoys.h"
 #include "tools/findings.h"
 #include "tools/guard.h"
 #include "tools/stand.h"
@@ -12,7 +13,7 @@
 
 #define LOOP_PATIENCE 0.2 /* seconds */
 
-enum { JITTERS = 16 };
+enum { JITTERS = 16, CONFIRMATIONS = 8 };
 
 typedef struct verifier {
     hyc_instance *self;
@@ -23,6 +24,7 @@ typedef struct verifier {
     hyc_walk walk;
     bool **padding; /* by buffer, then by byte of a user's type */
     double *noise;
+    int (*visits)[2]; /* by step, then by side */
 
     const hyc_routine *routine; /* being checked */
     hyc_attempt usual[2];       /* by side, here and below */
@@ -197,16 +199,124 @@ static hyc_status check_overwrites(verifier *v, hyc_side side) {
 }
 
 /* The slices' length has no small factor, so that patterns with a short period shift as well. */
+static hyc_attempt in_slices(const verifier *v, hyc_attempt how) {
+    how.length = (hyc_index_count(v->self, v->routine) + 2) / 3;
+    while (how.length > 1 && (how.length % 2 == 0 || how.length % 3 == 0 || how.length % 5 == 0))
+        how.length--;
+    return how;
+}
+
+/* A run with decoys round the buffers. Guards 2a and 2a + 1 lie before and after access a. */
+typedef struct stray_search {
+    verifier *v;
+    hyc_attempt how;
+    hyc_decoy decoy;
+    int changed;       /* so many guards have `decoy`, and the rest HYC_DECOY_EDGE */
+    hyc_status status; /* with none changed; those results are in v->other */
+} stray_search;
+
+static void lay_decoys(const void *search, const hyc_guarded *copy) {
+    const stray_search *s = search;
+    for (int after = 0; after < 2; after++)
+        hyc_lay_decoys(copy, after, buffer_of(s->v, copy->access)->type,
+                       2 * copy->access + after < s->changed ? s->decoy : HYC_DECOY_EDGE);
+}
+
+static hyc_status attempt_with_decoys(stray_search *s, int changed, hyc_results *results) {
+    s->changed = changed;
+    s->how.fill_guards = lay_decoys;
+    s->how.guard_plan = s;
+    return attempt(s->v, s->how, results);
+}
+
+/* Whether a run that gave `status` and v->spare differs from the first in this access. */
+static bool differs(const stray_search *s, hyc_status status, int access) {
+    const verifier *v = s->v;
+    if (status != HYC_OK || s->status != HYC_OK)
+        return (status == HYC_ERROR_ROUTINE) != (s->status == HYC_ERROR_ROUTINE);
+    hyc_comparison c = comparison_for(v, access);
+    return v->other.of[access] &&
+           hyc_first_difference(&c, v->other.of[access], v->spare.of[access], 0) < c.count;
+}
+
+static bool changes(stray_search *s, int changed, int access) {
+    return differs(s, attempt_with_decoys(s, changed, &s->v->spare), access);
+}
+
+/* The guard that this access depends on, or -1. Results may also differ by chance, as when threads
+ * race for places in a list, so the difference must come and go with that guard every time. */
+static int find_read_guard(stray_search *s, int access) {
+    const int guards = 2 * s->v->routine->access_count;
+    int changed = 0;
+    while (changed <= guards && !changes(s, changed, access))
+        changed++;
+    if (changed == 0 || changed > guards)
+        return -1;
+    for (int k = 0; k < CONFIRMATIONS; k++)
+        for (int repeat = 0; repeat < 2 + k % 2; repeat++)
+            if (changes(s, changed - (repeat > 0), access) != (repeat == 0))
+                return -1;
+    return changed - 1;
+}
+
+static hyc_status check_decoy(stray_search *s) {
+    const verifier *v = s->v;
+    const int count = v->routine->access_count;
+    bool suspect[HYC_MAX_ACCESSES];
+    hyc_status status = attempt_with_decoys(s, 2 * count, &s->v->spare);
+    if (status != HYC_ERROR_ROUTINE)
+        HYC_PASS(status);
+    for (int a = 0; a < count; a++)
+        suspect[a] = differs(s, status, a);
+    for (int a = 0; a < count; a++) {
+        int guard = suspect[a] ? find_read_guard(s, a) : -1;
+        if (guard < 0)
+            continue;
+        bool sliced = s->how.length && hyc_is_sliced(v->routine->accesses[guard / 2].view);
+        return hyc_error(
+            HYC_ERROR_VERIFY, "routine '%s', buffer '%s': on the %s it reads %s of the %s",
+            v->routine->name, buffer_of(v, guard / 2)->name, hyc_side_name(s->how.side),
+            guard % 2 ? "past the end" : "before the start",
+            sliced ? "buffer or of a slice" : "buffer");
+    }
+    return HYC_OK;
+}
+
+static bool has_view(const verifier *v, hyc_view view, bool body) {
+    for (int a = 0; a < v->routine->access_count; a++) {
+        const hyc_access *access = &v->routine->accesses[a];
+        if (access->view == view && !(body && hyc_reduces(access->mode)))
+            return true;
+    }
+    return false;
+}
+
+/* A routine that stays within its buffers gives the same results whatever lies round them. A step's
+ * first visit tries every decoy, and each later round of a loop the next one in turn. */
+static hyc_status check_stray_reads(verifier *v, hyc_side side) {
+    stray_search s = {.v = v, .how = v->usual[side]};
+    const int routine = (int)(v->routine - v->self->algorithm->routines);
+    const bool body = hyc_stand_runs_body(&v->stand, routine, side);
+    if (body && !has_view(v, HYC_WHOLE, body) && !has_view(v, HYC_ROW, body))
+        return HYC_OK; /* it has no pointer to stray with */
+    s.how.inspected = false;
+    if (has_view(v, HYC_ROW, body) && hyc_stand_can_slice(&v->stand, routine, side))
+        s.how = in_slices(v, s.how);
+    s.status = attempt_with_decoys(&s, 0, &v->other);
+    if (s.status != HYC_ERROR_ROUTINE)
+        HYC_PASS(s.status);
+    const int visit = v->visits[s.how.step][side]++, others = HYC_DECOYS - 1;
+    for (int k = 0; k < (visit == 0 ? others : 1); k++) {
+        s.decoy = 1 + (visit + k) % others;
+        HYC_PASS(check_decoy(&s));
+    }
+    return HYC_OK;
+}
+
 static hyc_status check_slicing(verifier *v, hyc_side side) {
-    int64_t count = hyc_index_count(v->self, v->routine);
-    if (!(v->routine->flags & HYC_OVER) || count < 2)
+    if (!(v->routine->flags & HYC_OVER) || hyc_index_count(v->self, v->routine) < 2)
         return HYC_OK;
-    hyc_attempt sliced = v->usual[side];
-    sliced.threaded = false;
-    sliced.length = (count + 2) / 3;
-    while (sliced.length % 2 == 0 || sliced.length % 3 == 0 || sliced.length % 5 == 0)
-        sliced.length--;
-    HYC_PASS(attempt(v, sliced, &v->other));
+    HYC_PASS(attempt(v, in_slices(v, v->usual[side]), &v->other));
     return expect_same(v, side, &v->other,
                        "it is declared %over, but depends on the slicing:", " in one piece and",
                        " in slices");
@@ -224,6 +334,8 @@ static hyc_status check_replay(verifier *v) {
 static hyc_status check_side(verifier *v, int step, hyc_side side) {
     v->usual[side] = (hyc_attempt){
         .step = step, .side = side, .threaded = !(v->routine->flags & HYC_OVER), .inspected = true};
+    /* First, since a stray read of the usual guards may give a wild index. */
+    HYC_PASS(check_stray_reads(v, side));
     HYC_PASS(attempt(v, v->usual[side], &v->results[side]));
     HYC_PASS(check_overwrites(v, side));
     HYC_PASS(check_slicing(v, side));
@@ -262,6 +374,7 @@ static hyc_status check_order(verifier *v) {
     hyc_results *all[] = {&v->results[0], &v->results[1], &v->other, &v->spare};
     for (size_t k = 0; k < sizeof all / sizeof *all; k++)
         all[k]->storage = hyc_take_aligned(&v->arena, v->stand.result_bytes);
+    HYC_NEW(&v->arena, v->visits, algorithm->step_count);
     HYC_NEW(&v->arena, v->padding, algorithm->buffer_count);
     for (int b = 0; b < algorithm->buffer_count; b++)
         if (algorithm->buffers[b].type.kind == HYC_OPAQUE)
