@@ -11,14 +11,20 @@ typedef struct local {
     int block_end;
 } local;
 
+typedef enum place_kind { IN_BLOCK, IN_MEMBERS, IN_EXPRESSION } place_kind;
+
 typedef struct body {
     analysis *a;
     arena scratch;
     hyc_routine *routine;
+    const model_routine *details;
     code code;
-    bool *declares; /* by token: it is the name in a declaration */
-    bool *searched; /* by token: for further names, which keeps that search linear */
-    local *locals;  /* a stack */
+    bool *declares;               /* by token: it is the name in a declaration */
+    bool *searched;               /* by token: for further names, which keeps that search linear */
+    place_kind *places;           /* by token */
+    bool seen[HYC_MAX_ACCESSES];  /* by access: the body names the buffer itself */
+    int hidden[HYC_MAX_ACCESSES]; /* by access: one more than the place of a local that hides it */
+    local *locals;                /* a stack */
     int local_count;
     lookup_table reported; /* names; one error for each is enough */
 } body;
@@ -31,14 +37,25 @@ static bool is_name(const body *b, int place) {
     return code_token(&b->code, place).kind == C_IDENTIFIER;
 }
 
-/* If `float *x` or, after a comma, `*y` starts here, marks its name. */
+#define ATTRIBUTES "__attribute__ alignas _Alignas"
+#define TYPE_WORDS "bool char short int long signed unsigned float double const volatile"
+
+/* If `float *x`, `float (x)` or, after a comma, `*y` starts here, marks its name. */
 static bool mark_declarator(body *b, int first, int least_tokens) {
-    int end = first;
-    while (is_name(b, end) || has(b, end, "*"))
-        end++;
-    bool found = end - first >= least_tokens && is_name(b, end - 1);
+    int end = first, tokens = 0, last = first;
+    for (;; end++) {
+        if (has(b, end, ATTRIBUTES) && has(b, end + 1, "(")) {
+            end = b->code.after[end + 1] - 1;
+        } else if (is_name(b, end) || has(b, end, "* &")) {
+            last = end;
+            tokens++;
+        } else if (!has(b, end, "(") || (tokens ? !has(b, last, TYPE_WORDS) : least_tokens > 1)) {
+            break;
+        }
+    }
+    bool found = tokens >= least_tokens && is_name(b, last);
     if (found)
-        b->declares[end - 1] = true;
+        b->declares[last] = true;
     return found;
 }
 
@@ -65,6 +82,43 @@ static void blank_directives(body *b) {
 static bool starts_statement(const body *b, int place) {
     return place == 0 || has(b, place - 1, "; { }") ||
            (has(b, place - 1, "(") && has(b, place - 2, "for"));
+}
+
+/* What the bracket here holds. `closed` is the opening partner of the latest closing bracket. */
+static place_kind kind_inside(const body *b, int place, int closed) {
+    if (!has(b, place, "{"))
+        return has(b, place, "(") && has(b, place - 1, "for " TYPE_WORDS) ? b->places[place]
+                                                                          : IN_EXPRESSION;
+    if (code_opens_members(&b->code, place))
+        return IN_MEMBERS;
+    if (has(b, place - 1, "enum") || has(b, place - 2, "enum"))
+        return b->places[place];
+    const bool compound_literal =
+        has(b, place - 1, ")") && (!is_name(b, closed - 1) || has(b, closed - 1, "sizeof"));
+    const bool has_statements = has(b, b->code.after[place] - 2, ";");
+    return has_statements || (b->places[place] == IN_BLOCK && !has(b, place - 1, "=") &&
+                              !compound_literal && has(b, b->code.after[place] - 2, "} )"))
+               ? IN_BLOCK
+               : IN_EXPRESSION;
+}
+
+/* `k * total` declares nothing in an initialiser or in a loop's condition, and a member of a
+ * structure hides nothing. */
+static void find_places(body *b) {
+    int *open = ARENA_NEW(&b->scratch, int, b->code.count), depth = 0, closed = 0;
+    place_kind here = IN_BLOCK;
+    for (int i = 0; i < b->code.count; i++) {
+        b->places[i] = here;
+        if (has(b, i, "( [ {")) {
+            open[depth++] = i;
+            here = kind_inside(b, i, closed);
+        } else if (has(b, i, ") ] }") && depth > 0) {
+            closed = open[--depth];
+            here = b->places[closed];
+        } else if (has(b, i, ";") && depth > 0 && has(b, open[depth - 1], "(")) {
+            here = IN_EXPRESSION;
+        }
+    }
 }
 
 /* Marks the names after the first in a declaration that starts here. */
@@ -101,7 +155,7 @@ static void find_declarations(body *b) {
             mark_after_type(b, i);
         if (has(b, i + 1, "(") && has(b, i + 2, "*") && has(b, i + 4, ")") && has(b, i + 5, "["))
             b->declares[i + 3] = true; /* float (*rows)[3] */
-        if (starts_statement(b, i) && mark_declarator(b, i, 2))
+        if (starts_statement(b, i) && b->places[i] != IN_EXPRESSION && mark_declarator(b, i, 2))
             mark_further_declarators(b, i);
     }
 }
@@ -167,6 +221,7 @@ static void check_listed_buffer(body *b, int place, hyc_access access) {
 static void check_buffer(body *b, int place, int buffer) {
     for (int i = 0; i < b->routine->access_count; i++) {
         if (b->routine->accesses[i].buffer == buffer) {
+            b->seen[i] = true;
             check_listed_buffer(b, place, b->routine->accesses[i]);
             return;
         }
@@ -185,12 +240,15 @@ static symbol *symbol_at(const body *b, int place) {
     return number == NOT_FOUND ? NULL : b->a->symbols[number];
 }
 
+static bool is_on_both_devices(const body *b) {
+    return b->routine->flags & HYC_CPU_BODY && b->routine->flags & HYC_GPU_BODY;
+}
+
 static void check_params(body *b, int place) {
     const symbol *member = has(b, place + 1, ".") ? symbol_at(b, place + 2) : NULL;
-    bool on_both = b->routine->flags & HYC_CPU_BODY && b->routine->flags & HYC_GPU_BODY;
     if (is_assigned(b, place))
         COMPLAIN(b, place, "a body cannot change the parameters; keep the value in a buffer");
-    else if (member && member->kind == SYMBOL_PARAMETER && on_both &&
+    else if (member && member->kind == SYMBOL_PARAMETER && is_on_both_devices(b) &&
              b->a->parameters[member->index].form == PARAMETER_POINTER)
         COMPLAIN(b, place + 2,
                  "the pointer '%s' is good on one device only; pass the data as a buffer, or mark "
@@ -215,6 +273,77 @@ static bool is_use(const body *b, int place) {
     return !label && !has(b, place - 1, ". -> :: goto struct union enum");
 }
 
+/* In `float x = 2 * x` the second x is already the new one, which has no value yet. */
+static bool initialises_itself(const body *b, int place) {
+    enum { FURTHEST = 256 }; /* tokens; this keeps the time linear */
+    const c_token name = b->code.tokens[place];
+    if (!has(b, place + 1, "="))
+        return false;
+    int end = place + 2;
+    while (end < b->code.count && end < place + FURTHEST && !has(b, end, ", ; ) }"))
+        end = b->code.after[end];
+    for (int i = place + 2; i < end && i < place + FURTHEST; i++) {
+        const c_token other = b->code.tokens[i];
+        if (has(b, i, "sizeof") && has(b, i + 1, "("))
+            i = b->code.after[i + 1] - 1;
+        else if (other.length == name.length && memcmp(other.text, name.text, name.length) == 0 &&
+                 !has(b, i - 1, ". -> sizeof"))
+            return true;
+    }
+    return false;
+}
+
+static bool is_index(const body *b, int place) {
+    for (int axis = 0; axis < b->routine->rank; axis++)
+        if (b->details->indices[axis] && has(b, place, b->details->indices[axis]))
+            return true;
+    return false;
+}
+
+/* What is assigned to a local that hides a written buffer is lost. A local may hide a name that is
+ * only read, as in any C, unless the body evidently means the hidden one. */
+static void check_local(body *b, int place, const symbol *named) {
+    const c_token name = b->code.tokens[place];
+    const bool is_buffer = named && named->kind == SYMBOL_BUFFER;
+    if (b->places[place] != IN_BLOCK || (!named && !is_index(b, place)))
+        return;
+    for (int i = 0; is_buffer && i < b->routine->access_count; i++) {
+        if (b->routine->accesses[i].buffer != named->index)
+            continue;
+        if (hyc_writes(b->routine->accesses[i].mode))
+            COMPLAIN(b, place,
+                     "the local '%s' hides the buffer of that name, which would not get what is "
+                     "assigned to it; drop the type to assign to the buffer, or rename the local",
+                     named->name.text);
+        else if (!b->hidden[i])
+            b->hidden[i] = place + 1;
+    }
+    if (initialises_itself(b, place))
+        COMPLAIN(b, place,
+                 "the local '%.*s' hides %s even in its own initialiser, where it has no value "
+                 "yet; rename the local",
+                 (int)name.length, name.text, named ? describe_symbol(named) : "an index");
+}
+
+static void check_hidden_inputs(body *b) {
+    for (int i = 0; i < b->routine->access_count; i++)
+        if (b->hidden[i] && !b->seen[i])
+            COMPLAIN(b, b->hidden[i] - 1,
+                     "the local '%s' hides the buffer of that name, so the body never reads the "
+                     "buffer; rename the local",
+                     b->a->buffers[b->routine->accesses[i].buffer].name);
+}
+
+static void check_sizeof(body *b, int place) {
+    const int operand = place + 1 + has(b, place + 1, "(");
+    const c_token token = code_token(&b->code, operand);
+    if (is_on_both_devices(b) && token.kind == C_LITERAL && token.text[0] == '\'' &&
+        (operand == place + 1 || has(b, operand + 1, ")")))
+        COMPLAIN(
+            b, operand,
+            "a character constant is an int in C and a char in CUDA C++; give sizeof the type");
+}
+
 static void leave_blocks(body *b, int place) {
     while (b->local_count > 0 && b->locals[b->local_count - 1].block_end <= place)
         b->locals[--b->local_count].hidden->shadows--;
@@ -235,7 +364,11 @@ static void check_uses(body *b) {
         if (!is_name(b, i) || !is_use(b, i))
             continue;
         symbol *named = symbol_at(b, i);
-        if (has(b, i, "for while do goto")) {
+        if (b->declares[i])
+            check_local(b, i, named);
+        if (has(b, i, "sizeof")) {
+            check_sizeof(b, i);
+        } else if (has(b, i, "for while do goto")) {
             b->routine->flags |= HYC_HEAVY;
         } else if (has(b, i, "params")) {
             check_params(b, i);
@@ -253,14 +386,17 @@ void check_bodies(analysis *a) {
     for (int i = 0; i < a->spec->routine_count; i++) {
         if (!a->routine_details[i].body.text)
             continue;
-        body b = {.a = a, .routine = &a->routines[i]};
+        body b = {.a = a, .routine = &a->routines[i], .details = &a->routine_details[i]};
         b.code = split_code(a->source, &b.scratch, a->spec->routines[i].body);
         b.declares = ARENA_NEW(&b.scratch, bool, b.code.count);
         b.searched = ARENA_NEW(&b.scratch, bool, b.code.count);
+        b.places = ARENA_NEW(&b.scratch, place_kind, b.code.count);
         b.locals = ARENA_NEW(&b.scratch, local, b.code.count);
         blank_directives(&b);
+        find_places(&b);
         find_declarations(&b);
         check_uses(&b);
+        check_hidden_inputs(&b);
         arena_free(&b.scratch);
     }
 }

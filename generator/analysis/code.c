@@ -1,8 +1,9 @@
 #include "generator/analysis/code.h"
 
-code split_code(const source *source, arena *arena, span range) {
+#include <string.h>
+
+static code split(arena *arena, c_lexer lexer) {
     code code = {0};
-    c_lexer lexer = source_lexer(source, range);
     while ((*ARENA_APPEND(arena, code.tokens, code.count) = c_next_token(&lexer)).kind != C_END)
         continue;
     code.count--;
@@ -19,12 +20,26 @@ code split_code(const source *source, arena *arena, span range) {
     return code;
 }
 
+code split_code(const source *source, arena *arena, span range) {
+    return split(arena, source_lexer(source, range));
+}
+
+code split_text(arena *arena, const char *text) {
+    return split(arena, (c_lexer){text, text + strlen(text)});
+}
+
 c_token code_token(const code *code, int place) {
     return code->tokens[place >= 0 && place < code->count ? place : code->count];
 }
 
 bool code_has(const code *code, int place, const char *words) {
     return c_token_in(code_token(code, place), words);
+}
+
+bool code_opens_members(const code *code, int place) {
+    const bool tagged = code_token(code, place - 1).kind == C_IDENTIFIER;
+    return code_has(code, place - 1, "struct union class") ||
+           (tagged && code_has(code, place - 2, "struct union class"));
 }
 
 span code_span(const source *source, const code *code, int first, int end) {

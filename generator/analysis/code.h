@@ -12,12 +12,16 @@ typedef struct code {
 
 /* The arrays live in `arena`. */
 code split_code(const source *source, arena *arena, span range);
+code split_text(arena *arena, const char *text);
 
 /* A C_END token for any place outside the code. */
 c_token code_token(const code *code, int place);
 
 /* Whether the token there is one of `words`, which are separated by single spaces. */
 bool code_has(const code *code, int place, const char *words);
+
+/* Whether the brace here opens the members of a structure, a union or a class. */
+bool code_opens_members(const code *code, int place);
 
 /* Of the tokens [first, end), or of where they would be. */
 span code_span(const source *source, const code *code, int first, int end);

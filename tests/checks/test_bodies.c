@@ -38,6 +38,20 @@ static const bad_spec bad_bodies[] = {
     {"@params.rate = 1;", "cannot change the parameters"},
     {"out = @rate;", "write 'params.rate'"},
     {"@n--;", "'n' is a size, which a body cannot change"},
+    {"float @out = 0; out += x;", "drop the type to assign to the buffer"},
+    {"out = 1; if (x) { const float @out = 2; }", "hides the buffer"},
+    {"float a[2] = {1, 2}, @sum = x;", "hides the buffer"},
+    {"float (@out) = x;", "hides the buffer"},
+    {"__attribute__((aligned(8))) float @out;", "hides the buffer"},
+    {"for (point @out = pts;;) break;", "hides the buffer"},
+    {"struct { int a; } @out;", "hides the buffer"},
+    {"enum { first, @out };", "hides the buffer"},
+    {"int @hist[8] = {0};", "hides the buffer"},
+    {"float @x; out = 2 * x;", "never reads the buffer"},
+    {"out = x; { float @x = 2 * x; }", "in its own initialiser"},
+    {"int @n = n / 2;", "hides a size even in its own initialiser"},
+    {"int @i = min(i, 3);", "hides an index"},
+    {"out = sizeof(@'a');", "an int in C"},
 };
 
 START_TEST(refuses)
@@ -66,6 +80,10 @@ static const char *const sound_bodies[] = {
     "goto other; other: out = 1;",
     "\n#define TWICE(other) \\\n (2 * other)\nout = TWICE(x);",
     "hyc_fold(hist, one, x); hyc_atomic_add(&out, x);",
+    "struct { float out, sum; } s = {x * out, x * sum}; out = s.out;",
+    "for (int j = 0; j * out < 3; j++) { out = (point){j * out}.x; }",
+    "int bits = one & 1; out = bits & one; if (x) out = 1; else sum = 1;",
+    "for (int i = 0, n = 3; i < n; i++) out += row[i]; { float x = pts.x; } out += x;",
 };
 
 START_TEST(accepts)
