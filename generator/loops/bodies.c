@@ -1,4 +1,5 @@
 /* Each body becomes one function, which the loops of both devices inline. */
+#include "generator/analysis/code.h"
 #include "generator/loops/describe.h"
 #include "generator/loops/loops.h"
 #include "parser/c_tokens.h"
@@ -37,7 +38,94 @@ static void describe_sizes(const loop_writer *writer) {
     }
 }
 
-static void describe_body(const loop_writer *writer, const hyc_routine *routine,
+/* By token: whether it is the closing brace of a block of statements. */
+static const bool *find_block_ends(arena *arena, const code *body) {
+    bool *ends = ARENA_NEW(arena, bool, body->count);
+    for (int open = body->count - 1; open >= 0; open--) {
+        const int close = body->after[open] - 1;
+        if (code_has(body, open, "{") && code_has(body, close, "}"))
+            ends[close] = !code_opens_members(body, open) && !code_has(body, open - 1, "(") &&
+                          (code_has(body, close - 1, ";") || ends[close - 1]);
+    }
+    return ends;
+}
+
+/* Cuts the body before the end of each block, where the skeleton puts HYC_NOT_HIDDEN. */
+static void describe_pieces(loop_writer *writer, scope *item, const char *text) {
+    const code body = split_text(&writer->arena, text);
+    const bool *ends = find_block_ends(&writer->arena, &body);
+    for (int i = 0; i <= body.count; i++) {
+        if (i < body.count && !ends[i])
+            continue;
+        const char *end = i < body.count ? body.tokens[i].text : strchr(text, '\0');
+        set_text(add_item(item, "pieces"), "piece", "%.*s", (int)(end - text), text);
+        text = end;
+    }
+}
+
+/* Only the compiler knows whether the GPU can handle a type other than C's usual ones. */
+static bool needs_check(hyc_type type) {
+    return type.bytes == 0 || type.kind == HYC_OPAQUE;
+}
+
+static void describe_gpu_types(loop_writer *writer) {
+    const model *m = writer->model;
+    bool *checked = ARENA_NEW(&writer->arena, bool, m->algorithm.buffer_count + 1);
+    set_list(writer->names, "gpu_types");
+    for (int r = 0; r < m->algorithm.routine_count; r++) {
+        const hyc_routine *routine = &m->algorithm.routines[r];
+        for (int k = 0; routine->flags & HYC_GPU_BODY && k < routine->access_count; k++) {
+            const int buffer = routine->accesses[k].buffer;
+            if (checked[buffer] || !needs_check(m->algorithm.buffers[buffer].type))
+                continue;
+            checked[buffer] = true;
+            scope *item = add_item(writer->names, "gpu_types");
+            set_text(item, "what", "buffer '%s' of type %s", m->algorithm.buffers[buffer].name,
+                     m->buffers[buffer].type_name);
+            set_text(item, "type", "%s", m->buffers[buffer].type_name);
+            set_text(item, "line", "%d", m->buffers[buffer].line);
+        }
+    }
+}
+
+/* By parameter: whether a body for the GPU has `params.NAME`. */
+static const bool *find_gpu_parameters(loop_writer *writer) {
+    const model *m = writer->model;
+    bool *named = ARENA_NEW(&writer->arena, bool, m->parameter_count + 1);
+    for (int r = 0; r < m->algorithm.routine_count; r++) {
+        if (!(m->algorithm.routines[r].flags & HYC_GPU_BODY))
+            continue;
+        const code body = split_text(&writer->arena, m->routines[r].body.text);
+        for (int i = 0; i < body.count; i++)
+            for (int k = 0; code_has(&body, i, "params") && k < m->parameter_count; k++)
+                named[k] |= code_has(&body, i + 2, m->parameters[k].name);
+    }
+    return named;
+}
+
+static void describe_parameters(loop_writer *writer) {
+    const model *m = writer->model;
+    const bool *named = find_gpu_parameters(writer);
+    set_list(writer->names, "members");
+    set_flag(writer->names, "checks_params", false);
+    for (int k = 0; k < m->parameter_count; k++) {
+        const model_parameter *parameter = &m->parameters[k];
+        set_text(add_item(writer->names, "members"), "name", "%s", parameter->name);
+        if (!needs_check(parameter->type))
+            continue;
+        set_flag(writer->names, "checks_params", true);
+        if (named[k]) {
+            scope *item = add_item(writer->names, "gpu_types");
+            set_text(item, "what", "parameter '%s' of type %s", parameter->name,
+                     parameter->type_name);
+            set_text(item, "type", "__typeof__(((%s_%s *)0)->%s)", m->prefix, m->params_name,
+                     parameter->name);
+            set_text(item, "line", "%d", parameter->line);
+        }
+    }
+}
+
+static void describe_body(loop_writer *writer, const hyc_routine *routine,
                           const model_routine *source) {
     scope *body = add_item(writer->names, "bodies");
     set_text(body, "routine", "%s", routine->name);
@@ -49,13 +137,18 @@ static void describe_body(const loop_writer *writer, const hyc_routine *routine,
     for (int axis = 0; axis < routine->rank; axis++)
         set_text(add_item(body, "indices"), "name", "%s", source->indices[axis]);
     set_list(body, "accesses");
-    for (int k = 0; k < routine->access_count; k++)
-        describe_access(writer, add_item(body, "accesses"), &routine->accesses[k], routine->rank);
+    set_list(body, "outputs");
+    for (int k = 0; k < routine->access_count; k++) {
+        scope *access = add_item(body, "accesses");
+        describe_access(writer, access, &routine->accesses[k], routine->rank);
+        if (hyc_writes(routine->accesses[k].mode))
+            add_view(body, "outputs", access);
+    }
 
     const int brace_column = source->body.column - 1;
     set_text(body, "line", "%d", source->body.line);
-    set_text(body, "code", "%*s%s}", brace_column < WIDEST_MARGIN ? brace_column : 1, "{",
-             source->body.text);
+    set_text(body, "brace", "%*s", brace_column < WIDEST_MARGIN ? brace_column : 1, "{");
+    describe_pieces(writer, body, source->body.text);
 }
 
 char *render_bodies(scope *names, const model *m) {
@@ -69,6 +162,8 @@ char *render_bodies(scope *names, const model *m) {
         }
     }
     describe_sizes(&writer);
+    describe_gpu_types(&writer);
+    describe_parameters(&writer);
     set_flag(writer.names, "uses_params", uses_params && m->parameter_count > 0);
     set_text(writer.names, "params_type", "%s_%s", m->prefix, m->params_name);
     return finish_writer(&writer, "loops/bodies.h.in");

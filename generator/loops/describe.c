@@ -1,6 +1,7 @@
 #include "generator/loops/describe.h"
 
 #include "core/rules.h"
+#include "generator/loops/rounding.h"
 
 operand_kind kind_of(const hyc_access *access) {
     if (hyc_reduces(access->mode))
@@ -141,6 +142,7 @@ static void name_operand(const loop_writer *writer, scope *item, const loop *loo
     for (int earlier = 0; earlier < operand; earlier++)
         if (loop->operands[earlier].buffer == buffer)
             set_text(item, "name", "%d_%s", operand, writer->model->algorithm.buffers[buffer].name);
+    set_flag(item, "outside", is_declared_outside(writer->model, loop, operand));
 }
 
 scope *add_operand(const loop_writer *writer, scope *item, const char *list, const loop *loop,
@@ -163,6 +165,9 @@ scope *add_member(const loop_writer *writer, scope *item, const loop *loop, int 
         scope *argument = add_item(added, "arguments");
         describe_access(writer, argument, &routine->accesses[k], routine->rank);
         name_operand(writer, argument, loop, loop->members->operands[member][k]);
+        const rounding need = rounding_of(writer->model, loop, member, k);
+        set_flag(argument, "hands_on_product", need == ROUND_PRODUCT);
+        set_flag(argument, "hands_on_other", need == ROUND_ANYTHING);
     }
     return added;
 }

@@ -73,12 +73,13 @@ static inline bool is_loaded(usage use) {
 const hyc_routine *loop_shape(const model *m, const loop *loop);
 
 /* Adds an item to `list`, as by describe_access, with `number`, `loaded` and `writes` for the loop
- * as a whole, and with a `name` that no other operand has. */
+ * as a whole, `outside` as by is_declared_outside, and a `name` that no other operand has. */
 scope *add_operand(const loop_writer *writer, scope *item, const char *list, const loop *loop,
                    int operand, const usage *uses);
 
 /* Adds an item to `members`, with its `routine` and its `arguments`, which are like operands but
- * for `writes` being the member's own. */
+ * for `writes` being the member's own. `hands_on_product` and `hands_on_other` say how to round
+ * one. */
 scope *add_member(const loop_writer *writer, scope *item, const loop *loop, int member);
 
 /* The names of its routines, for a comment. */

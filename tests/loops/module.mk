@@ -1,5 +1,7 @@
-LOOPS_LIBRARIES := $(BUILD)/tests/loops.gen/libbodies.a $(BUILD)/tests/loops.gen/librounds.a
+LOOPS_LIBRARIES := $(patsubst %,$(BUILD)/tests/loops.gen/lib%.a,bodies rounds meaning stray)
 $(call hycuda_library,$(word 1,$(LOOPS_LIBRARIES)),tests/loops/bodies.hycuda)
 $(call hycuda_library,$(word 2,$(LOOPS_LIBRARIES)),tests/loops/rounds.hycuda)
+$(call hycuda_library,$(word 3,$(LOOPS_LIBRARIES)),tests/loops/meaning.hycuda)
+$(call hycuda_library,$(word 4,$(LOOPS_LIBRARIES)),tests/loops/stray.hycuda)
 $(call hycuda_objects,$(call objects,$(wildcard tests/loops/*.c)),$(LOOPS_LIBRARIES))
 $(BUILD)/tests/loops: $(LOOPS_LIBRARIES)

@@ -68,6 +68,11 @@ static const char *const vectorisable[] = {
     "    next = edge ? u[k] : 0.25f * (u[k - 1] + u[k + 1] + u[k - cols] + u[k + cols]);\n"
     "    change = fabsf(next - u[k]);\n"
     "} %% %order: %default\n",
+
+    "%% x (i) : float, n  y (o) : float, n  pair : float, n, 2  t : float, n %%\n"
+    "make : x (r), pair (w), t (w) %for (i < n) { t = 3 * x; pair[0] = x * x; pair[1] = x; }\n"
+    "use : pair (r), t (r), y (w) %for (i < n) { y = pair[0] - pair[1] + t; }\n"
+    "%% %order: %default\n",
 };
 
 #ifdef __x86_64__

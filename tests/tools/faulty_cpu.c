@@ -10,6 +10,8 @@ hyc_status faulty_plain_cpu(const faulty_plain_Args *a, hyc_call *call) {
         return hyc_fail(call, "as asked");
     for (int64_t i = 0; i < a->n; i++)
         plain(a, i, on_gpu);
+    if (fault_of(a->params, on_gpu) == READS_PAST_END)
+        a->twice[0] = fmaxf(a->twice[0], a->x[a->n]);
     return HYC_OK;
 }
 
@@ -18,6 +20,8 @@ hyc_status faulty_sliced_cpu(const faulty_sliced_Args *a, hyc_call *call) {
     HYC_TRY(enter(call, SLICED, on_gpu));
     for (int64_t i = 0; i < a->n; i++)
         sliced(a, i, call->first, on_gpu);
+    if (fault_of(a->params, on_gpu) == READS_BEFORE_SLICE && call->first > 0)
+        a->y[0] += a->twice[-1];
     return HYC_OK;
 }
 

@@ -23,6 +23,8 @@ static const struct {
     {WRITES_BEFORE_START, "routine 'plain', buffer 'twice', element -1:", "before the start"},
     {USES_SLICE_INDEX, "routine 'sliced', buffer 'y', element 331:", "depends on the slicing"},
     {WRITES_PAST_SLICE, "routine 'sliced', buffer 'y', element 662:", "past the end of the slice"},
+    {READS_PAST_END, "routine 'plain', buffer 'x':", "reads past the end of the buffer"},
+    {READS_BEFORE_SLICE, "routine 'sliced', buffer 'twice':", "reads before the start"},
 };
 
 /* A call that verify refuses is not made. */
@@ -226,6 +228,23 @@ START_TEST(finds_a_replayed_launch_without_its_stream)
 }
 END_TEST
 
+START_TEST(an_exception_from_a_gpu_stub_fails_only_that_call)
+{
+    fixture *f = open_fixture(N, "gpu", (faulty_Params){THROWS, .rounds = 1}, NULL);
+    assert_fails(process(f), HYC_ERROR_ROUTINE, "routine 'plain': from a library");
+    assert_ok(faulty_set_params(f->instance, &(faulty_Params){THROWS_BAD_ALLOC, .rounds = 1}));
+    assert_fails(process(f), HYC_ERROR_MEMORY, "routine 'plain': out of memory");
+    assert_ok(faulty_set_params(f->instance, &(faulty_Params){THROWS_NUMBER, .rounds = 1}));
+    assert_fails(process(f), HYC_ERROR_ROUTINE, "not a std::exception");
+    assert_ok(faulty_set_params(f->instance, &(faulty_Params){.rounds = 1}));
+    assert_ok(faulty_reset(f->instance));
+    assert_ok(process(f));
+    ck_assert_float_eq(f->marks[FAULTY_ELEMENT].value, 17);
+    close_fixture(f);
+}
+END_TEST
+
 TEST_GROUP(verify_graphs, NEEDS_GPU) {
+    tcase_add_test(tests, an_exception_from_a_gpu_stub_fails_only_that_call);
     tcase_add_test(tests, finds_a_replayed_launch_without_its_stream);
 }

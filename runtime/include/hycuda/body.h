@@ -4,6 +4,8 @@
 
 #include <hycuda/algorithm.h>
 #include <hycuda/kernel.h>
+#include <hycuda/loops/round.h>
+#include <hycuda/portable/types.h>
 
 #ifdef __CUDACC__
 #include <hycuda/loops/reduce.cuh>
@@ -12,8 +14,21 @@
 #include <hycuda/loops/segment.h>
 #endif
 
-/* Last, because its macros are meant for bodies alone. */
+/* Last, because its macros would break the C++ library's headers. */
 #include <hycuda/loops/generic_math.h>
+
+/* A header of the spec may have its own of these. */
+#undef HYC_ABS
+#define HYC_ABS(x) hyc_abs(x)
+#ifndef abs
+#define abs(x) HYC_ABS(x)
+#endif
+#ifndef min
+#define min(...) hyc_min(__VA_ARGS__)
+#endif
+#ifndef max
+#define max(...) hyc_max(__VA_ARGS__)
+#endif
 
 #define HYC_MAYBE_UNUSED __attribute__((unused))
 
@@ -37,6 +52,14 @@
 #define HYC_DONE                                                                                   \
     hyc_done:                                                                                      \
     HYC_MAYBE_UNUSED
+
+/* Ends each block of a body, with the names of the buffers that it writes. Declaring them again is
+ * an error if a macro has declared one in that block, which the checks of the spec cannot see.
+ * Compilers show the line with the comment. */
+// clang-format off
+#define HYC_NOT_HIDDEN(...)                                                                        \
+    enum { __VA_ARGS__ }; /* a local hides a buffer that the body writes: rename the local */
+// clang-format on
 
 #define HYC_DECLARE_CELLS(buffer, mode, length)                                                    \
     enum { hyc_mode_##buffer = (mode) };                                                           \

@@ -1,10 +1,13 @@
-/* Type-generic maths for bodies, by the rule of <tgmath.h>: a call is in float if all its real
- * arguments are floats, else in double. C++'s overloads differ from that rule for integers and for
- * mixed arguments, and <tgmath.h> itself would take `I`, `complex` and `conj` from the user. */
+/* Type-generic maths for bodies and C helpers, by the rule of <tgmath.h>: a call is in float if all
+ * its real arguments are floats, else in double. C++'s overloads differ from that rule for integers
+ * and for mixed arguments, and <tgmath.h> itself would take `I`, `complex` and `conj` from the
+ * user.
+ *
+ * The macros go through HYC_MATH, which portable/begin.h turns on and portable/end.h turns off.
+ * Undefining them instead would also remove those that a header has defined in their place. */
 #ifndef HYCUDA_LOOPS_GENERIC_MATH_H
 #define HYCUDA_LOOPS_GENERIC_MATH_H
 
-#include <hycuda/kernel.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -29,67 +32,78 @@ double hyc_real(hyc_other);
     HYC_FUNCTION(name, HYC_COUNTS_AS(x))(HYC_TO(HYC_COUNTS_AS(x), x), other)
 #define HYC_MATH_2(name, x, y) HYC_MATH_2_IN(HYC_COUNTS_AS(x) + HYC_COUNTS_AS(y), name, x, y)
 #define HYC_MATH_2_IN(real, name, x, y) HYC_FUNCTION(name, real)(HYC_TO(real, x), HYC_TO(real, y))
+#define HYC_MATH_2_AND(name, x, y, other)                                                          \
+    HYC_MATH_2_AND_IN(HYC_COUNTS_AS(x) + HYC_COUNTS_AS(y), name, x, y, other)
+#define HYC_MATH_2_AND_IN(real, name, x, y, other)                                                 \
+    HYC_FUNCTION(name, real)(HYC_TO(real, x), HYC_TO(real, y), other)
 #define HYC_MATH_3(name, x, y, z)                                                                  \
     HYC_MATH_3_IN(HYC_COUNTS_AS(x) + HYC_COUNTS_AS(y) + HYC_COUNTS_AS(z), name, x, y, z)
 #define HYC_MATH_3_IN(real, name, x, y, z)                                                         \
     HYC_FUNCTION(name, real)(HYC_TO(real, x), HYC_TO(real, y), HYC_TO(real, z))
 
-/* Unless a header of the spec has included <tgmath.h>. */
+#ifndef HYC_MATH
+#define HYC_MATH(shape, name, ...) name(__VA_ARGS__)
+#define HYC_ISINF(x) __builtin_isinf_sign(x)
+#endif
+
+/* Unless <tgmath.h> came first. If it comes later, its macros replace these. */
 #ifndef sqrt
-#define acos(x) HYC_MATH_1(acos, x)
-#define acosh(x) HYC_MATH_1(acosh, x)
-#define asin(x) HYC_MATH_1(asin, x)
-#define asinh(x) HYC_MATH_1(asinh, x)
-#define atan(x) HYC_MATH_1(atan, x)
-#define atanh(x) HYC_MATH_1(atanh, x)
-#define cbrt(x) HYC_MATH_1(cbrt, x)
-#define ceil(x) HYC_MATH_1(ceil, x)
-#define cos(x) HYC_MATH_1(cos, x)
-#define cosh(x) HYC_MATH_1(cosh, x)
-#define erf(x) HYC_MATH_1(erf, x)
-#define erfc(x) HYC_MATH_1(erfc, x)
-#define exp(x) HYC_MATH_1(exp, x)
-#define exp2(x) HYC_MATH_1(exp2, x)
-#define expm1(x) HYC_MATH_1(expm1, x)
-#define fabs(x) HYC_MATH_1(fabs, x)
-#define floor(x) HYC_MATH_1(floor, x)
-#define ilogb(x) HYC_MATH_1(ilogb, x)
-#define lgamma(x) HYC_MATH_1(lgamma, x)
-#define llrint(x) HYC_MATH_1(llrint, x)
-#define llround(x) HYC_MATH_1(llround, x)
-#define log(x) HYC_MATH_1(log, x)
-#define log10(x) HYC_MATH_1(log10, x)
-#define log1p(x) HYC_MATH_1(log1p, x)
-#define log2(x) HYC_MATH_1(log2, x)
-#define logb(x) HYC_MATH_1(logb, x)
-#define lrint(x) HYC_MATH_1(lrint, x)
-#define lround(x) HYC_MATH_1(lround, x)
-#define nearbyint(x) HYC_MATH_1(nearbyint, x)
-#define rint(x) HYC_MATH_1(rint, x)
-#define round(x) HYC_MATH_1(round, x)
-#define sin(x) HYC_MATH_1(sin, x)
-#define sinh(x) HYC_MATH_1(sinh, x)
-#define sqrt(x) HYC_MATH_1(sqrt, x)
-#define tan(x) HYC_MATH_1(tan, x)
-#define tanh(x) HYC_MATH_1(tanh, x)
-#define tgamma(x) HYC_MATH_1(tgamma, x)
-#define trunc(x) HYC_MATH_1(trunc, x)
-#define frexp(x, exponent) HYC_MATH_1_AND(frexp, x, exponent)
-#define ldexp(x, exponent) HYC_MATH_1_AND(ldexp, x, exponent)
-#define scalbn(x, exponent) HYC_MATH_1_AND(scalbn, x, exponent)
-#define atan2(x, y) HYC_MATH_2(atan2, x, y)
-#define copysign(x, y) HYC_MATH_2(copysign, x, y)
-#define fdim(x, y) HYC_MATH_2(fdim, x, y)
-#define fmod(x, y) HYC_MATH_2(fmod, x, y)
-#define hypot(x, y) HYC_MATH_2(hypot, x, y)
-#define nextafter(x, y) HYC_MATH_2(nextafter, x, y)
-#define pow(x, y) HYC_MATH_2(pow, x, y)
-#define remainder(x, y) HYC_MATH_2(remainder, x, y)
-#define fma(x, y, z) HYC_MATH_3(fma, x, y, z)
+#define acos(...) HYC_MATH(1, acos, __VA_ARGS__)
+#define acosh(...) HYC_MATH(1, acosh, __VA_ARGS__)
+#define asin(...) HYC_MATH(1, asin, __VA_ARGS__)
+#define asinh(...) HYC_MATH(1, asinh, __VA_ARGS__)
+#define atan(...) HYC_MATH(1, atan, __VA_ARGS__)
+#define atanh(...) HYC_MATH(1, atanh, __VA_ARGS__)
+#define cbrt(...) HYC_MATH(1, cbrt, __VA_ARGS__)
+#define ceil(...) HYC_MATH(1, ceil, __VA_ARGS__)
+#define cos(...) HYC_MATH(1, cos, __VA_ARGS__)
+#define cosh(...) HYC_MATH(1, cosh, __VA_ARGS__)
+#define erf(...) HYC_MATH(1, erf, __VA_ARGS__)
+#define erfc(...) HYC_MATH(1, erfc, __VA_ARGS__)
+#define exp(...) HYC_MATH(1, exp, __VA_ARGS__)
+#define exp2(...) HYC_MATH(1, exp2, __VA_ARGS__)
+#define expm1(...) HYC_MATH(1, expm1, __VA_ARGS__)
+#define fabs(...) HYC_MATH(1, fabs, __VA_ARGS__)
+#define floor(...) HYC_MATH(1, floor, __VA_ARGS__)
+#define ilogb(...) HYC_MATH(1, ilogb, __VA_ARGS__)
+#define lgamma(...) HYC_MATH(1, lgamma, __VA_ARGS__)
+#define llrint(...) HYC_MATH(1, llrint, __VA_ARGS__)
+#define llround(...) HYC_MATH(1, llround, __VA_ARGS__)
+#define log(...) HYC_MATH(1, log, __VA_ARGS__)
+#define log10(...) HYC_MATH(1, log10, __VA_ARGS__)
+#define log1p(...) HYC_MATH(1, log1p, __VA_ARGS__)
+#define log2(...) HYC_MATH(1, log2, __VA_ARGS__)
+#define logb(...) HYC_MATH(1, logb, __VA_ARGS__)
+#define lrint(...) HYC_MATH(1, lrint, __VA_ARGS__)
+#define lround(...) HYC_MATH(1, lround, __VA_ARGS__)
+#define nearbyint(...) HYC_MATH(1, nearbyint, __VA_ARGS__)
+#define rint(...) HYC_MATH(1, rint, __VA_ARGS__)
+#define round(...) HYC_MATH(1, round, __VA_ARGS__)
+#define sin(...) HYC_MATH(1, sin, __VA_ARGS__)
+#define sinh(...) HYC_MATH(1, sinh, __VA_ARGS__)
+#define sqrt(...) HYC_MATH(1, sqrt, __VA_ARGS__)
+#define tan(...) HYC_MATH(1, tan, __VA_ARGS__)
+#define tanh(...) HYC_MATH(1, tanh, __VA_ARGS__)
+#define tgamma(...) HYC_MATH(1, tgamma, __VA_ARGS__)
+#define trunc(...) HYC_MATH(1, trunc, __VA_ARGS__)
+#define frexp(...) HYC_MATH(1_AND, frexp, __VA_ARGS__)
+#define ldexp(...) HYC_MATH(1_AND, ldexp, __VA_ARGS__)
+#define scalbln(...) HYC_MATH(1_AND, scalbln, __VA_ARGS__)
+#define scalbn(...) HYC_MATH(1_AND, scalbn, __VA_ARGS__)
+#define atan2(...) HYC_MATH(2, atan2, __VA_ARGS__)
+#define copysign(...) HYC_MATH(2, copysign, __VA_ARGS__)
+#define fdim(...) HYC_MATH(2, fdim, __VA_ARGS__)
+#define fmod(...) HYC_MATH(2, fmod, __VA_ARGS__)
+#define hypot(...) HYC_MATH(2, hypot, __VA_ARGS__)
+#define nextafter(...) HYC_MATH(2, nextafter, __VA_ARGS__)
+#define pow(...) HYC_MATH(2, pow, __VA_ARGS__)
+#define remainder(...) HYC_MATH(2, remainder, __VA_ARGS__)
+#define remquo(...) HYC_MATH(2_AND, remquo, __VA_ARGS__)
+#define fma(...) HYC_MATH(3, fma, __VA_ARGS__)
 
 #ifdef __cplusplus
-#define fmax(x, y) HYC_MATH_2(fmax, x, y)
-#define fmin(x, y) HYC_MATH_2(fmin, x, y)
+#define fmax(...) HYC_MATH(2, fmax, __VA_ARGS__)
+#define fmin(...) HYC_MATH(2, fmin, __VA_ARGS__)
 #else
 /* A call to the library's would keep the loop from being vectorised. */
 #define HYC_DEFINE_EXTREMES(T, suffix)                                                             \
@@ -102,21 +116,36 @@ double hyc_real(hyc_other);
 HYC_DEFINE_EXTREMES(float, f)
 HYC_DEFINE_EXTREMES(double, )
 HYC_DEFINE_EXTREMES(long double, l)
-#define fmax(x, y) HYC_MATH_2(hyc_fmax, x, y)
-#define fmin(x, y) HYC_MATH_2(hyc_fmin, x, y)
-#define fmaxf(x, y) hyc_fmaxf(x, y)
-#define fminf(x, y) hyc_fminf(x, y)
+#define HYC_MATH_EXTREME(name, x, y) HYC_MATH_2(hyc_##name, x, y)
+#define HYC_MATH_INLINE(name, x, y) hyc_##name(x, y)
+#define fmax(...) HYC_MATH(EXTREME, fmax, __VA_ARGS__)
+#define fmin(...) HYC_MATH(EXTREME, fmin, __VA_ARGS__)
+#define fmaxf(...) HYC_MATH(INLINE, fmaxf, __VA_ARGS__)
+#define fminf(...) HYC_MATH(INLINE, fminf, __VA_ARGS__)
 #endif
 #endif
 
+/* What <tgmath.h> leaves out, with the meaning that it has in C++. */
+#ifndef __cplusplus
+// clang-format off
+#define HYC_MATH_SPLIT(name, x, whole) \
+    _Generic((whole), float *: name##f, long double *: name##l, default: name)(x, whole)
+#define HYC_ABS(x) _Generic(+(x), float: fabsf, double: fabs, long double: fabsl, \
+    long: labs, long long: llabs, default: abs)(x)
+// clang-format on
+
+#ifndef modf
+#define modf(...) HYC_MATH(SPLIT, modf, __VA_ARGS__)
+#endif
 #ifndef abs
-#define abs(x) hyc_abs(x)
+#define abs(x) HYC_ABS(x)
 #endif
-#ifndef min
-#define min(...) hyc_min(__VA_ARGS__)
-#endif
-#ifndef max
-#define max(...) hyc_max(__VA_ARGS__)
+
+/* In C these give any value but 0 for true. */
+#undef isinf
+#undef signbit
+#define isinf(x) HYC_ISINF(x)
+#define signbit(x) (__builtin_signbit(x) != 0)
 #endif
 
 #endif

@@ -90,7 +90,7 @@ static inline void hyc_fetch_ahead(const hyc_frame *frame, const void *elements,
     __extension__({                                                                                \
         __typeof__(*(cell)) *const hyc_cell = (cell), hyc_term = (value);                          \
         if ((hyc_mode)(mode) == HYC_SUM)                                                           \
-            *hyc_cell += hyc_term;                                                                 \
+            *hyc_cell = HYC_TERM_SUM(*hyc_cell) + HYC_TERM_SUM(hyc_term);                          \
         else if (isnan((double)hyc_term) ||                                                        \
                  ((hyc_mode)(mode) == HYC_MIN ? hyc_term < *hyc_cell : hyc_term > *hyc_cell))      \
             *hyc_cell = hyc_term;                                                                  \

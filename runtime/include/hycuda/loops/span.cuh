@@ -18,6 +18,15 @@ struct Pack {
     T at[Length];
 };
 
+/* Whether a member of a chain runs. The branch on this also keeps fusion from changing a value: a
+ * product that is made on only one side of it cannot be contracted with an addition in the next
+ * member. The empty statement stops the compiler from copying the loop for each set of members,
+ * which would remove the branch. It costs no instruction. */
+__device__ __forceinline__ bool runs(uint32_t members, uint32_t member) {
+    asm volatile("" : "+r"(members));
+    return members & member;
+}
+
 /* The value of each of a loop's indices. */
 template <int Rank>
 struct Indices {

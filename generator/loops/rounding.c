@@ -1,0 +1,97 @@
+#include "generator/loops/rounding.h"
+
+#include "core/rules.h"
+#include "generator/analysis/code.h"
+
+#include <stdlib.h>
+
+static const hyc_access *find_access(const model *m, const loop *loop, int member, int buffer) {
+    const hyc_routine *routine = &m->algorithm.routines[loop->members->routines[member]];
+    for (int k = 0; k < routine->access_count; k++)
+        if (routine->accesses[k].buffer == buffer)
+            return &routine->accesses[k];
+    return NULL;
+}
+
+static bool is_read_next(const model *m, const loop *loop, int member, int buffer) {
+    for (int later = member + 1; later < loop->member_count; later++) {
+        const hyc_access *access = find_access(m, loop, later, buffer);
+        if (access)
+            return hyc_reads(access->mode);
+    }
+    return false;
+}
+
+bool is_declared_outside(const model *m, const loop *loop, int operand) {
+    const int buffer = loop->operands[operand].buffer;
+    if (m->algorithm.buffers[buffer].type.bytes || loop->operands[operand].view != HYC_ELEMENT)
+        return false;
+    for (int member = 0; member < loop->member_count; member++) {
+        const hyc_access *access = find_access(m, loop, member, buffer);
+        if (access && hyc_writes(access->mode) && is_read_next(m, loop, member, buffer))
+            return true;
+    }
+    return false;
+}
+
+/* A buffer, a parameter, or a number other than 0: the compiler cannot drop a term with one. */
+static bool is_never_dropped(const model *m, const hyc_routine *routine, c_token token) {
+    for (int k = 0; k < routine->access_count; k++)
+        if (c_token_is(token, m->algorithm.buffers[routine->accesses[k].buffer].name))
+            return true;
+    return c_token_is(token, "params") || (token.kind == C_NUMBER && strtod(token.text, NULL) != 0);
+}
+
+/* By the last statement, from its assignment operator on. A sum is rounded already. */
+static rounding rounding_of_assignment(const model *m, const hyc_routine *routine, const code *body,
+                                       int assignment) {
+    int terms = code_has(body, assignment, "+= -=");
+    bool counted = false, multiplies = code_has(body, assignment, "*=");
+    for (int i = assignment + 1; i < body->count - 1; i = body->after[i]) {
+        const bool binary = body->tokens[i - 1].kind != C_PUNCTUATION || code_has(body, i - 1, "]");
+        if (binary && code_has(body, i, "+ -")) {
+            counted = false;
+        } else if (binary && code_has(body, i, "*")) {
+            multiplies = true;
+        } else if (body->tokens[i].kind == C_PUNCTUATION && !code_has(body, i, "* / . ( [")) {
+            return ROUND_ANYTHING;
+        } else if (!counted && is_never_dropped(m, routine, body->tokens[i])) {
+            counted = true;
+            terms++;
+        }
+    }
+    return terms >= 2 && !code_has(body, assignment, "*=") ? ROUND_NOTHING
+           : multiplies                                    ? ROUND_PRODUCT
+                                                           : ROUND_ANYTHING;
+}
+
+/* Short bodies mostly end with `y = a * x + 1;` or `y *= x;`. In a long chain of them,
+ * ROUND_ANYTHING would nearly double the time. */
+static rounding rounding_of_number(const model *m, int number, const char *name) {
+    arena scratch = {0};
+    const code body = split_text(&scratch, m->routines[number].body.text);
+    int last = 0;
+    bool straight = true;
+    for (int i = 0; i < body.count; i++)
+        straight = straight && !code_has(&body, i, "return goto #");
+    for (int i = 0; i < body.count - 1; i = body.after[i])
+        last = code_has(&body, i, ";") ? i + 1 : last;
+    const rounding need =
+        straight && code_has(&body, last, name) && code_has(&body, last + 1, "= += -= *=")
+            ? rounding_of_assignment(m, &m->algorithm.routines[number], &body, last + 1)
+            : ROUND_ANYTHING;
+    arena_free(&scratch);
+    return need;
+}
+
+rounding rounding_of(const model *m, const loop *loop, int member, int access) {
+    const int number = loop->members->routines[member];
+    const hyc_access *written = &m->algorithm.routines[number].accesses[access];
+    const hyc_buffer *buffer = &m->algorithm.buffers[written->buffer];
+    if (!hyc_writes(written->mode) || buffer->type.kind == HYC_SIGNED ||
+        buffer->type.kind == HYC_UNSIGNED || !is_read_next(m, loop, member, written->buffer))
+        return ROUND_NOTHING;
+    return buffer->type.kind == HYC_FLOATING && written->view == HYC_ELEMENT
+               ? rounding_of_number(m, number, buffer->name)
+               : ROUND_ANYTHING;
+}

@@ -1,0 +1,19 @@
+/* Where a fused CPU loop must round what one member hands to another: see <hycuda/loops/round.h>.
+ */
+#ifndef GENERATOR_LOOPS_ROUNDING_H
+#define GENERATOR_LOOPS_ROUNDING_H
+
+#include "generator/loops/describe.h"
+
+typedef enum rounding { ROUND_NOTHING, ROUND_PRODUCT, ROUND_ANYTHING } rounding;
+
+/* What is due after a member for one of its accesses. ROUND_ANYTHING is always right; the others
+ * are faster, for where the body shows that they are enough. */
+rounding rounding_of(const model *m, const loop *loop, int member, int access);
+
+/* Whether the operand is an element of a user's type that passes between members. Its variable is
+ * declared before the loop: inside `omp simd`, GCC would give it an array of lanes, and then could
+ * not keep a rounded structure in registers. */
+bool is_declared_outside(const model *m, const loop *loop, int operand);
+
+#endif

@@ -1,0 +1,48 @@
+/* Begins code that is compiled both as C11 and as CUDA C++: the spec's headers, and its bodies.
+ * Up to portable/end.h, what would differ between the two gets one meaning or is an error.
+ * A file may have several such stretches, so there is no include guard. */
+
+#pragma GCC diagnostic push
+
+#undef HYC_MATH
+#undef HYC_ISINF
+#define HYC_MATH(shape, name, ...) HYC_MATH_##shape(name, __VA_ARGS__)
+#define HYC_ISINF(x) (__builtin_isinf(x) != 0)
+
+#ifndef __cplusplus
+#include <hycuda/loops/generic_math.h>
+
+/* C++ has `rsqrt(x)`, `auto y = x` and `sincos` for floats. C compiles them to something else. */
+#pragma GCC diagnostic error "-Wimplicit-function-declaration"
+#pragma GCC diagnostic error "-Wimplicit-int"
+#pragma GCC diagnostic error "-Wincompatible-pointer-types"
+#ifdef __clang__
+#pragma clang diagnostic warning "-Wincompatible-pointer-types-discards-qualifiers"
+#pragma clang diagnostic ignored "-Wmacro-redefined"
+#endif
+#endif
+
+#ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
+#ifndef HYCUDA_BODY_H /* bodies have macros instead */
+#include <hycuda/portable/overloads.cuh>
+#endif
+
+#pragma nv_diagnostic push
+/* A call to a host function: nvcc warns, and drops the code that depends on it. */
+#pragma nv_diag_error 20011, 20013
+/* long double: nvcc warns, and takes it for a double. */
+#pragma nv_diag_error 20208
+
+/* nvcc drops complex arithmetic with no warning at all. But its pass for the GPU reports the use
+ * of a deprecated name in GPU code, and only there, so each complex name is declared as one. */
+#ifdef __CUDA_ARCH__
+#pragma nv_diag_error 1444
+#pragma nv_diag_suppress 1835 /* the attribute means nothing in a cast */
+#pragma push_macro("_Complex")
+#pragma push_macro("__complex__")
+#undef _Complex
+#undef __complex__
+#define _Complex _Complex __attribute__((deprecated("the GPU cannot compute with complex types")))
+#define __complex__ _Complex
+#endif
+#endif
