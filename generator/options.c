@@ -23,6 +23,7 @@ void print_help(void) {
         "      --set NAME=VALUE...\n"
         "                     with --explain: a size, or where an array lies (plain, pinned, gpu)\n"
         "      --dot          with --explain: write a graph for Graphviz\n"
+        "      --plan         with --explain: print the operations of every plan\n"
         "  -h, --help         show this text\n"
         "      --version      show the version\n"
         "\n"
@@ -34,7 +35,20 @@ void print_help(void) {
 }
 
 /* getopt gives an argument that is no option as 1. */
-enum { SPEC = 1, STUBS = 256, NO_STUBS, PYTHON, EXPECT, CHECK, EXPLAIN, POLICY, SET, DOT, VERSION };
+enum {
+    SPEC = 1,
+    STUBS = 256,
+    NO_STUBS,
+    PYTHON,
+    EXPECT,
+    CHECK,
+    EXPLAIN,
+    POLICY,
+    SET,
+    DOT,
+    PLAN,
+    VERSION
+};
 
 static const struct option long_options[] = {
     {"output", required_argument, NULL, 'o'},
@@ -53,6 +67,7 @@ static const struct option long_options[] = {
     {"policy", required_argument, NULL, POLICY},
     {"set", required_argument, NULL, SET},
     {"dot", no_argument, NULL, DOT},
+    {"plan", no_argument, NULL, PLAN},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, VERSION},
     {NULL, 0, NULL, 0},
@@ -105,8 +120,10 @@ static bool take_option(options *self, int code, const char *argument) {
         self->action = ACTION_CHECK;
         return true;
     case DOT:
+    case PLAN:
     case EXPLAIN:
         explain->dot |= code == DOT;
+        explain->plan |= code == PLAN;
         self->action = ACTION_EXPLAIN;
         return true;
     case POLICY:

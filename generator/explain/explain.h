@@ -8,7 +8,7 @@ typedef struct explain_request {
     const char *policy;    /* or NULL */
     const char **settings; /* each NAME=VALUE */
     int setting_count;
-    bool dot;
+    bool dot, plan; /* the form; with neither, a listing */
 } explain_request;
 
 /* False, after a message on `messages`, if the request does not fit the spec. */

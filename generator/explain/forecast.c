@@ -262,6 +262,8 @@ bool explain(arena *arena, const model *m, const explain_request *request, FILE 
         fprintf(messages, "hycuda: error: %s\n", hyc_last_error());
     else if (request->dot)
         print_dot(&f, out);
+    else if (request->plan)
+        hyc_print_plans(out, &f.instance->program);
     else
         print_text(&f, out);
     for (int k = 0; status != HYC_OK && k < f.assumption_count; k++)

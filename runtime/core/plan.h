@@ -225,6 +225,8 @@ hyc_status hyc_next_plan(hyc_program *program, hyc_plan *plan, int way);
 bool hyc_program_is_full(const hyc_program *program);
 hyc_status hyc_program_restart(hyc_program *program, hyc_plan **plan);
 
+void hyc_print_plans(FILE *file, const hyc_program *program);
+
 /* The bytes of this kind that the plans need, callers' arrays aside. */
 size_t hyc_program_bytes(const hyc_program *program, hyc_memory memory);
 
