@@ -13,7 +13,7 @@ static const struct {
     {lower_routines, false}, {check_attributes, false},  {lower_order, false},
     {lower_policy, false},   {list_named_sizes, false},  {check_names, false},
     {check_bodies, false},   {check_flow, true},         {warn_of_unused, true},
-    {form_chains, true},     {number_cycle_cases, true}, {take_fingerprint, true},
+    {form_chains, true},     {number_loop_cases, true},  {take_fingerprint, true},
 };
 
 static void publish_tables(const analysis *a) {

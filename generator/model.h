@@ -103,7 +103,7 @@ typedef struct model {
     const hyc_chain *chains;
     const model_chain *chain_members;
     int chain_count;
-    int cycle_case_count;
+    int loop_case_count;
 } model;
 
 /* Reads, parses, checks and lowers a spec. Errors and warnings go to `messages`; after an error the

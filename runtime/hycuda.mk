@@ -80,6 +80,8 @@ hycuda_generated = $(addprefix $(call hycuda_stem,$1),.h .c _routines.h _kernels
 hycuda_headers = $(foreach library,$1,$(filter %.h,$(call hycuda_generated,$(library))))
 hycuda_folders = $(foreach library,$1,$(hycuda_folders_of_$(library:./%=%)))
 
+.PHONY: hycuda-always
+
 # Adds rules, and leaves the choice of the default goal to the Makefile's own.
 hycuda_rules = $(eval hycuda_goal := $(.DEFAULT_GOAL))$(eval $1)$(eval .DEFAULT_GOAL := $(hycuda_goal))
 
@@ -115,7 +117,7 @@ $4: $2 $(HYCUDA) $(if $(filter-out $(wildcard $5),$5),hycuda-always)
 	@touch $$@
 $5: $4
 	+@
-.PHONY: hycuda-always hycuda-stubs $4.stubs
+.PHONY: hycuda-stubs $4.stubs
 hycuda-stubs: $4.stubs
 $4.stubs: $(HYCUDA)
 	$$(hycuda_command)

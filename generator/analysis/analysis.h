@@ -119,6 +119,6 @@ step_uses uses_of_step(const analysis *a, const hyc_step *step, hyc_access room[
 analysis_pass check_names;
 
 /* chains.c and fingerprint.c */
-analysis_pass form_chains, number_cycle_cases, take_fingerprint;
+analysis_pass form_chains, number_loop_cases, take_fingerprint;
 
 #endif

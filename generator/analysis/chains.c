@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { MAX_FUSED_OPERANDS = 64, MAX_CYCLE_CASES = 64 };
+enum { MAX_FUSED_OPERANDS = 64, MAX_LOOP_CASES = 64 };
 
 /* A chain while it grows. */
 typedef struct draft {
@@ -64,18 +64,19 @@ static void join(const analysis *a, draft *chain, int number) {
 }
 
 /* The elements that nothing outside one pass of the chain can read, or NULL if there are none. */
-static const bool *find_unkept(analysis *a, const draft *chain, const int *uses, bool in_loop) {
-    bool *unkept = ARENA_NEW(a->arena, bool, chain->operand_count), any = false;
+static const bool *find_register_only(analysis *a, const draft *chain, const int *uses,
+                                      bool in_loop) {
+    bool *register_only = ARENA_NEW(a->arena, bool, chain->operand_count), any = false;
     for (int k = 0; k < chain->operand_count && chain->member_count > 1; k++) {
         hyc_access operand = chain->operands[k];
         hyc_role role = a->buffers[operand.buffer].role;
-        unkept[k] = operand.view == HYC_ELEMENT && hyc_writes(chain->summary[k].mode) &&
-                    (role == HYC_SCRATCH || role == HYC_INPUT) &&
-                    chain->uses[k] == uses[operand.buffer] &&
-                    (!in_loop || operand.mode == HYC_WRITE);
-        any |= unkept[k];
+        register_only[k] = operand.view == HYC_ELEMENT && hyc_writes(chain->summary[k].mode) &&
+                           (role == HYC_SCRATCH || role == HYC_INPUT) &&
+                           chain->uses[k] == uses[operand.buffer] &&
+                           (!in_loop || operand.mode == HYC_WRITE);
+        any |= register_only[k];
     }
-    return any ? unkept : NULL;
+    return any ? register_only : NULL;
 }
 
 static model_chain map_members(analysis *a, const draft *chain) {
@@ -91,7 +92,7 @@ static model_chain map_members(analysis *a, const draft *chain) {
     return members;
 }
 
-/* A chain that comes twice has no unkept operand, so its routines alone identify it. */
+/* A chain that comes twice has no register_only operand, so its routines alone identify it. */
 void form_chains(analysis *a) {
     const int *uses = count_buffer_uses(a);
     int *chain_of = ARENA_NEW(a->arena, int, a->step_count), count = 0, members_count = 0;
@@ -112,9 +113,10 @@ void form_chains(analysis *a) {
         if (number == count) {
             hyc_access *operands = ARENA_NEW(a->arena, hyc_access, chain->operand_count);
             memcpy(operands, chain->operands, chain->operand_count * sizeof *operands);
-            *ARENA_APPEND(a->arena, a->chains, count) = (hyc_chain){
-                operands, chain->operand_count, chain->member_count,
-                .unkept = find_unkept(a, chain, uses, a->step_loops[first] != NOT_FOUND)};
+            *ARENA_APPEND(a->arena, a->chains, count) =
+                (hyc_chain){operands, chain->operand_count, chain->member_count,
+                            .register_only = find_register_only(a, chain, uses,
+                                                                a->step_loops[first] != NOT_FOUND)};
             *ARENA_APPEND(a->arena, members, members_count) = map_members(a, chain);
         }
         for (int i = first; i < end; i++) {
@@ -141,8 +143,8 @@ static bool fits_cycle(const analysis *a, const hyc_step *step) {
 }
 
 /* Numbers the chains of each loop that one kernel could run from start to end. */
-void number_cycle_cases(analysis *a) {
-    int *count = &a->model->cycle_case_count;
+void number_loop_cases(analysis *a) {
+    int *count = &a->model->loop_case_count;
     for (int loop = 0; loop < a->step_count; loop++) {
         if (a->steps[loop].kind != HYC_REPEAT)
             continue;
@@ -151,8 +153,8 @@ void number_cycle_cases(analysis *a) {
             end++;
         for (int i = loop + 1; i < end && a->steps[end].kind == HYC_END; i++) {
             const hyc_chain *chain = a->steps[i].chain;
-            if (chain && !chain->cycle_case && *count < MAX_CYCLE_CASES)
-                a->chains[chain - a->chains].cycle_case = ++*count;
+            if (chain && !chain->loop_case && *count < MAX_LOOP_CASES)
+                a->chains[chain - a->chains].loop_case = ++*count;
         }
     }
 }

@@ -82,7 +82,8 @@ static void describe_loop(loop_writer *writer, const char *function, loop loop) 
     for (int k = 0; k < loop.operand_count; k++) {
         scope *operand = add_operand(writer, item, "operands", &loop, k, uses);
         const bool needs_lanes = simd && sums_floats(writer->model, &loop.operands[k]);
-        set_flag(operand, "stored", uses[k].writers && !(loop.unkept && loop.unkept[k]));
+        set_flag(operand, "stored",
+                 uses[k].writers && !(loop.register_only && loop.register_only[k]));
         set_flag(operand, "sums_floats", needs_lanes);
         in_lanes |= needs_lanes;
     }
@@ -99,7 +100,7 @@ static void describe_operand_table(scope *item, const model *m, const hyc_chain 
         set_text(operand, "name", "%s", m->algorithm.buffers[access->buffer].name);
         set_text(operand, "access", "{%d, HYC_%s, HYC_%s}", access->buffer, modes[access->mode],
                  views[access->view]);
-        set_flag(operand, "unkept", chain->unkept && chain->unkept[k]);
+        set_flag(operand, "register_only", chain->register_only && chain->register_only[k]);
     }
 }
 
@@ -119,8 +120,8 @@ static void describe_chain(loop_writer *writer, int number) {
     set_text(item, "member_count", "%d", chain->member_count);
     set_flag(item, "on_gpu", count_members(m, &loop, HYC_GPU_BODY) > 0);
     set_flag(item, "fused", fused);
-    set_flag(item, "has_unkept", fused && chain->unkept && chain->operand_count > 0);
-    set_text(item, "cycle_case", "%.0d", chain->cycle_case); /* empty for 0 */
+    set_flag(item, "has_register_only", fused && chain->register_only && chain->operand_count > 0);
+    set_text(item, "loop_case", "%.0d", chain->loop_case); /* empty for 0 */
     for (int member = 0; fused && member < loop.member_count - 1; member++)
         set_text(add_item(item, "earlier_members"), "routine", "%s",
                  m->algorithm.routines[loop.members->routines[member]].name);

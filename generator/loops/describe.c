@@ -93,7 +93,7 @@ void describe_access(const loop_writer *writer, scope *item, const hyc_access *a
 loop chain_loop(const model *m, int chain) {
     const hyc_chain *table = &m->chains[chain];
     return (loop){table->operands, table->operand_count, table->member_count,
-                  &m->chain_members[chain], table->unkept};
+                  &m->chain_members[chain], table->register_only};
 }
 
 loop routine_loop(loop_writer *writer, int routine) {

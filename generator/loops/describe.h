@@ -47,7 +47,7 @@ typedef struct loop {
     const hyc_access *operands;
     int operand_count, member_count;
     const model_chain *members;
-    const bool *unkept;
+    const bool *register_only;
 } loop;
 
 loop chain_loop(const model *m, int chain);

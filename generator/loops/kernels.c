@@ -58,7 +58,7 @@ static void describe_chain(loop_writer *writer, int number) {
     set_list(item, "in_memory");
     for (int k = 0; k < loop.operand_count; k++) {
         const operand_kind kind = kind_of(&loop.operands[k]);
-        const bool kept = is_loaded(uses[k]) || !(loop.unkept && loop.unkept[k]);
+        const bool kept = is_loaded(uses[k]) || !(loop.register_only && loop.register_only[k]);
         set_flag(add_operand(writer, item, "operands", &loop, k, uses), "in_registers",
                  uses[k].users && (kind == ELEMENT || kind == TOTAL));
         if (uses[k].users && kind == ELEMENT && kept)
@@ -68,10 +68,10 @@ static void describe_chain(loop_writer *writer, int number) {
         if (m->algorithm.routines[loop.members->routines[member]].flags & HYC_GPU_BODY)
             describe_member(writer, item, &loop, member, uses);
 
-    if (m->chains[number].cycle_case) {
+    if (m->chains[number].loop_case) {
         scope *listed = add_item(writer->names, "cases");
         set_text(listed, "number", "%d", number);
-        set_text(listed, "cycle_case", "%d", m->chains[number].cycle_case);
+        set_text(listed, "loop_case", "%d", m->chains[number].loop_case);
     }
 }
 

@@ -59,7 +59,8 @@ struct hyc_backend {
     hyc_status (*move)(hyc_gpu *gpu, int queue, const hyc_batch *batch);
     hyc_status (*combine)(hyc_gpu *gpu, int queue, const hyc_combination *combination);
     hyc_status (*launch)(hyc_gpu *gpu, int queue, hyc_launch *launch);
-    hyc_status (*cycle)(hyc_gpu *gpu, const hyc_cycle *cycle, hyc_frame *frame); /* may be NULL */
+    hyc_status (*cycle)(hyc_gpu *gpu, const hyc_loop_kernel *cycle,
+                        hyc_frame *frame); /* may be NULL */
 
     /* Whether a queue has reached its latest mark. Plans use the mailbox's signal instead. */
     hyc_status (*mark)(hyc_gpu *gpu, int queue);

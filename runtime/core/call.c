@@ -13,7 +13,7 @@ typedef struct context {
     hyc_side side;
     int routine, loans;
     atomic_flag lending; /* the routine's own threads may borrow too */
-    struct hyc_kept unkept;
+    struct hyc_kept register_only;
     hyc_failure failure; /* it counts even if the routine goes on to return HYC_OK */
 } context;
 
@@ -45,7 +45,7 @@ hyc_status hyc_invoke(const hyc_launch *launch, int step, hyc_function *function
     atomic_flag_clear_explicit(&c.lending, memory_order_relaxed);
     atomic_init(&c.failure.status, HYC_OK);
     c.failure.report = op->side == HYC_GPU_SIDE ? &self->gpu->mailbox->report : NULL;
-    c.unkept = (struct hyc_kept){0};
+    c.register_only = (struct hyc_kept){0};
     if (routine->flags & HYC_OVER) {
         c.call.first = launch->frame.first;
         c.call.total = op->count;
@@ -64,7 +64,7 @@ hyc_status hyc_invoke(const hyc_launch *launch, int step, hyc_function *function
         self->listener.stubs_running--;
     if (self->listener.failure.status != HYC_OK)
         note_failure(&c, hyc_error(HYC_ERROR_ROUTINE, "%s", self->listener.failure.message));
-    release(&c.unkept);
+    release(&c.register_only);
     if (c.failure.status != HYC_OK) {
         /* Of bodies that run as one loop on the CPU, only the last has assertions. */
         if (op->chain && function == op->chain->cpu)
@@ -128,7 +128,7 @@ void hyc_keep(hyc_call *call, void *handle, void (*releaser)(void *)) {
     struct hyc_kept fresh = {handle, releaser}, **kept = &c->worker->kept;
     if (!*kept && !(*kept = calloc(c->instance->algorithm->routine_count, sizeof **kept))) {
         /* The routine may still use the handle, so it is released once the routine has returned. */
-        c->unkept = fresh;
+        c->register_only = fresh;
         note_failure(c, hyc_no_memory());
         return;
     }

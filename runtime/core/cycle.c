@@ -4,7 +4,7 @@
 typedef struct description {
     const hyc_instance *self;
     const hyc_residency *entry;
-    hyc_cycle *cycle;
+    hyc_loop_kernel *cycle;
     bool fits;
 } description;
 
@@ -20,12 +20,12 @@ static bool is_blank(const description *d, const void *data) {
 static uint8_t number_of(description *d, int area, size_t bytes, bool written) {
     if (area == HYC_NOWHERE || bytes == 0)
         return 0;
-    hyc_cycle *cycle = d->cycle;
+    hyc_loop_kernel *cycle = d->cycle;
     void *data = d->self->address[area];
     int k = 1;
     while (k <= cycle->area_count && cycle->areas[k].data != data)
         k++;
-    if (k > HYC_CYCLE_AREAS) {
+    if (k > HYC_LOOP_AREAS) {
         d->fits = false;
         return 0;
     }
@@ -39,17 +39,17 @@ static uint8_t number_of(description *d, int area, size_t bytes, bool written) {
     return (uint8_t)k;
 }
 
-static void describe_run(description *d, const hyc_op *op, struct hyc_pass *pass) {
-    hyc_cycle *cycle = d->cycle;
-    d->fits &= op->chain && op->chain->cycle_case &&
+static void describe_run(description *d, const hyc_op *op, struct hyc_loop_step *pass) {
+    hyc_loop_kernel *cycle = d->cycle;
+    d->fits &= op->chain && op->chain->loop_case &&
                op->count <= d->self->layout.limits->cycle_indices &&
-               cycle->operand_count + op->port_count <= HYC_CYCLE_OPERANDS;
+               cycle->operand_count + op->port_count <= HYC_LOOP_OPERANDS;
     if (!d->fits)
         return;
-    *pass = (struct hyc_pass){.cycle_case = op->chain->cycle_case,
-                              .members = hyc_members_of(d->self->algorithm, op),
-                              .count = (int)op->count,
-                              .first_operand = cycle->operand_count};
+    *pass = (struct hyc_loop_step){.loop_case = op->chain->loop_case,
+                                   .members = hyc_members_of(d->self->algorithm, op),
+                                   .count = (int)op->count,
+                                   .first_operand = cycle->operand_count};
     for (int k = 0; k < op->port_count; k++, cycle->operand_count++) {
         const hyc_access *operand = &op->chain->operands[k];
         const hyc_port *port = &op->ports[k];
@@ -63,9 +63,9 @@ static void describe_run(description *d, const hyc_op *op, struct hyc_pass *pass
 }
 
 bool hyc_describe_cycle(const hyc_instance *self, hyc_plan *const *plans, int count,
-                        hyc_cycle *cycle) {
+                        hyc_loop_kernel *cycle) {
     const hyc_kernels *kernels = self->algorithm->kernels;
-    if (!self->backend->cycle || !kernels || !kernels->cycle ||
+    if (!self->backend->cycle || !kernels || !kernels->loop ||
         !hyc_pass_is_on(&self->layout, HYC_PASS_CYCLE))
         return false;
     memset(cycle, 0, sizeof *cycle);
@@ -74,17 +74,17 @@ bool hyc_describe_cycle(const hyc_instance *self, hyc_plan *const *plans, int co
         for (const hyc_op *op = plans[k]->ops; op < plans[k]->ops + plans[k]->op_count; op++) {
             if (hyc_is_for_host(op))
                 continue;
-            if (cycle->pass_count == HYC_CYCLE_PASSES ||
+            if (cycle->step_count == HYC_LOOP_STEPS ||
                 (op->kind != HYC_OP_RUN && op->kind != HYC_OP_TEST))
                 return false;
-            struct hyc_pass *pass = &cycle->passes[cycle->pass_count++];
+            struct hyc_loop_step *pass = &cycle->steps[cycle->step_count++];
             if (op->kind == HYC_OP_RUN)
                 describe_run(&d, op, pass);
             else
-                *pass = (struct hyc_pass){.flag = number_of(&d, op->to.area, op->bytes, false),
-                                          .count = (int)op->bytes,
-                                          .negate = self->algorithm->steps[op->step].negate,
-                                          .exit = k + 1};
+                *pass = (struct hyc_loop_step){.flag = number_of(&d, op->to.area, op->bytes, false),
+                                               .count = (int)op->bytes,
+                                               .negate = self->algorithm->steps[op->step].negate,
+                                               .exit = k + 1};
         }
     }
     return d.fits;

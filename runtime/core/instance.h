@@ -266,6 +266,6 @@ static inline bool hyc_is_for_host(const hyc_op *op) {
 
 /* cycle.c: false if these plans are not for the one-block kernel. */
 bool hyc_describe_cycle(const hyc_instance *self, hyc_plan *const *plans, int count,
-                        hyc_cycle *cycle);
+                        hyc_loop_kernel *cycle);
 
 #endif

@@ -90,7 +90,8 @@ static touch touch_of(const stage *s, const run *r, int operand) {
     /* A fused element that nobody reads later lives and dies in a register. */
     bool dropped =
         r->chain && o->view == HYC_ELEMENT &&
-        (s->side == HYC_GPU_SIDE ? !wanted : r->chain->unkept && r->chain->unkept[operand]);
+        (s->side == HYC_GPU_SIDE ? !wanted
+                                 : r->chain->register_only && r->chain->register_only[operand]);
     t.stores = t.writes && !dropped;
     return t;
 }

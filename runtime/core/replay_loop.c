@@ -178,7 +178,7 @@ static hyc_status run_as_graph(hyc_instance *self, settled_loop *loop, int64_t *
 }
 
 static hyc_status run_as_kernel(hyc_instance *self, settled_loop *loop, int64_t *cycles) {
-    hyc_cycle cycle;
+    hyc_loop_kernel cycle;
     if (loop->too_large || !hyc_describe_cycle(self, loop->plans, loop->plan_count, &cycle)) {
         loop->too_large = true;
         return run_as_graph(self, loop, cycles);

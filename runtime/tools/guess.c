@@ -34,7 +34,7 @@ static double touched_bytes(const hyc_instance *self, const hyc_step *step, hyc_
     const hyc_access *operands = fused ? chain->operands : routine->accesses;
     double bytes = 0;
     for (int k = 0; k < (fused ? chain->operand_count : routine->access_count); k++)
-        if (!fused || !chain->unkept || !chain->unkept[k])
+        if (!fused || !chain->register_only || !chain->register_only[k])
             bytes += (double)self->bytes[operands[k].buffer];
     return fused ? bytes / chain->member_count : bytes;
 }

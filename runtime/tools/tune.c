@@ -36,6 +36,7 @@ static hyc_status tune(hyc_tuner *t, const hyc_tune_options *options) {
     /* The trials need the room, and `auto` has to choose again. */
     hyc_drop_plans(self);
     hyc_free_pool(self);
+    hyc_leave_gpu(self);
     hyc_status status = hyc_profile(t);
     if (status == HYC_OK)
         status = hyc_search(t);

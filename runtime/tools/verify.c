@@ -395,6 +395,7 @@ static hyc_status check_call(verifier *v, const void *in, const void *out) {
     HYC_PASS(hyc_bind(v->self, in, out));
     if (v->self->program.plan_count == 0)
         HYC_PASS(hyc_choose_sides(v->self));
+    hyc_leave_gpu(v->self);
     return check_order(v);
 }
 

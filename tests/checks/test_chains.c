@@ -23,7 +23,7 @@ static const model *with_order(const char *order) {
     return result.model;
 }
 
-/* Each chain of the order as "[member member -unkept #cycle_case]". */
+/* Each chain of the order as "[member member -register_only #loop_case]". */
 static const char *describe_chains(const model *model) {
     const hyc_algorithm *algorithm = &model->algorithm;
     const char *all = "";
@@ -35,10 +35,10 @@ static const char *describe_chains(const model *model) {
         all = text("%s%s%s", all, step->member ? " " : "[", algorithm->routines[step->target].name);
         if (step->member < chain->member_count - 1)
             continue;
-        for (int k = 0; chain->unkept && k < chain->operand_count; k++)
-            if (chain->unkept[k])
+        for (int k = 0; chain->register_only && k < chain->operand_count; k++)
+            if (chain->register_only[k])
                 all = text("%s -%s", all, algorithm->buffers[chain->operands[k].buffer].name);
-        all = chain->cycle_case ? text("%s #%d]", all, chain->cycle_case) : text("%s]", all);
+        all = chain->loop_case ? text("%s #%d]", all, chain->loop_case) : text("%s]", all);
     }
     return all;
 }
@@ -75,7 +75,7 @@ START_TEST(equal_chains_are_one)
     const model *model = with_order("fill, copy, plain, fill, copy");
     ck_assert_int_eq(model->chain_count, 1);
     ck_assert_ptr_eq(model->algorithm.steps[0].chain, model->algorithm.steps[4].chain);
-    ck_assert_ptr_null(model->chains[0].unkept);
+    ck_assert_ptr_null(model->chains[0].register_only);
 }
 END_TEST
 
@@ -108,7 +108,7 @@ START_TEST(chains_have_limits)
     const char *many =
         repeated("%% %% ", "f%1$d : %%for (i < %1$d) {}", 65, "%% %order: %repeat (2) {");
     const model *cases = must_load(repeated(many, "f%d,", 65, "}"));
-    ck_assert(cases->chains[63].cycle_case == 64 && cases->chains[64].cycle_case == 0);
+    ck_assert(cases->chains[63].loop_case == 64 && cases->chains[64].loop_case == 0);
 }
 END_TEST
 

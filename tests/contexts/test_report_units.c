@@ -23,7 +23,6 @@ START_TEST(a_file_registers_if_its_gpu_code_asserts)
                                "int main() { printf(\"%%d\", hyc_has_report_units()); }\n",
                                files[_i].code));
     write_file("Makefile", "include $(BUILD)/share/hycuda/hycuda.mk\n"
-                           ".PHONY: hycuda-always\n"
                            "$(call hycuda_program,program,main.cu)\n");
     must_run("make GPU_ARCH=-arch=sm_75 program");
     ck_assert_str_eq(must_run("./program"), files[_i].registers ? "1" : "0");

@@ -30,6 +30,12 @@ static hyc_status take_turn(hyc_cuda *cuda, int queue, struct turn *turn, int ro
         HYC_TRY(cudaEventCreateWithFlags(&turn->ended, cudaEventDisableTiming));
         turn->context_id = cuda->context_id;
     }
+    /* The boards are no longer mapped if the GPU that registered them has been reset. */
+    void *mapped;
+    if (cudaHostGetDevicePointer(&mapped, &hyc_boards, 0) != cudaSuccess) {
+        cudaGetLastError();
+        HYC_PASS(hyc_fault_attach());
+    }
     HYC_TRY(cudaStreamWaitEvent(cuda->streams[queue], turn->ended, 0));
     return set_owner(cuda, queue, &cuda->gpu.mailbox->report, routine);
 }

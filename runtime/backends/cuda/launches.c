@@ -82,8 +82,8 @@ hyc_status hyc_cuda_launch(hyc_gpu *gpu, int queue, hyc_launch *launch) {
                                                  : hyc_cuda_call_stub(cuda, queue, launch);
 }
 
-hyc_status hyc_cuda_cycle(hyc_gpu *gpu, const hyc_cycle *cycle, hyc_frame *frame) {
+hyc_status hyc_cuda_cycle(hyc_gpu *gpu, const hyc_loop_kernel *cycle, hyc_frame *frame) {
     frame->gpu = gpu;
     frame->queue = HYC_MAIN_QUEUE;
-    return ((hyc_cuda *)gpu)->kernels->cycle(cycle, frame, NULL);
+    return ((hyc_cuda *)gpu)->kernels->loop(cycle, frame, NULL);
 }

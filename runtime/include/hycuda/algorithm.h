@@ -183,11 +183,11 @@ typedef struct hyc_chain {
     const hyc_access *operands; /* one for each buffer and view, with the mode of its first use */
     int operand_count;
     int member_count;
-    hyc_function *gpu; /* runs any neighbouring members; NULL if none is HYC_GPU_BODY */
-    hyc_function *cpu; /* runs all members as one loop; may be NULL */
-    const bool
-        *unkept; /* by operand, or NULL: elements that `cpu` never stores, as none is read later */
-    int cycle_case; /* its number, from 1, in the algorithm's `cycle` kernel; 0 if not there */
+    hyc_function *gpu;         /* runs any neighbouring members; NULL if none is HYC_GPU_BODY */
+    hyc_function *cpu;         /* runs all members as one loop; may be NULL */
+    const bool *register_only; /* by operand, or NULL: elements that `cpu` never stores, as none is
+                                  read later */
+    int loop_case; /* its number, from 1, in the algorithm's `cycle` kernel; 0 if not there */
 } hyc_chain;
 
 typedef enum hyc_step_kind {
@@ -208,37 +208,37 @@ typedef struct hyc_step {
     int member;
 } hyc_step;
 
-enum { HYC_CYCLE_AREAS = 32, HYC_CYCLE_PASSES = 32, HYC_CYCLE_OPERANDS = 256 };
+enum { HYC_LOOP_AREAS = 32, HYC_LOOP_STEPS = 32, HYC_LOOP_OPERANDS = 256 };
 
 /* A small loop of bodies, for one kernel of one block to run `rounds` times. Areas are numbered
  * from 1; 0 stands for NULL. No pass reduces into an array. */
-typedef struct hyc_cycle {
+typedef struct hyc_loop_kernel {
     struct {
         void *data; /* GPU memory */
         size_t bytes;
         bool written;
         bool blank; /* it holds nothing when the kernel starts */
-    } areas[HYC_CYCLE_AREAS + 1];
+    } areas[HYC_LOOP_AREAS + 1];
     struct {
         uint8_t from, to;
-    } operands[HYC_CYCLE_OPERANDS];
-    struct hyc_pass {
-        int cycle_case; /* the chain to run; 0 tests a flag instead */
+    } operands[HYC_LOOP_OPERANDS];
+    struct hyc_loop_step {
+        int loop_case; /* the chain to run; 0 tests a flag instead */
         uint32_t members;
         int count;         /* indices, or the flag's bytes */
         int first_operand; /* of the chain's, in `operands` */
         int flag;          /* the area that begins with the flag */
         bool negate;
         int exit; /* a test that holds stores this in the mailbox and ends the kernel */
-    } passes[HYC_CYCLE_PASSES];
-    int area_count, operand_count, pass_count;
+    } steps[HYC_LOOP_STEPS];
+    int area_count, operand_count, step_count;
     int64_t rounds;
-} hyc_cycle;
+} hyc_loop_kernel;
 
 /* What X_kernels.cu has beside the chains. */
 typedef struct hyc_kernels {
     /* Launches the one-block kernel, with the frame's sizes and parameters. May be NULL. */
-    hyc_status (*cycle)(const hyc_cycle *cycle, const hyc_frame *frame, hyc_call *call);
+    hyc_status (*loop)(const hyc_loop_kernel *loop, const hyc_frame *frame, hyc_call *call);
     bool asserts;           /* some body has an assertion */
     bool per_thread_stream; /* built with --default-stream per-thread */
 } hyc_kernels;

@@ -22,24 +22,24 @@ __host__ __device__ constexpr bool is_in_shared_memory(Seat seat) {
     return seat % 2 == 0;
 }
 
-/* A hyc_cycle with its areas seated, so that a pass has little to decode. */
+/* A hyc_loop_kernel with its areas seated, so that a pass has little to decode. */
 struct SeatedCycle {
     struct Area {
         char *data;
         uint32_t copied_in, copied_out; /* bytes */
         Seat seat;
-    } areas[HYC_CYCLE_AREAS + 1];
+    } areas[HYC_LOOP_AREAS + 1];
     struct alignas(8) {
         Seat from, to;
-    } operands[HYC_CYCLE_OPERANDS];
+    } operands[HYC_LOOP_OPERANDS];
     struct alignas(16) Pass {
-        int cycle_case;
+        int loop_case;
         uint32_t members;  /* for a test: whether to exit on a flag that is not 0 */
         uint32_t count;    /* for a test: the flag's bytes */
         uint32_t operands; /* the first; for a test: the flag's seat */
-    } passes[HYC_CYCLE_PASSES];
-    int exits[HYC_CYCLE_PASSES];
-    int area_count, pass_count;
+    } steps[HYC_LOOP_STEPS];
+    int exits[HYC_LOOP_STEPS];
+    int area_count, step_count;
     int64_t rounds;
     hyc_gpu gpu;
 
@@ -106,7 +106,7 @@ struct Case {
     static __device__ __forceinline__ bool run(const Scope &scope, const SeatedCycle &cycle,
                                                const Pass &pass) {
         using List = OperandsOf<Chain>;
-        if (pass.cycle_case != Number)
+        if (pass.loop_case != Number)
             return false;
         bind_pass<Chain, AllShared>(scope, cycle, pass, List{}, typename List::Numbers{});
         return true;
@@ -129,8 +129,8 @@ __device__ __forceinline__ bool run_rounds(const Scope &scope, const SeatedCycle
 #pragma unroll 1
     for (; rounds > 0; rounds--) {
 #pragma unroll 1
-        for (int number = 0; number < cycle.pass_count; number++) {
-            const Pass pass = cycle.passes[number];
+        for (int number = 0; number < cycle.step_count; number++) {
+            const Pass pass = cycle.steps[number];
             if ((Cases::template run<AllShared>(scope, cycle, pass) || ...)) {
                 if (block_has_failed<(Cases::can_fail || ...)>())
                     return false;
@@ -177,7 +177,7 @@ __global__ __launch_bounds__(cycle_threads,
 
 /* Seats the areas that fit in `room` bytes, written ones first: the rest are cached well if they
  * are only read. Gives the bytes taken. */
-inline size_t seat_areas(const hyc_cycle &cycle, size_t room, SeatedCycle &seated) {
+inline size_t seat_areas(const hyc_loop_kernel &cycle, size_t room, SeatedCycle &seated) {
     size_t taken = first_seat;
     for (const bool written : {true, false}) {
         for (int k = 1; k <= cycle.area_count; k++) {
@@ -198,27 +198,26 @@ inline size_t seat_areas(const hyc_cycle &cycle, size_t room, SeatedCycle &seate
     return taken;
 }
 
-inline void seat_passes(const hyc_cycle &cycle, SeatedCycle &seated) {
+inline void seat_passes(const hyc_loop_kernel &cycle, SeatedCycle &seated) {
     for (int k = 0; k < cycle.operand_count; k++)
         seated.operands[k] = {seated.areas[cycle.operands[k].from].seat,
                               seated.areas[cycle.operands[k].to].seat};
-    for (int k = 0; k < cycle.pass_count; k++) {
-        const auto &pass = cycle.passes[k];
-        if (pass.cycle_case)
-            seated.passes[k] = {pass.cycle_case, pass.members, uint32_t(pass.count),
-                                uint32_t(pass.first_operand)};
+    for (int k = 0; k < cycle.step_count; k++) {
+        const auto &pass = cycle.steps[k];
+        if (pass.loop_case)
+            seated.steps[k] = {pass.loop_case, pass.members, uint32_t(pass.count),
+                               uint32_t(pass.first_operand)};
         else
-            seated.passes[k] = {0, !pass.negate, uint32_t(pass.count),
-                                seated.areas[pass.flag].seat};
+            seated.steps[k] = {0, !pass.negate, uint32_t(pass.count), seated.areas[pass.flag].seat};
         seated.exits[k] = pass.exit;
     }
-    seated.pass_count = cycle.pass_count;
+    seated.step_count = cycle.step_count;
 }
 
 inline unsigned threads_for(const SeatedCycle &cycle) {
     unsigned threads = warp_threads;
-    for (int k = 0; k < cycle.pass_count; k++)
-        while (threads < cycle.passes[k].count && threads < cycle_threads)
+    for (int k = 0; k < cycle.step_count; k++)
+        while (threads < cycle.steps[k].count && threads < cycle_threads)
             threads += warp_threads;
     return threads;
 }
@@ -239,7 +238,7 @@ size_t claim_shared_memory(Kernel *kernel) {
 
 /* The `cycle` function of hyc_kernels. */
 template <class... Cases, class Scope>
-hyc_status launch_cycle(const Scope &scope, const hyc_cycle *cycle, const hyc_frame *frame,
+hyc_status launch_cycle(const Scope &scope, const hyc_loop_kernel *cycle, const hyc_frame *frame,
                         hyc_call *) {
     SeatedCycle seated = {};
     auto *kernel = cycle_kernel<true, Scope, Cases...>;

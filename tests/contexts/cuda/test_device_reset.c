@@ -113,7 +113,7 @@ TEST_GROUP(device_reset, NEEDS_NOTHING) {
     tcase_add_loop_test(tests, a_launch_asks_for_shared_memory_again, 0, 2);
     tcase_add_loop_test(tests, a_launch_links_its_file_to_the_board_again, 0, 2);
     tcase_add_loop_test(tests, an_old_instance_fails_its_calls, 0, 2);
-    (void)an_instance_on_another_gpu_goes_on; /* fails for now: the board stays unregistered */
+    tcase_add_loop_test(tests, an_instance_on_another_gpu_goes_on, 0, 2);
     tcase_add_loop_test(tests, an_old_instance_frees_nothing_of_others, 0, 2);
     tcase_add_loop_test(tests, an_old_instance_leaks_no_host_memory, 0, 2);
 }

@@ -94,7 +94,6 @@ TEST_GROUP(freeing, NEEDS_NOTHING) {
     tcase_add_loop_test(tests, set_policy_frees_in_its_own_context, NO_CONTEXT, OWN);
     tcase_add_loop_test(tests, reset_frees_in_its_own_context, NO_CONTEXT, OWN);
     tcase_add_loop_test(tests, write_state_frees_in_its_own_context, NO_CONTEXT, OWN);
-    /* These fail for now: the instance leaves its context while a trial still counts on it. */
-    (void)verify_works_in_its_own_context;
-    (void)tune_frees_in_its_own_context;
+    tcase_add_test(tests, verify_works_in_its_own_context);
+    tcase_add_loop_test(tests, tune_frees_in_its_own_context, NO_CONTEXT, OWN);
 }

@@ -65,7 +65,7 @@ static __device__ hyc_report_target hyc_note_failure_on_device() {
 
 #else
 
-/* These templates are instantiated only if the file's GPU code has an assertion. nvcc then makes
+/* These templates are instantiated only if the file has an assertion. nvcc then makes
  * the host's copy of hyc_link, whose type brings in the unit that registers the file. */
 namespace {
 
