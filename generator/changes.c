@@ -54,7 +54,7 @@ bool make_folder(changes *self, const char *path) {
     return true;
 }
 
-/* Some network file systems have no locks; there, generating without one beats refusing. */
+/* Some network file systems have no locks. Generate without one there, rather than fail. */
 static void lock_folder(changes *self, const char *path) {
     int folder = open(path, O_RDONLY | O_DIRECTORY);
     if (folder >= 0) {
@@ -64,7 +64,7 @@ static void lock_folder(changes *self, const char *path) {
 }
 
 void lock_folders(changes *self, const char *first, const char *second) {
-    /* Every generator takes them in one order, so two never wait for each other. */
+    /* Every generator takes the locks in the same order, which prevents deadlock. */
     bool in_order =
         strcmp(path_resolve(self->memory, first), path_resolve(self->memory, second)) < 0;
     lock_folder(self, in_order ? first : second);
@@ -96,7 +96,7 @@ void change_file(changes *self, const file *old, const char *text) {
     const char *target = path_resolve(self->memory, old->path);
     const char *draft = arena_printf(self->memory, "%s/.%s.hycuda-draft",
                                      path_folder(self->memory, target), path_name(target));
-    unlink(draft); /* a killed generator's */
+    unlink(draft); /* a killed generator may have left one */
     if (!old->text || old->length != strlen(text) || strcmp(old->text, text) != 0)
         *ARENA_APPEND(self->memory, self->files, self->file_count) =
             (change){*old, text, target, draft};
@@ -140,7 +140,8 @@ bool apply_changes(changes *self) {
 
     bool applied = placed == count;
     if (!applied) {
-        /* Backwards, and no further than works: a backup outlives a file that is not restored. */
+        /* Undo in reverse order and stop at the first failure, so that the backup of a file that
+         * could not be restored is kept. */
         while (placed > 0 && undo(&self->files[placed - 1]))
             placed--;
         for (int k = 0; k < count; k++)

@@ -40,7 +40,7 @@ void change_file(changes *self, const file *old, const char *text);
 
 bool apply_changes(changes *self);
 
-/* Unlocks the folders, and removes those that were made in vain. */
+/* Unlocks the folders, and removes those that were made for a run that failed. */
 void end_changes(changes *self, bool applied);
 
 /* Prints an error, and returns false. */

@@ -51,11 +51,9 @@ static const char *shape_of(scope *names, const model *spec, const hyc_buffer *b
 
 static void describe_state(scope *state, int rank) {
     for (int k = 0; k < rank; k++) {
-        scope *extent = add_item(state, "extents");
-        if (rank == 1)
-            set_text(extent, "argument", "count");
-        else
-            set_text(extent, "argument", "extent%d", k);
+        const char *name = rank == 1 ? "count" : scope_format(state, "extent%d", k);
+        append_text(state, "extent_parameters", ", ", "size_t %s", name);
+        append_text(state, "extent_arguments", ", ", "%s", name);
     }
 }
 
@@ -73,12 +71,15 @@ static scope *describe_buffer(scope *names, const model *spec, int index) {
     set_text(item, "shape", "%s", shape_of(names, spec, buffer));
     set_text(item, "rank", "%d", buffer->rank);
     set_flag(item, "flat", buffer->rank == 1);
+    set_text(item, "extents_member", "%s",
+             buffer->rank == 1 ? "count" : scope_format(item, "shape[%d]", buffer->rank));
     if (buffer->role == HYC_INPUT)
         add_view(names, "inputs", item);
     else if (buffer->role == HYC_STATE)
         describe_state(add_view(names, "states", item), buffer->rank);
     else if (buffer->role != HYC_SCRATCH)
-        set_flag(add_view(names, "outputs", item), "read", buffer->role == HYC_INOUT);
+        set_text(add_view(names, "outputs", item), "also_read", "%s",
+                 buffer->role == HYC_INOUT ? ", also read" : "");
     return item;
 }
 
@@ -105,7 +106,8 @@ static void describe_accesses(const description *self, scope *item, const hyc_ro
         set_text(use, "mode", "%s", modes[access->mode].constant);
         set_text(use, "duty", "%s", modes[access->mode].duty);
         set_text(use, "view", "%s", views[access->view]);
-        set_flag(use, "read_only", access->mode == HYC_READ);
+        set_text(use, "const", "%s", access->mode == HYC_READ ? "const " : "");
+        set_text(use, "address", "%s", access->mode == HYC_READ ? "from" : "to");
     }
 }
 
@@ -118,7 +120,9 @@ static scope *describe_routine(const description *self, int index) {
     set_text(item, "routine", "%s", routine->name);
     set_text(item, "device", "%s", devices[self->spec->algorithm.policy[index]]);
     set_text(item, "over", "%s", source->over ? source->over : "");
-    set_flag(item, "pinned", routine->flags & (HYC_CPU_ONLY | HYC_GPU_ONLY));
+    set_text(item, "placement", "%s %s",
+             routine->flags & (HYC_CPU_ONLY | HYC_GPU_ONLY) ? "only" : "by default",
+             devices[self->spec->algorithm.policy[index]]);
     set_flag(item, "cpu_stub", source->cpu_stub);
     set_flag(item, "gpu_stub", source->gpu_stub);
     if (source->cpu_stub)

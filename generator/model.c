@@ -6,7 +6,7 @@
 
 static const struct {
     analysis_pass *run;
-    bool needs_sound_spec; /* after an error it would only add false ones, or is of no use */
+    bool needs_valid_spec; /* after an error it would only add false ones, or is of no use */
 } passes[] = {
     {name_algorithm, false}, {lower_includes, false},    {lower_parameters, false},
     {declare_names, false},  {lower_named_sizes, false}, {lower_buffers, false},
@@ -41,7 +41,7 @@ static const model *analyse(diagnostics *sink, const spec_syntax *spec) {
     a.model = ARENA_NEW(a.arena, model, 1);
     a.model->path = a.source->path;
     for (size_t i = 0; i < COUNT_OF(passes) && !diagnostics_full(sink); i++)
-        if (!passes[i].needs_sound_spec || !sink->errors)
+        if (!passes[i].needs_valid_spec || !sink->errors)
             passes[i].run(&a);
     publish_tables(&a);
     return sink->errors ? NULL : a.model;

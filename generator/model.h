@@ -37,10 +37,10 @@ typedef struct model_parameter {
     int line;
 } model_parameter;
 
-/* Beside each row of the sizes. The row's own `offset` is 0. */
+/* Indexed by size number, like algorithm.sizes, whose `offset` is 0 here. */
 typedef struct model_size {
     const char *constant; /* HYC_SIZE_CONSTANT: "64" or "BINS"; else NULL */
-    bool from_header;     /* only the C compiler knows its value; the row's is 0 */
+    bool from_header;     /* only the C compiler knows its value; the table has 0 */
     int parameter;        /* HYC_SIZE_PARAMETER: its index in the parameters; else -1 */
 } model_size;
 
@@ -51,20 +51,21 @@ typedef enum size_origin {
     SIZE_PARAMETER /* a scalar that an expression names, or that has a well-known integer type */
 } size_origin;
 
-/* Several names may share a row. */
+/* Several names may stand for one size. */
 typedef struct model_named_size {
     const char *name;
-    int row;
+    int row; /* its number in algorithm.sizes */
     size_origin origin;
 } model_named_size;
 
-/* Beside each buffer. Its own `field` is 0, and its `type` has 0 bytes for a user type. */
+/* Indexed like algorithm.buffers, whose `field` is 0 here and whose `type` has 0 bytes for a user
+ * type. */
 typedef struct model_buffer {
     const char *type_name; /* "unsigned char", "struct point" */
     int line;
 } model_buffer;
 
-/* Beside each routine. */
+/* Indexed like algorithm.routines. */
 typedef struct model_routine {
     const char *indices[HYC_MAX_INDICES]; /* of its %for */
     model_code body;                      /* between the braces, which are left out */
@@ -73,7 +74,7 @@ typedef struct model_routine {
     int line;
 } model_routine;
 
-/* Beside each chain. `operands[m][a]` is the operand for access `a` of member `m`. */
+/* Indexed like `chains`. `operands[m][a]` is the operand for access `a` of member `m`. */
 typedef struct model_chain {
     int routines[HYC_MAX_MEMBERS]; /* one may come more than once */
     const int *operands[HYC_MAX_MEMBERS];

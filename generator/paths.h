@@ -19,7 +19,7 @@ char *path_between(arena *memory, const char *folder, const char *target);
 
 bool same_file(const char *a, const char *b);
 
-/* Whether the path means itself to make and to the shell. */
+/* Whether the path has no character that is special to make or to the shell. */
 bool path_is_plain(const char *path);
 
 /* Writes each byte that is not plain as %XX, and back. */

@@ -17,7 +17,7 @@ static bool is_field(const hyc_size *size) {
            !strpbrk(size->text, "+-*/%");
 }
 
-static const char *size_in_c(const spelling *style, int row, precedence context);
+static const char *size_in_c(const spelling *style, int number, precedence context);
 
 static const char *operation_in_c(const spelling *style, const hyc_size *size, precedence context) {
     precedence own = size->rule <= HYC_SIZE_SUBTRACT ? SUM : PRODUCT;
@@ -26,14 +26,14 @@ static const char *operation_in_c(const spelling *style, const hyc_size *size, p
                         size_in_c(style, size->right, own + 1));
 }
 
-static const char *size_in_c(const spelling *style, int row, precedence context) {
+static const char *size_in_c(const spelling *style, int number, precedence context) {
     const model *spec = style->described->spec;
-    const hyc_size *size = &spec->algorithm.sizes[row];
+    const hyc_size *size = &spec->algorithm.sizes[number];
     if (size->rule == HYC_SIZE_CONSTANT)
-        return spec->sizes[row].constant;
+        return spec->sizes[number].constant;
     if (size->rule == HYC_SIZE_PARAMETER)
         return scope_format(style->described->names, "%s%s", style->params,
-                            spec->parameters[spec->sizes[row].parameter].name);
+                            spec->parameters[spec->sizes[number].parameter].name);
     if (is_field(size))
         return scope_format(style->described->names, "%s%s", style->sizes, size->text);
     return operation_in_c(style, size, context);
@@ -75,8 +75,8 @@ static void describe_array(const spelling *style, scope *names, int index) {
     set_flag(item, "single", strcmp(length, "1") == 0);
 }
 
-/* Marks the rows that the sample's arrays are made from, and returns their highest rank. */
-static int mark_rows(const hyc_algorithm *algorithm, bool *needed) {
+/* Marks the sizes that the sample's arrays are made from, and returns their highest rank. */
+static int mark_sizes(const hyc_algorithm *algorithm, bool *needed) {
     int rank = 0;
     for (int k = 0; k < algorithm->buffer_count; k++) {
         const hyc_buffer *buffer = &algorithm->buffers[k];
@@ -84,9 +84,9 @@ static int mark_rows(const hyc_algorithm *algorithm, bool *needed) {
             needed[buffer->extents[extent]] = true;
         rank = buffer->rank > rank ? buffer->rank : rank;
     }
-    for (int row = algorithm->size_count - 1; row >= 0; row--)
-        if (needed[row] && algorithm->sizes[row].rule >= HYC_SIZE_ADD)
-            needed[algorithm->sizes[row].left] = needed[algorithm->sizes[row].right] = true;
+    for (int number = algorithm->size_count - 1; number >= 0; number--)
+        if (needed[number] && algorithm->sizes[number].rule >= HYC_SIZE_ADD)
+            needed[algorithm->sizes[number].left] = needed[algorithm->sizes[number].right] = true;
     return rank;
 }
 
@@ -95,11 +95,11 @@ static void describe_lengths(const spelling *style, scope *names) {
                                                                  "8", "8",    "4",   "4"};
     const model *spec = style->described->spec;
     bool *needed = ARENA_NEW(scope_arena(names), bool, spec->algorithm.size_count);
-    int rank = mark_rows(&spec->algorithm, needed);
-    for (int row = 0; row < spec->algorithm.size_count; row++) {
-        const hyc_size *size = &spec->algorithm.sizes[row];
-        int parameter = spec->sizes[row].parameter;
-        if (needed[row] && is_field(size)) {
+    int rank = mark_sizes(&spec->algorithm, needed);
+    for (int number = 0; number < spec->algorithm.size_count; number++) {
+        const hyc_size *size = &spec->algorithm.sizes[number];
+        int parameter = spec->sizes[number].parameter;
+        if (needed[number] && is_field(size)) {
             scope *item = add_item(names, "lengths");
             set_text(item, "field", "%s", size->text);
             set_text(item, "value", "%s",

@@ -70,6 +70,16 @@ void set_text(scope *self, const char *name, const char *format, ...) {
     entry->holds = entry->text[0] != '\0';
 }
 
+void append_text(scope *self, const char *name, const char *separator, const char *format, ...) {
+    const value *entry = define(self, name);
+    va_list arguments;
+    va_start(arguments, format);
+    const char *addition = arena_vprintf(self->memory, format, arguments);
+    va_end(arguments);
+    set_text(self, name, "%s%s%s", entry->holds ? entry->text : "", entry->holds ? separator : "",
+             addition);
+}
+
 void set_flag(scope *self, const char *name, bool value) {
     define(self, name)->holds = value;
 }
@@ -151,11 +161,22 @@ char *resume_lines(scope *self, const char *text, const char *file_name) {
     return finish_writing(self, &out);
 }
 
-typedef enum tag_kind { TEXT, IF_NOT, IF, FOR, USE, ELSE, BETWEEN, END, END_OF_TEMPLATE } tag_kind;
+typedef enum tag_kind {
+    TEXT,
+    IF_NOT,
+    IF,
+    FOR,
+    USE,
+    ELSE_IF,
+    ELSE,
+    BETWEEN,
+    END,
+    END_OF_TEMPLATE
+} tag_kind;
 
 static const char *const openings[] = {
-    [IF_NOT] = "if not ", [IF] = "if ",           [FOR] = "for ", [USE] = "use ",
-    [ELSE] = "else}",     [BETWEEN] = "between}", [END] = "end}"};
+    [IF_NOT] = "if not ",   [IF] = "if ",     [FOR] = "for ",         [USE] = "use ",
+    [ELSE_IF] = "else if ", [ELSE] = "else}", [BETWEEN] = "between}", [END] = "end}"};
 
 typedef struct tag {
     tag_kind kind;
@@ -227,21 +248,24 @@ static tag next_tag(reader *in, const scope *self) {
     return found;
 }
 
-static tag_kind fill_part(reader *in, const scope *self);
+static tag fill_part(reader *in, const scope *self);
 
-/* A section is one part, or two with `divider` between them. */
-static void fill_section(reader *in, tag opening, const scope *first, tag_kind divider,
-                         const scope *second) {
-    tag_kind ending = fill_part(in, first);
-    if (ending == divider)
+/* After a section's first part, which `ending` ended: a second part if that is the `divider`. */
+static void finish_section(reader *in, tag opening, tag ending, tag_kind divider,
+                           const scope *second) {
+    if (ending.kind == divider)
         ending = fill_part(in, second);
-    if (ending != END)
+    if (ending.kind != END)
         fault("no end to", opening);
 }
 
 static void fill_if(reader *in, const scope *self, tag opening) {
-    bool holds = self && look_up(self, opening)->holds == (opening.kind == IF);
-    fill_section(in, opening, holds ? self : NULL, ELSE, holds ? NULL : self);
+    const bool holds = self && look_up(self, opening)->holds == (opening.kind != IF_NOT);
+    const tag ending = fill_part(in, holds ? self : NULL);
+    if (ending.kind == ELSE_IF)
+        fill_if(in, holds ? NULL : self, ending);
+    else
+        finish_section(in, opening, ending, ELSE, holds ? NULL : self);
 }
 
 static void fill_for(reader *in, const scope *self, tag opening) {
@@ -250,23 +274,23 @@ static void fill_for(reader *in, const scope *self, tag opening) {
     do {
         const scope *next = item ? item->next : NULL;
         in->at = body;
-        fill_section(in, opening, item, BETWEEN, next ? item : NULL);
+        finish_section(in, opening, fill_part(in, item), BETWEEN, next ? item : NULL);
         item = next;
     } while (item);
 }
 
 static void fill_whole(const char *template, const scope *self, FILE *out) {
     reader in = {template, template, out};
-    if (fill_part(&in, self) != END_OF_TEMPLATE)
+    if (fill_part(&in, self).kind != END_OF_TEMPLATE)
         fault("a stray tag before", (tag){TEXT, in.at, 40});
 }
 
-/* Goes as far as the tag that ends this part, and returns its kind. */
-static tag_kind fill_part(reader *in, const scope *self) {
+/* Goes as far as the tag that ends this part, and returns it. */
+static tag fill_part(reader *in, const scope *self) {
     for (;;) {
         tag found = next_tag(in, self);
-        if (found.kind >= ELSE)
-            return found.kind;
+        if (found.kind >= ELSE_IF)
+            return found;
         if (found.kind == IF || found.kind == IF_NOT)
             fill_if(in, self, found);
         else if (found.kind == FOR)

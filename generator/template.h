@@ -2,7 +2,7 @@
  *
  *     ${name}                          a text
  *     ${if name} .. ${else} .. ${end}  by a flag, a text that is not empty or a list with items;
- *                                      also ${if not name}
+ *                                      also ${if not name} and ${else if name}
  *     ${for name} .. ${end}            once for each item of a list, with the item's names in scope
  *     ${for name} .. ${between}, ${end}    what follows ${between} is left out for the last item
  *     ${use path}                      another skeleton, here
@@ -26,6 +26,10 @@ arena *scope_arena(const scope *self);
 /* Names are not copied. Setting one again replaces its value. */
 void set_text(scope *self, const char *name, const char *format, ...) PRINTF_LIKE(3, 4);
 void set_flag(scope *self, const char *name, bool value);
+
+/* Adds to a text of this scope, after `separator` unless the text is empty or not yet set. */
+void append_text(scope *self, const char *name, const char *separator, const char *format, ...)
+    PRINTF_LIKE(4, 5);
 
 /* Starts a list that may stay empty; add_item starts one too. */
 void set_list(scope *self, const char *name);

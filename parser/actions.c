@@ -93,7 +93,7 @@ void report_unexpected(parser *parser, const char *const *expected, int count, b
         return;
 
     span at = parser->latest;
-    parser->spoilt_line = source_position(parser->source, at.start).line;
+    parser->error_line = source_position(parser->source, at.start).line;
     const char *found = "the end of the spec";
     bool at_end = at.start == parser->source->length;
     if (at_end)

@@ -18,7 +18,7 @@ typedef struct parser {
     int token_count;
     section section;
     int brackets, braces; /* that are open */
-    int spoilt_line;      /* of the latest syntax error of any kind */
+    int error_line;       /* of the latest syntax error of any kind */
     int stray_line;       /* of the latest stray character */
     bool stopped;         /* at a limit, after which nothing more is read or said */
 

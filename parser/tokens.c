@@ -118,10 +118,11 @@ int scan_stray(parser *parser) {
     unsigned char byte = stray.text[0];
     int line = source_position(parser->source, stray.at.start).line;
     bool open_comment = strncmp(stray.text, "/*", 2) == 0;
-    /* One a line is enough. A character that cannot be seen may also be why the line is spoilt. */
-    if (!open_comment && line == (isprint(byte) ? parser->spoilt_line : parser->stray_line))
+    /* Report at most one for each line. An invisible character is reported even on a line that has
+     * an error already, since it may be the cause. */
+    if (!open_comment && line == (isprint(byte) ? parser->error_line : parser->stray_line))
         return TOKEN_SPEC_error;
-    parser->spoilt_line = parser->stray_line = line;
+    parser->error_line = parser->stray_line = line;
     if (open_comment) {
         report_error(parser->sink, stray.at, "this comment is never closed");
         parser->stopped = true;

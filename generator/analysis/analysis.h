@@ -1,6 +1,6 @@
 /* The passes that turn a syntax tree into a model, and the state they share.
  * generator/model.c has their order. A pass that meets an error reports it and goes on, leaving
- * NOT_FOUND where a row or a buffer would be, so that one run finds many. */
+ * NOT_FOUND where a size or a buffer would be, so that one run finds many. */
 #ifndef GENERATOR_ANALYSIS_ANALYSIS_H
 #define GENERATOR_ANALYSIS_ANALYSIS_H
 
@@ -23,17 +23,17 @@ typedef enum symbol_kind {
 typedef struct symbol {
     word name;
     symbol_kind kind;
-    int index; /* among the buffers, the parameters or the derived sizes */
-    int row;   /* of the sizes, once LOWERED */
+    int index;  /* among the buffers, the parameters or the derived sizes */
+    int number; /* in the table of sizes, once LOWERED */
     enum { UNSEEN, LOWERING, LOWERED } progress;
     int shadows; /* locals of the same name, at the current place in a body */
 } symbol;
 
-typedef struct row_facts {
+typedef struct size_facts {
     bool known; /* it is made of literals alone */
     int64_t value;
     bool named;
-} row_facts;
+} size_facts;
 
 typedef struct analysis {
     arena *arena;
@@ -51,7 +51,7 @@ typedef struct analysis {
     model_parameter *parameters;
     hyc_size *sizes;
     model_size *size_details;
-    row_facts *size_facts;
+    size_facts *size_facts;
     hyc_buffer *buffers;
     model_buffer *buffer_details;
     hyc_routine *routines;
@@ -90,7 +90,7 @@ hyc_type lower_type(analysis *a, span at, bool pointed_to);
 bool may_be_integer(hyc_type type, const char *name);
 bool may_be_arithmetic(hyc_type type, const char *name);
 
-/* sizes.c: expressions give their row; a count must also not be negative. */
+/* sizes.c: expressions return their size number; a count must also not be negative. */
 analysis_pass lower_named_sizes, list_named_sizes;
 int lower_expression(analysis *a, const expression *value);
 int lower_count(analysis *a, const expression *value, const char *what);
@@ -98,7 +98,7 @@ int lower_count(analysis *a, const expression *value, const char *what);
 /* buffers.c */
 analysis_pass lower_buffers;
 bool is_single(const analysis *a, int buffer);
-const char *describe_shape(const analysis *a, const int *rows, int rank);
+const char *describe_shape(const analysis *a, const int *extents, int rank);
 
 /* routines.c, views.c and bodies.c */
 analysis_pass lower_routines, check_attributes, check_bodies;

@@ -1,5 +1,6 @@
-/* Checks %for bodies against their routines' declarations. It goes by tokens alone, and speaks only
- * where it is sure; the C compiler catches the rest, since what may only be read is const there. */
+/* Checks %for bodies against their routines' declarations. It works on tokens alone, and reports
+ * only definite errors. The C compiler catches the rest, since read-only buffers are const there.
+ */
 #include "generator/analysis/code.h"
 
 #include <string.h>
@@ -178,7 +179,7 @@ static bool is_target_of(const body *b, int place, const char *function) {
     return has(b, bracket, "(") && has(b, bracket - 1, function);
 }
 
-/* Gives the place of the name, the first time that there is something to say about it. */
+/* Returns the place of the name if no error has been reported for it yet. */
 static bool first_complaint(body *b, int place, span *at) {
     c_token name = b->code.tokens[place];
     *at = source_token_span(b->a->source, name);

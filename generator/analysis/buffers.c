@@ -31,7 +31,7 @@ static void lower_extents(analysis *a, const buffer_syntax *syntax, hyc_buffer *
 static void check_bytes(analysis *a, word name, const hyc_buffer *buffer) {
     int64_t bytes = buffer->type.bytes ? (int64_t)buffer->type.bytes : 1;
     for (int k = 0; k < buffer->rank; k++) {
-        row_facts extent = a->size_facts[buffer->extents[k]];
+        size_facts extent = a->size_facts[buffer->extents[k]];
         if (extent.known && hyc_size_apply(HYC_SIZE_MULTIPLY, bytes, extent.value, &bytes)) {
             report_error(a->sink, name.at, "the size of '%s' in bytes overflows", name.text);
             return;
@@ -56,7 +56,8 @@ void lower_buffers(analysis *a) {
     }
 }
 
-/* As typed: a size that is 1 today may be 4 tomorrow, and must not change what a body means. */
+/* Tests for the literal 1. A named size whose value is 1 does not count, or changing that value
+ * would change what a body means. */
 bool is_single(const analysis *a, int buffer) {
     expression_list extents = a->spec->buffers[buffer].extents;
     for (int k = 0; k < a->buffers[buffer].rank; k++)
@@ -65,9 +66,9 @@ bool is_single(const analysis *a, int buffer) {
     return true;
 }
 
-const char *describe_shape(const analysis *a, const int *rows, int rank) {
+const char *describe_shape(const analysis *a, const int *extents, int rank) {
     const char *text = "";
     for (int k = 0; k < rank; k++)
-        text = arena_printf(a->arena, "%s%s%s", text, k ? ", " : "", a->sizes[rows[k]].text);
+        text = arena_printf(a->arena, "%s%s%s", text, k ? ", " : "", a->sizes[extents[k]].text);
     return arena_printf(a->arena, "[%s]", text);
 }

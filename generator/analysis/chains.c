@@ -63,7 +63,7 @@ static void join(const analysis *a, draft *chain, int number) {
     chain->routines[chain->member_count++] = number;
 }
 
-/* The elements that nothing outside one pass of the chain can read, or NULL if there are none. */
+/* The elements that nothing outside one run of the chain can read, or NULL if there are none. */
 static const bool *find_register_only(analysis *a, const draft *chain, const int *uses,
                                       bool in_loop) {
     bool *register_only = ARENA_NEW(a->arena, bool, chain->operand_count), any = false;
@@ -132,7 +132,7 @@ void form_chains(analysis *a) {
     a->model->chain_count = count;
 }
 
-static bool fits_cycle(const analysis *a, const hyc_step *step) {
+static bool fits_loop_kernel(const analysis *a, const hyc_step *step) {
     if (step->kind != HYC_RUN)
         return step->kind == HYC_SWAP || step->kind == HYC_BREAK;
     const hyc_routine *routine = &a->routines[step->target];
@@ -149,7 +149,7 @@ void number_loop_cases(analysis *a) {
         if (a->steps[loop].kind != HYC_REPEAT)
             continue;
         int end = loop + 1;
-        while (fits_cycle(a, &a->steps[end]))
+        while (fits_loop_kernel(a, &a->steps[end]))
             end++;
         for (int i = loop + 1; i < end && a->steps[end].kind == HYC_END; i++) {
             const hyc_chain *chain = a->steps[i].chain;

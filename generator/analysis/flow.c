@@ -47,7 +47,7 @@ static void check_step(flow *f, int step) {
         bool starts_empty = buffer->role == HYC_SCRATCH || buffer->role == HYC_OUTPUT;
         if (use.mode == HYC_READ && starts_empty && !f->written[use.buffer]) {
             report_empty_read(f->a, step, k, buffer);
-            mark_written(f, use.buffer); /* once is enough */
+            mark_written(f, use.buffer); /* so that it is reported only once */
         }
     }
     mark_writes(f, step);

@@ -1,4 +1,4 @@
-/* The functions of the API that give way to a spec's own names. */
+/* The API functions that are left out if they would clash with one of the spec's names. */
 #ifndef GENERATOR_ANALYSIS_NAMES_H
 #define GENERATOR_ANALYSIS_NAMES_H
 

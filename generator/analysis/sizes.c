@@ -1,35 +1,35 @@
-/* Lowers integer expressions to the table of sizes, in which equal expressions share a row. */
+/* Lowers integer expressions to the table of sizes. Equal expressions get the same number. */
 #include "generator/analysis/analysis.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-static int add_row(analysis *a, span at, hyc_size size, model_size details, row_facts facts) {
-    int row = a->size_count, details_count = row, facts_count = row;
-    if (row == MAX_EXPRESSIONS)
+static int add_size(analysis *a, span at, hyc_size size, model_size details, size_facts facts) {
+    int number = a->size_count, details_count = number, facts_count = number;
+    if (number == MAX_EXPRESSIONS)
         report_error(a->sink, at, "too many different expressions: the limit is %d",
                      MAX_EXPRESSIONS);
     *ARENA_APPEND(a->arena, a->sizes, a->size_count) = size;
     *ARENA_APPEND(a->arena, a->size_details, details_count) = details;
     *ARENA_APPEND(a->arena, a->size_facts, facts_count) = facts;
-    return row;
+    return number;
 }
 
-/* The row of such an expression, which is size_count if it has yet to be added. */
-static int row_of(analysis *a, hyc_size_rule rule, int64_t left, int64_t right) {
+/* The number of such an expression, which is size_count if it has yet to be added. */
+static int number_of(analysis *a, hyc_size_rule rule, int64_t left, int64_t right) {
     bool swapped = (rule == HYC_SIZE_ADD || rule == HYC_SIZE_MULTIPLY) && left > right;
     int64_t key[] = {rule, swapped ? right : left, swapped ? left : right};
     return table_intern(a->arena, &a->expressions, key, sizeof key, a->size_count);
 }
 
 static int lower_literal(analysis *a, const expression *literal) {
-    int row = row_of(a, HYC_SIZE_CONSTANT, literal->value, 0);
-    if (row < a->size_count)
-        return row;
+    int number = number_of(a, HYC_SIZE_CONSTANT, literal->value, 0);
+    if (number < a->size_count)
+        return number;
     const char *text = arena_printf(a->arena, "%" PRId64, literal->value);
-    return add_row(a, literal->at,
-                   (hyc_size){.text = text, .rule = HYC_SIZE_CONSTANT, .value = literal->value},
-                   (model_size){text, false, -1}, (row_facts){true, literal->value, true});
+    return add_size(a, literal->at,
+                    (hyc_size){.text = text, .rule = HYC_SIZE_CONSTANT, .value = literal->value},
+                    (model_size){text, false, -1}, (size_facts){true, literal->value, true});
 }
 
 static int lower_operation(analysis *a, const expression *value) {
@@ -39,38 +39,38 @@ static int lower_operation(analysis *a, const expression *value) {
     if (left == NOT_FOUND || right == NOT_FOUND || a->size_count > MAX_EXPRESSIONS)
         return NOT_FOUND;
 
-    /* With 0 for an unknown left side, a division by zero still shows. */
-    row_facts x = a->size_facts[left], y = a->size_facts[right];
-    row_facts facts = {.known = x.known && y.known};
+    /* An unknown left side counts as 0, so that a division by zero is still reported. */
+    size_facts x = a->size_facts[left], y = a->size_facts[right];
+    size_facts facts = {.known = x.known && y.known};
     const char *problem =
         y.known ? hyc_size_apply(rule, x.known ? x.value : 0, y.value, &facts.value) : NULL;
     if (problem) {
         report_error(a->sink, value->at, "this expression %s", problem);
         return NOT_FOUND;
     }
-    int row = row_of(a, rule, left, right);
-    if (row < a->size_count)
-        return row;
+    int number = number_of(a, rule, left, right);
+    if (number < a->size_count)
+        return number;
     const char *text = source_one_line(a->source, a->arena, value->at);
-    return add_row(a, value->at,
-                   (hyc_size){.text = text, .rule = rule, .left = left, .right = right},
-                   (model_size){.parameter = -1}, facts);
+    return add_size(a, value->at,
+                    (hyc_size){.text = text, .rule = rule, .left = left, .right = right},
+                    (model_size){.parameter = -1}, facts);
 }
 
 static int lower_definition(analysis *a, const symbol *size) {
-    int row = NOT_FOUND;
+    int number = NOT_FOUND;
     if (++a->definition_depth > MAX_NESTING)
         report_error(a->sink, size->name.at,
                      "more than %d sizes wait for later ones; move the definition of '%s' up",
                      MAX_NESTING, size->name.text);
     else
-        row = lower_expression(a, a->spec->sizes[size->index].value);
+        number = lower_expression(a, a->spec->sizes[size->index].value);
     a->definition_depth--;
-    if (row != NOT_FOUND && !a->size_facts[row].named) {
-        a->sizes[row].text = size->name.text;
-        a->size_facts[row].named = true;
+    if (number != NOT_FOUND && !a->size_facts[number].named) {
+        a->sizes[number].text = size->name.text;
+        a->size_facts[number].named = true;
     }
-    return row;
+    return number;
 }
 
 static int lower_leaf(analysis *a, const symbol *leaf) {
@@ -84,16 +84,17 @@ static int lower_leaf(analysis *a, const symbol *leaf) {
         size.type = a->parameters[leaf->index].type;
         details.parameter = leaf->index;
     }
-    return add_row(a, leaf->name.at, size, details, (row_facts){.named = true});
+    return add_size(a, leaf->name.at, size, details, (size_facts){.named = true});
 }
 
 static int lower_symbol(analysis *a, symbol *size) {
     if (size->progress == UNSEEN) {
         size->progress = LOWERING;
-        size->row = size->kind == SYMBOL_DERIVED ? lower_definition(a, size) : lower_leaf(a, size);
+        size->number =
+            size->kind == SYMBOL_DERIVED ? lower_definition(a, size) : lower_leaf(a, size);
         size->progress = LOWERED;
     }
-    return size->row;
+    return size->number;
 }
 
 static bool may_be_size(const analysis *a, const symbol *named) {
@@ -139,14 +140,15 @@ int lower_expression(analysis *a, const expression *value) {
 }
 
 int lower_count(analysis *a, const expression *value, const char *what) {
-    int row = lower_expression(a, value);
-    if (row == NOT_FOUND || !a->size_facts[row].known || a->size_facts[row].value >= 0)
-        return row;
-    report_error(a->sink, value->at, "%s is negative: %" PRId64, what, a->size_facts[row].value);
+    int number = lower_expression(a, value);
+    if (number == NOT_FOUND || !a->size_facts[number].known || a->size_facts[number].value >= 0)
+        return number;
+    report_error(a->sink, value->at, "%s is negative: %" PRId64, what, a->size_facts[number].value);
     return NOT_FOUND;
 }
 
-/* A parameter of a user's type may be no integer, so it waits until an expression names it. */
+/* A parameter of a user's type may not be an integer, so it is lowered only if an expression
+ * names it. */
 void lower_named_sizes(analysis *a) {
     for (int i = 0; i < a->symbol_count; i++) {
         symbol *named = a->symbols[i];
@@ -164,9 +166,9 @@ void list_named_sizes(analysis *a) {
     model_named_size *list = ARENA_NEW(a->arena, model_named_size, a->scalar_count);
     for (int i = 0; i < a->symbol_count; i++) {
         const symbol *named = a->symbols[i];
-        if (named->row != NOT_FOUND)
+        if (named->number != NOT_FOUND)
             list[a->model->named_size_count++] =
-                (model_named_size){named->name.text, named->row, origins[named->kind]};
+                (model_named_size){named->name.text, named->number, origins[named->kind]};
     }
     a->model->named_sizes = list;
 }

@@ -33,7 +33,7 @@ void report_redeclared(analysis *a, word name, const symbol *earlier) {
 
 symbol *declare_symbol(analysis *a, word name, symbol_kind kind, int index) {
     symbol *declared = ARENA_NEW(a->arena, symbol, 1);
-    *declared = (symbol){.name = name, .kind = kind, .index = index, .row = NOT_FOUND};
+    *declared = (symbol){.name = name, .kind = kind, .index = index, .number = NOT_FOUND};
     int number =
         table_intern(a->arena, &a->symbol_names, name.text, strlen(name.text), a->symbol_count);
     if (number != a->symbol_count)

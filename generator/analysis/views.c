@@ -38,16 +38,16 @@ static hyc_view view_in_body(analysis *a, const hyc_routine *routine, word name,
     return HYC_WHOLE;
 }
 
-static bool mentions(const analysis *a, const expression *value, int row) {
+static bool mentions(const analysis *a, const expression *value, int number) {
     if (value->operation)
-        return mentions(a, value->left, row) || mentions(a, value->right, row);
-    return value->name && find_symbol(a, value->name)->row == row;
+        return mentions(a, value->left, number) || mentions(a, value->right, number);
+    return value->name && find_symbol(a, value->name)->number == number;
 }
 
 static hyc_view view_in_slice(analysis *a, int routine, word name, hyc_access access, bool whole) {
     const char *size = a->routine_details[routine].over;
-    int row = a->routines[routine].bounds[0];
-    if (whole || a->buffers[access.buffer].extents[0] != row) {
+    int number = a->routines[routine].bounds[0];
+    if (whole || a->buffers[access.buffer].extents[0] != number) {
         if (hyc_writes(access.mode) && !hyc_reduces(access.mode)) {
             report_error(a->sink, name.at, "every slice of '%s' would write the whole of '%s'",
                          size, name.text);
@@ -60,7 +60,7 @@ static hyc_view view_in_slice(analysis *a, int routine, word name, hyc_access ac
     }
     expression_list extents = a->spec->buffers[access.buffer].extents;
     for (int k = 1; k < extents.count; k++) {
-        if (mentions(a, extents.items[k], row)) {
+        if (mentions(a, extents.items[k], number)) {
             report_error(a->sink, name.at,
                          "'%s' cannot be sliced: '%s' becomes the slice's length, but is also in a "
                          "later extent",

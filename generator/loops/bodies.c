@@ -21,11 +21,11 @@ static bool mentions(const char *code, const char *name) {
 static void describe_sizes(const loop_writer *writer) {
     const model *m = writer->model;
     set_list(writer->names, "fields");
-    for (int row = 0; row < m->algorithm.size_count; row++) {
-        if (writer->fields[row]) {
+    for (int number = 0; number < m->algorithm.size_count; number++) {
+        if (writer->fields[number]) {
             scope *field = add_item(writer->names, "fields");
-            set_text(field, "name", "%s", writer->fields[row]);
-            set_text(field, "row_number", "%d", row);
+            set_text(field, "name", "%s", writer->fields[number]);
+            set_text(field, "size_number", "%d", number);
         }
     }
     set_list(writer->names, "sizes");
@@ -125,6 +125,38 @@ static void describe_parameters(loop_writer *writer) {
     }
 }
 
+static const char *parameter_form_of(const hyc_access *access) {
+    const bool writes = hyc_writes(access->mode);
+    switch (kind_of(access)) {
+    case ROW:
+    case WHOLE:
+        return writes ? "${type} *const ${name}" : "const ${type} *const ${name}";
+    case CELLS:
+        return "HYC_CELL(${op}, ${type}) *const hyc_at_${name}";
+    default:
+        return writes ? "${type} *const hyc_at_${name}" : "const ${type} ${name}";
+    }
+}
+
+/* Adds the buffer to the function's signature, and says how its variable starts and ends. */
+static void describe_buffer(const loop_writer *writer, scope *body, const hyc_access *access,
+                            int rank) {
+    const operand_kind kind = kind_of(access);
+    scope *item = add_item(body, "accesses");
+    describe_access(writer, item, access, rank);
+    append_text(body, "signature", ",\n        ", "%s",
+                fill_template(item, parameter_form_of(access)));
+    set_flag(item, "updated_element", kind == ELEMENT && access->mode == HYC_UPDATE);
+    set_flag(item, "written_element", kind == ELEMENT && access->mode == HYC_WRITE);
+    set_flag(item, "written_row", kind == ROW && access->mode == HYC_WRITE);
+    if (!hyc_writes(access->mode))
+        return;
+    append_text(body, "written_names", ", ", "%s",
+                writer->model->algorithm.buffers[access->buffer].name);
+    if (kind == ELEMENT || kind == TOTAL)
+        add_view(body, "results", item);
+}
+
 static void describe_body(loop_writer *writer, const hyc_routine *routine,
                           const model_routine *source) {
     scope *body = add_item(writer->names, "bodies");
@@ -133,17 +165,16 @@ static void describe_body(loop_writer *writer, const hyc_routine *routine,
              !(routine->flags & HYC_GPU_BODY)   ? "#ifndef __CUDACC__"
              : !(routine->flags & HYC_CPU_BODY) ? "#ifdef __CUDACC__"
                                                 : "");
-    set_list(body, "indices");
+    set_text(body, "signature", "const hyc_scope *hyc_in");
     for (int axis = 0; axis < routine->rank; axis++)
-        set_text(add_item(body, "indices"), "name", "%s", source->indices[axis]);
+        append_text(body, "signature", ", ", "const int64_t %s", source->indices[axis]);
     set_list(body, "accesses");
-    set_list(body, "outputs");
-    for (int k = 0; k < routine->access_count; k++) {
-        scope *access = add_item(body, "accesses");
-        describe_access(writer, access, &routine->accesses[k], routine->rank);
-        if (hyc_writes(routine->accesses[k].mode))
-            add_view(body, "outputs", access);
-    }
+    set_list(body, "results");
+    set_flag(body, "written_names", false);
+    for (int k = 0; k < routine->access_count; k++)
+        describe_buffer(writer, body, &routine->accesses[k], routine->rank);
+    set_text(body, "hiding_check", "%s",
+             fill_template(body, "${if written_names}HYC_NOT_HIDDEN(${written_names}) ${end}"));
 
     const int brace_column = source->body.column - 1;
     set_text(body, "line", "%d", source->body.line);

@@ -38,24 +38,24 @@ static bool may_use_simd(const model *m, int number) {
 }
 
 static void describe_indices(const loop_writer *writer, scope *item, const hyc_routine *shape,
-                             bool in_lanes) {
+                             bool accumulates) {
     static const char *const indices[] = {
         "",
         ", hyc_part.inner + hyc_along",
         ", hyc_part.middle, hyc_part.inner + hyc_along",
         ", hyc_part.outer, hyc_part.middle, hyc_part.inner + hyc_along",
     };
-    const bool segments = shape->rank > 1 || in_lanes;
+    const bool segments = shape->rank > 1 || accumulates;
     set_text(item, "indices", "%s",
              shape->rank == 1 && !segments ? ", hyc_first + hyc_k" : indices[shape->rank]);
     set_flag(item, "segments", segments);
-    set_flag(item, "in_lanes", in_lanes);
+    set_flag(item, "accumulates", accumulates);
     if (segments)
         set_text(
-            item, "segment_bounds", "%s, %s, %s", in_lanes ? "HYC_FLOAT_BLOCK" : "HYC_UNBOUNDED",
+            item, "segment_bounds", "%s, %s, %s", accumulates ? "HYC_FLOAT_BLOCK" : "HYC_UNBOUNDED",
             shape->rank < 3 ? "HYC_UNBOUNDED" : size_value(writer, shape->bounds[1]),
             shape->rank < 2 ? "HYC_UNBOUNDED" : size_value(writer, shape->bounds[shape->rank - 1]));
-    set_text(item, "margin", "%*s", 4 * (2 + segments + in_lanes), "");
+    set_text(item, "margin", "%*s", 4 * (2 + segments + accumulates), "");
 }
 
 /* Widening each term to double would halve the speed of a vectorised sum. */
@@ -65,29 +65,65 @@ static bool sums_floats(const model *m, const hyc_access *operand) {
            type.bytes == sizeof(float);
 }
 
+static const char *cpu_argument(const hyc_access *access) {
+    switch (kind_of(access)) {
+    case ROW:
+        return "hyc_at_${name} + hyc_k * ${length}";
+    case WHOLE:
+    case CELLS:
+        return "hyc_at_${name}";
+    default:
+        return hyc_writes(access->mode) ? "&hyc_value_${name}" : "hyc_value_${name}";
+    }
+}
+
+static void describe_total(scope *item, scope *total, bool accumulates, bool float_sum) {
+    add_view(item, "totals", total);
+    set_text(total, "running_total", "%s",
+             fill_template(total, accumulates ? "hyc_accumulators_${name}[hyc_position]"
+                                              : "hyc_total_${name}"));
+    set_text(total, "accumulator_type", "%s",
+             fill_template(total, float_sum ? "float" : "__typeof__(hyc_total_${name})"));
+}
+
+/* `accumulates` says that the loop keeps an array of accumulators for each total. */
+static void describe_operands(loop_writer *writer, scope *item, const loop *loop,
+                              bool accumulates) {
+    const usage *uses = find_usage(writer, loop, HYC_CPU_BODY);
+    set_list(item, "operands");
+    set_list(item, "totals");
+    for (int k = 0; k < loop->operand_count; k++) {
+        scope *operand = add_operand(writer, item, "operands", loop, k, uses);
+        const operand_kind kind = kind_of(&loop->operands[k]);
+        const bool stored = uses[k].writers && !(loop->register_only && loop->register_only[k]);
+        const bool float_sum = accumulates && sums_floats(writer->model, &loop->operands[k]);
+        set_flag(operand, "has_value", kind == ELEMENT || kind == TOTAL);
+        set_flag(operand, "loaded_element", kind == ELEMENT && is_loaded(uses[k]));
+        set_flag(operand, "stored_element", kind == ELEMENT && stored);
+        set_flag(operand, "written_array", (kind == ROW || kind == WHOLE) && uses[k].writers);
+        set_flag(operand, "sums_floats", float_sum);
+        if (kind == TOTAL)
+            describe_total(item, operand, accumulates, float_sum);
+    }
+}
+
 static void describe_loop(loop_writer *writer, const char *function, loop loop) {
+    static const char pragma[] =
+        "#pragma omp simd${for totals} reduction(${omp_op} : hyc_total_${name})${end}";
     scope *item = add_item(writer->names, "loops");
     set_text(item, "function", "%s", function);
     set_text(item, "title", "%s", loop_title(writer, &loop));
 
-    bool simd = true, in_lanes = false;
+    bool simd = true, accumulates = false;
     for (int member = 0; member < loop.member_count; member++) {
-        add_member(writer, item, &loop, member);
+        add_member(writer, item, &loop, member, cpu_argument);
         simd = simd && may_use_simd(writer->model, loop.members->routines[member]);
     }
-    set_flag(item, "simd", simd);
-
-    const usage *uses = find_usage(writer, &loop, HYC_CPU_BODY);
-    set_list(item, "operands");
-    for (int k = 0; k < loop.operand_count; k++) {
-        scope *operand = add_operand(writer, item, "operands", &loop, k, uses);
-        const bool needs_lanes = simd && sums_floats(writer->model, &loop.operands[k]);
-        set_flag(operand, "stored",
-                 uses[k].writers && !(loop.register_only && loop.register_only[k]));
-        set_flag(operand, "sums_floats", needs_lanes);
-        in_lanes |= needs_lanes;
-    }
-    describe_indices(writer, item, loop_shape(writer->model, &loop), in_lanes);
+    for (int k = 0; simd && k < loop.operand_count; k++)
+        accumulates |= sums_floats(writer->model, &loop.operands[k]);
+    describe_operands(writer, item, &loop, accumulates);
+    describe_indices(writer, item, loop_shape(writer->model, &loop), accumulates);
+    set_text(item, "simd_pragma", "%s", simd ? fill_template(item, pragma) : "");
 }
 
 static void describe_operand_table(scope *item, const model *m, const hyc_chain *chain) {
@@ -100,7 +136,8 @@ static void describe_operand_table(scope *item, const model *m, const hyc_chain 
         set_text(operand, "name", "%s", m->algorithm.buffers[access->buffer].name);
         set_text(operand, "access", "{%d, HYC_%s, HYC_%s}", access->buffer, modes[access->mode],
                  views[access->view]);
-        set_flag(operand, "register_only", chain->register_only && chain->register_only[k]);
+        append_text(item, "register_only", ", ", "%s",
+                    chain->register_only && chain->register_only[k] ? "true" : "false");
     }
 }
 

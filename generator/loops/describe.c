@@ -17,9 +17,9 @@ static int first_measured_extent(const hyc_access *access, int rank) {
     return kind == ROW ? rank : kind == CELLS ? 0 : HYC_MAX_RANK;
 }
 
-static void need_size(loop_writer *writer, int row, const char *name) {
-    if (!writer->fields[row] && !writer->model->sizes[row].constant)
-        writer->fields[row] = name ? name : scope_format(writer->names, "hyc_size_%d", row);
+static void need_size(loop_writer *writer, int number, const char *name) {
+    if (!writer->fields[number] && !writer->model->sizes[number].constant)
+        writer->fields[number] = name ? name : scope_format(writer->names, "hyc_size_%d", number);
 }
 
 static void need_sizes_of(loop_writer *writer, const hyc_routine *routine) {
@@ -52,10 +52,10 @@ char *finish_writer(loop_writer *writer, const char *skeleton) {
     return fill_skeleton(writer->names, skeleton);
 }
 
-const char *size_value(const loop_writer *writer, int row) {
-    const char *constant = writer->model->sizes[row].constant;
+const char *size_value(const loop_writer *writer, int number) {
+    const char *constant = writer->model->sizes[number].constant;
     return constant ? scope_format(writer->names, "(int64_t)(%s)", constant)
-                    : scope_format(writer->names, "hyc_in->%s", writer->fields[row]);
+                    : scope_format(writer->names, "hyc_in->%s", writer->fields[number]);
 }
 
 void describe_access(const loop_writer *writer, scope *item, const hyc_access *access, int rank) {
@@ -72,7 +72,6 @@ void describe_access(const loop_writer *writer, scope *item, const hyc_access *a
         set_flag(item, kinds[kind], kind == kind_of(access));
     const bool array = kind_of(access) == ROW || kind_of(access) == WHOLE;
     set_flag(item, "array", array);
-    set_flag(item, "by_address", !array && hyc_writes(access->mode));
     set_flag(item, "reads", hyc_reads(access->mode));
     set_flag(item, "writes", hyc_writes(access->mode));
     if (hyc_reduces(access->mode)) {
@@ -84,7 +83,7 @@ void describe_access(const loop_writer *writer, scope *item, const hyc_access *a
     for (int axis = first_measured_extent(access, rank); axis < buffer->rank; axis++) {
         const char *extent = size_value(writer, buffer->extents[axis]);
         length = length ? scope_format(item, "%s * %s", length, extent) : extent;
-        set_text(add_item(item, "extents"), "row_number", "%d", buffer->extents[axis]);
+        append_text(item, "size_numbers", ", ", "%d", buffer->extents[axis]);
     }
     if (length)
         set_text(item, "length", "%s", length);
@@ -156,7 +155,8 @@ scope *add_operand(const loop_writer *writer, scope *item, const char *list, con
     return added;
 }
 
-scope *add_member(const loop_writer *writer, scope *item, const loop *loop, int member) {
+scope *add_member(const loop_writer *writer, scope *item, const loop *loop, int member,
+                  argument_form *form) {
     const hyc_routine *routine = member_routine(writer->model, loop, member);
     scope *added = add_item(item, "members");
     set_text(added, "routine", "%s", routine->name);
@@ -165,8 +165,11 @@ scope *add_member(const loop_writer *writer, scope *item, const loop *loop, int 
         scope *argument = add_item(added, "arguments");
         describe_access(writer, argument, &routine->accesses[k], routine->rank);
         name_operand(writer, argument, loop, loop->members->operands[member][k]);
+        set_text(argument, "argument", "%s", fill_template(argument, form(&routine->accesses[k])));
         const rounding need = rounding_of(writer->model, loop, member, k);
         set_flag(argument, "hands_on_product", need == ROUND_PRODUCT);
+        set_flag(argument, "hands_on_row",
+                 need == ROUND_ANYTHING && routine->accesses[k].view == HYC_ROW);
         set_flag(argument, "hands_on_other", need == ROUND_ANYTHING);
     }
     return added;

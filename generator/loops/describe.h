@@ -8,7 +8,7 @@
 typedef struct loop_writer {
     const model *model;
     scope *names;
-    const char **fields; /* by row of the sizes: its member of hyc_scope, or NULL */
+    const char **fields; /* by size number: its member of hyc_scope, or NULL */
     arena arena;
 } loop_writer;
 
@@ -17,15 +17,16 @@ loop_writer start_writer(scope *names, const model *m);
 /* Fills the skeleton and ends the writer. */
 char *finish_writer(loop_writer *writer, const char *skeleton);
 
-/* A row's value in generated code, where `hyc_in` points at the hyc_scope. */
-const char *size_value(const loop_writer *writer, int row);
+/* A size's value in generated code, where `hyc_in` points at the hyc_scope. */
+const char *size_value(const loop_writer *writer, int number);
 
 /* How a body sees a buffer. Skeletons get a flag of the same name, in lower case. */
 typedef enum operand_kind {
-    ELEMENT, /* also an only element that is written, which has a loop of one index to itself */
+    ELEMENT, /* also a one-element buffer that is written, which has a loop of one index to itself
+              */
     ROW,
     WHOLE,
-    SINGLE, /* an only element that is read */
+    SINGLE, /* a one-element buffer that is read */
     TOTAL,  /* a reduction to one element */
     CELLS   /* a reduction into an array */
 } operand_kind;
@@ -35,11 +36,10 @@ operand_kind kind_of(const hyc_access *access);
 /* Sets the flag of its kind, and:
  *     name, type
  *     array                a ROW or WHOLE, which the body sees as a pointer
- *     by_address           anything else that is written: the body's function gets its address
  *     reads, writes        by its mode
  *     op, omp_op           of a reduction: SUM and +, say
  *     length               of a ROW or of CELLS, as an expression
- *     extents              of CELLS: a list, each with its `row_number` */
+ *     size_numbers         of the extents that make up that length, as in "2, 0" */
 void describe_access(const loop_writer *writer, scope *item, const hyc_access *access, int rank);
 
 /* Routines that run index by index together: a chain, or one routine with its own accesses. */
@@ -77,10 +77,14 @@ const hyc_routine *loop_shape(const model *m, const loop *loop);
 scope *add_operand(const loop_writer *writer, scope *item, const char *list, const loop *loop,
                    int operand, const usage *uses);
 
+/* How a device's loop passes a buffer to a body: a template over the names of describe_access. */
+typedef const char *argument_form(const hyc_access *access);
+
 /* Adds an item to `members`, with its `routine` and its `arguments`, which are like operands but
- * for `writes` being the member's own. `hands_on_product` and `hands_on_other` say how to round
- * one. */
-scope *add_member(const loop_writer *writer, scope *item, const loop *loop, int member);
+ * for `writes` being the member's own. Each has its text in `argument`, and `hands_on_product`,
+ * `hands_on_row` and `hands_on_other` say how to round it. */
+scope *add_member(const loop_writer *writer, scope *item, const loop *loop, int member,
+                  argument_form *form);
 
 /* The names of its routines, for a comment. */
 const char *loop_title(const loop_writer *writer, const loop *loop);

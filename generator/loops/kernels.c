@@ -1,8 +1,11 @@
-/* Each chain as a structure, from which <hycuda/chain.cuh> and <hycuda/cycle.cuh> make kernels. */
+/* Each chain as a structure, from which <hycuda/chain.cuh> and <hycuda/loop_kernel.cuh> make
+ * kernels. */
+#include "core/rules.h"
 #include "generator/loops/describe.h"
 #include "generator/loops/loops.h"
 
-/* Rows, and bodies with loops of their own, are enough work for a thread as they are. */
+/* A thread takes one index at a time if the body has a row or an inner loop, since that is enough
+ * work. */
 static bool takes_packs(const model *m, const loop *loop) {
     for (int k = 0; k < loop->operand_count; k++)
         if (kind_of(&loop->operands[k]) == ROW)
@@ -11,13 +14,56 @@ static bool takes_packs(const model *m, const loop *loop) {
 }
 
 static void describe_indices(const loop_writer *writer, scope *item, const hyc_routine *shape) {
-    set_list(item, "axes");
-    set_list(item, "inner_bounds");
+    set_text(item, "indices", "%s", "");
+    set_text(item, "inner_bounds", "%s", "");
     for (int axis = 0; axis < shape->rank; axis++) {
-        set_text(add_item(item, "axes"), "axis", "%d", axis);
+        append_text(item, "indices", "", ", hyc_indices.at[hyc_k].of[%d]", axis);
         if (axis > 0)
-            set_text(add_item(item, "inner_bounds"), "bound", "%s",
-                     size_value(writer, shape->bounds[axis]));
+            append_text(item, "inner_bounds", ", ", "%s", size_value(writer, shape->bounds[axis]));
+    }
+}
+
+static const char *gpu_argument(const hyc_access *access) {
+    switch (kind_of(access)) {
+    case ROW:
+        return "hyc_of_${name}.data + hyc_here.offset(hyc_k) * ${length}";
+    case WHOLE:
+    case CELLS:
+        return "hyc_of_${name}.data";
+    case SINGLE:
+        return "hyc_of_${name}.value";
+    default:
+        return hyc_writes(access->mode) ? "&hyc_pack_${name}.at[hyc_k]"
+                                        : "hyc_pack_${name}.at[hyc_k]";
+    }
+}
+
+static void describe_operands(const loop_writer *writer, scope *item, const loop *loop,
+                              const usage *uses) {
+    static const char *const parameters[] = {
+        [ELEMENT] = "Element<${type}> &hyc_of_${name}",
+        [ROW] = "Array<${type}> &hyc_of_${name}",
+        [WHOLE] = "Array<${type}> &hyc_of_${name}",
+        [SINGLE] = "Single<${type}> &hyc_of_${name}",
+        [TOTAL] = "Total<HYC_${op}, ${type}> &hyc_of_${name}",
+        [CELLS] = "Cells<HYC_${op}, ${type}, ${size_numbers}> &hyc_of_${name}",
+    };
+    set_text(item, "signature", "const hyc_scope *hyc_in, uint32_t%s, hyc_span hyc_here",
+             loop->member_count > 1 ? " hyc_members" : "");
+    set_list(item, "operands");
+    set_list(item, "in_memory");
+    for (int k = 0; k < loop->operand_count; k++) {
+        const operand_kind kind = kind_of(&loop->operands[k]);
+        const bool in_memory =
+            is_loaded(uses[k]) || !(loop->register_only && loop->register_only[k]);
+        const bool has_pack = uses[k].users && (kind == ELEMENT || kind == TOTAL);
+        scope *operand = add_operand(writer, item, "operands", loop, k, uses);
+        append_text(item, "signature", ",\n            ", "hyc_loops::%s",
+                    fill_template(operand, parameters[kind]));
+        set_flag(operand, "has_pack", has_pack);
+        set_flag(operand, "loaded_pack", has_pack && is_loaded(uses[k]));
+        if (uses[k].users && kind == ELEMENT && in_memory)
+            add_view(item, "in_memory", operand);
     }
 }
 
@@ -26,7 +72,8 @@ static void describe_indices(const loop_writer *writer, scope *item, const hyc_r
 static void describe_member(const loop_writer *writer, scope *item, const loop *loop, int member,
                             const usage *uses) {
     const uint32_t bit = UINT32_C(1) << member;
-    scope *added = add_member(writer, item, loop, member);
+    scope *added = add_member(writer, item, loop, member, gpu_argument);
+    add_view(writer->names, "all_members", added);
     set_text(added, "mask", "%#x", bit);
     set_text(added, "routine_number", "%d", loop->members->routines[member]);
     set_list(added, "first_written");
@@ -49,26 +96,19 @@ static void describe_chain(loop_writer *writer, int number) {
     scope *item = add_item(writer->names, "chains");
     set_text(item, "number", "%d", number);
     set_text(item, "title", "%s", loop_title(writer, &loop));
+    set_text(writer->names, "any_asserts", "hyc_any_asserts");
     set_flag(item, "masked", loop.member_count > 1);
     set_flag(item, "packs", takes_packs(m, &loop));
     describe_indices(writer, item, loop_shape(m, &loop));
 
     const usage *uses = find_usage(writer, &loop, HYC_GPU_BODY);
-    set_list(item, "operands");
-    set_list(item, "in_memory");
-    for (int k = 0; k < loop.operand_count; k++) {
-        const operand_kind kind = kind_of(&loop.operands[k]);
-        const bool kept = is_loaded(uses[k]) || !(loop.register_only && loop.register_only[k]);
-        set_flag(add_operand(writer, item, "operands", &loop, k, uses), "in_registers",
-                 uses[k].users && (kind == ELEMENT || kind == TOTAL));
-        if (uses[k].users && kind == ELEMENT && kept)
-            add_operand(writer, item, "in_memory", &loop, k, uses);
-    }
+    describe_operands(writer, item, &loop, uses);
     for (int member = 0; member < loop.member_count; member++)
         if (m->algorithm.routines[loop.members->routines[member]].flags & HYC_GPU_BODY)
             describe_member(writer, item, &loop, member, uses);
 
     if (m->chains[number].loop_case) {
+        set_text(writer->names, "launch_loop_kernel", "hyc_launch_loop_kernel");
         scope *listed = add_item(writer->names, "cases");
         set_text(listed, "number", "%d", number);
         set_text(listed, "loop_case", "%d", m->chains[number].loop_case);
@@ -79,6 +119,8 @@ char *render_kernels(scope *names, const model *m) {
     loop_writer writer = start_writer(names, m);
     set_list(writer.names, "chains");
     set_list(writer.names, "cases");
+    set_text(writer.names, "launch_loop_kernel", "nullptr");
+    set_text(writer.names, "any_asserts", "false");
     for (int k = 0; k < m->chain_count; k++) {
         const loop loop = chain_loop(m, k);
         if (count_members(m, &loop, HYC_GPU_BODY) > 0)

@@ -12,8 +12,8 @@ typedef enum rounding { ROUND_NOTHING, ROUND_PRODUCT, ROUND_ANYTHING } rounding;
 rounding rounding_of(const model *m, const loop *loop, int member, int access);
 
 /* Whether the operand is an element of a user's type that passes between members. Its variable is
- * declared before the loop: inside `omp simd`, GCC would give it an array of lanes, and then could
- * not keep a rounded structure in registers. */
+ * declared before the loop: inside `omp simd`, GCC would give it a copy for each SIMD position, and
+ * then could not keep a rounded structure in registers. */
 bool is_declared_outside(const model *m, const loop *loop, int operand);
 
 #endif

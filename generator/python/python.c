@@ -8,7 +8,7 @@
 typedef struct binding {
     const model *spec;
     scope *names;
-    int type_count;              /* rows of hyc_python_types so far */
+    int type_count;              /* entries of hyc_python_types so far */
     int field_count, word_count; /* a call's arrays so far, and the words that they take */
 } binding;
 
@@ -83,9 +83,9 @@ static void describe_buffer(binding *self, int number) {
     scope *item = add_item(self->names, buffer->role == HYC_STATE ? "states" : "fields");
     const char *shape = "";
     for (int k = 0; k < buffer->rank; k++) {
-        int row = buffer->extents[k];
-        shape = scope_format(item, "%s[%s]", shape, self->spec->algorithm.sizes[row].text);
-        set_text(add_item(item, "rows"), "row", "%d", row);
+        int size = buffer->extents[k];
+        shape = scope_format(item, "%s[%s]", shape, self->spec->algorithm.sizes[size].text);
+        append_text(item, "size_numbers", ", ", "%d", size);
     }
     set_text(item, "shape", "%s", shape);
     set_text(item, "buffer", "%s", buffer->name);
@@ -93,9 +93,9 @@ static void describe_buffer(binding *self, int number) {
     set_text(item, "number", "%d", number);
     set_text(item, "role", "%s", roles[buffer->role]);
     set_text(item, "type", "%s", self->spec->buffers[number].type_name);
-    set_flag(item, "later", self->field_count > 0);
+    set_text(item, "plus", "%s", self->field_count > 0 ? "+ " : "");
     set_text(item, "field", "%d", self->field_count++);
-    set_flag(item, "written", buffer->role != HYC_INPUT);
+    set_text(item, "is_written", "%s", buffer->role != HYC_INPUT ? "True" : "False");
     set_text(item, "end_word", "%d", self->word_count += 1 + buffer->rank);
     set_text(item, "type_index", "%d", self->type_count++);
 }
@@ -117,7 +117,7 @@ static void describe_buffers(binding *self) {
             describe_buffer(self, b);
 }
 
-/* Arguments keep the spec's order. Where a buffer has an option's name, the option gives way. */
+/* Arguments keep the spec's order. Where a buffer has an option's name, the option is renamed. */
 static void describe_arguments(const binding *self) {
     static const char *const options[] = {"tolerance", "compare", "seconds", "file", "table"};
     const hyc_algorithm *algorithm = &self->spec->algorithm;

@@ -1,4 +1,4 @@
-/* The checks and messages that the array utilities' twins share. `name` is the caller's. */
+/* The checks and messages that the CPU and GPU array utilities share. `name` is the caller's. */
 #ifndef HYC_KIT_ARGUMENTS_H
 #define HYC_KIT_ARGUMENTS_H
 

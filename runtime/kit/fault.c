@@ -193,7 +193,7 @@ bool hyc_raise(int level, const char *file, int line, const char *what, const ch
     return false;
 }
 
-/* A program that never asked still hears of its failure. */
+/* Print at exit any failure that the program never checked for. */
 __attribute__((destructor)) static void print_unreported(void) {
     if (check_unowned(&unowned.reported) != HYC_OK)
         fprintf(stderr, "%s\n", hyc_last_error());

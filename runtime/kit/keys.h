@@ -53,7 +53,7 @@ static inline HYC_CALLABLE uint64_t hyc_key(uint64_t bits, hyc_number type) {
     return bits;
 }
 
-/* One to one. */
+/* A bijection, so different inputs never collide. */
 static inline HYC_CALLABLE uint32_t hyc_scramble(uint32_t x) {
     x = (x ^ x >> 16) * 0x85ebca6b;
     x = (x ^ x >> 13) * 0xc2b2ae35;
@@ -67,7 +67,8 @@ static inline HYC_CALLABLE uint32_t hyc_hash(uint32_t hash, uint64_t bits, hyc_n
     return hyc_width(type) == 8 ? hyc_scramble(hash ^ (uint32_t)(key >> 32)) : hash;
 }
 
-/* Whether two rows with equal hashes are equal. A row of 32 bits has its hash to itself. */
+/* Whether two rows with equal hashes are equal. Rows of 32 bits always are, since their hash is a
+ * bijection. */
 static inline HYC_CALLABLE bool hyc_same_rows(const hyc_rows *rows, int64_t a, int64_t b) {
     if (hyc_width(rows->columns[0].type) == 4 && !rows->columns[1].type)
         return true;

@@ -1,6 +1,6 @@
 /* Default options for ASan and UBSan in a program that is built with SANITIZE=1. The sanitizers
  * define these functions weakly, so the linker takes this file only when it is asked for
- * hyc_sanitizer_defaults. ASAN_OPTIONS and UBSAN_OPTIONS still have the last word. */
+ * hyc_sanitizer_defaults. ASAN_OPTIONS and UBSAN_OPTIONS still override them. */
 
 const char hyc_sanitizer_defaults = 0;
 

@@ -1,4 +1,4 @@
-/* Which steps form chains, which of their operands go unstored, and which join the cycle kernel. */
+/* Which steps form chains, which of their operands go unstored, and which join the loop kernel. */
 #include "tests/parser/load.h"
 
 static const char routines[] = "%% x (i) : int, n; y (io) : int, n; t : int, n; z (io) : int, m\n"

@@ -58,26 +58,26 @@ START_TEST(splits_the_parameters)
 }
 END_TEST
 
-START_TEST(equal_expressions_share_a_row)
+START_TEST(equal_expressions_share_a_number)
 {
     const model *model = must_load("%constants: K %% m = n * K + 1; x (io) : int, n\n"
                                    "y : int, m, 1 + (K * n), n - K, K - n, 2 * 3, 6, n - K - 1\n"
                                    "%% f : x (r), y (w) %% %order: f");
     const hyc_size *sizes = model->algorithm.sizes;
-    const int *rows = model->algorithm.buffers[1].extents;
-    ck_assert_int_eq(rows[0], rows[1]);
-    ck_assert_str_eq(sizes[rows[1]].text, "m");
-    ck_assert_int_eq(named_size(model, "m")->row, rows[0]);
-    ck_assert_int_ne(rows[2], rows[3]);
-    ck_assert_int_ne(rows[4], rows[5]);
-    ck_assert_str_eq(sizes[rows[6]].text, "n - K - 1");
-    ck_assert_int_eq(sizes[rows[6]].left, rows[2]);
-    ck_assert_int_eq(sizes[rows[0]].rule, HYC_SIZE_ADD);
+    const int *extents = model->algorithm.buffers[1].extents;
+    ck_assert_int_eq(extents[0], extents[1]);
+    ck_assert_str_eq(sizes[extents[1]].text, "m");
+    ck_assert_int_eq(named_size(model, "m")->row, extents[0]);
+    ck_assert_int_ne(extents[2], extents[3]);
+    ck_assert_int_ne(extents[4], extents[5]);
+    ck_assert_str_eq(sizes[extents[6]].text, "n - K - 1");
+    ck_assert_int_eq(sizes[extents[6]].left, extents[2]);
+    ck_assert_int_eq(sizes[extents[0]].rule, HYC_SIZE_ADD);
     ck_assert_int_eq(named_size(model, "n")->origin, SIZE_GIVEN);
     ck_assert_str_eq(model->sizes[named_size(model, "K")->row].constant, "K");
-    for (int row = 0; row < model->algorithm.size_count; row++)
-        if (sizes[row].rule >= HYC_SIZE_ADD)
-            ck_assert(sizes[row].left < row && sizes[row].right < row);
+    for (int number = 0; number < model->algorithm.size_count; number++)
+        if (sizes[number].rule >= HYC_SIZE_ADD)
+            ck_assert(sizes[number].left < number && sizes[number].right < number);
 }
 END_TEST
 
@@ -169,7 +169,7 @@ END_TEST
 TEST_GROUP(model, NEEDS_NOTHING) {
     tcase_add_test(tests, names_the_algorithm);
     tcase_add_test(tests, splits_the_parameters);
-    tcase_add_test(tests, equal_expressions_share_a_row);
+    tcase_add_test(tests, equal_expressions_share_a_number);
     tcase_add_test(tests, static_memory_takes_sizes_from_headers);
     tcase_add_loop_test(tests, chooses_views, 0, COUNT_OF(views));
     tcase_add_test(tests, places_routines);

@@ -11,6 +11,8 @@ static scope *example(void) {
     set_text(names, "empty", "%s", "");
     set_text(names, "lines", "a\nb\n");
     set_text(names, "tag", "${name}");
+    append_text(names, "joined", ", ", "a");
+    append_text(names, "joined", ", ", "b");
     set_flag(names, "no", false);
     set_list(names, "none");
     set_text(add_item(names, "items"), "name", "first");
@@ -24,6 +26,9 @@ static const char *const cases[][2] = {
     {"${for items}${name}${between}, ${end}.", "first, outer."},
     {"${for none}${unset}${between}, ${end}.", "."},
     {"${if no}a${if name}b${else}c${end}${else}d${end}", "d"},
+    {"${if no}a${else if name}b${else if name}c${else}d${end}", "b"},
+    {"${if no}a${else if no}b${else}c${end}${if name}d${else if unset}e${end}", "cd"},
+    {"${joined}", "a, b"},
     {"${if not empty}a${end}${if items}b${end}${if none}c${end}", "ab"},
     {"(\n  ${for items}\n  ${name}\n  ${end}\n)", "(\n  first\n  outer\n)"},
     {"(\n${empty}\n${lines}\n${name}\n)", "(\na\nb\nouter\n)"},

@@ -35,8 +35,9 @@ struct Slice {
     hyc_gpu gpu;
 };
 
-/* True in one block, which then sees what all the others have stored. Leaves the count at 0. */
-__device__ __forceinline__ bool ends_last(const Slice &slice) {
+/* Returns true in the block that finishes last, which then sees the stores of all the others. It
+ * resets the counter to 0. */
+__device__ __forceinline__ bool is_last_block(const Slice &slice) {
     bool last = false;
     __syncthreads();
     if (threadIdx.x == 0) {
@@ -74,7 +75,7 @@ __global__ __launch_bounds__(chain_threads) void chain_kernel(const __grid_const
 
     if (gridDim.x > 1) {
         (operands.publish(), ...);
-        if (!slice.ended_blocks || !ends_last(slice))
+        if (!slice.ended_blocks || !is_last_block(slice))
             return;
         (operands.gather(), ...);
     }
@@ -85,13 +86,14 @@ __global__ __launch_bounds__(chain_threads) void chain_kernel(const __grid_const
 /* The workspace holds the count of ended blocks, and from here on the partials of totals. */
 constexpr size_t workspace_header_bytes = 16;
 
-/* Packs pay where they fill the GPU, and where they bring the work into one block, which needs no
- * workspace. In between, more threads are better. */
+/* How many elements to process in packs. Use 16-byte accesses only if there are enough elements to
+ * occupy every multiprocessor, or if they let one block do all the work, which needs no workspace.
+ * In between, one element for each thread is faster. */
 inline uint64_t packed_elements(uint64_t count, int length, int multiprocessors) {
     const uint64_t in_a_block = chain_threads * length;
-    const bool pays =
+    const bool use_packs =
         count >= in_a_block * multiprocessors || (count > chain_threads && count <= in_a_block);
-    return length > 1 && pays ? count - count % length : 0;
+    return length > 1 && use_packs ? count - count % length : 0;
 }
 
 template <class... Operands>
@@ -99,8 +101,8 @@ unsigned block_count(uint64_t threads, int multiprocessors) {
     constexpr size_t totals = (size_t{0} + ... + Operands::is_total);
     constexpr uint64_t room =
         (HYC_WORKSPACE_BYTES - workspace_header_bytes) / sizeof(double) / (totals ? totals : 1);
-    /* 24 makes whole waves at nearly any occupancy. Blocks with cells cost more to start and end.
-     */
+    /* 24 blocks for each multiprocessor make whole waves at nearly any occupancy. Blocks that
+     * reduce into an array cost more to start and end, so there are fewer of those. */
     const uint64_t waves = multiprocessors * ((Operands::is_cells || ...) ? 8 : 24);
     const uint64_t limit = waves < room ? waves : room;
     const uint64_t wanted = (threads + chain_threads - 1) / chain_threads;

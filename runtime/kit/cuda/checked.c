@@ -26,7 +26,8 @@ hyc_status hyc_cuda_outcome(int error, const char *call, const char *file, int l
 
 hyc_status hyc_wait(hyc_stream stream) {
     hyc_status waited = HYC_CHECK(cudaStreamSynchronize(stream));
-    /* An assertion says more than the fault that it led to. */
+    /* Prefer a failed assertion to the CUDA error that it caused, since its message is more useful.
+     */
     HYC_TRY(hyc_check_assertions());
     return waited;
 }

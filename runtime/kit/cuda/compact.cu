@@ -33,22 +33,23 @@ template <typename Bits>
 HYC_KERNEL(move_kept)
 (const Bits *from, int64_t n, const unsigned *bits, const int64_t *starts, Bits *to) {
     constexpr int AT_ONCE = 8;
-    int before, total, lane = threadIdx.x % WARP;
+    int before, total, warp_lane = threadIdx.x % WARP;
     unsigned mine = scan_tile(bits, n, before, total);
     if (!__any_sync(WHOLE_WARP, mine))
         return;
-    from += (HYC_ALONG(x) - lane) * WARP + lane;
+    from += (HYC_ALONG(x) - warp_lane) * WARP + warp_lane;
     to += starts[blockIdx.x];
     for (int word = 0; word < WARP; word += AT_ONCE) {
         Bits elements[AT_ONCE];
         unsigned kept[AT_ONCE];
         for (int j = 0; j < AT_ONCE; j++) {
             kept[j] = __shfl_sync(WHOLE_WARP, mine, word + j);
-            elements[j] = kept[j] >> lane & 1 ? from[(word + j) * WARP] : 0;
+            elements[j] = kept[j] >> warp_lane & 1 ? from[(word + j) * WARP] : 0;
         }
         for (int j = 0; j < AT_ONCE; j++) {
-            int at = __shfl_sync(WHOLE_WARP, before, word + j) + __popc(kept[j] & ~(~0u << lane));
-            if (kept[j] >> lane & 1)
+            int at =
+                __shfl_sync(WHOLE_WARP, before, word + j) + __popc(kept[j] & ~(~0u << warp_lane));
+            if (kept[j] >> warp_lane & 1)
                 to[at] = elements[j];
         }
     }

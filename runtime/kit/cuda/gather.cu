@@ -11,9 +11,9 @@ struct bad_indices {
 HYC_KERNEL(gather_elements)(hyc_span from, hyc_span indices, void *to, bad_indices *bad) {
     HYC_THREAD(k);
     bool good = k >= indices.length || hyc_gather_one(from, indices, to, k);
-    unsigned lanes = __ballot_sync(WHOLE_WARP, !good);
-    if (__ffs(lanes) == k % WARP + 1) {
-        atomicAdd(&bad->count, __popc(lanes));
+    unsigned bad_warp_lanes = __ballot_sync(WHOLE_WARP, !good);
+    if (__ffs(bad_warp_lanes) == k % WARP + 1) {
+        atomicAdd(&bad->count, __popc(bad_warp_lanes));
         atomicMax(&bad->from_end, indices.length - k);
     }
 }

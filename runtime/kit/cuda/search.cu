@@ -3,9 +3,11 @@
 
 namespace hyc_kit {
 
-/* Up to the first, one table fits the cache; past the second, two passes make too few buckets. */
-constexpr int64_t LEAST_DEALT = 1 << 20, MOST_DEALT = (int64_t)MOST_WAYS * MOST_WAYS * BUCKET_MEAN;
-constexpr int FILLERS = 256, FILLER_BLOCKS = 6, TRIAL_PROBES = 16;
+/* Up to LEAST_PARTITIONED entries, one table fits the cache. Beyond MOST_PARTITIONED, two passes
+ * make too few buckets. */
+constexpr int64_t LEAST_PARTITIONED = 1 << 20,
+                  MOST_PARTITIONED = (int64_t)MOST_WAYS * MOST_WAYS * BUCKET_MEAN;
+constexpr int FILL_THREADS = 256, FILL_BLOCKS = 6, TRIAL_PROBES = 16;
 
 enum step { WHOLE, TRIAL, CROWDED };
 
@@ -16,26 +18,26 @@ static __device__ unsigned crowded_size(table room, const progress *state) {
 /* The bits of crowded buckets, which are looked up at random, and so copied to shared memory. */
 extern __shared__ unsigned crowded[];
 
-static HYC_CALLABLE unsigned crowded_words(const dealing &d) {
+static HYC_CALLABLE unsigned crowded_words(const partitioning &d) {
     return pieces(d.ways * d.ways, WARP);
 }
 
-static __device__ void load_crowded(const dealing &d) {
-    for (unsigned word = threadIdx.x; word < crowded_words(d); word += FILLERS)
+static __device__ void load_crowded(const partitioning &d) {
+    for (unsigned word = threadIdx.x; word < crowded_words(d); word += FILL_THREADS)
         crowded[word] = d.state->crowded[word];
     __syncthreads();
 }
 
-static __device__ bool is_crowded(const dealing &d, record entry) {
+static __device__ bool is_crowded(const partitioning &d, record entry) {
     unsigned bucket = __umulhi(hash_of(entry), d.ways * d.ways);
     return crowded[bucket / WARP] >> bucket % WARP & 1;
 }
 
 /* A warp has the entries of one word of bits at a time. */
 template <step STEP>
-static __global__ void __launch_bounds__(FILLERS, resident_blocks(FILLERS, FILLER_BLOCKS))
-    fill_table(const __grid_constant__ problem p, table in, dealing d) {
-    constexpr int A4 = STEP == WHOLE ? 1 : 4;
+static __global__ void __launch_bounds__(FILL_THREADS, resident_blocks(FILL_THREADS, FILL_BLOCKS))
+    fill_table(const __grid_constant__ problem p, table in, partitioning d) {
+    constexpr int BATCH = STEP == WHOLE ? 1 : 4;
     if (STEP == CROWDED) {
         in.size = crowded_size(in, d.state);
         if (in.size == 0)
@@ -43,24 +45,24 @@ static __global__ void __launch_bounds__(FILLERS, resident_blocks(FILLERS, FILLE
         load_crowded(d);
     }
     bool inverted = STEP == CROWDED && d.state->inverted;
-    unsigned stride = gridDim.x * FILLERS, lane = threadIdx.x % WARP;
-    for (unsigned k = HYC_ALONG(x), round = 0; k - lane < p.n; k += A4 * stride, round++) {
-        /* Seldom, since the whole GPU reads this one word. */
+    unsigned stride = gridDim.x * FILL_THREADS, warp_lane = threadIdx.x % WARP;
+    for (unsigned k = HYC_ALONG(x), round = 0; k - warp_lane < p.n; k += BATCH * stride, round++) {
+        /* Poll rarely, since the whole GPU reads this one word. */
         if (STEP == TRIAL && round % 4 == 0 && __any_sync(WHOLE_WARP, __ldcg(&d.state->gave_up)))
             return;
-        record entries[A4];
-        bool wanted[A4];
+        record entries[BATCH];
+        bool wanted[BATCH];
         read_rows(p, k, stride, entries);
-        for (int j = 0; j < A4; j++)
+        for (int j = 0; j < BATCH; j++)
             wanted[j] = (STEP != CROWDED || is_crowded(d, entries[j])) && entries[j] != NO_RECORD;
 #pragma unroll
-        for (int j = 0; j < A4; j++) {
+        for (int j = 0; j < BATCH; j++) {
             outcome result =
                 wanted[j] ? insert<true>(p, in, STEP == TRIAL ? TRIAL_PROBES : ~0u, entries[j])
                           : FIRST;
             unsigned flips =
                 __ballot_sync(WHOLE_WARP, wanted[j] && (result == DUPLICATE) != inverted);
-            if (flips && lane == 0)
+            if (flips && warp_lane == 0)
                 atomicXor(&p.bits[(k + j * stride) / WARP], flips);
             if (STEP == TRIAL && __any_sync(WHOLE_WARP, result == NO_ROOM)) {
                 d.state->gave_up = true;
@@ -90,24 +92,25 @@ static hyc_status search_whole(job &work, const problem &p) {
     table all = {nullptr, 2 * p.n};
     HYC_TRY(work.borrow(&all.slots, all.size));
     HYC_TRY(clear(work, all));
-    return HYC_LAUNCH_WITH(fill_table<WHOLE>,
-                           hyc_grid(hyc_min(p.n, LEAST_DEALT)).block(FILLERS).on(work.stream), p,
-                           all, dealing{});
+    return HYC_LAUNCH_WITH(
+        fill_table<WHOLE>,
+        hyc_grid(hyc_min(p.n, LEAST_PARTITIONED)).block(FILL_THREADS).on(work.stream), p, all,
+        partitioning{});
 }
 
 static hyc_status search_in_steps(job &work, const problem &p) {
-    dealing d;
+    partitioning d;
     HYC_TRY(prepare_buckets(work, p.n, &d));
-    /* The piles' memory is free before and after the second step. */
-    table small = {d.piles.records, hyc_min(p.n / 32, 1u << 21)};
-    table room = {d.piles.records, d.ways * d.piles.room};
-    hyc_grid fillers = fixed_grid(work, d, FILLER_BLOCKS, FILLERS);
+    /* The partitions' memory is free before and after the second step. */
+    table small = {d.partitions.records, hyc_min(p.n / 32, 1u << 21)};
+    table room = {d.partitions.records, d.ways * d.partitions.room};
+    hyc_grid fill_grid = fixed_grid(work, d, FILL_BLOCKS, FILL_THREADS);
     HYC_TRY(clear(work, small));
-    HYC_TRY(HYC_LAUNCH_WITH(fill_table<TRIAL>, fillers, p, small, d));
+    HYC_TRY(HYC_LAUNCH_WITH(fill_table<TRIAL>, fill_grid, p, small, d));
     HYC_TRY(search_buckets(work, p, d));
-    HYC_TRY(HYC_LAUNCH_WITH(clear_for_crowded, fillers, room, d.state));
-    return HYC_LAUNCH_WITH(fill_table<CROWDED>, fillers.shared(crowded_words(d) * sizeof(unsigned)),
-                           p, room, d);
+    HYC_TRY(HYC_LAUNCH_WITH(clear_for_crowded, fill_grid, room, d.state));
+    return HYC_LAUNCH_WITH(fill_table<CROWDED>,
+                           fill_grid.shared(crowded_words(d) * sizeof(unsigned)), p, room, d);
 }
 
 hyc_status search(job &work, hyc_rows rows, unsigned **bits, int64_t *links) {
@@ -124,7 +127,8 @@ hyc_status search(job &work, hyc_rows rows, unsigned **bits, int64_t *links) {
     if (links)
         HYC_TRY(HYC_LAUNCH(link_to_self, n, work.stream, links, n));
     problem p = {rows, (unsigned)n, hyc_hash_seed(), *bits, links};
-    return n > LEAST_DEALT && n <= MOST_DEALT ? search_in_steps(work, p) : search_whole(work, p);
+    return n > LEAST_PARTITIONED && n <= MOST_PARTITIONED ? search_in_steps(work, p)
+                                                          : search_whole(work, p);
 }
 
 } // namespace hyc_kit

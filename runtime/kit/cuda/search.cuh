@@ -2,9 +2,9 @@
  * A table for all values would miss the cache at every access and lose to sorting, so a large input
  * takes up to three steps, each of which does nothing if it is not needed:
  *
- *  1. A trial with a table that fits the cache, given up when it fills. It settles inputs with few
+ *  1. A trial with a table that fits the cache, given up when it fills. It handles inputs with few
  *     values.
- *  2. Two passes deal the entries into buckets by hash, each small enough for shared memory. A
+ *  2. Two passes partition the entries into buckets by hash, each small enough for shared memory. A
  *     bucket that overflows, as a very frequent value makes it, is left as crowded.
  *  3. A table for the crowded buckets' entries.
  *
@@ -16,7 +16,8 @@
 
 namespace hyc_kit {
 
-/* A row's hash, above its number. Of equal rows the first has the least record. */
+/* A row's hash in the high half, and its index in the low. So of equal rows, the first has the
+ * least record. */
 using record = unsigned long long;
 constexpr record NO_RECORD = ~0ull;
 
@@ -34,7 +35,8 @@ struct table {
     unsigned size;
 };
 
-/* Equal runs of records. A count goes on past `room`, though the records are dropped. */
+/* Arrays of records, each with space for `room`. A count goes on past `room`, but those records
+ * are dropped. */
 struct bins {
     record *records;
     unsigned *counts;
@@ -49,20 +51,21 @@ struct progress {
     unsigned crowded[MOST_WAYS * MOST_WAYS / WARP]; /* a bit for each bucket */
 };
 
-/* The first pass deals into `ways` piles, the second each pile into `ways` buckets. */
-struct dealing {
+/* The first pass makes `ways` partitions, and the second splits each into `ways` buckets. */
+struct partitioning {
     unsigned ways;
-    bins piles, buckets;
+    bins partitions, buckets;
     progress *state;
     int multiprocessors;
 };
 
-/* The piles have room for a quarter more records than there are entries. */
-hyc_status prepare_buckets(job &work, unsigned n, dealing *d);
-hyc_status search_buckets(job &work, const problem &p, const dealing &d);
+/* The partitions have room for a quarter more records than there are entries. */
+hyc_status prepare_buckets(job &work, unsigned n, partitioning *d);
+hyc_status search_buckets(job &work, const problem &p, const partitioning &d);
 
-/* In proportion to the GPU, so that a step that is not needed is soon over. */
-inline hyc_grid fixed_grid(const job &work, const dealing &d, int blocks_each, int threads) {
+/* The grid's size follows the GPU and not the input, so that a step that is not needed ends
+ * quickly. */
+inline hyc_grid fixed_grid(const job &work, const partitioning &d, int blocks_each, int threads) {
     return hyc_grid(d.multiprocessors * blocks_each * threads).block(threads).on(work.stream);
 }
 

@@ -24,7 +24,8 @@ static void print_all_stubs(char **seeds, int count) {
 
 /* Shared headers come first, since each spec's file goes into a namespace of its own. */
 static void print_all_kernels(char **seeds, int count) {
-    printf("#define HYC_BODY_KERNELS\n#include <hycuda/chain.cuh>\n#include <hycuda/cycle.cuh>\n");
+    printf("#define HYC_BODY_KERNELS\n#include <hycuda/chain.cuh>\n#include "
+           "<hycuda/loop_kernel.cuh>\n");
     for (int k = 0; k < count; k++)
         printf("#include \"r%s.h\"\n", seeds[k]);
     printf("#include <hycuda/body.h>\n");

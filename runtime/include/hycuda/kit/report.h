@@ -153,11 +153,11 @@ static __device__ __noinline__ bool hyc_raise_on_device(const char *format, T...
         printf(format, values...);
         __trap();
     }
-    /* One thread speaks for its warp, since every access below crosses the bus. */
-    unsigned warp = __activemask(), lane;
-    asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+    /* Only one thread of a warp reports, since every access below crosses the bus. */
+    unsigned warp = __activemask(), warp_lane;
+    asm("mov.u32 %0, %%laneid;" : "=r"(warp_lane));
     volatile unsigned *state = &target.slot->state;
-    if (lane == __ffs(warp) - 1u) {
+    if (warp_lane == __ffs(warp) - 1u) {
         if (*state == HYC_REPORT_FREE && atomicCAS(&target.slot->state, HYC_REPORT_FREE,
                                                    HYC_REPORT_CLAIMED) == HYC_REPORT_FREE) {
             hyc_report_writer writer = {target.slot, 0, 0};

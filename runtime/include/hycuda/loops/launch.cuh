@@ -7,8 +7,9 @@
 
 namespace hyc::loops {
 
-/* Every kernel starts with this. It lets the next kernel of a graph be set up while this one runs,
- * and waits until the previous one has ended and its stores are visible. */
+/* Programmatic dependent launch; every kernel starts with this. It lets the next kernel of a graph
+ * be set up while this one runs, and waits until the previous one has ended and its stores are
+ * visible. */
 __device__ __forceinline__ void await_turn() {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.launch_dependents;");

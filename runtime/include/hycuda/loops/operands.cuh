@@ -23,21 +23,23 @@ __device__ __forceinline__ char *shared_memory() {
     return reinterpret_cast<char *>(hyc_shared_memory);
 }
 
-/* What a kernel gets of it without asking, with room to spare for its static shared memory. */
-constexpr size_t unclaimed_shared_bytes = 40 * 1024;
+/* The dynamic shared memory that a kernel may use without opting in to more. It is below the limit
+ * of 48 KiB to leave space for static shared memory. */
+constexpr size_t default_shared_bytes = 40 * 1024;
 
 constexpr size_t round_up(size_t bytes, size_t unit) {
     return (bytes + unit - 1) / unit * unit;
 }
 
-/* What a launch's operands share out among themselves. */
+/* The workspace and shared memory of one launch, from which each operand reserves its part. */
 struct Resources {
     const hyc_frame *frame;
     unsigned blocks;
     size_t workspace_bytes, shared_bytes; /* taken so far */
 };
 
-/* The stages of a kernel, in order. Every thread of a block goes through those on the device. */
+/* The hooks that a kernel calls on each operand, in order. Every thread of a block calls the
+ * __device__ ones. */
 struct Operand {
     static constexpr bool is_total = false, is_cells = false;
 
@@ -49,7 +51,7 @@ struct Operand {
     __device__ void finish() {}  /* in that block */
 };
 
-/* This element. */
+/* An operand of which each index sees its own element. */
 template <class T>
 struct Element : Operand {
     const T *from;
@@ -85,7 +87,7 @@ struct Array : Operand {
     __host__ __device__ Array(Place from, Place) : data(static_cast<T *>(from.address)) {}
 };
 
-/* An only element that is read: each thread fetches it once. */
+/* A one-element buffer that is read. Each thread loads it once. */
 template <class T>
 struct Single : Operand {
     Place from;
@@ -158,8 +160,8 @@ struct Total : Operand {
     }
 };
 
-/* A reduction into an array, whose extents are these rows of the sizes. While the array is small,
- * each block folds into a copy of its own in shared memory. */
+/* A reduction into an array, whose elements are called cells. `Extents` are the numbers of its
+ * sizes. If the array is small, each block folds into a private copy in shared memory. */
 template <hyc_mode Mode, class Element, int... Extents>
 struct Cells : Operand {
     static constexpr bool is_cells = true;
@@ -174,7 +176,7 @@ struct Cells : Operand {
     void reserve(Resources &resources) {
         const size_t length = (size_t{1} * ... * resources.frame->sizes[Extents]);
         const size_t bytes = round_up(length * sizeof(T), wide_bytes);
-        if (!array || resources.shared_bytes + bytes > unclaimed_shared_bytes)
+        if (!array || resources.shared_bytes + bytes > default_shared_bytes)
             return;
         copy_offset = resources.shared_bytes;
         copy_length = length;

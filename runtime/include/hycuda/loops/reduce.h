@@ -60,22 +60,25 @@ HYC_DEFINE_KEYS(double, int64_t, INT64_MAX)
 #define HYC_ADD_TERM(op, total, value) ((total) = HYC_COMBINE_##op(total, HYC_TERM_##op(value)))
 #define HYC_RESULT(op, T, total) HYC_RESULT_##op(T, total)
 
-/* A loop with a float sum keeps a total for each lane of a block. The lanes are spelled out so that
- * only eight terms meet in a float, whether or not the compiler vectorises. */
-enum { HYC_FLOAT_BLOCK = 256, HYC_FLOAT_LANES = 32 };
+/* A loop with a float sum works in blocks of HYC_FLOAT_BLOCK terms, with one accumulator for each
+ * SIMD position. The accumulators are explicit so that only eight terms are added in float, whether
+ * or not the compiler vectorises. */
+enum { HYC_FLOAT_BLOCK = 256, HYC_ACCUMULATORS = 32 };
 
-/* Folding the lanes keeps the processor from loading far ahead by itself. So in a slice too long
- * for the cache, each round of lanes asks for the elements that lie a page further on. */
-static inline void hyc_fetch_ahead(const hyc_frame *frame, const void *elements,
-                                   size_t element_bytes) {
+/* Combining the accumulators after each block stops the processor from loading far ahead by itself.
+ * So in a slice too long for the cache, each iteration prefetches the elements a page further on.
+ */
+static inline void hyc_prefetch(const hyc_frame *frame, const void *elements,
+                                size_t element_bytes) {
     enum { LINE = 64, AHEAD = 4096, CACHED = 1 << 19 };
-    for (size_t k = 0; frame->count > CACHED && k < HYC_FLOAT_LANES * element_bytes; k += LINE)
+    for (size_t k = 0; frame->count > CACHED && k < HYC_ACCUMULATORS * element_bytes; k += LINE)
         // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the array's end
         __builtin_prefetch((const void *)((uintptr_t)elements + AHEAD + k), 0, 2);
 }
 
-/* A float sum's is minus zero, which compilers cannot turn into a slow memset. */
-#define HYC_EMPTY_LANE(op, T) HYC_EMPTY_##op(T)
+/* An accumulator's first value. For a float sum it is minus zero, which compilers cannot turn into
+ * a slow memset. */
+#define HYC_EMPTY_ACCUMULATOR(op, T) HYC_EMPTY_##op(T)
 #define HYC_EMPTY_SUM(T) (-HYC_TERM_SUM((T)0))
 #define HYC_EMPTY_MIN(T) HYC_TERM_MIN(HYC_IDENTITY_MIN(T))
 #define HYC_EMPTY_MAX(T) HYC_TERM_MAX(HYC_IDENTITY_MAX(T))

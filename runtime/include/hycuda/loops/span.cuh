@@ -1,4 +1,5 @@
-/* The elements of a loop that one thread takes at a time, and their values in registers. */
+/* Spans and packs: the loop indices that one thread handles at a time, and their values in
+ * registers. */
 #ifndef HYCUDA_LOOPS_SPAN_CUH
 #define HYCUDA_LOOPS_SPAN_CUH
 
@@ -13,6 +14,8 @@ namespace hyc::loops {
 
 constexpr size_t wide_bytes = HYC_WIDEST_ACCESS;
 
+/* A pack holds the values of one operand at the indices of a span, in registers. A pack of
+ * consecutive elements can be loaded or stored with one wide access. */
 template <class T, int Length>
 struct Pack {
     T at[Length];
@@ -33,7 +36,8 @@ struct Indices {
     int64_t of[Rank];
 };
 
-/* `Length` elements, `Stride` apart. `Flat` is an unsigned type that holds every flat index. */
+/* A span is the set of loop indices that one thread handles in one iteration: `Length` of them,
+ * `Stride` apart. `Flat` is an unsigned type that holds every flat index. */
 template <int Length, int Stride, class Flat>
 struct Span {
     static constexpr int length = Length;
@@ -88,17 +92,18 @@ struct Span {
     }
 };
 
-/* How a span's values of type T move: in words that are wider than T's alignment, if it has any. */
+/* The vector words (4, 8 or 16 bytes) in which a pack of T is loaded and stored. They are `usable`
+ * if the elements are consecutive and a word is wider than T's alignment. */
 template <class T, class At>
 struct Words {
     static constexpr size_t bytes = sizeof(T) * At::length;
     using Word = std::conditional_t<bytes % 16 == 0, uint4,
                                     std::conditional_t<bytes % 8 == 0, uint2, unsigned>>;
     static constexpr int count = bytes / sizeof(Word);
-    static constexpr bool help = At::consecutive && bytes % sizeof(Word) == 0 &&
-                                 alignof(Word) > alignof(T) && count <= 8;
+    static constexpr bool usable = At::consecutive && bytes % sizeof(Word) == 0 &&
+                                   alignof(Word) > alignof(T) && count <= 8;
 
-    static __device__ __forceinline__ bool fit(const T *address) {
+    static __device__ __forceinline__ bool is_aligned(const T *address) {
         return reinterpret_cast<uintptr_t>(address) % sizeof(Word) == 0;
     }
 };
@@ -107,8 +112,8 @@ template <class T, class At>
 __device__ __forceinline__ Pack<T, At::length> load_pack(const T *slice, At at) {
     using Wide = Words<T, At>;
     Pack<T, At::length> pack;
-    if constexpr (Wide::help) {
-        if (Wide::fit(slice)) {
+    if constexpr (Wide::usable) {
+        if (Wide::is_aligned(slice)) {
             const auto *from = reinterpret_cast<const typename Wide::Word *>(slice + at.offset(0));
             typename Wide::Word words[Wide::count];
             HYC_FOR_SPAN(k, Wide::count) {
@@ -127,8 +132,8 @@ __device__ __forceinline__ Pack<T, At::length> load_pack(const T *slice, At at) 
 template <class T, class At>
 __device__ __forceinline__ void store_pack(T *slice, At at, const Pack<T, At::length> &pack) {
     using Wide = Words<T, At>;
-    if constexpr (Wide::help) {
-        if (Wide::fit(slice)) {
+    if constexpr (Wide::usable) {
+        if (Wide::is_aligned(slice)) {
             auto *to = reinterpret_cast<typename Wide::Word *>(slice + at.offset(0));
             typename Wide::Word words[Wide::count];
             memcpy(words, &pack, sizeof pack);

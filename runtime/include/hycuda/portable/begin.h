@@ -1,6 +1,6 @@
 /* Begins code that is compiled both as C11 and as CUDA C++: the spec's headers, and its bodies.
  * Up to portable/end.h, what would differ between the two gets one meaning or is an error.
- * A file may have several such stretches, so there is no include guard. */
+ * A file may have several such regions, so there is no include guard. */
 
 #pragma GCC diagnostic push
 

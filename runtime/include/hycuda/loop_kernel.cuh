@@ -1,0 +1,266 @@
+/* The loop kernel: it runs every round of a small %repeat of %for bodies in one thread block. A
+ * barrier separates its steps in place of a launch, and the buffers are kept in shared memory. */
+#ifndef HYCUDA_LOOP_KERNEL_CUH
+#define HYCUDA_LOOP_KERNEL_CUH
+
+#include <hycuda/loops/failure.cuh>
+#include <hycuda/loops/operands.cuh>
+
+#include <initializer_list>
+
+namespace hyc::loops {
+
+constexpr unsigned loop_kernel_threads = 1024;
+
+/* Where an area is while the kernel runs. 0 means that it is absent, and any other even value is
+ * its offset in shared memory. An area that did not fit stays in global memory, and has twice its
+ * number plus 1. */
+using SharedOffset = uint32_t;
+
+constexpr SharedOffset first_shared_offset = wide_bytes;
+
+__host__ __device__ constexpr bool is_in_shared_memory(SharedOffset offset) {
+    return offset % 2 == 0;
+}
+
+/* The argument of the kernel: a hyc_loop_kernel whose area numbers have been resolved to offsets,
+ * so that a step has little to decode. */
+struct ResolvedLoop {
+    struct Area {
+        char *data;
+        uint32_t copied_in, copied_out; /* bytes */
+        SharedOffset offset;
+    } areas[HYC_LOOP_AREAS + 1];
+    struct alignas(8) {
+        SharedOffset from, to;
+    } operands[HYC_LOOP_OPERANDS];
+    struct alignas(16) Step {
+        int loop_case;
+        uint32_t members;  /* for a test: whether to exit on a flag that is not 0 */
+        uint32_t count;    /* for a test: the flag's bytes */
+        uint32_t operands; /* the first; for a test: the flag's offset */
+    } steps[HYC_LOOP_STEPS];
+    int exits[HYC_LOOP_STEPS];
+    int area_count, step_count;
+    int64_t rounds;
+    hyc_gpu gpu;
+
+    /* With `AllShared`, the compiler knows every address to be in shared memory. */
+    template <bool AllShared>
+    __device__ __forceinline__ Place place(SharedOffset offset) const {
+        return {AllShared || is_in_shared_memory(offset) ? shared_memory() + offset
+                                                         : areas[offset / 2].data,
+                offset != 0};
+    }
+};
+
+using Step = ResolvedLoop::Step;
+
+__device__ __forceinline__ void copy_area(char *to, const char *from, unsigned bytes) {
+    const bool aligned =
+        (reinterpret_cast<uintptr_t>(to) | reinterpret_cast<uintptr_t>(from)) % wide_bytes == 0;
+    const unsigned words = aligned ? bytes / wide_bytes : 0;
+#pragma unroll 1
+    for (unsigned k = threadIdx.x; k < words; k += blockDim.x)
+        reinterpret_cast<uint4 *>(to)[k] = reinterpret_cast<const uint4 *>(from)[k];
+#pragma unroll 1
+    for (unsigned k = words * wide_bytes + threadIdx.x; k < bytes; k += blockDim.x)
+        to[k] = from[k];
+}
+
+/* The stride can be a constant, because the block has fewer than loop_kernel_threads only if it
+ * has a thread for every element of every step. */
+template <class Chain, bool AllShared, class Scope, class... Operands>
+__device__ __forceinline__ void run_step(const Scope &scope, const Step &step,
+                                         Operands... operands) {
+    constexpr int length = AllShared && Chain::hyc_pack_length > 1 ? 4 : 1;
+    uint32_t k = threadIdx.x;
+    (operands.begin(), ...);
+    if constexpr (length > 1) {
+#pragma unroll 1
+        for (; k + (length - 1) * loop_kernel_threads < step.count;
+             k += length * loop_kernel_threads)
+            Chain::hyc_run(&scope, step.members, Span<length, loop_kernel_threads, uint32_t>{0, k},
+                           operands...);
+    }
+#pragma unroll 1
+    for (; k < step.count; k += loop_kernel_threads)
+        Chain::hyc_run(&scope, step.members, Span<1, loop_kernel_threads, uint32_t>{0, k},
+                       operands...);
+    (operands.end_block(), ...);
+    (operands.finish(), ...);
+}
+
+template <class Chain, bool AllShared, class Scope, class... Operands, size_t... K>
+__device__ __forceinline__ void bind_step(const Scope &scope, const ResolvedLoop &loop,
+                                          const Step &step, OperandList<Operands...>,
+                                          std::index_sequence<K...>) {
+    run_step<Chain, AllShared>(
+        scope, step,
+        Operands(loop.place<AllShared>(loop.operands[step.operands + K].from),
+                 loop.place<AllShared>(loop.operands[step.operands + K].to))...);
+}
+
+/* One case of the switch over the algorithm's chains. */
+template <int Number, class Chain>
+struct Case {
+    static constexpr bool can_fail = Chain::hyc_can_fail;
+
+    template <bool AllShared, class Scope>
+    static __device__ __forceinline__ bool run(const Scope &scope, const ResolvedLoop &loop,
+                                               const Step &step) {
+        using List = OperandsOf<Chain>;
+        if (step.loop_case != Number)
+            return false;
+        bind_step<Chain, AllShared>(scope, loop, step, List{}, typename List::Numbers{});
+        return true;
+    }
+};
+
+/* __syncthreads_or is also the barrier that stops the next step from overwriting the flag before
+ * it has been read. */
+template <bool AllShared>
+__device__ __forceinline__ bool test_holds(const ResolvedLoop &loop, const Step &step) {
+    const Place flag = loop.place<AllShared>(step.operands);
+    const bool set = flag.present && threadIdx.x < step.count &&
+                     static_cast<const char *>(flag.address)[threadIdx.x];
+    return (__syncthreads_or(set) != 0) == (step.members != 0);
+}
+
+/* Returns false if the loop has exited or a body has failed. */
+template <bool AllShared, class Scope, class... Cases>
+__device__ __forceinline__ bool run_rounds(const Scope &scope, const ResolvedLoop &loop,
+                                           int rounds) {
+#pragma unroll 1
+    for (; rounds > 0; rounds--) {
+#pragma unroll 1
+        for (int number = 0; number < loop.step_count; number++) {
+            const Step step = loop.steps[number];
+            if ((Cases::template run<AllShared>(scope, loop, step) || ...)) {
+                if (block_has_failed<(Cases::can_fail || ...)>())
+                    return false;
+            } else if (test_holds<AllShared>(loop, step)) {
+                if (threadIdx.x == 0)
+                    loop.gpu.mailbox->exit = loop.exits[number];
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+template <bool AllShared, class Scope, class... Cases>
+__device__ __forceinline__ void run_loop(const Scope &scope, const ResolvedLoop &loop) {
+    constexpr int rounds_between_polls = 64;
+    __shared__ StopPoll poll;
+    if (threadIdx.x == 0)
+        poll.restart();
+    for (int64_t left = loop.rounds;; left -= rounds_between_polls) {
+        const int rounds = left < rounds_between_polls ? left : rounds_between_polls;
+        if (!run_rounds<AllShared, Scope, Cases...>(scope, loop, rounds) || left == rounds ||
+            __syncthreads_or(threadIdx.x == 0 && poll.is_requested(loop.gpu.mailbox)))
+            return;
+    }
+}
+
+template <bool AllShared, class Scope, class... Cases>
+__global__ __launch_bounds__(loop_kernel_threads,
+                             1) void loop_kernel(const __grid_constant__ Scope scope,
+                                                 const __grid_constant__ ResolvedLoop loop) {
+    start_kernel<(Cases::can_fail || ...)>(loop.gpu);
+#pragma unroll 1
+    for (int k = 1; k <= loop.area_count; k++)
+        copy_area(shared_memory() + loop.areas[k].offset, loop.areas[k].data,
+                  loop.areas[k].copied_in);
+    __syncthreads();
+    run_loop<AllShared, Scope, Cases...>(scope, loop);
+#pragma unroll 1
+    for (int k = 1; k <= loop.area_count; k++)
+        copy_area(loop.areas[k].data, shared_memory() + loop.areas[k].offset,
+                  loop.areas[k].copied_out);
+}
+
+/* Assigns shared memory to the areas that fit in `room` bytes, and returns the bytes used. Written
+ * areas come first, because the cache serves read-only ones well. */
+inline size_t assign_shared_memory(const hyc_loop_kernel &loop, size_t room,
+                                   ResolvedLoop &resolved) {
+    size_t taken = first_shared_offset;
+    for (const bool written : {true, false}) {
+        for (int k = 1; k <= loop.area_count; k++) {
+            if (loop.areas[k].written != written)
+                continue;
+            char *const data = static_cast<char *>(loop.areas[k].data);
+            const size_t bytes = loop.areas[k].bytes, end = taken + round_up(bytes, wide_bytes);
+            if (end <= room) {
+                resolved.areas[k] = {data, loop.areas[k].blank ? 0 : uint32_t(bytes),
+                                     written ? uint32_t(bytes) : 0, SharedOffset(taken)};
+                taken = end;
+            } else {
+                resolved.areas[k] = {data, 0, 0, SharedOffset(2 * k + 1)};
+            }
+        }
+    }
+    resolved.area_count = loop.area_count;
+    return taken;
+}
+
+inline void resolve_steps(const hyc_loop_kernel &loop, ResolvedLoop &resolved) {
+    for (int k = 0; k < loop.operand_count; k++)
+        resolved.operands[k] = {resolved.areas[loop.operands[k].from].offset,
+                                resolved.areas[loop.operands[k].to].offset};
+    for (int k = 0; k < loop.step_count; k++) {
+        const auto &step = loop.steps[k];
+        if (step.loop_case)
+            resolved.steps[k] = {step.loop_case, step.members, uint32_t(step.count),
+                                 uint32_t(step.first_operand)};
+        else
+            resolved.steps[k] = {0, !step.negate, uint32_t(step.count),
+                                 resolved.areas[step.flag].offset};
+        resolved.exits[k] = step.exit;
+    }
+    resolved.step_count = loop.step_count;
+}
+
+inline unsigned threads_for(const ResolvedLoop &loop) {
+    unsigned threads = warp_threads;
+    for (int k = 0; k < loop.step_count; k++)
+        while (threads < loop.steps[k].count && threads < loop_kernel_threads)
+            threads += warp_threads;
+    return threads;
+}
+
+/* The dynamic shared memory that the kernel may have on the current GPU; 0 if CUDA fails. */
+template <class Kernel>
+size_t raise_shared_limit(Kernel *kernel) {
+    int gpu, limit;
+    cudaFuncAttributes attributes;
+    if (cudaGetDevice(&gpu) ||
+        cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu) ||
+        cudaFuncGetAttributes(&attributes, kernel))
+        return 0;
+    limit -= attributes.sharedSizeBytes;
+    return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, limit) ? 0
+                                                                                            : limit;
+}
+
+/* The function of hyc_kernels that launches the loop kernel. */
+template <class... Cases, class Scope>
+hyc_status launch_loop_kernel(const Scope &scope, const hyc_loop_kernel *loop,
+                              const hyc_frame *frame, hyc_call *) {
+    ResolvedLoop resolved = {};
+    auto *kernel = loop_kernel<true, Scope, Cases...>;
+    size_t shared_bytes = assign_shared_memory(*loop, SIZE_MAX, resolved);
+    if (shared_bytes > default_shared_bytes && shared_bytes > raise_shared_limit(kernel)) {
+        kernel = loop_kernel<false, Scope, Cases...>;
+        shared_bytes = assign_shared_memory(*loop, raise_shared_limit(kernel), resolved);
+    }
+    resolve_steps(*loop, resolved);
+    resolved.rounds = loop->rounds;
+    resolved.gpu = *frame->gpu;
+    return launch(kernel, {1, threads_for(resolved), shared_bytes}, frame->gpu, frame->queue, false,
+                  scope, resolved);
+}
+
+} // namespace hyc::loops
+
+#endif
