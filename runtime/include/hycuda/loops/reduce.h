@@ -7,6 +7,15 @@
 #include <limits.h>
 #include <math.h>
 
+/* `yes` if the condition holds, and else `no`. GCC is two to three times faster with masks than
+ * with a conditional here, and Clang a little slower. */
+#ifdef __clang__
+#define HYC_SELECT(Key, condition, yes, no) ((condition) ? (yes) : (no))
+#else
+#define HYC_SELECT(Key, condition, yes, no)                                                        \
+    ((-(Key)(condition) & (yes)) | (~-(Key)(condition) & (no)))
+#endif
+
 /* Floating-point minima and maxima are taken over keys: integers in the order of the values. A NaN
  * gets the key that always wins, which is again the key of a NaN. */
 #define HYC_DEFINE_KEYS(T, Key, highest)                                                           \
@@ -17,7 +26,8 @@
     static inline Key hyc_##T##_key(T real, hyc_mode mode) {                                       \
         const Key bits = (hyc_##T##_bits){.real = real}.bits;                                      \
         const Key winner = mode == HYC_MAX ? (highest) : ~(highest);                               \
-        return real != real ? winner : bits < 0 ? bits ^ (highest) : bits;                         \
+        const Key ordered = bits ^ HYC_SELECT(Key, bits < 0, highest, 0);                          \
+        return HYC_SELECT(Key, real != real, winner, ordered);                                     \
     }                                                                                              \
     static inline T hyc_##T##_of_key(Key key) {                                                    \
         return (hyc_##T##_bits){.bits = key < 0 ? key ^ (highest) : key}.real;                     \
