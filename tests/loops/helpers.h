@@ -46,9 +46,11 @@ static inline HYC_CALLABLE void answer_all(double *answers, float x, int four, f
 }
 
 /* For the host alone, so it may use what the GPU lacks. */
+#ifndef __CUDACC__
 static inline double on_the_host(phase z, const struct precise *p) {
     const long double sum = p->values[0] + p->values[1];
     return (double)sum + (z * (float _Complex)2 == z);
 }
+#endif
 
 #endif

@@ -87,6 +87,23 @@ START_TEST(fusion_rounds_without_our_flags)
 }
 END_TEST
 
+/* Each y is the greatest x, or 1 for a NaN. The two compilers have different code for the keys. */
+static const char *const maxima[][2] = {
+    {"-2 - k", "-2 -2"}, {"k - 900", "98 98"}, {"k == 500 ? -__builtin_nanf(\"\") : k", "1 1"}};
+
+START_TEST(a_float_maximum_orders_signs_and_keeps_nan)
+{
+    const char *compiler = compilers[_i % COUNT_OF(compilers)];
+    const char *const *maximum = maxima[_i / COUNT_OF(compilers)];
+    skip_unless(text("command -v %s", compiler));
+    generate("", "%% x (i) : float, n  y (o) : float, n  most : float, 1 %%\n"
+                 "f : x (r), most (max) %for (i < n) { most = x; }\n"
+                 "g : most (r), y (w) %for (i < n) { y = isnan(most) ? 1 : most; }\n"
+                 "%% %order: %default\n");
+    ck_assert_str_eq(range_of_y(text("%s -O3", compiler), maximum[0]), maximum[1]);
+}
+END_TEST
+
 static const struct {
     const char *helpers, *body, *place, *cause;
 } refused_by_c[] = {
@@ -211,16 +228,45 @@ START_TEST(nvcc_refuses)
                       result.output);
 }
 END_TEST
+
+/* nvcc itself accepts each of these. The mistake is on line 3 of the header. */
+static const char *const hidden_complex[] = {
+    "typedef number alias;\n" HELPER "g(float x) { alias z = x; return __real__(z * z); }",
+    "struct box { number z; };\n" HELPER
+    "g(float x) { struct box b = {x}; return __real__(b.z * b.z); }",
+    "union both { float f; number z; };\n" HELPER
+    "g(float x) { union both b = {x}; b.z *= b.z; return b.f; }",
+    HELPER "g(number z) { return __real__(z * z); }",
+    HELPER "g(float x) { struct { number z; } b = {x}; return __real__(b.z * b.z); }",
+    HELPER "g(float x) { return __real__((float _Complex)x * x); }",
+};
+
+START_TEST(complex_arithmetic_cannot_hide_in_a_helper)
+{
+    skip_unless("command -v nvcc");
+    generate(text("typedef float _Complex number;\n%s", hidden_complex[_i]),
+             with_body("y = g(x);"));
+    const outcome result = run_nvcc("-c");
+    ck_assert_int_ne(result.status, 0);
+    write_file("log", result.output);
+    ck_assert_msg(run("grep -q 'helpers.h[:(]3.*error.*deprecated' log").status == 0, "%.3000s",
+                  result.output);
+}
+END_TEST
 #endif
 
 TEST_GROUP(portable, NEEDS_NOTHING) {
     tcase_add_loop_test(tests, a_header_may_bring_its_own_maths, 0,
                         COUNT_OF(headers) * COUNT_OF(compilers));
     tcase_add_loop_test(tests, fusion_rounds_without_our_flags, 0, COUNT_OF(compilers));
+    tcase_add_loop_test(tests, a_float_maximum_orders_signs_and_keeps_nan, 0,
+                        COUNT_OF(maxima) * COUNT_OF(compilers));
     tcase_add_loop_test(tests, the_c_compiler_refuses, 0, COUNT_OF(refused_by_c));
     tcase_add_test(tests, only_a_body_for_the_gpu_refuses_a_complex_buffer);
     tcase_add_test(tests, an_exception_from_a_stub_in_cpp_fails_only_that_call);
 #ifdef HYC_WITH_CUDA
     tcase_add_loop_test(tests, nvcc_refuses, 0, COUNT_OF(refused_by_nvcc));
+    tcase_add_loop_test(tests, complex_arithmetic_cannot_hide_in_a_helper, 0,
+                        COUNT_OF(hidden_complex));
 #endif
 }

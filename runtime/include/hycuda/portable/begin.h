@@ -33,16 +33,27 @@
 /* long double: nvcc warns, and takes it for a double. */
 #pragma nv_diag_error 20208
 
-/* nvcc drops complex arithmetic with no warning at all. But its pass for the GPU reports the use
- * of a deprecated name in GPU code, and only there, so each complex name is declared as one. */
-#ifdef __CUDA_ARCH__
+/* nvcc drops complex arithmetic with no warning at all. But it reports the use of a deprecated name
+ * in the body of a GPU function, so each complex name is declared as one. */
+#if defined(__CUDA_ARCH__) || defined(HYC_BODY_KERNELS)
 #pragma nv_diag_error 1444
-#pragma nv_diag_suppress 1835 /* the attribute means nothing in a cast */
 #pragma push_macro("_Complex")
 #pragma push_macro("__complex__")
 #undef _Complex
 #undef __complex__
-#define _Complex _Complex __attribute__((deprecated("the GPU cannot compute with complex types")))
+#define _Complex                                                                                   \
+    _Complex __attribute__((deprecated("the GPU cannot compute with complex types; put code for "  \
+                                       "the CPU alone under #ifndef __CUDACC__")))
 #define __complex__ _Complex
+
+/* That misses a name in a typedef, a member or a signature, and the attribute does not apply in a
+ * cast. So in X_kernels.cu the host's compiler refuses every use of such a name, and casts are
+ * errors. Other files may need these in their host code. */
+#ifdef HYC_BODY_KERNELS
+#pragma GCC diagnostic error "-Wdeprecated-declarations"
+#pragma nv_diag_error 1835
+#else
+#pragma nv_diag_suppress 1835
+#endif
 #endif
 #endif

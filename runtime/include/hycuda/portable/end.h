@@ -2,7 +2,7 @@
  * except that in C `abs` does not truncate and `signbit` gives 0 or 1. */
 
 #ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) || defined(HYC_BODY_KERNELS)
 #pragma pop_macro("_Complex")
 #pragma pop_macro("__complex__")
 #endif
