@@ -85,7 +85,7 @@ bool find_file(changes *self, const char *path, file *found) {
     FILE *stream = fopen(path, "rb");
     if (!stream)
         return cannot("read", path);
-    char *text = arena_alloc(self->memory, status.st_size + 1);
+    char *text = hyc_take(self->memory, status.st_size + 1);
     *found = (file){path, text, fread(text, 1, status.st_size, stream), status.st_mode & 0777};
     bool whole = !ferror(stream) || cannot("read", path);
     fclose(stream);

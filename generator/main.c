@@ -12,7 +12,7 @@ static bool act_on_spec(const options *asked) {
         done = generate(&memory, spec, asked);
     if (done && asked->action == ACTION_EXPLAIN)
         done = explain(&memory, spec, &asked->explain, stdout, stderr);
-    arena_free(&memory);
+    hyc_arena_free(&memory);
     return done;
 }
 

@@ -54,7 +54,7 @@ typedef enum size_origin {
 /* Several names may stand for one size. */
 typedef struct model_named_size {
     const char *name;
-    int row; /* its number in algorithm.sizes */
+    int number; /* in algorithm.sizes */
     size_origin origin;
 } model_named_size;
 

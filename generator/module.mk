@@ -1,4 +1,4 @@
-# The generator links the parser and the CPU runtime, whose planner it consults, but never CUDA.
+# Of the runtime, the generator links only the planner, which it consults, and what lies below it.
 SKELETONS := $(sort $(shell find skeletons -type f))
 GENERATOR_SOURCES := $(filter-out generator/main.c,$(wildcard generator/*.c generator/*/*.c))
 
@@ -6,9 +6,12 @@ GENERATOR_SOURCES := $(filter-out generator/main.c,$(wildcard generator/*.c gene
 GENERATOR_OBJECTS := $(call objects,$(GENERATOR_SOURCES)) $(BUILD)/obj/skeletons.o $(PARSER_OBJECTS)
 
 all: $(BUILD)/bin/hycuda
-$(BUILD)/bin/hycuda: $(call objects,generator/main.c) $(GENERATOR_OBJECTS) $(LIBHYCUDA)
+$(BUILD)/bin/hycuda: $(call objects,generator/main.c) $(GENERATOR_OBJECTS) $(BUILD)/obj/planner.a
 	@mkdir -p $(@D)
 	$(LINK) $^ -o $@ -fopenmp -lm
+
+$(BUILD)/obj/planner.a: $(call objects,$(wildcard runtime/base/*.c runtime/plan/*.c))
+	rm -f $@ && $(AR) qcs $@ $^
 
 $(BUILD)/obj/skeletons.c: generator/embed-skeletons $(SKELETONS) $(sort $(dir $(SKELETONS)))
 	@mkdir -p $(@D)

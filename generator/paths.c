@@ -65,14 +65,14 @@ bool path_is_plain(const char *path) {
 }
 
 char *path_encode(arena *memory, const char *path) {
-    char *text = arena_alloc(memory, 3 * strlen(path) + 1);
+    char *text = hyc_take(memory, 3 * strlen(path) + 1);
     for (char *end = text; *path; path++)
         end += sprintf(end, is_plain(*path) ? "%c" : "%%%02X", (unsigned char)*path);
     return text;
 }
 
 char *path_decode(arena *memory, const char *text, size_t length) {
-    char *path = arena_alloc(memory, length + 1), *end = path;
+    char *path = hyc_take(memory, length + 1), *end = path;
     for (size_t k = 0; k < length; k++) {
         if (text[k] == '%' && k + 2 < length) {
             *end++ = (char)strtol((char[]){text[k + 1], text[k + 2], '\0'}, NULL, 16);

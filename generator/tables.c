@@ -2,7 +2,7 @@
 #include "generator/describe.h"
 
 #include "generator/paths.h"
-#include "tools/outline.h"
+#include "generator/transfer_notes.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -13,22 +13,22 @@ static bool is_word(const char *text) {
     return !*text;
 }
 
-/* The enumerator of a row of the sizes. */
-static const char *row_name(const description *self, int row) {
-    const char *text = self->spec->algorithm.sizes[row].text;
+/* The enumerator of a size. */
+static const char *size_name(const description *self, int number) {
+    const char *text = self->spec->algorithm.sizes[number].text;
     return is_word(text) ? scope_format(self->names, "Size_%s", text)
-                         : scope_format(self->names, "Expression_%d", row);
+                         : scope_format(self->names, "Expression_%d", number);
 }
 
 static const char *buffer_name(const description *self, int buffer) {
     return scope_format(self->names, "Buffer_%s", self->spec->algorithm.buffers[buffer].name);
 }
 
-static void list_rows(const description *self, scope *owner, const char *list, const int *rows,
-                      int count) {
+static void list_sizes(const description *self, scope *owner, const char *list, const int *numbers,
+                       int count) {
     set_list(owner, list);
     for (int k = 0; k < count; k++)
-        set_text(add_item(owner, list), "row", "%s", row_name(self, rows[k]));
+        set_text(add_item(owner, list), "size", "%s", size_name(self, numbers[k]));
 }
 
 static void describe_defaults(const description *self) {
@@ -45,16 +45,16 @@ static void describe_defaults(const description *self) {
     }
 }
 
-static void describe_size(const description *self, int row) {
+static void describe_size(const description *self, int number) {
     static const char *const rules[] = {
         [HYC_SIZE_GIVEN] = "GIVEN",         [HYC_SIZE_CONSTANT] = "CONSTANT",
         [HYC_SIZE_PARAMETER] = "PARAMETER", [HYC_SIZE_ADD] = "ADD",
         [HYC_SIZE_SUBTRACT] = "SUBTRACT",   [HYC_SIZE_MULTIPLY] = "MULTIPLY",
         [HYC_SIZE_DIVIDE] = "DIVIDE",       [HYC_SIZE_MODULO] = "MODULO"};
-    const hyc_size *size = &self->spec->algorithm.sizes[row];
-    const model_size *source = &self->spec->sizes[row];
+    const hyc_size *size = &self->spec->algorithm.sizes[number];
+    const model_size *source = &self->spec->sizes[number];
     scope *item = add_item(self->names, "sizes");
-    set_text(item, "row", "%s", row_name(self, row));
+    set_text(item, "size", "%s", size_name(self, number));
     set_text(item, "text", "%s", c_string(item, size->text));
     set_text(item, "rule", "HYC_SIZE_%s", rules[size->rule]);
     set_text(item, "constant", "%s", source->constant ? source->constant : "");
@@ -64,8 +64,8 @@ static void describe_size(const description *self, int row) {
         set_text(item, "parameter", "%s", self->spec->parameters[source->parameter].name);
         set_text(item, "type", "%s", self->spec->parameters[source->parameter].type_name);
     } else if (size->rule >= HYC_SIZE_ADD) {
-        set_text(item, "left", "%s", row_name(self, size->left));
-        set_text(item, "right", "%s", row_name(self, size->right));
+        set_text(item, "left", "%s", size_name(self, size->left));
+        set_text(item, "right", "%s", size_name(self, size->right));
     }
 }
 
@@ -77,7 +77,7 @@ static void describe_fields(const description *self) {
         if (size->origin != SIZE_CONSTANT) {
             scope *item = add_item(self->names, "fields");
             set_text(item, "field", "%s", size->name);
-            set_text(item, "row", "%s", row_name(self, size->row));
+            set_text(item, "size", "%s", size_name(self, size->number));
         }
     }
 }
@@ -94,7 +94,7 @@ static void describe_buffer(const description *self, int index) {
     scope *item = self->buffers[index];
     set_text(item, "role", "%s", roles[buffer->role].constant);
     set_text(item, "structure", "%s", roles[buffer->role].structure);
-    list_rows(self, item, "extents", buffer->extents, buffer->rank);
+    list_sizes(self, item, "extents", buffer->extents, buffer->rank);
 }
 
 static void describe_routine(const description *self, int index) {
@@ -110,7 +110,7 @@ static void describe_routine(const description *self, int index) {
     set_text(item, "access_count", "%d", routine->access_count);
     set_text(item, "rank", "%d", routine->rank);
     set_flag(item, "cpu_body", routine->flags & HYC_CPU_BODY);
-    list_rows(self, item, "bounds", routine->bounds, routine->rank);
+    list_sizes(self, item, "bounds", routine->bounds, routine->rank);
     set_list(item, "flags");
     for (size_t k = 0; k < COUNT_OF(flags); k++)
         if (routine->flags & flags[k].bit)
@@ -123,7 +123,7 @@ static const char *target_name(const description *self, const hyc_step *step) {
         return scope_format(self->names, "Routine_%s",
                             self->spec->algorithm.routines[step->target].name);
     case HYC_REPEAT:
-        return row_name(self, step->target);
+        return size_name(self, step->target);
     case HYC_ELSE:
     case HYC_END:
         return "";
@@ -150,35 +150,27 @@ static scope *describe_step(const description *self, const hyc_step *step, int d
     return item;
 }
 
-typedef struct order {
-    const description *described;
-    scope **steps; /* and last the outermost scope, for the return */
-} order;
-
-static void note_transfer(void *user, int step, int buffer, hyc_device to) {
-    const order *self = user;
-    scope *note = add_item(self->steps[step], "notes");
-    set_text(note, "buffer", "%s", self->described->spec->algorithm.buffers[buffer].name);
-    set_text(note, "destination", "%s", to == HYC_GPU ? "GPU" : "CPU");
-    set_flag(self->described->names, "transfers", true);
-}
-
 static void describe_order(const description *self) {
     const hyc_algorithm *algorithm = &self->spec->algorithm;
-    order notes = {self, ARENA_NEW(scope_arena(self->names), scope *, algorithm->step_count + 1)};
+    /* The last is the outermost scope, for the return. */
+    scope **steps = ARENA_NEW(scope_arena(self->names), scope *, algorithm->step_count + 1);
     set_list(self->names, "steps");
     for (int k = 0, depth = 0; k < algorithm->step_count; k++) {
         hyc_step_kind kind = algorithm->steps[k].kind;
         depth -= kind == HYC_ELSE || kind == HYC_END;
-        notes.steps[k] = describe_step(self, &algorithm->steps[k], depth);
+        steps[k] = describe_step(self, &algorithm->steps[k], depth);
         depth += kind == HYC_REPEAT || kind == HYC_IF || kind == HYC_ELSE;
     }
-    notes.steps[algorithm->step_count] = self->names;
+    steps[algorithm->step_count] = self->names;
     for (int k = 0; k <= algorithm->step_count; k++)
-        set_list(notes.steps[k], "notes");
-    set_flag(self->names, "transfers", false);
-    /* The notes are only comments, so the code is right without them. */
-    (void)hyc_outline(algorithm, note_transfer, &notes);
+        set_list(steps[k], "notes");
+    crossing_list notes = find_transfer_notes(scope_arena(self->names), algorithm);
+    set_flag(self->names, "transfers", notes.count > 0);
+    for (int k = 0; k < notes.count; k++) {
+        scope *note = add_item(steps[notes.items[k].step], "notes");
+        set_text(note, "buffer", "%s", algorithm->buffers[notes.items[k].buffer].name);
+        set_text(note, "destination", "%s", hyc_side_name(notes.items[k].to));
+    }
 }
 
 static void add_assertion(const description *self, const char *condition, const char *message) {

@@ -91,7 +91,7 @@ static const char *find_missing(job *self, const side *device, const char *text,
 /* `addition` after `text`, with the line ends that `text` has. */
 static const char *append(arena *memory, const char *text, const char *addition) {
     bool crlf = strstr(text, "\r\n");
-    char *whole = arena_alloc(memory, strlen(text) + 2 * strlen(addition) + 1);
+    char *whole = hyc_take(memory, strlen(text) + 2 * strlen(addition) + 1);
     for (char *end = stpcpy(whole, text); *addition; *end++ = *addition++)
         if (crlf && *addition == '\n')
             *end++ = '\r';

@@ -1,23 +1,18 @@
-/* Memory that lives as long as one compilation and is freed at once. */
+/* Arrays and strings that live as long as one compilation. */
 #ifndef PARSER_ARENA_H
 #define PARSER_ARENA_H
 
+#include "base/arena.h"
+
 #include <stdarg.h>
-#include <stddef.h>
 
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
-/* All zeros is an empty arena. */
-typedef struct arena {
-    struct arena_block *blocks;
-} arena;
+/* The limits on a spec bound its size, so it has no escape: running out ends the program. */
+typedef hyc_arena arena;
 
-/* Zeroed memory. The limits on a spec bound the total, so running out ends the program. */
-__attribute__((returns_nonnull)) void *arena_alloc(arena *arena, size_t bytes);
-void arena_free(arena *arena);
-
-#define ARENA_NEW(arena, type, count) ((type *)arena_alloc(arena, sizeof(type) * (count)))
+#define ARENA_NEW(arena, type, count) ((type *)hyc_take(arena, sizeof(type) * (count)))
 
 /* Adds a zeroed element to an array that started as NULL and 0, and gives its address. The array
  * may move. */

@@ -17,7 +17,7 @@ const char *source_init(source *source, arena *arena, const char *path, const ch
     if (is_utf16(bytes, length))
         return "the file is UTF-16, or no text at all; save the spec as UTF-8";
 
-    char *text = arena_alloc(arena, length + 1);
+    char *text = hyc_take(arena, length + 1);
     int used = 0, lines = 1;
     for (size_t i = length >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0; i < length; i++) {
         char byte = bytes[i];

@@ -1,7 +1,8 @@
 # libhycuda.a is all of the runtime that needs no CUDA. Whatever lies in a folder named cuda is in
 # libhycuda_cuda.a, which a program links first.
-RUNTIME_SOURCES := $(wildcard $(addprefix runtime/,core/*.c backends/*.c tools/*.c kit/*.c))
 CUDA_SOURCES := $(wildcard runtime/*/cuda/*.c runtime/*/cuda/*.cu)
+RUNTIME_SOURCES := $(filter-out $(CUDA_SOURCES) runtime/kit/programs/%,\
+                     $(wildcard runtime/*/*.c runtime/*/*/*.c))
 
 LIBHYCUDA := $(BUILD)/lib/libhycuda.a
 LIBHYCUDA_CUDA := $(if $(filter 1,$(CUDA)),$(BUILD)/lib/libhycuda_cuda.a)

@@ -4,7 +4,7 @@
 #ifndef GENERATOR_ANALYSIS_ANALYSIS_H
 #define GENERATOR_ANALYSIS_ANALYSIS_H
 
-#include "core/rules.h"
+#include "base/rules.h"
 #include "generator/analysis/table.h"
 #include "generator/model.h"
 #include "parser/spec_limits.h"

@@ -398,6 +398,6 @@ void check_bodies(analysis *a) {
         find_declarations(&b);
         check_uses(&b);
         check_hidden_inputs(&b);
-        arena_free(&b.scratch);
+        hyc_arena_free(&b.scratch);
     }
 }

@@ -39,7 +39,7 @@ void take_fingerprint(analysis *a) {
     }
     for (int i = 0; i < a->model->named_size_count; i++) {
         add_code(&hash, a->model->named_sizes[i].name);
-        ADD(&hash, a->model->named_sizes[i].row);
+        ADD(&hash, a->model->named_sizes[i].number);
     }
     for (int i = 0; i < a->spec->buffer_count; i++) {
         add_code(&hash, a->buffers[i].name);

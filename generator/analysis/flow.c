@@ -68,7 +68,7 @@ static int check_branches(flow *f, int step) {
     step = check_block(f, step + 1);
     for (int k = 0; k < count; k++)
         mark_written(f, first_branch[k]);
-    arena_free(&scratch);
+    hyc_arena_free(&scratch);
     return step;
 }
 

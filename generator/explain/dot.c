@@ -17,18 +17,18 @@ static void draw_runs(const graph *g, const hyc_plan *plan) {
     for (const hyc_op *op = plan->ops; op < plan->ops + plan->op_count; op++) {
         if (op->kind != HYC_OP_RUN)
             continue;
-        bool gpu = op->side == HYC_GPU_SIDE;
+        bool gpu = op->run.side == HYC_GPU_SIDE;
         for (int s = op->step; s <= last_step_of(op); s++)
             g->node_of[s] = op->step;
         fprintf(g->out, "    %d [label=\"%s\\n%s%s\", fillcolor=\"%s\"]\n", op->step,
                 steps_text(g->f, op->step, last_step_of(op)), gpu ? "GPU" : "CPU",
-                op->span > 1 ? ", fused" : "", gpu ? "#c7e9b4" : "#c6dbef");
+                op->run.steps > 1 ? ", fused" : "", gpu ? "#c7e9b4" : "#c6dbef");
     }
 }
 
 static void draw_nodes(const graph *g) {
     const forecast *f = g->f;
-    const hyc_flow *flow = &f->instance->flow;
+    const hyc_flow *flow = &f->flow;
     fprintf(g->out, "    %d [label=\"call\", shape=oval]\n", CALL);
     for (int b = 0; b < flow->block_count; b++) {
         if (f->plans[b])
@@ -57,7 +57,7 @@ static void draw_edge(const graph *g, int buffer, int node, const hyc_crossing *
             g->f->algorithm.buffers[buffer].name);
     if (crossing)
         fprintf(g->out, "\\n %zu bytes to the %s\", color=\"#cb181d\", penwidth=2]\n",
-                g->f->instance->bytes[buffer], crossing->to == HYC_GPU_SIDE ? "GPU" : "CPU");
+                g->f->cache.inputs.bytes[buffer], crossing->to == HYC_GPU_SIDE ? "GPU" : "CPU");
     else
         fputs("\"]\n", g->out);
 }
@@ -117,7 +117,7 @@ void print_dot(const forecast *f, FILE *out) {
             "    edge [fontname=Helvetica, fontsize=11]\n",
             a->name);
     draw_nodes(&g);
-    for (int b = 0; b < f->instance->flow.block_count; b++)
+    for (int b = 0; b < f->flow.block_count; b++)
         if (f->plans[b])
             draw_edges(&g, f->plans[b]);
     for (int b = 0; b < a->buffer_count; b++)

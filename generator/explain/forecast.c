@@ -1,8 +1,12 @@
 #include "generator/explain/forecast.h"
 
+#include "plan/sizes.h"
+
 #include <errno.h>
 #include <inttypes.h>
+#include <omp.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 enum { ASSUMED_SIZE = 1000, ASSUMED_ELEMENT_BYTES = 8 };
@@ -15,11 +19,6 @@ typedef struct guesses {
     const char **place; /* by buffer, or NULL */
 } guesses;
 
-static void *copy_of(arena *arena, const void *data, size_t bytes) {
-    void *copy = arena_alloc(arena, bytes);
-    return bytes ? memcpy(copy, data, bytes) : copy;
-}
-
 static bool parse_integer(const char *text, int64_t *value) {
     char *end;
     errno = 0;
@@ -28,13 +27,13 @@ static bool parse_integer(const char *text, int64_t *value) {
 }
 
 static hyc_status set_size(guesses *g, const model_named_size *named, const char *value) {
-    hyc_size *size = &g->sizes[named->row];
+    hyc_size *size = &g->sizes[named->number];
     if (named->origin == SIZE_DERIVED)
         return hyc_error(HYC_ERROR_ARGUMENT, "'%s' is worked out from other sizes; set those",
                          named->name);
     if (!parse_integer(value, &size->value))
         return hyc_error(HYC_ERROR_ARGUMENT, "'%s' is not an integer", value);
-    g->is_set[named->row] = true;
+    g->is_set[named->number] = true;
     return HYC_OK;
 }
 
@@ -76,8 +75,7 @@ static hyc_status apply_setting(const forecast *f, guesses *g, const char *setti
         return HYC_OK;
     hyc_set_error("'%s' is no size, buffer or sizeof(type) of this spec", name);
     for (int k = 0; k < m->named_size_count && k < HYC_MESSAGE_BYTES; k++)
-        hyc_set_error("%s%s %s", hyc_last_error(), k ? "," : "; its sizes are",
-                      m->named_sizes[k].name);
+        hyc_append_error("%s %s", k ? "," : "; its sizes are", m->named_sizes[k].name);
     return HYC_ERROR_ARGUMENT;
 }
 
@@ -113,94 +111,118 @@ static void settle_sizes(forecast *f, guesses *g) {
 }
 
 static hyc_status never_called(const hyc_frame *frame, hyc_call *call) {
-    (void)frame;
-    return hyc_fail(call, "a forecast runs nothing");
+    (void)frame, (void)call;
+    abort();
 }
 
-/* The planner asks whether a chain has a fused CPU function, and an instance whether a %gpu routine
- * has its GPU. */
+/* The planner asks whether a chain has a fused CPU function. */
 static void stand_in_for_code(forecast *f) {
     const model *m = f->model;
     hyc_algorithm *a = &f->algorithm;
-    hyc_chain *chains = copy_of(f->arena, m->chains, m->chain_count * sizeof *chains);
-    hyc_step *steps = copy_of(f->arena, a->steps, a->step_count * sizeof *steps);
-    hyc_routine *routines = copy_of(f->arena, a->routines, a->routine_count * sizeof *routines);
+    hyc_chain *chains = hyc_duplicate(f->arena, m->chains, m->chain_count * sizeof *chains);
+    hyc_step *steps = hyc_duplicate(f->arena, a->steps, a->step_count * sizeof *steps);
     for (int c = 0; c < m->chain_count; c++)
         chains[c].cpu = chains[c].member_count > 1 ? never_called : NULL;
     for (int s = 0; s < a->step_count; s++)
         steps[s].chain = steps[s].chain ? chains + (steps[s].chain - m->chains) : NULL;
-    for (int r = 0; r < a->routine_count; r++)
-        routines[r].flags &= ~HYC_GPU_ONLY;
     a->steps = steps;
-    a->routines = routines;
 }
 
-static void place_arrays(hyc_instance *self, const guesses *g) {
-    for (int b = 0; b < self->algorithm->buffer_count; b++) {
+static void place_arrays(const forecast *f, const guesses *g, hyc_memory *memory,
+                         hyc_residency *state) {
+    for (int b = 0; b < f->algorithm.buffer_count; b++) {
         const char *place = g->place[b] ? g->place[b] : "plain";
-        bool on_gpu = strcasecmp(place, "gpu") == 0;
-        hyc_side side = on_gpu ? HYC_GPU_SIDE : HYC_CPU_SIDE;
+        hyc_side side = strcasecmp(place, "gpu") == 0 ? HYC_GPU_SIDE : HYC_CPU_SIDE;
+        state[b] = HYC_UNWRITTEN;
         if (g->buffers[b].role != HYC_STATE) {
-            self->memory[b] = on_gpu                             ? HYC_ON_GPU
-                              : strcasecmp(place, "pinned") == 0 ? HYC_PINNED
-                                                                 : HYC_PLAIN;
+            memory[b] = side == HYC_GPU_SIDE               ? HYC_ON_GPU
+                        : strcasecmp(place, "pinned") == 0 ? HYC_PINNED
+                                                           : HYC_PLAIN;
         } else if (strcasecmp(place, "zeros") != 0) {
-            self->state_at[b].area[side] = hyc_home(b, side);
-            self->state_at[b].written = true;
+            state[b].area[side] = hyc_home(b, side);
+            state[b].written = true;
         }
     }
 }
 
 static hyc_status plan(forecast *f, const guesses *g, const char *policy_text) {
-    const hyc_algorithm *stated = &f->model->algorithm;
-    hyc_device *policy = ARENA_NEW(f->arena, hyc_device, stated->routine_count);
-    for (int r = 0; r < stated->routine_count; r++)
-        policy[r] = HYC_CPU;
-    HYC_PASS(hyc_create(&f->instance, &f->algorithm, NULL, policy, NULL));
-    hyc_instance *self = f->instance;
-    HYC_PASS(hyc_bind_static(self));
-    HYC_PASS(hyc_parse_policy(stated, policy, policy_text ? policy_text : ""));
-    HYC_PASS(hyc_resolve_policy(stated, policy, self->policy));
-    for (int r = 0; r < stated->routine_count; r++)
-        self->sides[r] = self->policy[r] == HYC_GPU ? HYC_GPU_SIDE : HYC_CPU_SIDE;
-    place_arrays(self, g);
-    self->layout.simulated = false;
-    HYC_PASS(hyc_program_start(&self->program, &self->layout, self->state_at));
-    f->plans = ARENA_NEW(f->arena, const hyc_plan *, self->flow.block_count);
+    const hyc_algorithm *a = &f->algorithm;
+    hyc_sizing sizing = {a, NULL, ARENA_NEW(f->arena, const size_t *, a->buffer_count),
+                         ARENA_NEW(f->arena, int64_t, a->size_count),
+                         ARENA_NEW(f->arena, const char *, a->size_count)};
+    size_t *bytes = HYC_NEW(f->arena, bytes, a->buffer_count);
+    hyc_evaluate_sizes(&sizing);
+    HYC_RETURN_IF_ERROR(hyc_check_sizes(&sizing, bytes));
+    hyc_device *asked = HYC_NEW(f->arena, asked, a->routine_count);
+    HYC_RETURN_IF_ERROR(hyc_parse_policy(a, asked, policy_text ? policy_text : ""));
+    HYC_RETURN_IF_ERROR(
+        hyc_resolve_policy(a, asked, HYC_NEW(f->arena, f->policy, a->routine_count)));
+    hyc_side *sides = HYC_NEW(f->arena, sides, a->routine_count);
+    for (int r = 0; r < a->routine_count; r++)
+        sides[r] = f->policy[r] == HYC_GPU ? HYC_GPU_SIDE : HYC_CPU_SIDE;
+    hyc_memory *memory = HYC_NEW(f->arena, memory, a->buffer_count);
+    hyc_residency *state = HYC_NEW(f->arena, state, a->buffer_count);
+    place_arrays(f, g, memory, state);
+    hyc_flow_analyse(&f->flow, a, f->arena);
+    hyc_plan_inputs in = {
+        a,      &f->flow, sizing.sizes,          bytes,
+        memory, sides,    omp_get_max_threads(), .limits = hyc_default_limits(false)};
+    return hyc_cache_start(&f->cache, &in, state);
+}
+
+static hyc_status choose_plans(forecast *f) {
+    f->plans = ARENA_NEW(f->arena, const hyc_plan *, f->flow.block_count);
     /* The earliest, but within loops one that has been through them, as a call usually has. */
-    hyc_plan *p = self->program.oldest;
-    for (int b = 0; b < self->flow.block_count; b++) {
-        hyc_plan *earliest = self->program.of_block[b];
+    const hyc_plan *p = f->cache.plans.items[0];
+    for (int b = 0; b < f->flow.block_count; b++) {
+        const hyc_plan *earliest = f->cache.of_block[b];
         while (earliest && earliest->sibling)
             earliest = earliest->sibling;
-        hyc_plan *chosen = p && p->block == &self->flow.blocks[b] ? p : earliest;
+        const hyc_plan *chosen = p && p->block == &f->flow.blocks[b] ? p : earliest;
         f->plans[b] = chosen;
         /* A huge order is not all planned ahead. */
         for (int way = 0; chosen && way < 2; way++)
             if (!chosen->next[way] && chosen->block->next[way] > b)
-                HYC_PASS(hyc_next_plan(&self->program, chosen, way));
+                HYC_RETURN_IF_ERROR(hyc_next_plan(&f->cache, chosen, way));
         p = chosen ? chosen->next[0] : NULL;
     }
     return HYC_OK;
 }
 
+static hyc_status decide_loops(forecast *f) {
+    for (int k = 0; k < f->cache.plans.count; k++) {
+        int before = (int)(f->cache.plans.items[k]->block - f->flow.blocks) - 1;
+        if (before >= 0 && f->flow.blocks[before].loop == before)
+            HYC_RETURN_IF_ERROR(hyc_plan_loop(&f->cache, f->cache.plans.items[k]));
+    }
+    return HYC_OK;
+}
+
+const hyc_loop_plan *loop_on_gpu(const forecast *f, int opener) {
+    const hyc_loop_plan *earliest = NULL;
+    for (const hyc_plan *p = f->cache.of_block[opener + 1]; p; p = p->sibling)
+        if (p->loop && p->loop->method != HYC_HOST_LOOP)
+            earliest = p->loop;
+    return earliest;
+}
+
 hyc_status make_forecast(forecast *f, const explain_request *request) {
     hyc_algorithm *a = &f->algorithm;
     *a = f->model->algorithm;
-    guesses g = {copy_of(f->arena, a->sizes, a->size_count * sizeof *a->sizes),
-                 copy_of(f->arena, a->buffers, a->buffer_count * sizeof *a->buffers),
+    guesses g = {hyc_duplicate(f->arena, a->sizes, a->size_count * sizeof *a->sizes),
+                 hyc_duplicate(f->arena, a->buffers, a->buffer_count * sizeof *a->buffers),
                  ARENA_NEW(f->arena, bool, a->size_count),
                  ARENA_NEW(f->arena, const char *, a->buffer_count)};
     a->sizes = g.sizes;
     a->buffers = g.buffers;
-    a->is_static = false;
     for (int k = 0; k < request->setting_count; k++)
         if (apply_setting(f, &g, request->settings[k]) != HYC_OK)
-            return hyc_error(HYC_ERROR_ARGUMENT, "--set %s: %s", request->settings[k],
-                             hyc_last_error());
+            return hyc_prefix_error(HYC_ERROR_ARGUMENT, "--set %s", request->settings[k]);
     settle_sizes(f, &g);
     stand_in_for_code(f);
-    return plan(f, &g, request->policy);
+    HYC_RETURN_IF_ERROR(plan(f, &g, request->policy));
+    HYC_RETURN_IF_ERROR(choose_plans(f));
+    return decide_loops(f);
 }
 
 static bool reads(const hyc_routine *routine, int buffer) {
@@ -219,7 +241,7 @@ int reader_of(const forecast *f, const hyc_plan *plan, const hyc_crossing *cross
             *buffer = *buffer == step->target  ? step->other
                       : *buffer == step->other ? step->target
                                                : *buffer;
-        else if (f->instance->sides[step->target] == crossing->to &&
+        else if (f->cache.inputs.sides[step->target] == crossing->to &&
                  reads(&a->routines[step->target], *buffer))
             return s;
     }
@@ -227,7 +249,7 @@ int reader_of(const forecast *f, const hyc_plan *plan, const hyc_crossing *cross
 }
 
 int last_step_of(const hyc_op *op) {
-    return op->kind == HYC_OP_RUN ? op->step + op->span - 1 : op->reach;
+    return op->kind == HYC_OP_RUN ? op->step + op->run.steps - 1 : op->last_step;
 }
 
 const char *steps_text(const forecast *f, int first, int last) {
@@ -263,11 +285,11 @@ bool explain(arena *arena, const model *m, const explain_request *request, FILE 
     else if (request->dot)
         print_dot(&f, out);
     else if (request->plan)
-        hyc_print_plans(out, &f.instance->program);
+        hyc_print_plans(out, &f.cache);
     else
         print_text(&f, out);
     for (int k = 0; status != HYC_OK && k < f.assumption_count; k++)
         fprintf(messages, "hycuda: note: %s was assumed; --set changes it\n", f.assumptions[k]);
-    hyc_destroy(f.instance);
+    hyc_cache_free(&f.cache);
     return status == HYC_OK;
 }

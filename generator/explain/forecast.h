@@ -2,22 +2,27 @@
 #ifndef GENERATOR_FORECAST_H
 #define GENERATOR_FORECAST_H
 
-#include "core/instance.h"
 #include "generator/explain/explain.h"
+#include "plan/loops.h"
 
 typedef struct forecast {
     arena *arena;
     const model *model;
     hyc_algorithm algorithm; /* the model's, with every size a constant */
-    hyc_instance *instance;  /* has the sizes and the program */
-    const hyc_plan **plans;  /* by block: the first that a call can meet, or NULL */
+    hyc_flow flow;
+    hyc_device *policy; /* by routine */
+    hyc_plan_cache cache;
+    const hyc_plan **plans; /* by block: the first that a call can meet, or NULL */
     const char **assumptions;
     int assumption_count;
 } forecast;
 
-/* On failure the message is hyc_last_error(). The instance is the caller's to destroy either way.
+/* On failure the message is hyc_last_error(). The cache is the caller's to free either way.
  */
 hyc_status make_forecast(forecast *f, const explain_request *request);
+
+/* How the GPU runs the loop that a block opens, once its plans repeat; NULL if the host does. */
+const hyc_loop_plan *loop_on_gpu(const forecast *f, int opener);
 
 /* The step that a crossing is for: a run, a test, or step_count for the return.
  * `buffer` gets the name that swaps have given the contents by then. */

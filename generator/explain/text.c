@@ -20,23 +20,28 @@ static void print_crossing(const listing *l, const hyc_plan *plan, const hyc_cro
     int buffer, step = reader_of(l->f, plan, crossing, &buffer);
     const char *reason = step == a->step_count ? "it is a result"
                                                : TEXT("%s reads it", steps_text(l->f, step, step));
+    if (step < a->step_count && a->steps[step].kind == HYC_BREAK &&
+        loop_on_gpu(l->f, plan->block->loop))
+        reason = "only once the GPU has ended the loop, since it tests the flag itself";
     if (buffer != crossing->buffer)
         reason = TEXT("%s, as %s", reason, a->buffers[buffer].name);
     line(l, crossing->to == HYC_GPU_SIDE ? "to GPU" : "to CPU",
          TEXT("%s, %zu bytes: %s", a->buffers[crossing->buffer].name,
-              l->f->instance->bytes[crossing->buffer], reason));
+              l->f->cache.inputs.bytes[crossing->buffer], reason));
 }
 
 /* Why `step` is not one function with the steps from `first` to the one before it. */
 static const char *why_apart(const listing *l, int first, int step) {
     const hyc_algorithm *a = &l->f->algorithm;
-    const hyc_layout *layout = &l->f->instance->layout;
+    const hyc_plan_inputs *in = &l->f->cache.inputs;
     int before = a->steps[step - 1].target, after = a->steps[step].target;
-    if (layout->sides[before] != layout->sides[after])
+    if (in->sides[before] != in->sides[after])
         return "they are on different devices";
-    if (!hyc_runs_body(layout, before) || !hyc_runs_body(layout, after))
-        return TEXT("%s is hand-written",
-                    a->routines[hyc_runs_body(layout, before) ? after : before].name);
+    if (!hyc_is_body_on(in, before, in->sides[before]) ||
+        !hyc_is_body_on(in, after, in->sides[after]))
+        return TEXT(
+            "%s is hand-written",
+            a->routines[hyc_is_body_on(in, before, in->sides[before]) ? after : before].name);
     for (int s = step - 1; s >= first; s--) {
         const hyc_routine *earlier = &a->routines[a->steps[s].target];
         int obstacle = hyc_obstacle(earlier, &a->routines[after]);
@@ -54,13 +59,12 @@ static const char *why_apart(const listing *l, int first, int step) {
 static void print_run(const listing *l, const hyc_op *run, const hyc_op *stage) {
     const hyc_algorithm *a = &l->f->algorithm;
     const char *text = steps_text(l->f, run->step, last_step_of(run));
-    if (run->span > 1)
+    if (run->run.steps > 1)
         text = TEXT("%s, fused", text);
     if (stage)
-        text = TEXT("%s, in %" PRId64 " slices%s", text,
-                    (stage->count + stage->length - 1) / stage->length,
+        text = TEXT("%s, in %" PRId64 " slices%s", text, hyc_slice_count(&stage->stage),
                     run->step > stage->step ? " with the above" : "");
-    line(l, run->side == HYC_GPU_SIDE ? "GPU" : "CPU", text);
+    line(l, run->run.side == HYC_GPU_SIDE ? "GPU" : "CPU", text);
     int next = last_step_of(run) + 1, first = next - 1 - a->steps[next - 1].member;
     if (next < a->step_count && a->steps[next].kind == HYC_RUN &&
         (a->steps[next].chain || a->steps[next - 1].chain))
@@ -74,9 +78,9 @@ static void print_swaps(const listing *l, const hyc_plan *plan, int step) {
         line(l, "", steps_text(l->f, step, step));
 }
 
-/* A download that rides with its routine is planned before it, but reads better after. */
+/* A download that is a part of its routine is planned before it, but reads better after. */
 static bool is_due(const hyc_plan *plan, const hyc_crossing *crossing, int op) {
-    bool trails = crossing->rides && crossing->to == HYC_CPU_SIDE;
+    bool trails = crossing->in_stage && crossing->to == HYC_CPU_SIDE;
     return op == plan->op_count ||
            (crossing->op <= op && (!trails || plan->ops[op].step > crossing->step));
 }
@@ -99,7 +103,7 @@ static void print_plan(const listing *l, const hyc_plan *plan) {
             first += c == first && printed[c];
         }
         if (op) {
-            print_run(l, op, stage && op <= stage + stage->span ? stage : NULL);
+            print_run(l, op, stage && op < hyc_next_op(stage) ? stage : NULL);
             print_swaps(l, plan, last_step_of(op) + 1);
         }
     }
@@ -115,8 +119,7 @@ static bool have_same_crossings(const hyc_plan *a, const hyc_plan *b) {
 
 /* What crosses depends on what ran before. The latest plan is usually the settled one. */
 static void print_variant(const listing *l, const hyc_plan *plan) {
-    const hyc_instance *self = l->f->instance;
-    const hyc_plan *other = self->program.of_block[plan->block - self->flow.blocks];
+    const hyc_plan *other = l->f->cache.of_block[plan->block - l->f->flow.blocks];
     while (other && have_same_crossings(plan, other))
         other = other->sibling;
     if (!other)
@@ -131,45 +134,68 @@ static void print_variant(const listing *l, const hyc_plan *plan) {
     line(l, "", text);
 }
 
+static void print_loop(const listing *l, int opener) {
+    const hyc_plan_inputs *in = &l->f->cache.inputs;
+    const hyc_block *blocks = l->f->flow.blocks;
+    const hyc_step *steps = l->f->algorithm.steps;
+    bool uses_gpu = false;
+    for (int s = blocks[opener].end; s < blocks[blocks[opener].next[1]].first; s++)
+        uses_gpu |= steps[s].kind == HYC_RUN && in->sides[steps[s].target] == HYC_GPU_SIDE;
+    const hyc_loop_plan *loop = loop_on_gpu(l->f, opener);
+    int step = hyc_step_for_host(in, opener);
+    if (loop)
+        line(l, "",
+             TEXT("  the GPU runs this loop by itself, as %s",
+                  loop->method == HYC_KERNEL_LOOP ? "one kernel" : "a graph"));
+    else if (uses_gpu && step >= 0)
+        line(l, "",
+             TEXT("  the host queues each round: %s",
+                  step > blocks[opener].end + in->limits.loop_steps
+                      ? "the loop is too long for a graph"
+                      : TEXT("%s cannot be in a graph", steps_text(l->f, step, step))));
+    else if (uses_gpu)
+        line(l, "", "  the host queues each round: the data does not settle on the GPU");
+}
+
 static void print_heading(const forecast *f, FILE *out) {
     const model *m = f->model;
     fprintf(out, "%s", m->class_name);
     for (int k = 0; k < m->named_size_count; k++)
         fprintf(out, "%s %s=%" PRId64, k ? "," : " with", m->named_sizes[k].name,
-                f->instance->sizes[m->named_sizes[k].row]);
+                f->cache.inputs.sizes[m->named_sizes[k].number]);
     for (int k = 0; k < f->assumption_count; k++)
         fprintf(out, "%s %s", k ? "," : "\nassumed, for want of --set:", f->assumptions[k]);
     bool any = false;
     for (int r = 0; r < f->algorithm.routine_count; r++)
-        any |= f->instance->policy[r] == HYC_AUTO;
+        any |= f->policy[r] == HYC_AUTO;
     fputs(any ? "\nauto is decided at run time, and shown as the CPU\n\n" : "\n\n", out);
 }
 
 void print_text(const forecast *f, FILE *out) {
-    const hyc_instance *self = f->instance;
     listing l = {f, out, 0};
     print_heading(f, out);
-    for (int b = 0; b < self->flow.block_count; b++) {
+    for (int b = 0; b < f->flow.block_count; b++) {
         if (f->plans[b]) {
             print_plan(&l, f->plans[b]);
             print_variant(&l, f->plans[b]);
         }
-        int s = self->flow.blocks[b].end;
+        int s = f->flow.blocks[b].end;
         if (s == f->algorithm.step_count)
             break;
         hyc_step_kind kind = f->algorithm.steps[s].kind;
         l.depth -= kind == HYC_ELSE || kind == HYC_END;
         if (kind != HYC_END)
             line(&l, "", steps_text(f, s, s));
+        if (kind == HYC_REPEAT)
+            print_loop(&l, b);
         l.depth += kind == HYC_REPEAT || kind == HYC_IF || kind == HYC_ELSE;
     }
-    if (self->flow.block_count == 1 && f->plans[0])
+    if (f->flow.block_count == 1 && f->plans[0])
         fprintf(out, "\nbytes to the GPU: %" PRIu64 "\nbytes to the CPU: %" PRIu64,
                 f->plans[0]->bytes_to[HYC_GPU_SIDE], f->plans[0]->bytes_to[HYC_CPU_SIDE]);
     fprintf(
         out,
         "\npeak memory beside the caller's arrays: %zu bytes on the GPU, %zu pinned, %zu plain\n",
-        hyc_program_bytes(&self->program, HYC_ON_GPU),
-        hyc_program_bytes(&self->program, HYC_PINNED),
-        hyc_program_bytes(&self->program, HYC_PLAIN));
+        hyc_cache_bytes(&f->cache, HYC_ON_GPU), hyc_cache_bytes(&f->cache, HYC_PINNED),
+        hyc_cache_bytes(&f->cache, HYC_PLAIN));
 }

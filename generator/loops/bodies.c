@@ -33,7 +33,7 @@ static void describe_sizes(const loop_writer *writer) {
         if (m->named_sizes[k].origin != SIZE_CONSTANT) {
             scope *size = add_item(writer->names, "sizes");
             set_text(size, "name", "%s", m->named_sizes[k].name);
-            set_text(size, "value", "%s", size_value(writer, m->named_sizes[k].row));
+            set_text(size, "value", "%s", size_value(writer, m->named_sizes[k].number));
         }
     }
 }

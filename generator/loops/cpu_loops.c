@@ -1,5 +1,5 @@
 /* The CPU's loop for each body and each chain, and the table of chains. */
-#include "core/rules.h"
+#include "base/rules.h"
 #include "generator/loops/describe.h"
 #include "generator/loops/loops.h"
 #include "parser/c_tokens.h"

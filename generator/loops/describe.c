@@ -1,6 +1,6 @@
 #include "generator/loops/describe.h"
 
-#include "core/rules.h"
+#include "base/rules.h"
 #include "generator/loops/rounding.h"
 
 operand_kind kind_of(const hyc_access *access) {
@@ -38,7 +38,7 @@ loop_writer start_writer(scope *names, const model *m) {
     writer.fields = ARENA_NEW(&writer.arena, const char *, m->algorithm.size_count + 1);
     for (int k = 0; k < m->named_size_count; k++)
         if (m->named_sizes[k].origin != SIZE_CONSTANT)
-            need_size(&writer, m->named_sizes[k].row, m->named_sizes[k].name);
+            need_size(&writer, m->named_sizes[k].number, m->named_sizes[k].name);
     for (int k = 0; k < m->algorithm.routine_count; k++)
         if (m->routines[k].body.text)
             need_sizes_of(&writer, &m->algorithm.routines[k]);
@@ -48,7 +48,7 @@ loop_writer start_writer(scope *names, const model *m) {
 }
 
 char *finish_writer(loop_writer *writer, const char *skeleton) {
-    arena_free(&writer->arena);
+    hyc_arena_free(&writer->arena);
     return fill_skeleton(writer->names, skeleton);
 }
 

@@ -1,6 +1,6 @@
 /* Each chain as a structure, from which <hycuda/chain.cuh> and <hycuda/loop_kernel.cuh> make
  * kernels. */
-#include "core/rules.h"
+#include "base/rules.h"
 #include "generator/loops/describe.h"
 #include "generator/loops/loops.h"
 

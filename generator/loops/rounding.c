@@ -1,6 +1,6 @@
 #include "generator/loops/rounding.h"
 
-#include "core/rules.h"
+#include "base/rules.h"
 #include "generator/analysis/code.h"
 
 #include <stdlib.h>
@@ -80,7 +80,7 @@ static rounding rounding_of_number(const model *m, int number, const char *name)
         straight && code_has(&body, last, name) && code_has(&body, last + 1, "= += -= *=")
             ? rounding_of_assignment(m, &m->algorithm.routines[number], &body, last + 1)
             : ROUND_ANYTHING;
-    arena_free(&scratch);
+    hyc_arena_free(&scratch);
     return need;
 }
 

@@ -1,6 +1,6 @@
 #include "kit/arguments.h"
 
-#include "core/error.h"
+#include "base/error.h"
 #include "kit/keys.h"
 
 #include <inttypes.h>
@@ -52,12 +52,12 @@ hyc_status hyc_check_rows(const char *name, const hyc_rows *rows, const void *re
     static const char *const columns[] = {"the first column", "the second column",
                                           "the third column"};
     int64_t entries = hyc_entry_count(rows);
-    HYC_PASS(check_limit(name, entries));
+    HYC_RETURN_IF_ERROR(check_limit(name, entries));
     if (per_entry)
         result_bytes *= entries > 0 ? entries : 0;
     int count = rows->columns[2].type ? 3 : rows->columns[1].type ? 2 : 1;
     for (int c = 0; c < count; c++) {
-        HYC_PASS(check_span(name, columns[c], rows->columns[c], result, result_bytes));
+        HYC_RETURN_IF_ERROR(check_span(name, columns[c], rows->columns[c], result, result_bytes));
         if (rows->columns[c].length != rows->columns[0].length)
             return refuse("%s is not as long as the first", columns[c]);
     }
@@ -66,14 +66,15 @@ hyc_status hyc_check_rows(const char *name, const hyc_rows *rows, const void *re
 
 hyc_status hyc_check_gather(const char *name, hyc_span from, hyc_span indices, const void *to) {
     size_t bytes = indices.length * hyc_width(from.type);
-    HYC_PASS(check_indices(name, indices, to, bytes));
+    HYC_RETURN_IF_ERROR(check_indices(name, indices, to, bytes));
     return check_span(name, "the array", from, to, bytes);
 }
 
 hyc_status hyc_check_removal(const char *name, hyc_span from, const void *to,
                              const int64_t *length) {
-    HYC_PASS(check_limit(name, from.length));
-    HYC_PASS(check_span(name, "the array", from, to, to == from.data ? 0 : bytes_of(from)));
+    HYC_RETURN_IF_ERROR(check_limit(name, from.length));
+    HYC_RETURN_IF_ERROR(
+        check_span(name, "the array", from, to, to == from.data ? 0 : bytes_of(from)));
     return length ? HYC_OK : refuse("%s is NULL", "`length`");
 }
 

@@ -1,4 +1,4 @@
-#include "core/error.h"
+#include "base/error.h"
 #include "kit/driver.h"
 
 #include <string.h>
@@ -22,7 +22,7 @@ hyc_status hyc_query_gpu_with(const hyc_driver *driver, int gpu, hyc_gpu_info *i
         return hyc_error(HYC_ERROR_ARGUMENT, "hyc_gpu_query: `info` is NULL");
     *info = (hyc_gpu_info){0};
     int count;
-    HYC_PASS(hyc_count_gpus_with(driver, &count));
+    HYC_RETURN_IF_ERROR(hyc_count_gpus_with(driver, &count));
     if (gpu < 0 || gpu >= count)
         return hyc_error(HYC_ERROR_NO_GPU, "there is no GPU %d: they are numbered 0 to %d", gpu,
                          count - 1);

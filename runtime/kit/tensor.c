@@ -1,4 +1,4 @@
-#include "core/error.h"
+#include "base/error.h"
 #include "kit/driver.h"
 
 #include <stdlib.h>
@@ -42,7 +42,7 @@ static hyc_status allocate(hyc_tensor *tensor) {
     size_t bytes = bytes_of(tensor);
     if (tensor->location != HYC_IN_HOST) {
         int gpus;
-        HYC_PASS(hyc_count_gpus_with(tensor->driver, &gpus));
+        HYC_RETURN_IF_ERROR(hyc_count_gpus_with(tensor->driver, &gpus));
         return bytes ? tensor->driver->allocate(&tensor->data, bytes, tensor->location) : HYC_OK;
     }
     if (bytes == 0)
@@ -68,7 +68,7 @@ hyc_status hyc_tensor_make(const hyc_driver *driver, hyc_tensor *tensor, hyc_loc
                        .element_bytes = element_bytes,
                        .location = location,
                        .driver = driver};
-    HYC_PASS(count_elements(&made));
+    HYC_RETURN_IF_ERROR(count_elements(&made));
     hyc_status status = allocate(&made);
     if (status != HYC_OK)
         return hyc_error(status, "cannot make an array of %s: %s", describe(&made).text,

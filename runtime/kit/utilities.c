@@ -1,5 +1,5 @@
 /* The array utilities on the CPU. Duplicates are found in one pass over a hash table. */
-#include "core/error.h"
+#include "base/error.h"
 #include "kit/arguments.h"
 #include "kit/keys.h"
 
@@ -94,7 +94,8 @@ static hyc_status search(const char *name, hyc_context context, hyc_rows rows, f
     /* The workspace is the table, then the listed rows, column by column. */
     size_t n = hyc_entry_count(&rows), slots = n + n / 2 + 1;
     loan workspace;
-    HYC_PASS(borrow(context, (slots + (rows.list.type ? 3 * n : 0)) * sizeof(slot), &workspace));
+    HYC_RETURN_IF_ERROR(
+        borrow(context, (slots + (rows.list.type ? 3 * n : 0)) * sizeof(slot), &workspace));
     hyc_status status = HYC_OK;
     for (int c = 0; c < 3 && rows.columns[c].type && rows.list.type && status == HYC_OK; c++) {
         void *listed = (slot *)workspace.memory + slots + c * n;
@@ -118,39 +119,39 @@ static int64_t compact(hyc_span from, const uint8_t *marks, void *to) {
 hyc_status hyc_gather_cpu(hyc_context context, hyc_span from, hyc_span indices, void *to,
                           int64_t *bad) {
     (void)context;
-    HYC_PASS(hyc_check_gather(__func__, from, indices, to));
+    HYC_RETURN_IF_ERROR(hyc_check_gather(__func__, from, indices, to));
     return gather(__func__, from, indices, to, bad);
 }
 
 hyc_status hyc_count_duplicates_cpu(hyc_context context, hyc_rows rows, int64_t *count) {
-    HYC_PASS(hyc_check_rows(__func__, &rows, count, sizeof *count, false));
+    HYC_RETURN_IF_ERROR(hyc_check_rows(__func__, &rows, count, sizeof *count, false));
     return search(__func__, context, rows, (findings){.count = count});
 }
 
 hyc_status hyc_find_duplicates_cpu(hyc_context context, hyc_rows rows, int64_t *first) {
-    HYC_PASS(hyc_check_rows(__func__, &rows, first, sizeof *first, true));
+    HYC_RETURN_IF_ERROR(hyc_check_rows(__func__, &rows, first, sizeof *first, true));
     return search(__func__, context, rows, (findings){.first = first});
 }
 
 hyc_status hyc_mark_duplicates_cpu(hyc_context context, hyc_rows rows, uint8_t *marks) {
-    HYC_PASS(hyc_check_rows(__func__, &rows, marks, sizeof *marks, true));
+    HYC_RETURN_IF_ERROR(hyc_check_rows(__func__, &rows, marks, sizeof *marks, true));
     return search(__func__, context, rows, (findings){.marks = marks});
 }
 
 hyc_status hyc_remove_marked_cpu(hyc_context context, hyc_span from, const uint8_t *marks, void *to,
                                  int64_t *length) {
     (void)context;
-    HYC_PASS(hyc_check_removal(__func__, from, to, length));
-    HYC_PASS(hyc_check_marks(__func__, from, marks, to));
+    HYC_RETURN_IF_ERROR(hyc_check_removal(__func__, from, to, length));
+    HYC_RETURN_IF_ERROR(hyc_check_marks(__func__, from, marks, to));
     *length = compact(from, marks, to);
     return HYC_OK;
 }
 
 hyc_status hyc_remove_duplicates_cpu(hyc_context context, hyc_span from, void *to,
                                      int64_t *length) {
-    HYC_PASS(hyc_check_removal(__func__, from, to, length));
+    HYC_RETURN_IF_ERROR(hyc_check_removal(__func__, from, to, length));
     loan marks;
-    HYC_PASS(borrow(context, from.length + 1, &marks));
+    HYC_RETURN_IF_ERROR(borrow(context, from.length + 1, &marks));
     hyc_status status =
         search(__func__, context, (hyc_rows){.columns = {from}}, (findings){.marks = marks.memory});
     if (status == HYC_OK)

@@ -1,17 +1,16 @@
-/* The table of the latest timed call. */
-#include "tools/timeline.h"
+#include "tools/report.h"
 
-#include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 
-static void print_figures(FILE *file, const char *where, const hyc_row *row) {
-    fprintf(file, "  %-7s %8" PRIu64, where, row->count);
-    if (row->bytes > 0)
-        fprintf(file, " %14" PRIu64, row->bytes);
+static void print_figures(FILE *file, const char *where, const hyc_total *total) {
+    fprintf(file, "  %-7s %8" PRIu64, where, total->count);
+    if (total->bytes > 0)
+        fprintf(file, " %14" PRIu64, total->bytes);
     else
         fprintf(file, " %14s", "");
-    if (row->seconds > 0)
-        fprintf(file, " %12.1f  ", row->seconds * 1e6);
+    if (total->seconds > 0)
+        fprintf(file, " %12.1f  ", total->seconds * 1e6);
     else
         fprintf(file, " %12s  ", "-");
 }
@@ -25,46 +24,68 @@ void hyc_print_steps(FILE *file, const hyc_algorithm *algorithm, int first, int 
         fprintf(file, "%s%s", s > first ? " + " : "", algorithm->routines[steps[s].target].name);
 }
 
-void hyc_print_report(FILE *file, const hyc_instance *self) {
-    const hyc_algorithm *algorithm = self->algorithm;
-    const hyc_timeline *t = self->timeline;
+void hyc_print_report(FILE *file, const hyc_executor *ex) {
+    const hyc_algorithm *algorithm = ex->algorithm;
+    const hyc_timeline *t = &ex->timeline;
+    if (!t->call) {
+        fprintf(file, "%s: no completed call has been timed\n", algorithm->name);
+        return;
+    }
     fprintf(file, "%s: call %" PRIu64 " of %" PRIu64 " took %.1f us\n", algorithm->name, t->call,
-            self->calls, t->seconds * 1e6);
+            ex->calls, t->seconds * 1e6);
     fprintf(file, "  %-7s %8s %14s %12s  %s\n", "where", "times", "bytes", "us", "what");
     for (int s = 0; s < algorithm->step_count; s++) {
-        const hyc_row *row = &t->steps[s];
-        if (row->count == 0)
+        const hyc_total *total = &t->steps[s];
+        if (total->count == 0)
             continue;
-        print_figures(file, row->side == HYC_GPU_SIDE ? "GPU" : "CPU", row);
-        hyc_print_steps(file, algorithm, s, row->last_step);
+        print_figures(file, total->side == HYC_GPU_SIDE ? "GPU" : "CPU", total);
+        hyc_print_steps(file, algorithm, s, total->last_step);
         fputc('\n', file);
     }
     for (int to = HYC_GPU_SIDE; to >= HYC_CPU_SIDE; to--) {
         for (int b = 0; b < algorithm->buffer_count; b++) {
-            const hyc_row *row = &t->transfers[2 * b + to];
-            if (row->count == 0)
+            const hyc_total *total = &t->transfers[b][to];
+            if (total->count == 0)
                 continue;
-            print_figures(file, to == HYC_GPU_SIDE ? "to GPU" : "to CPU", row);
+            print_figures(file, to == HYC_GPU_SIDE ? "to GPU" : "to CPU", total);
             fprintf(file, "%s%s\n", algorithm->buffers[b].name,
-                    row->seconds > 0 || row->bytes == 0 ? "" : ", within its routine's time");
+                    total->seconds > 0 || total->bytes == 0 ? "" : ", within its routine's time");
         }
     }
-    if (t->upkeep.count > 0) {
-        print_figures(file, "", &t->upkeep);
+    if (t->overhead.count > 0) {
+        print_figures(file, "", &t->overhead);
         fputs("fills, partials and copies within a device\n", file);
     }
 }
 
-hyc_status hyc_report(hyc_instance *self, FILE *file) {
-    HYC_REQUIRE_INSTANCE(self);
-    if (!file)
-        return hyc_error(HYC_ERROR_ARGUMENT, "the report's file is NULL");
-    if (self->timeline->call > 0)
-        hyc_print_report(file, self);
-    else
-        fprintf(file, "%s: no completed call has been timed\n", self->algorithm->name);
-    hyc_timeline_renew(self); /* whoever asks once will ask again */
-    if (fflush(file) != 0)
-        return hyc_error(HYC_ERROR_FILE, "cannot write the report: %s", strerror(errno));
-    return HYC_OK;
+bool hyc_is_switched_on(const char *variable) {
+    const char *value = getenv(variable);
+    return value && *value && strcmp(value, "0") != 0;
+}
+
+hyc_reporter hyc_reporter_for(hyc_executor *ex) {
+    bool prints = hyc_is_switched_on("HYCUDA_REPORT"), traces = hyc_is_switched_on("HYCUDA_TRACE");
+    return (hyc_reporter){.ex = ex,
+                          .always = prints || traces || ex->env->options.timing,
+                          .prints = prints,
+                          .traces = traces};
+}
+
+hyc_status hyc_sample_call(hyc_reporter *r, bool *timed) {
+    enum { SAMPLE_RATIO = 16 };
+    bool due = r->sample++ == r->next_sample;
+    if (due)
+        r->next_sample = r->next_sample ? r->next_sample * SAMPLE_RATIO : 1;
+    *timed = due || r->always;
+    r->calls = r->ex->calls;
+    return r->traces && !r->in_trace ? hyc_join_trace(r) : HYC_OK;
+}
+
+hyc_status hyc_report_call(hyc_reporter *r, hyc_status status) {
+    if (r->ex->calls == r->calls) /* it never began */
+        return status;
+    if (status == HYC_OK && r->prints)
+        hyc_print_report(stderr, r->ex);
+    hyc_status traced = r->in_trace ? hyc_trace_call(r) : HYC_OK;
+    return traced == HYC_OK ? status : traced;
 }

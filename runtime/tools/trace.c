@@ -1,5 +1,6 @@
 /* Names here are C identifiers and integer expressions, so none needs escaping. */
-#include "tools/trace.h"
+#include "base/team.h"
+#include "tools/report.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -123,15 +124,15 @@ static hyc_status end_writing(void) {
 }
 
 static hyc_status append_events(void) {
-    HYC_PASS(begin_writing());
+    HYC_RETURN_IF_ERROR(begin_writing());
     return end_writing();
 }
 
-static void name_tracks(const hyc_instance *self, int number) {
+static void name_tracks(const hyc_algorithm *algorithm, int number) {
     static const char *const names[] = {"calls", "CPU", "GPU", "to GPU", "to CPU"};
     fprintf(trace.events,
             ",\n{\"ph\":\"M\",\"pid\":%d,\"name\":\"process_name\",\"args\":{\"name\":\"%s\"}}",
-            number, self->algorithm->name);
+            number, algorithm->name);
     for (int track = 0; track < FIRST_LANE + HYC_LANES; track++) {
         fprintf(
             trace.events,
@@ -144,12 +145,14 @@ static void name_tracks(const hyc_instance *self, int number) {
     }
 }
 
-hyc_status hyc_trace_join(const hyc_instance *self, int *number) {
+hyc_status hyc_join_trace(hyc_reporter *r) {
     lock_trace();
     hyc_status status = begin_writing();
     if (status == HYC_OK) {
         read_opening();
-        name_tracks(self, *number = (int)++trace.instances);
+        name_tracks(r->ex->algorithm, r->in_trace = (int)++trace.instances);
+        r->ex->timeline.observe = hyc_trace_interval;
+        r->ex->timeline.observer = r;
         write_opening();
         status = end_writing();
     }
@@ -158,43 +161,45 @@ hyc_status hyc_trace_join(const hyc_instance *self, int *number) {
 }
 
 /* Writes an event as far as its name's opening quote. */
-static void open_event(const hyc_instance *self, int track, double start, double end) {
+static void open_event(const hyc_reporter *r, int track, double start, double end) {
     /* In whole nanoseconds, since %f would follow the locale. */
     uint64_t from = (uint64_t)fmax(1e9 * start - (double)trace.origin_ns, 0),
              length = (uint64_t)(1e9 * fmax(end - start, 0));
     fprintf(trace.events,
             ",\n{\"ph\":\"X\",\"pid\":%d,\"tid\":%d,\"ts\":%" PRIu64 ".%03d,\"dur\":%" PRIu64
             ".%03d,\"name\":\"",
-            self->timeline->in_trace, track + 1, from / 1000, (int)(from % 1000), length / 1000,
+            r->in_trace, track + 1, from / 1000, (int)(from % 1000), length / 1000,
             (int)(length % 1000));
 }
 
-static int track_of(const hyc_span *span) {
-    if (span->queue >= HYC_FIRST_LANE)
-        return FIRST_LANE + span->queue - HYC_FIRST_LANE;
-    if (span->queue == HYC_NO_QUEUE && !span->stage)
+static int track_of(const hyc_interval *interval) {
+    if (interval->queue >= HYC_FIRST_LANE)
+        return FIRST_LANE + interval->queue - HYC_FIRST_LANE;
+    if (interval->queue == HYC_NO_QUEUE && !interval->stage)
         return CPU;
-    if (span->kind == HYC_SPAN_UPLOAD || span->kind == HYC_SPAN_DOWNLOAD)
-        return span->kind == HYC_SPAN_UPLOAD ? TO_GPU : TO_CPU;
-    return span->stage && span->side == HYC_CPU_SIDE ? CPU : GPU;
+    if (interval->purpose == HYC_UPLOAD || interval->purpose == HYC_DOWNLOAD)
+        return interval->purpose == HYC_UPLOAD ? TO_GPU : TO_CPU;
+    return interval->stage && interval->side == HYC_CPU_SIDE ? CPU : GPU;
 }
 
-void hyc_trace_span(const hyc_instance *self, const hyc_span *span) {
-    const hyc_buffer *buffers = self->algorithm->buffers;
+void hyc_trace_interval(const void *reporter, const hyc_interval *interval) {
+    const hyc_reporter *r = reporter;
+    const hyc_buffer *buffers = r->ex->algorithm->buffers;
     lock_trace();
-    open_event(self, track_of(span), span->start, span->end);
-    if (span->kind == HYC_SPAN_STEPS || span->kind == HYC_SPAN_LOOP) {
-        hyc_print_steps(trace.events, self->algorithm, span->step, span->last_step);
+    open_event(r, track_of(interval), interval->start, interval->end);
+    if (interval->purpose == HYC_WORK) {
+        hyc_print_steps(trace.events, r->ex->algorithm, interval->step, interval->last_step);
     } else {
-        fputs(span->kind == HYC_SPAN_UPLOAD     ? "upload"
-              : span->kind == HYC_SPAN_DOWNLOAD ? "download"
-                                                : "prepare",
+        fputs(interval->purpose == HYC_UPLOAD     ? "upload"
+              : interval->purpose == HYC_DOWNLOAD ? "download"
+                                                  : "prepare",
               trace.events);
-        if (!span->stage)
-            fprintf(trace.events, " %s", buffers[span->buffer].name);
-        for (int k = 1; span->stage && k <= span->stage->span; k++)
-            if (span->stage[k].phase == HYC_QUEUED)
-                fprintf(trace.events, " %s", buffers[span->stage[k].buffer].name);
+        if (!interval->stage)
+            fprintf(trace.events, " %s", buffers[interval->buffer].name);
+        for (int k = 1; interval->stage && k <= interval->stage->stage.ops; k++)
+            if (interval->stage[k].phase == HYC_QUEUED)
+                fprintf(trace.events, " %s",
+                        buffers[interval->stage[k].ports->footprint.buffer].name);
     }
     fputs("\"}", trace.events);
     if (ftell(trace.events) > 1 << 20)
@@ -202,13 +207,14 @@ void hyc_trace_span(const hyc_instance *self, const hyc_span *span) {
     unlock_trace();
 }
 
-hyc_status hyc_trace_call(const hyc_instance *self, double start, double end) {
+hyc_status hyc_trace_call(const hyc_reporter *r) {
+    const hyc_executor *ex = r->ex;
     lock_trace();
-    open_event(self, CALLS, start, end);
+    open_event(r, CALLS, ex->timeline.start, ex->timeline.start + ex->timeline.seconds);
     fprintf(trace.events,
             "call %" PRIu64 "\",\"args\":{\"bytes_to_gpu\":%" PRIu64 ",\"bytes_to_cpu\":%" PRIu64
             "}}",
-            self->calls, self->stats.bytes_to_gpu, self->stats.bytes_to_cpu);
+            ex->calls, ex->outcome.bytes_to[HYC_GPU_SIDE], ex->outcome.bytes_to[HYC_CPU_SIDE]);
     hyc_status status = append_events();
     unlock_trace();
     return status;

@@ -1,6 +1,6 @@
 #include "tests/cases/caller_memory.h"
 
-#include "core/testing.h"
+#include "base/testing.h"
 #include "tests/support/support.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Every call to the device, and every allocation, fails in turn. */
-#include "core/testing.h"
+#include "base/testing.h"
 #include "puppet.h"
 #include "puppet_strings.h"
 #include "tests/cases/heap.h"

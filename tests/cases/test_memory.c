@@ -1,5 +1,5 @@
 /* How much memory an instance takes, when it takes it, and what happens if there is too little. */
-#include "core/testing.h"
+#include "base/testing.h"
 #include "relay.h"
 #include "tests/cases/heap.h"
 #include "tests/cases/workloads.h"

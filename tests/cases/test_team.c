@@ -1,6 +1,6 @@
 /* The team's tasks, and its size on a busy machine. The times here are made up, not measured. */
-#include "core/error.h"
-#include "core/team.h"
+#include "base/error.h"
+#include "base/team.h"
 #include "tests/support/support.h"
 
 #include <stdatomic.h>
@@ -34,7 +34,7 @@ START_TEST(a_failure_on_any_thread_becomes_the_callers)
 END_TEST
 
 typedef struct machine {
-    hyc_crowding crowding;
+    hyc_machine_load load;
     double now, lost;
 } machine;
 
@@ -43,13 +43,13 @@ typedef struct machine {
 static int run_for(machine *m, double seconds, double work, int room, int period) {
     double end = m->now + seconds;
     for (int run = 0; m->now < end; run++) {
-        int size = hyc_team_size(&m->crowding, THREADS, m->now);
+        int size = hyc_team_size(&m->load, THREADS, m->now);
         double start = m->now, lost = size > room && run % period == 0 ? 8e-3 : 5e-6;
         m->lost += lost;
         m->now += work + lost;
-        hyc_team_learn(&m->crowding, size, start, m->now, work);
+        hyc_team_learn(&m->load, size, start, m->now, work);
     }
-    return hyc_team_size(&m->crowding, THREADS, m->now);
+    return hyc_team_size(&m->load, THREADS, m->now);
 }
 
 START_TEST(a_stalling_team_shrinks_to_fit_and_grows_back)

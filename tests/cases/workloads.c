@@ -1,6 +1,6 @@
 #include "tests/cases/workloads.h"
 
-#include "core/error.h"
+#include "base/error.h"
 #include "puppet_routines.h"
 #include "river_routines.h"
 #include "vectors_routines.h"
@@ -64,7 +64,7 @@ hyc_status call_vectors(hyc_instance *instance, desk *desk, size_t n, unsigned s
     hyc_status status = hyc_process(instance, &in, &out);
     EXPECT(float, 0, n, sample(i, salt));
     EXPECT(float, 1, n, sample(i, salt + 1));
-    HYC_PASS(status);
+    HYC_RETURN_IF_ERROR(status);
     int total = 0;
     for (size_t i = 0; i < n; i++)
         total += 6 * (sample(i, salt) + sample(i, salt + 1));
@@ -80,7 +80,7 @@ hyc_status call_river(hyc_instance *instance, desk *desk, size_t n, unsigned sal
     river_Output out = {{array_at(desk, 1), n}, {figures, 1}, {figures + 1, 1}, {figures + 2, 1}};
     hyc_status status = hyc_process(instance, &in, &out);
     EXPECT(float, 0, n, sample(i, salt));
-    HYC_PASS(status);
+    HYC_RETURN_IF_ERROR(status);
     float expected[] = {0, INFINITY, -INFINITY};
     for (size_t i = 0; i < n; i++) {
         float value = (float)sample(i, salt);
@@ -99,7 +99,7 @@ hyc_status call_wheel(hyc_instance *instance, desk *desk, size_t n, unsigned sal
     FILL(float, 0, n, sample(i, salt));
     wheel_Input in = {{&stray, 1}};
     wheel_Output out = {{array_at(desk, 0), n}, {array_at(desk, 1), 1}};
-    HYC_PASS(hyc_process(instance, &in, &out));
+    HYC_RETURN_IF_ERROR(hyc_process(instance, &in, &out));
     EXPECT(float, 0, n, sample((i + turns) % n, salt) + turns);
     EXPECT(int, 1, 1, turns);
     return HYC_OK;
@@ -111,13 +111,13 @@ hyc_status call_puppet(hyc_instance *instance, desk *desk, size_t n, unsigned sa
     puppet_Output out = {{array_at(desk, 1), n}};
     hyc_status status = hyc_process(instance, &in, &out);
     EXPECT(unsigned, 0, n, sample(i, salt));
-    HYC_PASS(status);
+    HYC_RETURN_IF_ERROR(status);
     EXPECT(unsigned, 1, n, 3 * (sample(i, salt) + 1));
     return HYC_OK;
 }
 
 static hyc_status call_puppet_afresh(hyc_instance *instance, desk *desk, size_t n, unsigned salt) {
-    HYC_PASS(
+    HYC_RETURN_IF_ERROR(
         hyc_write_state(instance, PUPPET_TALLY, memset(desk->draft, 0, n * ELEMENT_BYTES), &n));
     return call_puppet(instance, desk, n, salt);
 }
@@ -135,7 +135,7 @@ const char *policy_text(const workload *workload, int k) {
 hyc_status set_policy_text(hyc_instance *instance, const hyc_algorithm *algorithm,
                            const char *policy) {
     hyc_device devices[MOST_ROUTINES] = {0};
-    HYC_PASS(hyc_parse_policy(algorithm, devices, policy));
+    HYC_RETURN_IF_ERROR(hyc_parse_policy(algorithm, devices, policy));
     return hyc_set_policy(instance, devices);
 }
 

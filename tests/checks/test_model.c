@@ -67,14 +67,14 @@ START_TEST(equal_expressions_share_a_number)
     const int *extents = model->algorithm.buffers[1].extents;
     ck_assert_int_eq(extents[0], extents[1]);
     ck_assert_str_eq(sizes[extents[1]].text, "m");
-    ck_assert_int_eq(named_size(model, "m")->row, extents[0]);
+    ck_assert_int_eq(named_size(model, "m")->number, extents[0]);
     ck_assert_int_ne(extents[2], extents[3]);
     ck_assert_int_ne(extents[4], extents[5]);
     ck_assert_str_eq(sizes[extents[6]].text, "n - K - 1");
     ck_assert_int_eq(sizes[extents[6]].left, extents[2]);
     ck_assert_int_eq(sizes[extents[0]].rule, HYC_SIZE_ADD);
     ck_assert_int_eq(named_size(model, "n")->origin, SIZE_GIVEN);
-    ck_assert_str_eq(model->sizes[named_size(model, "K")->row].constant, "K");
+    ck_assert_str_eq(model->sizes[named_size(model, "K")->number].constant, "K");
     for (int number = 0; number < model->algorithm.size_count; number++)
         if (sizes[number].rule >= HYC_SIZE_ADD)
             ck_assert(sizes[number].left < number && sizes[number].right < number);

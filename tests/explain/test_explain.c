@@ -42,8 +42,20 @@ START_TEST(shows_loops_and_what_changes_in_them)
                            "%order: %repeat (rounds) { step, %break (stop) }");
     char *output = must_run("hycuda a.hycuda --explain --set n=10 'sizeof(struct cell)=12'");
     assert_contains(output, "rounds=7");
-    assert_contains(output, "        %repeat (rounds)\nto GPU      u, 120 bytes: step reads it\n");
+    assert_contains(output, "        %repeat (rounds)\n          the host queues each round: step "
+                            "cannot be in a graph\n"
+                            "to GPU      u, 120 bytes: step reads it\n");
     assert_contains(output, "what crosses here is stop to the CPU\n");
+}
+END_TEST
+
+START_TEST(says_how_the_gpu_runs_a_loop)
+{
+    const char *heat = "hycuda \"$ROOT/examples/heat/heat.hycuda\" --explain --policy gpu --set";
+    char *output = must_run("%s rows=64 cols=64", heat);
+    assert_contains(output, "the GPU runs this loop by itself, as one kernel");
+    assert_contains(output, "since it tests the flag itself");
+    assert_contains(must_run("%s rows=4096 cols=4096", heat), "by itself, as a graph");
 }
 END_TEST
 
@@ -108,6 +120,7 @@ TEST_GROUP(explain, NEEDS_NOTHING) {
     tcase_add_test(tests, shows_loops_and_what_changes_in_them);
     tcase_add_test(tests, leaves_out_no_block_of_a_huge_order);
     tcase_add_test(tests, plans_for_elements_of_unknown_size);
+    tcase_add_test(tests, says_how_the_gpu_runs_a_loop);
     tcase_add_test(tests, draws_a_graph);
     tcase_add_test(tests, refuses_what_does_not_fit_the_spec);
 }

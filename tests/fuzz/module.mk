@@ -6,7 +6,7 @@ FUZZERS := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 .PHONY: $(addprefix fuzz-,$(FUZZERS))
 $(addprefix fuzz-,$(FUZZERS)): fuzz-%:
 	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CUDA=0 SANITIZE=1 CFLAGS='-O1 -g -fsanitize=fuzzer-no-link' \
-	    CPPFLAGS=-DARENA_BLOCK_BYTES=0 $(BUILD)/fuzz/fuzzers/$*
+	    CPPFLAGS=-DHYC_CHUNK_BYTES=0 $(BUILD)/fuzz/fuzzers/$*
 	@mkdir -p $(BUILD)/fuzz/corpus/$*
 	$(BUILD)/fuzz/fuzzers/$* -max_total_time=$(FUZZ_SECONDS) -timeout=10 \
 	    -artifact_prefix=$(BUILD)/fuzz/ $(BUILD)/fuzz/corpus/$* tests/fuzz/seeds/$*

@@ -1,5 +1,5 @@
 /* Any bytes are either refused with an error, or lowered to tables that the runtime can trust. */
-#include "core/rules.h"
+#include "base/rules.h"
 #include "generator/model.h"
 #include "parser/c_tokens.h"
 
@@ -70,7 +70,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     } else {
         assert(strstr(messages, ": error: "));
     }
-    arena_free(&memory);
+    hyc_arena_free(&memory);
     free(messages);
     return 0;
 }

@@ -1,6 +1,7 @@
 /* Any tuning file is either refused with its name and a line, or gives choices that the algorithm
  * can follow and that a new choice can be spliced in among. */
-#include "tools/choices.h"
+#include "api/instance.h"
+#include "tools/auto/choices.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -26,7 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     if (!instance && hyc_create(&instance, &algorithm, NULL, NULL, NULL) != HYC_OK)
         abort();
     char machine[] = "some machine";
-    hyc_choices choices = {.self = instance, .machine = machine};
+    hyc_choices choices = {.subject = &instance->subject, .machine = machine};
     if (hyc_parse_choices(&choices, "file", (const char *)bytes, length) != HYC_OK)
         assert(choices.list.count == 0 && strtol(hyc_last_error() + strlen("file:"), NULL, 10) > 0);
     for (int k = 0; k < choices.list.count; k++) {

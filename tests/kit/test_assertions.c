@@ -1,4 +1,4 @@
-#include "kit/fault.h"
+#include "base/assertions.h"
 #include "tests/support/support.h"
 
 #include <hycuda/kernel.h>

@@ -238,8 +238,8 @@ START_TEST(bad_arguments_are_refused)
 {
     float *x = placed(NULL, 64), *y = placed(NULL, 64), *none = NULL;
     int64_t count;
-    hyc_rows uneven = {.columns = {HYC_SPAN(x, 4), HYC_SPAN(y, 5)}};
-    assert_fails(TWIN(hyc_count_duplicates, uneven, &count), HYC_ERROR_ARGUMENT,
+    hyc_rows compute_bound = {.columns = {HYC_SPAN(x, 4), HYC_SPAN(y, 5)}};
+    assert_fails(TWIN(hyc_count_duplicates, compute_bound, &count), HYC_ERROR_ARGUMENT,
                  "second column is not as long");
     assert_fails(TWIN(hyc_count_duplicates, HYC_ROWS(4, x, none), &count), HYC_ERROR_ARGUMENT,
                  "second column is NULL");

@@ -1,6 +1,6 @@
 #include "tests/loops/arrays.h"
 
-#include "core/testing.h"
+#include "base/testing.h"
 #include "tests/support/support.h"
 
 #include <math.h>

@@ -97,7 +97,7 @@ START_TEST(says_why_a_file_cannot_be_read)
     ck_assert_ptr_null(model_load(&memory, "absent", messages));
     ck_assert_ptr_null(model_load(&memory, ".", messages));
     fclose(messages);
-    arena_free(&memory);
+    hyc_arena_free(&memory);
     ck_assert_str_eq(read_file("messages"),
                      "absent: error: cannot read the spec: No such file or directory\n"
                      ".: error: cannot read the spec: Is a directory\n");

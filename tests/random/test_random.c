@@ -4,7 +4,7 @@
  *     RANDOM_TRIALS=10000 build/tests/random               more trials of each
  *     RANDOM_SPEC=3 RANDOM_TRIAL=17 build/tests/random     one spec, or one trial of it
  */
-#include "core/testing.h"
+#include "base/testing.h"
 #include "tests/random/stubs.h"
 #include "tests/random/trial.h"
 #include "tests/support/support.h"
@@ -66,14 +66,15 @@ static bool gives_a_wrong_answer(const built_spec *built, int number) {
     if (child == 0) {
         close(STDERR_FILENO);
         const char *fault = run_trial(&the_spec, built->algorithm, &the_arrays, number);
-        _exit(fault && strstr(fault, "is wrong") ? WRONG : 0);
+        _exit(fault && strstr(fault, "is wrong") && strstr(fault, "a plan is unsound") ? WRONG : 0);
     }
     int status;
     ck_assert_int_eq(waitpid(child, &status, 0), child);
     return WIFEXITED(status) && WEXITSTATUS(status) == WRONG;
 }
 
-/* With the planner's waits (0) or transfers (1) taken out, every spec soon gives a wrong answer. */
+/* With the planner's waits (0) or transfers (1) taken out, every spec soon gives a wrong answer,
+ * and the checker of plans objects. */
 START_TEST(sabotage_is_caught)
 {
     setenv("HYCUDA_BACKEND", "sim", 1);

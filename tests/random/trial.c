@@ -1,6 +1,6 @@
 #include "tests/random/trial.h"
 
-#include "core/instance.h"
+#include "api/instance.h"
 #include "tests/random/reference.h"
 #include "tests/random/stubs.h"
 #include "tests/support/support.h"
@@ -35,11 +35,20 @@ static side side_of(memory_kind kind) {
     return kind == GPU_MEMORY ? DEVICE : HOST;
 }
 
+/* The first, or empty. */
+static char broken_invariant[HYC_MESSAGE_BYTES];
+
+static void check_plan(const hyc_plan_cache *cache, const hyc_plan *plan) {
+    if (!*broken_invariant && hyc_check_plan(cache, plan) != HYC_OK)
+        snprintf(broken_invariant, sizeof broken_invariant, "%s", hyc_last_error());
+}
+
 static void choose_options(trial *self) {
+    *broken_invariant = 0;
+    hyc_testing.inspect = check_plan;
     dice *dice = self->dice;
-    unsigned passes = (unsigned)roll(dice) & HYC_ALL_PASSES;
-    hyc_testing.passes_off =
-        ONE_OF(dice, 0, 0, 0, passes, passes, passes & -passes, HYC_ALL_PASSES);
+    unsigned some = (unsigned)roll(dice) & HYC_ALL_OPTS;
+    hyc_testing.disabled = ONE_OF(dice, 0, 0, 0, some, some, some & -some, HYC_ALL_OPTS);
     hyc_testing.tiny = chance(dice, 65);
     hyc_testing.forgetful = self->is_forgetful = chance(dice, 10);
     self->options.user = &self->witness;
@@ -50,8 +59,8 @@ static void choose_options(trial *self) {
     snprintf(seed, sizeof seed, "%d", below(dice, 1000000));
     setenv("HYCUDA_SIM_SEED", seed, 1);
     fprintf(self->story,
-            "passes off %#x, tiny %d, forgetful %d, threads %d, cap %zu, timing %d, sim seed %s\n",
-            hyc_testing.passes_off, hyc_testing.tiny, hyc_testing.forgetful, self->options.threads,
+            "disabled %#x, tiny %d, forgetful %d, threads %d, cap %zu, timing %d, sim seed %s\n",
+            hyc_testing.disabled, hyc_testing.tiny, hyc_testing.forgetful, self->options.threads,
             self->options.gpu_memory, self->options.timing, seed);
 }
 
@@ -245,11 +254,11 @@ static hyc_status process(trial *self, const void *in, const void *out, bool *up
     if (routine >= 0 && !self->spec->routines[routine].replay)
         self->witness.failing_routine = routine + 1;
     hyc_sim_fail_call(device_call);
-    int plans = self->instance->program.plan_count;
+    int plans = self->instance->subject.ex->cache.plans.count;
     hyc_status status = hyc_process(self->instance, in, out);
     /* An order with very many ways through it is planned, and given memory, as they are taken. */
     enum { VERY_MANY = 100 };
-    if (plans >= VERY_MANY && self->instance->program.plan_count > plans)
+    if (plans >= VERY_MANY && self->instance->subject.ex->cache.plans.count > plans)
         self->is_repeat = false;
     *upset = hyc_sim_fail_call(0) == 0 && device_call;
     if (*upset)
@@ -336,7 +345,7 @@ const char *run_trial(const spec *spec, const hyc_algorithm *algorithm, arrays *
     choose_kinds(self);
     EXPECT_OK(self, hyc_create(&self->instance, algorithm, &self->reference.sizes.params,
                                self->policy, &self->options));
-    hyc_testing.passes_off = hyc_testing.tiny = hyc_testing.forgetful = 0;
+    hyc_testing.disabled = hyc_testing.tiny = hyc_testing.forgetful = 0;
     for (int b = 0; b < spec->buffer_count; b++)
         clear_contents(&self->reference, b);
     touch_some_state(self, 50, true);
@@ -351,6 +360,9 @@ const char *run_trial(const spec *spec, const hyc_algorithm *algorithm, arrays *
     release_reference(&self->reference);
 
     fclose(self->story);
+    if (*broken_invariant)
+        self->fault = text("%s; a plan is unsound: %s",
+                           self->fault ? self->fault : "no other fault", broken_invariant);
     const char *fault = self->fault ? text("%s, after:\n%s", self->fault, story) : NULL;
     free(story);
     return fault;

@@ -1,6 +1,6 @@
 #include "fixture.h"
 
-#include "core/backend.h"
+#include "backends/sim/sim.h"
 
 #include <stdlib.h>
 

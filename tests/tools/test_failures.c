@@ -1,7 +1,7 @@
 /* Verify and tune when the device fails under them, and what tune shows on a terminal. */
 #include "fixture.h"
 
-#include "core/testing.h"
+#include "base/testing.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The minimum cut against every policy, and the bound on whole runs. */
 #include "tests/support/support.h"
-#include "tools/costs.h"
+#include "tools/auto/costs.h"
 
 #include <stdlib.h>
 

@@ -9,10 +9,10 @@ static struct turn {
     pthread_mutex_t lock; /* recursive, as a launcher may call another instance */
     cudaEvent_t ended;    /* the latest routine's kernels have */
     unsigned long long context_id;
-} turns[HYC_FAULT_GPUS];
+} turns[HYC_MAX_GPUS];
 
 static void make_locks(void) {
-    for (int gpu = 0; gpu < HYC_FAULT_GPUS; gpu++)
+    for (int gpu = 0; gpu < HYC_MAX_GPUS; gpu++)
         turns[gpu].lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 }
 
@@ -34,26 +34,26 @@ static hyc_status take_turn(hyc_cuda *cuda, int queue, struct turn *turn, int ro
     void *mapped;
     if (cudaHostGetDevicePointer(&mapped, &hyc_boards, 0) != cudaSuccess) {
         cudaGetLastError();
-        HYC_PASS(hyc_fault_attach());
+        HYC_RETURN_IF_ERROR(hyc_fault_attach());
     }
     HYC_TRY(cudaStreamWaitEvent(cuda->streams[queue], turn->ended, 0));
     return set_owner(cuda, queue, &cuda->gpu.mailbox->report, routine);
 }
 
 static hyc_status end_turn(hyc_cuda *cuda, int queue, const struct turn *turn) {
-    HYC_PASS(set_owner(cuda, queue, NULL, 0));
+    HYC_RETURN_IF_ERROR(set_owner(cuda, queue, NULL, 0));
     return HYC_CHECK(cudaEventRecord(turn->ended, cuda->streams[queue]));
 }
 
 hyc_status hyc_cuda_launch_in_turn(hyc_cuda *cuda, int queue, hyc_launch *launch) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (cuda->gpu.number >= HYC_FAULT_GPUS)
+    if (cuda->gpu.number >= HYC_MAX_GPUS)
         return hyc_cuda_call_stub(cuda, queue, launch);
     pthread_once(&once, make_locks);
     struct turn *turn = &turns[cuda->gpu.number];
     pthread_mutex_lock(&turn->lock);
     hyc_status status =
-        take_turn(cuda, queue, turn, launch->instance->algorithm->steps[launch->op->step].target);
+        take_turn(cuda, queue, turn, launch->ex->algorithm->steps[launch->op->step].target);
     if (status == HYC_OK) {
         status = hyc_cuda_call_stub(cuda, queue, launch);
         hyc_status ended = end_turn(cuda, queue, turn);

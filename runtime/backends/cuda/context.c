@@ -18,7 +18,7 @@ static hyc_status choose_gpu(const hyc_options *options, bool selected, int *num
     static const char *const local_ranks[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
                                               "MV2_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID"};
     int count = 0;
-    HYC_PASS(count_gpus(&count));
+    HYC_RETURN_IF_ERROR(count_gpus(&count));
     *number = options->gpu == HYC_FIRST_GPU ? 0 : options->gpu;
     if (*number < 0 || *number >= count)
         return hyc_error(HYC_ERROR_NO_GPU, "there is no GPU %d: this machine has %d", *number,
@@ -52,7 +52,7 @@ static hyc_status refuse_gpu(int number, cudaError_t error) {
 hyc_status hyc_cuda_choose_context(hyc_cuda *cuda, const hyc_options *options) {
     int *number = &cuda->gpu.number;
     cuda->callers_context = hyc_current_context();
-    HYC_PASS(choose_gpu(options, cuda->callers_context != NULL, number));
+    HYC_RETURN_IF_ERROR(choose_gpu(options, cuda->callers_context != NULL, number));
     HYC_TRY(cudaSetDevice(*number));
     cuda->context = hyc_current_context();
     cuda->context_id = hyc_context_id(cuda->context);

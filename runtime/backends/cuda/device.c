@@ -2,6 +2,9 @@
  * caller's or a forgetful launcher's, is in order with them. */
 #include "backends/cuda/device.h"
 
+#include "base/host_memory.h"
+#include "base/team.h"
+
 #include <stdlib.h>
 
 /* Some distributions of the toolkit have NVTX as a package of its own. */
@@ -27,7 +30,7 @@ static hyc_status make_queue(hyc_cuda *cuda, int queue) {
 
 hyc_status hyc_cuda_open_queue(hyc_cuda *cuda, int queue) {
     if (!cuda->streams[queue])
-        HYC_PASS(make_queue(cuda, queue));
+        HYC_RETURN_IF_ERROR(make_queue(cuda, queue));
     if (queue != HYC_RECORDER && cuda->queues_to_order >> queue & 1) {
         cuda->queues_to_order &= ~(1U << queue);
         HYC_TRY(cudaStreamWaitEvent(cuda->streams[queue], cuda->callers_work, 0));
@@ -36,7 +39,7 @@ hyc_status hyc_cuda_open_queue(hyc_cuda *cuda, int queue) {
 }
 
 static hyc_status record(hyc_cuda *cuda, int queue, cudaEvent_t *event, unsigned flags) {
-    HYC_PASS(hyc_cuda_open_queue(cuda, queue));
+    HYC_RETURN_IF_ERROR(hyc_cuda_open_queue(cuda, queue));
     cudaStream_t stream = cuda->streams[queue];
     if (!*event)
         HYC_TRY(cudaEventCreateWithFlags(event, flags));
@@ -133,7 +136,7 @@ static void release(hyc_gpu *gpu, hyc_memory memory, size_t bytes, void *data) {
 
 static hyc_status start(hyc_cuda *cuda, const hyc_options *options) {
     hyc_gpu *gpu = &cuda->gpu;
-    HYC_PASS(hyc_cuda_choose_context(cuda, options));
+    HYC_RETURN_IF_ERROR(hyc_cuda_choose_context(cuda, options));
     HYC_TRY(
         cudaDeviceGetAttribute(&gpu->multiprocessors, cudaDevAttrMultiProcessorCount, gpu->number));
     HYC_TRY(cudaDeviceGetAttribute(&cuda->can_register,
@@ -143,13 +146,13 @@ static hyc_status start(hyc_cuda *cuda, const hyc_options *options) {
     cuda->has_loop_graphs = HYC_HAS_LOOP_GRAPHS && driver >= HYC_LOOP_GRAPHS_VERSION;
     void *mailbox, *workspaces;
     size_t bytes = (size_t)HYC_QUEUES * HYC_WORKSPACE_BYTES;
-    HYC_PASS(allocate(gpu, HYC_PINNED, sizeof(hyc_mailbox), &mailbox));
+    HYC_RETURN_IF_ERROR(allocate(gpu, HYC_PINNED, sizeof(hyc_mailbox), &mailbox));
     gpu->mailbox = memset(mailbox, 0, sizeof(hyc_mailbox));
-    HYC_PASS(allocate(gpu, HYC_ON_GPU, bytes, &workspaces));
+    HYC_RETURN_IF_ERROR(allocate(gpu, HYC_ON_GPU, bytes, &workspaces));
     cuda->workspaces = workspaces;
     gpu->failed =
         (unsigned *)workspaces + 1; /* the main queue's workspace has this word to spare */
-    HYC_PASS(hyc_cuda_open_queue(cuda, HYC_MAIN_QUEUE));
+    HYC_RETURN_IF_ERROR(hyc_cuda_open_queue(cuda, HYC_MAIN_QUEUE));
     /* Kernels in the other queues read `failed` too. */
     if (cuda->kernels && cuda->kernels->asserts)
         HYC_TRY(cudaStreamSynchronize(cuda->streams[HYC_MAIN_QUEUE]));
@@ -181,7 +184,7 @@ static hyc_status copy(hyc_gpu *gpu, int queue, const hyc_move *move) {
     hyc_cuda *cuda = (hyc_cuda *)gpu;
     if (queue == HYC_RECORDER)
         return hyc_cuda_record_copy(cuda, move);
-    HYC_PASS(hyc_cuda_open_queue(cuda, queue));
+    HYC_RETURN_IF_ERROR(hyc_cuda_open_queue(cuda, queue));
     cudaStream_t stream = cuda->streams[queue];
     return HYC_CHECK(cudaMemcpyAsync(move->to, move->from, move->bytes, cudaMemcpyDefault, stream));
 }
@@ -191,7 +194,7 @@ static hyc_status move(hyc_gpu *gpu, int queue, const hyc_batch *batch) {
     bool eager = queue != HYC_RECORDER;
     /* These two are cheaper than a launch. In a graph only kernels can be switched off. */
     if (eager) {
-        HYC_PASS(hyc_cuda_open_queue(cuda, queue));
+        HYC_RETURN_IF_ERROR(hyc_cuda_open_queue(cuda, queue));
         cudaStream_t stream = cuda->streams[queue];
         const hyc_move *first = batch->moves;
         CUdeviceptr signal = (CUdeviceptr)(uintptr_t)&gpu->mailbox->signal;
@@ -286,7 +289,7 @@ const hyc_backend hyc_cuda_backend = {
     .move = move,
     .combine = hyc_launch_combination,
     .launch = hyc_cuda_launch,
-    .cycle = hyc_cuda_cycle,
+    .loop = hyc_cuda_loop,
     .mark = mark,
     .query = query,
     .probe = probe,

@@ -3,8 +3,8 @@
 #define HYC_CUDA_DEVICE_H
 
 #include "backends/cuda/kernels.h"
-#include "core/instance.h"
-#include "kit/cuda/context.h"
+#include "base/cuda/driver_api.h"
+#include "exec/executor.h"
 
 #include <hycuda/kit/checked.h>
 
@@ -56,7 +56,7 @@ hyc_status hyc_cuda_follow_caller(hyc_gpu *gpu, const hyc_location *array);
 
 /* launches.c */
 hyc_status hyc_cuda_launch(hyc_gpu *gpu, int queue, hyc_launch *launch);
-hyc_status hyc_cuda_cycle(hyc_gpu *gpu, const hyc_loop_kernel *cycle, hyc_frame *frame);
+hyc_status hyc_cuda_loop(hyc_gpu *gpu, const hyc_loop_kernel *kernel, hyc_launch *launch);
 hyc_status hyc_cuda_call_stub(hyc_cuda *cuda, int queue, hyc_launch *launch);
 
 /* assertions.c */

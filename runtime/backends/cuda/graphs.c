@@ -119,12 +119,12 @@ static hyc_status note_new_nodes(hyc_graph_builder *b) {
 hyc_status hyc_cuda_record_exit(hyc_gpu *gpu, const hyc_exit *exit) {
     hyc_cuda *cuda = (hyc_cuda *)gpu;
     hyc_graph_builder *b = &cuda->builder;
-    HYC_PASS(note_new_nodes(b));
+    HYC_RETURN_IF_ERROR(note_new_nodes(b));
     if (b->first_gated == 0)
         b->first_gated = b->node_count + 1;
     hyc_gate gate = {*exit, b->again, hyc_cuda_workspace(cuda, HYC_RECORDER),
                      b->node_count + 1 - b->first_gated, gpu->mailbox};
-    HYC_PASS(hyc_launch_gate(gpu, HYC_RECORDER, &gate, cuda->starts_early));
+    HYC_RETURN_IF_ERROR(hyc_launch_gate(gpu, HYC_RECORDER, &gate, cuda->starts_early));
     b->after_gate = true;
     return note_new_nodes(b);
 }
@@ -195,7 +195,7 @@ hyc_status hyc_cuda_record_kernel(hyc_cuda *cuda, const hyc_kernel *kernel) {
     HYC_TRY(cudaGraphAddKernelNode(&node, b->graph, dependencies ? &b->last : NULL, dependencies,
                                    &described));
     if (early)
-        HYC_PASS(add_early_edge(b, node));
+        HYC_RETURN_IF_ERROR(add_early_edge(b, node));
     append(b, node);
     return HYC_OK;
 }
@@ -235,7 +235,7 @@ hyc_status hyc_cuda_record_stub(hyc_cuda *cuda, hyc_launch *launch) {
 }
 
 static hyc_status instantiate(hyc_cuda *cuda, recorded *made) {
-    HYC_PASS(finish_loop(&cuda->builder, made));
+    HYC_RETURN_IF_ERROR(finish_loop(&cuda->builder, made));
     HYC_TRY(cudaGraphInstantiate(&made->graph, cuda->builder.whole, 0));
     return HYC_CHECK(cudaGraphUpload(made->graph, cuda->streams[HYC_MAIN_QUEUE]));
 }
@@ -256,8 +256,8 @@ hyc_status hyc_cuda_record_end(hyc_gpu *gpu, void **graph) {
 hyc_status hyc_cuda_replay(hyc_gpu *gpu, void *graph, int64_t rounds) {
     hyc_cuda *cuda = (hyc_cuda *)gpu;
     recorded *r = graph;
-    HYC_PASS(hyc_cuda_open_queue(cuda, HYC_MAIN_QUEUE));
-    HYC_PASS(start_loop(cuda, r, rounds));
+    HYC_RETURN_IF_ERROR(hyc_cuda_open_queue(cuda, HYC_MAIN_QUEUE));
+    HYC_RETURN_IF_ERROR(start_loop(cuda, r, rounds));
     return HYC_CHECK(cudaGraphLaunch(r->graph, cuda->streams[HYC_MAIN_QUEUE]));
 }
 

@@ -2,7 +2,7 @@
 #ifndef HYC_CUDA_KERNELS_H
 #define HYC_CUDA_KERNELS_H
 
-#include "core/elements.h"
+#include "base/elements.h"
 
 #include <cuda_runtime_api.h>
 

@@ -5,7 +5,7 @@ hyc_status hyc_launch_kernel(hyc_gpu *gpu, int queue, const hyc_kernel *kernel) 
     hyc_cuda *cuda = (hyc_cuda *)gpu;
     if (queue == HYC_RECORDER)
         return hyc_cuda_record_kernel(cuda, kernel);
-    HYC_PASS(hyc_cuda_open_queue(cuda, queue));
+    HYC_RETURN_IF_ERROR(hyc_cuda_open_queue(cuda, queue));
     cudaLaunchAttribute early = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
                                  .val.programmaticStreamSerializationAllowed = 1};
     cudaLaunchConfig_t config = {.gridDim = {kernel->blocks[0], kernel->blocks[1], 1},
@@ -22,7 +22,7 @@ static bool has_nothing_to_do(const hyc_launch *launch, const hyc_routine *routi
     bool any_empty = false, reads = false, writes = false;
     for (const hyc_access *a = routine->accesses; a < routine->accesses + routine->access_count;
          a++) {
-        bool empty = launch->instance->bytes[a->buffer] == 0;
+        bool empty = launch->ex->arguments.bytes[a->buffer] == 0;
         any_empty |= empty;
         reads |= !empty && hyc_reads(a->mode);
         writes |= !empty && hyc_writes(a->mode);
@@ -31,9 +31,9 @@ static bool has_nothing_to_do(const hyc_launch *launch, const hyc_routine *routi
 }
 
 static hyc_status call_launcher(hyc_launch *launch, cudaStream_t stream) {
-    const hyc_algorithm *algorithm = launch->instance->algorithm;
+    const hyc_algorithm *algorithm = launch->ex->algorithm;
     const hyc_op *op = launch->op;
-    const hyc_routine *routine = &algorithm->routines[algorithm->steps[op->step].target];
+    const hyc_routine *routine = hyc_routine_at(algorithm, op->step);
     cudaGetLastError();
     hyc_status status = hyc_invoke(launch, op->step, routine->gpu, stream);
     cudaError_t error = cudaGetLastError();
@@ -42,8 +42,9 @@ static hyc_status call_launcher(hyc_launch *launch, cudaStream_t stream) {
     if (status != HYC_OK || error == cudaSuccess ||
         (no_blocks && has_nothing_to_do(launch, routine)))
         return status;
-    return hyc_error(HYC_ERROR_DEVICE, "routine '%s': CUDA reports after its launch: %s",
-                     routine->name, cudaGetErrorString(error));
+    return hyc_blame(algorithm, algorithm->steps[op->step].target,
+                     hyc_error(HYC_ERROR_DEVICE, "CUDA reports after its launch: %s",
+                               cudaGetErrorString(error)));
 }
 
 static hyc_status bridge(hyc_cuda *cuda, cudaStream_t from, cudaStream_t to) {
@@ -59,7 +60,7 @@ hyc_status hyc_cuda_call_stub(hyc_cuda *cuda, int queue, hyc_launch *launch) {
     if (!hyc_has_per_thread_stream(cuda) || queue == HYC_RECORDER)
         return call_launcher(launch, stream);
     /* This default stream is in order with no other, so the launcher is given that one. */
-    HYC_PASS(bridge(cuda, stream, cudaStreamPerThread));
+    HYC_RETURN_IF_ERROR(bridge(cuda, stream, cudaStreamPerThread));
     hyc_status status = call_launcher(launch, cudaStreamPerThread);
     hyc_status bridged = bridge(cuda, cudaStreamPerThread, stream);
     return status == HYC_OK ? bridged : status;
@@ -68,22 +69,22 @@ hyc_status hyc_cuda_call_stub(hyc_cuda *cuda, int queue, hyc_launch *launch) {
 hyc_status hyc_cuda_launch(hyc_gpu *gpu, int queue, hyc_launch *launch) {
     hyc_cuda *cuda = (hyc_cuda *)gpu;
     const hyc_op *op = launch->op;
-    if (op->chain) {
+    if (op->run.chain) {
         launch->frame.gpu = gpu;
         launch->frame.queue = queue;
         launch->frame.workspace = hyc_workspace_for(cuda, queue);
         launch->frame.recording = queue == HYC_RECORDER;
-        return hyc_invoke(launch, op->step, op->chain->gpu, NULL);
+        return hyc_invoke(launch, op->step, op->run.chain->gpu, NULL);
     }
-    HYC_PASS(hyc_cuda_open_queue(cuda, queue));
+    HYC_RETURN_IF_ERROR(hyc_cuda_open_queue(cuda, queue));
     if (queue == HYC_RECORDER)
         return hyc_cuda_record_stub(cuda, launch);
-    return launch->instance->layout.stubs_assert ? hyc_cuda_launch_in_turn(cuda, queue, launch)
-                                                 : hyc_cuda_call_stub(cuda, queue, launch);
+    return launch->ex->env->inputs.stubs_assert ? hyc_cuda_launch_in_turn(cuda, queue, launch)
+                                                : hyc_cuda_call_stub(cuda, queue, launch);
 }
 
-hyc_status hyc_cuda_cycle(hyc_gpu *gpu, const hyc_loop_kernel *cycle, hyc_frame *frame) {
-    frame->gpu = gpu;
-    frame->queue = HYC_MAIN_QUEUE;
-    return ((hyc_cuda *)gpu)->kernels->loop(cycle, frame, NULL);
+hyc_status hyc_cuda_loop(hyc_gpu *gpu, const hyc_loop_kernel *kernel, hyc_launch *launch) {
+    launch->frame.gpu = gpu;
+    launch->frame.queue = HYC_MAIN_QUEUE;
+    return ((hyc_cuda *)gpu)->kernels->loop(kernel, &launch->frame, NULL);
 }

@@ -16,6 +16,7 @@ extern "C" {
 
 enum {
     HYC_MAX_RANK = 8,       /* extents of a buffer */
+    HYC_MAX_DEPTH = 64,     /* constructs of the order within each other */
     HYC_MAX_INDICES = 3,    /* indices of a %for */
     HYC_MAX_ACCESSES = 256, /* buffers of a routine, and operands of a chain */
     HYC_MAX_MEMBERS = 32    /* routines of a chain */
@@ -41,13 +42,13 @@ typedef struct hyc_type {
 #define HYC_MEMBER_TYPE(T, member) {sizeof(((T *)0)->member), HYC_KIND_AT(&((T *)0)->member)}
 // clang-format on
 
-/* Every integer expression of the spec is one row of a table of sizes, after its operands. Equal
- * expressions share a row, so two extents are the same exactly when their rows are. */
+/* Every integer expression of the spec is one entry of a table of sizes, after its operands. Equal
+ * expressions share an entry, so two extents are the same exactly when their numbers are. */
 typedef enum hyc_size_rule {
     HYC_SIZE_GIVEN,     /* by the caller's arrays, or by written state */
     HYC_SIZE_CONSTANT,  /* `value` */
     HYC_SIZE_PARAMETER, /* the integer of `type` at `offset` in the parameters */
-    HYC_SIZE_ADD,       /* rows `left` and `right`, here and below */
+    HYC_SIZE_ADD,       /* sizes `left` and `right`, here and below */
     HYC_SIZE_SUBTRACT,
     HYC_SIZE_MULTIPLY,
     HYC_SIZE_DIVIDE,
@@ -76,7 +77,7 @@ typedef struct hyc_buffer {
     hyc_role role;
     hyc_type type;
     int rank;
-    int extents[HYC_MAX_RANK]; /* rows of the sizes */
+    int extents[HYC_MAX_RANK]; /* numbers of sizes */
     size_t field;              /* for a caller's buffer: its offset in Input or Output */
     size_t alignment;          /* of its type; 0 if that is not known */
 } hyc_buffer;
@@ -130,7 +131,7 @@ typedef struct hyc_gpu {
  * memory at the identity and folds into it. A body sums an array of floats in one of doubles. */
 typedef struct hyc_frame {
     const hyc_operand *operands;
-    const int64_t *sizes; /* by row */
+    const int64_t *sizes; /* by number */
     const void *params;
     int64_t first, count;
 
@@ -173,7 +174,7 @@ typedef struct hyc_routine {
     int access_count;
     unsigned flags;
     int rank;                    /* indices of its %for; 1 with %over; else 0 */
-    int bounds[HYC_MAX_INDICES]; /* rows of the sizes */
+    int bounds[HYC_MAX_INDICES]; /* numbers of sizes */
     hyc_function *cpu, *gpu;     /* operands are its accesses; NULL where there is none */
 } hyc_routine;
 
@@ -187,7 +188,7 @@ typedef struct hyc_chain {
     hyc_function *cpu;         /* runs all members as one loop; may be NULL */
     const bool *register_only; /* by operand, or NULL: elements that `cpu` never stores, as none is
                                   read later */
-    int loop_case; /* its number, from 1, in the algorithm's `cycle` kernel; 0 if not there */
+    int loop_case; /* its number, from 1, in the algorithm's loop kernel; 0 if not there */
 } hyc_chain;
 
 typedef enum hyc_step_kind {
@@ -211,7 +212,7 @@ typedef struct hyc_step {
 enum { HYC_LOOP_AREAS = 32, HYC_LOOP_STEPS = 32, HYC_LOOP_OPERANDS = 256 };
 
 /* A small loop of bodies, for one kernel of one block to run `rounds` times. Areas are numbered
- * from 1; 0 stands for NULL. No pass reduces into an array. */
+ * from 1; 0 stands for NULL. No step reduces into an array. */
 typedef struct hyc_loop_kernel {
     struct {
         void *data; /* GPU memory */
@@ -290,7 +291,7 @@ hyc_status hyc_verify(hyc_instance *self, const void *in, const void *out,
 hyc_status hyc_tune(hyc_instance *self, const void *in, const void *out,
                     const hyc_tune_options *options);
 
-/* The value of every size, by row, for a call with these inputs and (io) arrays; (o) arrays with
+/* The value of every size, by number, for a call with these inputs and (io) arrays; (o) arrays with
  * NULL data are left out. A size that they do not determine is -1. Bindings use it to make outputs.
  */
 hyc_status hyc_infer_sizes(hyc_instance *self, const void *in, const void *out, int64_t *sizes);

@@ -44,7 +44,7 @@ typedef struct CUstream_st *hyc_stream;
 
 /* All zeros means the defaults. */
 typedef struct hyc_options {
-    int gpu;           /* default: by MPI's local rank, else the thread's current GPU */
+    int gpu;           /* default: the thread's selected GPU, else by MPI's local rank */
     int threads;       /* default: OpenMP's */
     size_t gpu_memory; /* a cap in bytes; default: what is free */
     hyc_stream stream; /* each call begins after the work queued on this stream */

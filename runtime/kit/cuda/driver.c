@@ -1,6 +1,6 @@
 #include "kit/driver.h"
 
-#include "core/error.h"
+#include "base/error.h"
 
 #include <hycuda/kit/checked.h>
 #include <string.h>

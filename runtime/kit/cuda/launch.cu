@@ -3,8 +3,8 @@
 #include <hycuda/kit/launch.h>
 #include <hycuda/kit/maths.h>
 
-#include "core/error.h"
-#include "kit/cuda/context.h"
+#include "base/cuda/driver_api.h"
+#include "base/error.h"
 
 #include <limits.h>
 

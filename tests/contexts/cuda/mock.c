@@ -1,7 +1,7 @@
 /* The linker sends the program's calls of each __wrap_ function here. */
 #include "tests/contexts/cuda/mock.h"
 
-#include "kit/cuda/context.h"
+#include "base/cuda/driver_api.h"
 #include "tests/support/support.h"
 
 #include <dlfcn.h>

@@ -1,5 +1,5 @@
 /* What holds after cudaDeviceReset, whether or not the program has remade the context since. */
-#include "kit/fault.h"
+#include "base/assertions.h"
 #include "tests/cases/heap.h"
 #include "tests/contexts/cuda/calls.h"
 

@@ -1,5 +1,5 @@
 /* Stands in for NVIDIA's driver, and passes each call to the test program. */
-#include "kit/cuda/context.h"
+#include "base/cuda/driver_api.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Linked into an example in place of hyc_process. Before the example's first call succeeds, each
  * device call and each allocation in it fails in turn; the example then checks its own answer. */
-#include "core/instance.h"
+#include "api/instance.h"
 #include "examples/common/example.h"
 #include "tests/cases/heap.h"
 
@@ -11,23 +11,23 @@ static int failures;
 /* Copies the (io) arrays to or from `saved`, and returns their bytes. `saved` may be NULL. */
 static size_t copy_inout(const hyc_instance *self, char *saved, bool restore) {
     size_t total = 0;
-    for (int b = 0; b < self->algorithm->buffer_count; b++) {
-        if (self->algorithm->buffers[b].role != HYC_INOUT)
+    for (int b = 0; b < self->env.algorithm->buffer_count; b++) {
+        if (self->env.algorithm->buffers[b].role != HYC_INOUT)
             continue;
-        void *data = self->arrays[b].data;
+        void *data = self->subject.arguments.data[b];
         if (saved)
-            memcpy(restore ? data : saved + total, restore ? saved + total : data, self->bytes[b]);
-        total += self->bytes[b];
+            memcpy(restore ? data : saved + total, restore ? saved + total : data,
+                   self->subject.arguments.bytes[b]);
+        total += self->subject.arguments.bytes[b];
     }
     return total;
 }
 
 /* Returns whether the k-th failure came about. */
 static bool sabotage(hyc_instance *self, const void *in, const void *out, int (*arm)(int), int k) {
-    hyc_open_gpu(self);
-    hyc_drop_plans(self);
-    hyc_free_pool(self);
-    hyc_leave_gpu(self);
+    hyc_enter_gpu(&self->env);
+    hyc_drop_plans_and_pool(self->subject.ex);
+    hyc_leave_gpu(&self->env);
     arm(k);
     hyc_status status = __real_hyc_process(self, in, out);
     bool happened = arm(0) == 0;

@@ -16,6 +16,7 @@
 #pragma GCC diagnostic error "-Wimplicit-function-declaration"
 #pragma GCC diagnostic error "-Wimplicit-int"
 #pragma GCC diagnostic error "-Wincompatible-pointer-types"
+#pragma GCC diagnostic error "-Wint-conversion"
 #ifdef __clang__
 #pragma clang diagnostic warning "-Wincompatible-pointer-types-discards-qualifiers"
 #pragma clang diagnostic ignored "-Wmacro-redefined"

@@ -1,0 +1,387 @@
+/* The simulated device. Its memory starts poisoned, it runs the CPU's functions, and it does queued
+ * work as late as it may, in a seeded order: a missing transfer or wait gives a wrong answer. */
+#include "backends/sim/sim.h"
+
+#include <stdlib.h>
+
+typedef struct command {
+    enum { MOVE, COMBINE, LAUNCH, MARK, STAMP, EXIT, REPLAY, LOOP } kind;
+    int number; /* of an event or a stamp */
+    union {
+        hyc_batch batch;
+        hyc_combination combination;
+        hyc_launch *launch;
+        hyc_exit exit;
+        struct {
+            struct graph *graph;
+            int64_t rounds;
+        } replay;
+        struct loop {
+            hyc_loop_kernel kernel;
+            hyc_launch launch;
+        } * loop;
+    };
+    struct command *next;
+} command;
+
+typedef struct queue {
+    command *head, *tail;
+} queue;
+
+typedef struct graph {
+    queue commands;
+    int holders;
+} graph;
+
+typedef struct simulator {
+    hyc_gpu gpu;
+    hyc_mailbox mailbox;
+    queue queues[HYC_QUEUES];
+    int marks[HYC_QUEUES]; /* still queued */
+    double stamps[HYC_STAMPS];
+    unsigned seed;
+    bool failed; /* a routine has, so no other runs until the queues are drained */
+} simulator;
+
+static _Thread_local int calls_to_failure;
+
+int hyc_sim_fail_call(int k) {
+    int before = calls_to_failure;
+    calls_to_failure = k;
+    return before;
+}
+
+static hyc_status attempt(const char *call, hyc_status failure) {
+    if (calls_to_failure > 0 && --calls_to_failure == 0)
+        return hyc_error(failure, "the simulated device failed in %s, as it was told to", call);
+    return HYC_OK;
+}
+
+#define ATTEMPT() HYC_RETURN_IF_ERROR(attempt(__func__, HYC_ERROR_DEVICE))
+
+static command *pop(queue *q) {
+    command *c = q->head;
+    if (c)
+        q->head = c->next;
+    return c;
+}
+
+static void forget(hyc_gpu *gpu, void *recorded);
+
+static void discard(hyc_gpu *gpu, command *c) {
+    if (c->kind == LAUNCH)
+        free(c->launch);
+    if (c->kind == LOOP)
+        free(c->loop);
+    if (c->kind == REPLAY)
+        forget(gpu, c->replay.graph);
+    free(c);
+}
+
+static void clear(hyc_gpu *gpu, queue *q) {
+    for (command *c; (c = pop(q));)
+        discard(gpu, c);
+}
+
+static void forget(hyc_gpu *gpu, void *recorded) {
+    graph *g = recorded;
+    if (--g->holders > 0)
+        return;
+    clear(gpu, &g->commands);
+    free(g);
+    hyc_sim_count(-1);
+}
+
+static bool takes_exit(simulator *sim, const hyc_exit *exit) {
+    if (!exit->flag ||
+        (hyc_load((hyc_type){exit->bytes, HYC_UNSIGNED}, exit->flag).bits != 0) == exit->negate)
+        return false;
+    sim->mailbox.exit = exit->code;
+    return true;
+}
+
+static hyc_status run(simulator *sim, const command *c) {
+    hyc_status status = sim->failed       ? HYC_OK
+                        : c->kind == LOOP ? hyc_sim_run_round(&c->loop->kernel, &c->loop->launch)
+                                          : hyc_sim_run(c->launch);
+    sim->failed |= status != HYC_OK;
+    return status;
+}
+
+static hyc_status perform(simulator *sim, const command *c);
+
+/* A loop's graph ends at an exit; any other has none, and runs once. Clears `rounds` at the end. */
+static hyc_status perform_graph(simulator *sim, const graph *g, int64_t *rounds) {
+    bool loops = false;
+    for (const command *c = g->commands.head; c; c = c->next) {
+        loops |= c->kind == EXIT;
+        if (c->kind == EXIT &&
+            (takes_exit(sim, &c->exit) || (*rounds -= c->exit.last) == 0 || sim->mailbox.stop)) {
+            loops = false;
+            break;
+        }
+        HYC_RETURN_IF_ERROR(perform(sim, c));
+    }
+    *rounds *= loops;
+    return HYC_OK;
+}
+
+static hyc_status perform(simulator *sim, const command *c) {
+    switch (c->kind) {
+    case MOVE:
+        /* Backwards, as a batch promises no order. */
+        for (int k = c->batch.count - 1; k >= 0; k--)
+            hyc_move_on_host(&c->batch.moves[k]);
+        if (c->batch.ticket)
+            sim->mailbox.signal = c->batch.ticket;
+        break;
+    case COMBINE:
+        hyc_combine_on_host(&c->combination, 1);
+        break;
+    case LAUNCH:
+    case LOOP:
+        return run(sim, c);
+    case STAMP:
+        sim->stamps[c->number] = hyc_now();
+        break;
+    default:
+        break;
+    }
+    return HYC_OK;
+}
+
+/* Does the next command of a random queue, if any has one. A loop gets one round at a time.
+ */
+static hyc_status step(simulator *sim, bool *idle) {
+    int first = rand_r(&sim->seed) % HYC_RECORDER;
+    queue *q = NULL;
+    for (int k = 0; k < HYC_RECORDER && !(q && q->head); k++)
+        q = &sim->queues[(first + k) % HYC_RECORDER];
+    command *c = q->head;
+    *idle = !c;
+    if (!c)
+        return HYC_OK;
+    if (c->kind == MARK)
+        sim->marks[c->number]--;
+    hyc_status status = c->kind == REPLAY ? perform_graph(sim, c->replay.graph, &c->replay.rounds)
+                                          : perform(sim, c);
+    bool goes_on = c->kind == LOOP
+                       ? c->loop->kernel.rounds > 0 && !sim->failed && !sim->mailbox.stop
+                       : c->kind == REPLAY && c->replay.rounds > 0;
+    if (status != HYC_OK || !goes_on)
+        discard(&sim->gpu, pop(q));
+    return status;
+}
+
+static hyc_status drain(hyc_gpu *gpu) {
+    simulator *sim = (simulator *)gpu;
+    hyc_status first = HYC_OK;
+    for (bool idle = false; !idle;) {
+        hyc_status status = step(sim, &idle);
+        first = first == HYC_OK ? status : first;
+    }
+    sim->failed = false;
+    return first;
+}
+
+static hyc_status push(hyc_gpu *gpu, int number, command c) {
+    queue *q = &((simulator *)gpu)->queues[number];
+    command *added = malloc(sizeof *added);
+    if (!added) {
+        free(c.kind == LOOP ? (void *)c.loop : c.kind == LAUNCH ? c.launch : NULL);
+        return hyc_no_memory();
+    }
+    *added = c;
+    *(q->head ? &q->tail->next : &q->head) = added;
+    q->tail = added;
+    return HYC_OK;
+}
+
+static hyc_status open_device(hyc_gpu **gpu, const hyc_algorithm *algorithm,
+                              const hyc_options *options) {
+    (void)algorithm;
+    ATTEMPT();
+    if (options->gpu != 0 && options->gpu != HYC_FIRST_GPU)
+        return hyc_error(HYC_ERROR_NO_GPU, "there is no GPU %d: the simulated device is GPU 0",
+                         options->gpu);
+    simulator *sim = calloc(1, sizeof *sim);
+    if (!sim)
+        return hyc_no_memory();
+    const char *seed = getenv("HYCUDA_SIM_SEED");
+    sim->seed = seed ? (unsigned)strtoul(seed, NULL, 0) : 1;
+    sim->gpu.mailbox = &sim->mailbox;
+    *gpu = &sim->gpu;
+    hyc_sim_count(1);
+    return HYC_OK;
+}
+
+static void close_device(hyc_gpu *gpu) {
+    drain(gpu);
+    free(gpu);
+    hyc_sim_count(-1);
+}
+
+static hyc_status enter(hyc_gpu *gpu) {
+    (void)gpu;
+    return attempt(__func__, HYC_ERROR_DEVICE);
+}
+
+static void leave(hyc_gpu *gpu) {
+    (void)gpu;
+}
+
+static hyc_status follow(hyc_gpu *gpu, hyc_stream callers) {
+    (void)gpu, (void)callers;
+    return attempt(__func__, HYC_ERROR_DEVICE);
+}
+
+static hyc_status follow_caller(hyc_gpu *gpu, const hyc_location *array) {
+    (void)gpu, (void)array;
+    return attempt(__func__, HYC_ERROR_DEVICE);
+}
+
+static hyc_status allocate(hyc_gpu *gpu, hyc_memory memory, size_t bytes, void **data) {
+    (void)gpu;
+    HYC_RETURN_IF_ERROR(attempt(__func__, HYC_ERROR_MEMORY));
+    if (!(*data = hyc_sim_take(bytes, memory, true)))
+        return hyc_error(HYC_ERROR_MEMORY,
+                         "the simulated device is out of memory: %zu bytes are needed", bytes);
+    return HYC_OK;
+}
+
+static void release(hyc_gpu *gpu, hyc_memory memory, size_t bytes, void *data) {
+    (void)gpu, (void)memory, (void)bytes;
+    hyc_sim_free(data);
+}
+
+static size_t available(hyc_gpu *gpu) {
+    (void)gpu;
+    return hyc_sim_available();
+}
+
+static hyc_status move(hyc_gpu *gpu, int number, const hyc_batch *batch) {
+    ATTEMPT();
+    for (const hyc_move *m = batch->moves; m < batch->moves + batch->count; m++) {
+        HYC_RETURN_IF_ERROR(hyc_sim_reach(m->to, m->bytes));
+        HYC_RETURN_IF_ERROR(hyc_sim_reach(m->from, m->bytes));
+    }
+    return push(gpu, number, (command){.kind = MOVE, .batch = *batch});
+}
+
+static hyc_status copy(hyc_gpu *gpu, int number, const hyc_move *one) {
+    return move(gpu, number, &(hyc_batch){.moves = {*one}, .count = 1});
+}
+
+static hyc_status combine(hyc_gpu *gpu, int number, const hyc_combination *combination) {
+    ATTEMPT();
+    return push(gpu, number, (command){.kind = COMBINE, .combination = *combination});
+}
+
+static hyc_status launch(hyc_gpu *gpu, int number, hyc_launch *given) {
+    ATTEMPT();
+    command c = {.kind = LAUNCH};
+    HYC_RETURN_IF_ERROR(hyc_sim_freeze(given, &c.launch));
+    return push(gpu, number, c);
+}
+
+static hyc_status loop(hyc_gpu *gpu, const hyc_loop_kernel *kernel, hyc_launch *given) {
+    ATTEMPT();
+    command c = {.kind = LOOP, .loop = malloc(sizeof *c.loop)};
+    if (!c.loop)
+        return hyc_no_memory();
+    *c.loop = (struct loop){*kernel, *given};
+    return push(gpu, HYC_MAIN_QUEUE, c);
+}
+
+static hyc_status mark(hyc_gpu *gpu, int number) {
+    ATTEMPT();
+    HYC_RETURN_IF_ERROR(push(gpu, number, (command){.kind = MARK, .number = number}));
+    ((simulator *)gpu)->marks[number]++;
+    return HYC_OK;
+}
+
+static hyc_status probe(hyc_gpu *gpu) {
+    bool idle;
+    ATTEMPT();
+    return step((simulator *)gpu, &idle);
+}
+
+static hyc_status query(hyc_gpu *gpu, int number, bool *reached) {
+    *reached = ((simulator *)gpu)->marks[number] == 0;
+    return *reached ? HYC_OK : probe(gpu);
+}
+
+static hyc_status stamp(hyc_gpu *gpu, int number, int which) {
+    ATTEMPT();
+    ((simulator *)gpu)->stamps[which] = 0;
+    return push(gpu, number, (command){.kind = STAMP, .number = which});
+}
+
+static hyc_status elapsed(hyc_gpu *gpu, int from, int to, double *seconds) {
+    const double *stamps = ((simulator *)gpu)->stamps;
+    while (stamps[from] == 0 || stamps[to] == 0)
+        HYC_RETURN_IF_ERROR(probe(gpu));
+    *seconds = stamps[to] - stamps[from];
+    return HYC_OK;
+}
+
+static hyc_status record_begin(hyc_gpu *gpu, bool loop) {
+    (void)gpu, (void)loop;
+    return attempt(__func__, HYC_ERROR_DEVICE);
+}
+
+static hyc_status record_exit(hyc_gpu *gpu, const hyc_exit *exit) {
+    ATTEMPT();
+    return push(gpu, HYC_RECORDER, (command){.kind = EXIT, .exit = *exit});
+}
+
+static hyc_status record_end(hyc_gpu *gpu, void **recorded) {
+    queue *recorder = &((simulator *)gpu)->queues[HYC_RECORDER];
+    graph *g = recorded && attempt(__func__, HYC_ERROR_DEVICE) == HYC_OK ? malloc(sizeof *g) : NULL;
+    if (!g) {
+        clear(gpu, recorder);
+        return HYC_ERROR_DEVICE;
+    }
+    *g = (graph){*recorder, 1};
+    *recorder = (queue){0};
+    *recorded = g;
+    hyc_sim_count(1);
+    return HYC_OK;
+}
+
+static hyc_status replay(hyc_gpu *gpu, void *recorded, int64_t rounds) {
+    ATTEMPT();
+    HYC_RETURN_IF_ERROR(
+        push(gpu, HYC_MAIN_QUEUE, (command){.kind = REPLAY, .replay = {recorded, rounds}}));
+    ((graph *)recorded)->holders++;
+    return HYC_OK;
+}
+
+const hyc_backend hyc_sim_backend = {
+    .locate = hyc_sim_locate,
+    .follow_caller = follow_caller,
+    .open = open_device,
+    .close = close_device,
+    .enter = enter,
+    .leave = leave,
+    .follow = follow,
+    .allocate = allocate,
+    .release = release,
+    .available = available,
+    .copy = copy,
+    .move = move,
+    .combine = combine,
+    .launch = launch,
+    .loop = loop,
+    .mark = mark,
+    .query = query,
+    .probe = probe,
+    .drain = drain,
+    .stamp = stamp,
+    .elapsed = elapsed,
+    .record_begin = record_begin,
+    .record_exit = record_exit,
+    .record_end = record_end,
+    .replay = replay,
+    .forget = forget,
+};

@@ -1,0 +1,200 @@
+#include "base/assertions.h"
+
+#include <omp.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <string.h>
+
+hyc_report_boards hyc_boards;
+_Thread_local hyc_failure *hyc_thread_failure;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static hyc_listener *listeners;
+
+/* A tag is an OpenMP allocator that acts as the default one does. The threads of a parallel region
+ * inherit their default allocator. None is ever destroyed, since a routine may have used it. */
+static struct tag {
+    omp_allocator_handle_t allocator;
+    bool taken;
+} tags[256];
+
+/* Failures outside any call. They are counted, so that no thread can consume another's. */
+static struct {
+    uint64_t count, reported; /* `reported` is the count when a thread was last told */
+    char message[HYC_MESSAGE_BYTES];
+} unowned;
+
+static _Thread_local struct {
+    uint64_t told; /* of this many unowned failures */
+    bool joined;
+} thread;
+
+static void take_lock(void) {
+    pthread_mutex_lock(&lock);
+}
+
+static void drop_lock(void) {
+    pthread_mutex_unlock(&lock);
+}
+
+__attribute__((constructor)) static void keep_lock_usable_after_fork(void) {
+    pthread_atfork(take_lock, drop_lock, drop_lock);
+}
+
+/* Requires the lock. */
+static void keep_first(hyc_failure *failure, hyc_status status, const char *message) {
+    if (failure->status == HYC_OK) {
+        strcpy(failure->message, message);
+        failure->status = status;
+    }
+}
+
+hyc_status hyc_note_failure(hyc_failure *failure, hyc_status status) {
+    take_lock();
+    keep_first(failure, status, hyc_last_error());
+    drop_lock();
+    return status;
+}
+
+void hyc_add_listener(hyc_listener *listener) {
+    take_lock();
+    for (struct tag *tag = tags; !listener->tag && tag < tags + sizeof tags / sizeof *tags; tag++) {
+        if (tag->taken)
+            continue;
+        if (!tag->allocator)
+            tag->allocator = omp_init_allocator(omp_default_mem_space, 0, NULL);
+        tag->taken = true;
+        listener->tag = (uintptr_t)tag->allocator;
+    }
+    listener->next = listeners;
+    listeners = listener;
+    drop_lock();
+}
+
+void hyc_remove_listener(hyc_listener *listener) {
+    take_lock();
+    hyc_listener **link = &listeners;
+    while (*link && *link != listener)
+        link = &(*link)->next;
+    if (*link)
+        *link = listener->next;
+    for (struct tag *tag = tags; listener->tag && tag < tags + sizeof tags / sizeof *tags; tag++)
+        tag->taken &= (uintptr_t)tag->allocator != listener->tag;
+    drop_lock();
+}
+
+uintptr_t hyc_start_listening(hyc_listener *listener) {
+    if (listener->failure.status != HYC_OK)
+        listener->failure.status = HYC_OK;
+    /* The program's own choice of allocator stays; that of an outer call is only a tag. */
+    omp_allocator_handle_t outer = omp_get_default_allocator();
+    if (listener->tag && (outer == omp_default_mem_alloc || hyc_thread_failure))
+        omp_set_default_allocator((omp_allocator_handle_t)listener->tag);
+    return (uintptr_t)outer;
+}
+
+void hyc_stop_listening(uintptr_t outer_tag) {
+    omp_set_default_allocator((omp_allocator_handle_t)outer_tag);
+}
+
+/* Requires the lock. The message stays until some thread has been told. */
+static void note_unowned(const char *message) {
+    if (unowned.count++ == unowned.reported)
+        strcpy(unowned.message, message);
+}
+
+/* For a thread that is not itself running a routine. */
+static void tell_listeners(const char *message) {
+    uintptr_t tag = (uintptr_t)omp_get_default_allocator();
+    bool told = false;
+    take_lock();
+    hyc_listener *tagged = listeners;
+    while (tagged && tagged->tag != tag)
+        tagged = tagged->next;
+    for (hyc_listener *each = listeners; each; each = each->next) {
+        if (tagged ? each == tagged : each->stubs_running > 0) {
+            keep_first(&each->failure, HYC_ERROR_ROUTINE, message);
+            told = true;
+        }
+    }
+    if (!told)
+        note_unowned(message);
+    drop_lock();
+}
+
+void hyc_join_assertions(void) {
+    if (thread.joined)
+        return;
+    take_lock();
+    thread.told = unowned.reported;
+    drop_lock();
+    thread.joined = true;
+}
+
+static bool is_written(const hyc_report_slot *slot) {
+    return __atomic_load_n(&slot->state, __ATOMIC_ACQUIRE) == HYC_REPORT_WRITTEN;
+}
+
+static hyc_status check_unowned(uint64_t *told) {
+    char message[HYC_MESSAGE_BYTES];
+    hyc_status status = HYC_OK;
+    take_lock();
+    for (int gpu = 0; gpu < HYC_MAX_GPUS; gpu++) {
+        hyc_report_slot *slot = &hyc_boards.of_gpu[gpu].unowned;
+        if (is_written(slot)) {
+            hyc_format_report(message, sizeof message, slot);
+            note_unowned(message);
+            __atomic_store_n(&slot->state, HYC_REPORT_FREE, __ATOMIC_RELEASE);
+        }
+    }
+    if (*told != unowned.count) {
+        status = hyc_error(HYC_ERROR_ROUTINE, "%s", unowned.message);
+        *told = unowned.reported = unowned.count;
+    }
+    drop_lock();
+    return status;
+}
+
+hyc_status hyc_check_assertions(void) {
+    const hyc_failure *own = hyc_thread_failure;
+    if (!own) {
+        hyc_join_assertions();
+        return check_unowned(&thread.told);
+    }
+    if (own->status != HYC_OK)
+        return hyc_error(own->status, "%s", own->message);
+    if (!own->report || !is_written(own->report))
+        return HYC_OK;
+    char message[HYC_MESSAGE_BYTES];
+    hyc_format_report(message, sizeof message, own->report);
+    return hyc_error(HYC_ERROR_ROUTINE, "%s", message);
+}
+
+bool hyc_raise(int level, const char *file, int line, const char *what, const char *format, ...) {
+    hyc_failure *own = hyc_thread_failure;
+    if (level == HYC_SAFETY_FAIL && own && own->status != HYC_OK)
+        return false;
+
+    char detail[HYC_MESSAGE_BYTES / 2], message[HYC_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(detail, sizeof detail, format, arguments);
+    va_end(arguments);
+    snprintf(message, sizeof message, "%s:%d: %s: %s", file, line, what, detail);
+
+    if (level != HYC_SAFETY_FAIL) {
+        fprintf(stderr, "%s\n", message);
+    } else if (own) {
+        hyc_note_failure(own, hyc_error(HYC_ERROR_ROUTINE, "%s", message));
+    } else {
+        hyc_join_assertions();
+        tell_listeners(message);
+    }
+    return false;
+}
+
+/* Print at exit any failure that the program never checked for. */
+__attribute__((destructor)) static void print_unreported(void) {
+    if (check_unowned(&unowned.reported) != HYC_OK)
+        fprintf(stderr, "%s\n", hyc_last_error());
+}

@@ -1,0 +1,42 @@
+#include "base/limits.h"
+
+#include "base/testing.h"
+
+#define KIB ((size_t)1024)
+#define MIB (1024 * KIB)
+
+hyc_test_knobs hyc_testing;
+
+hyc_limits hyc_default_limits(bool tiny) {
+    return (hyc_limits){.small = tiny ? 128 : 256 * KIB,
+                        .slice_min = tiny ? 128 : 512 * KIB,
+                        .slice_max = tiny ? 512 : 8 * MIB,
+                        .mapped = tiny ? 2048 : 24 * MIB,
+                        .pinned = tiny ? 1024 : 64 * MIB,
+                        .cached = tiny ? 1024 : 16 * MIB,
+                        .piece = tiny ? 48 : 32 * KIB,
+                        .aimed_slices = 8,
+                        .caching_threads = 8,
+                        .strip = tiny ? 256 : 128 * KIB,
+                        .partial_strips = 32,
+                        .threaded_terms = 4096,
+                        .brief_seconds = 8e-6,
+                        .resting_areas = 64,
+                        .headroom = 16 * MIB,
+                        .group_steps = 64,
+                        .plans_ahead = 192,
+                        .plans_kept = 4096,
+                        .plans_for_block = 8,
+                        .graph_launches = 4,
+                        .graph_repeats = tiny ? 1 : 32,
+                        .short_graphs = 256,
+                        .graph_min = tiny ? 2 : 128,
+                        .graph_max = tiny ? 12 : 200,
+                        .graph_seconds = 10e-3,
+                        .loop_steps = 1024,
+                        .loop_period = 12,
+                        .kernel_indices = tiny ? 200 : 8192,
+                        .unwatched_rounds = 1024,
+                        .pace_seconds = 4e-3,
+                        .pace_rounds = 63};
+}

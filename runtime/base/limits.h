@@ -1,0 +1,65 @@
+/* Every size, count and time at which the runtime changes its method. They were tuned on an H100;
+ * `make bench` shows whether one leaves a cliff. */
+#ifndef HYC_LIMITS_H
+#define HYC_LIMITS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct hyc_limits {
+    /* Transfers, in bytes. */
+    size_t small;                /* crosses in one piece, moved by a kernel */
+    size_t slice_min, slice_max; /* crosses for one slice */
+    size_t mapped;       /* a sliced kernel takes up to this from any pinned memory itself */
+    size_t pinned;       /* the largest buffer to get a pinned copy of its own */
+    size_t cached;       /* the largest download that its reader may find in the cache */
+    size_t piece;        /* one thread copies this at a time */
+    int aimed_slices;    /* of a transfer; fewer leave the bus idle at the start and the end */
+    int caching_threads; /* fewer cannot use up the host's memory, and copy past the cache */
+
+    /* Work on the host. */
+    size_t strip;          /* bytes of a slice on the CPU */
+    int partial_strips;    /* the partials of a reduction take about this many strips */
+    size_t threaded_terms; /* partial elements that are worth combining on several threads */
+    double brief_seconds;  /* a stage that is over sooner is not worth waking threads for */
+
+    /* Memory. */
+    int resting_areas; /* small pinned ones that are set aside before any is used again */
+    size_t headroom;   /* the most that an allocation gets beyond a size that has grown */
+
+    /* Plans. */
+    int group_steps;             /* that are sliced together */
+    int plans_ahead, plans_kept; /* before the first call, and ever; beside those for each block */
+    int plans_for_block;
+
+    /* Graphs. */
+    int graph_launches;       /* a run of this many is recorded when it comes again */
+    int graph_repeats;        /* a shorter one is recorded after coming this often */
+    int short_graphs;         /* the most of those to keep */
+    int graph_min, graph_max; /* launches of a loop that repay recording at once; and in a graph */
+    double graph_seconds;     /* work in a graph that cannot be stopped */
+
+    /* Loops. */
+    int loop_steps, loop_period; /* the longest body for the GPU; rounds until its plans repeat */
+    int kernel_indices;          /* the longest %for in a loop that is one kernel */
+    int unwatched_rounds;        /* the host waits for such a kernel if it has more */
+    double pace_seconds;         /* the host queues about this far ahead of the GPU */
+    int pace_rounds;             /* and looks at the queue at least this often */
+} hyc_limits;
+
+/* `tiny` shrinks them, so that tests with small arrays take the paths of large ones. */
+hyc_limits hyc_default_limits(bool tiny);
+
+static inline size_t hyc_round_up(size_t n, size_t multiple) {
+    return (n + multiple - 1) / multiple * multiple;
+}
+
+static inline size_t hyc_divide_up(size_t n, size_t divisor) {
+    return (n + divisor - 1) / divisor;
+}
+
+static inline size_t hyc_clamp(size_t n, size_t least, size_t most) {
+    return n < least ? least : n > most ? most : n;
+}
+
+#endif

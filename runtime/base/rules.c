@@ -1,0 +1,40 @@
+#include "base/rules.h"
+
+#include <string.h>
+
+const char *hyc_size_apply(hyc_size_rule rule, int64_t left, int64_t right, int64_t *result) {
+    bool overflow;
+    if (rule == HYC_SIZE_ADD)
+        overflow = __builtin_add_overflow(left, right, result);
+    else if (rule == HYC_SIZE_SUBTRACT)
+        overflow = __builtin_sub_overflow(left, right, result);
+    else if (rule == HYC_SIZE_MULTIPLY)
+        overflow = __builtin_mul_overflow(left, right, result);
+    else if (right == 0)
+        return "divides by zero";
+    else if (!(overflow = left == INT64_MIN && right == -1))
+        *result = rule == HYC_SIZE_DIVIDE ? left / right : left % right;
+    return overflow ? "overflows" : NULL;
+}
+
+bool hyc_writes_nothing(const hyc_routine *routine) {
+    for (int a = 0; a < routine->access_count; a++)
+        if (hyc_writes(routine->accesses[a].mode))
+            return false;
+    return true;
+}
+
+int hyc_obstacle(const hyc_routine *first, const hyc_routine *second) {
+    if (first->rank != second->rank ||
+        memcmp(first->bounds, second->bounds, first->rank * sizeof(int)) != 0)
+        return HYC_OTHER_LOOP;
+    for (int i = 0; i < first->access_count; i++) {
+        for (int k = 0; k < second->access_count; k++) {
+            const hyc_access *a = &first->accesses[i], *b = &second->accesses[k];
+            if (a->buffer == b->buffer && (hyc_writes(a->mode) || hyc_writes(b->mode)) &&
+                !(hyc_is_sliced(a->view) && hyc_is_sliced(b->view)))
+                return a->buffer;
+        }
+    }
+    return HYC_NO_OBSTACLE;
+}

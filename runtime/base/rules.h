@@ -1,0 +1,83 @@
+/* Terms and facts about an algorithm's tables that the generator and the runtime share. */
+#ifndef HYC_RULES_H
+#define HYC_RULES_H
+
+#include <hycuda/algorithm.h>
+
+typedef enum hyc_side { HYC_CPU_SIDE, HYC_GPU_SIDE } hyc_side;
+typedef enum hyc_memory { HYC_PLAIN, HYC_PINNED, HYC_ON_GPU, HYC_MEMORIES } hyc_memory;
+
+enum { HYC_ALIGNMENT = 256 };
+
+/* The planner's optimisations. None changes an answer. */
+enum {
+    HYC_OPT_FUSE = 1 << 0,        /* run neighbouring routines index by index */
+    HYC_OPT_SLICE = 1 << 1,       /* split loops among threads, or overlap them with transfers */
+    HYC_OPT_MAP = 1 << 2,         /* let kernels use pinned memory in place */
+    HYC_OPT_OVERLAP = 1 << 3,     /* start GPU work and transfers ahead of CPU routines */
+    HYC_OPT_SHARE = 1 << 4,       /* reuse the memory of dead buffers within a block */
+    HYC_OPT_GRAPHS = 1 << 5,      /* record launches as graphs */
+    HYC_OPT_LOOP_KERNEL = 1 << 6, /* run a small loop as one kernel */
+    HYC_ALL_OPTS = (1 << 7) - 1
+};
+
+static inline hyc_side hyc_side_of(hyc_memory memory) {
+    return memory == HYC_ON_GPU ? HYC_GPU_SIDE : HYC_CPU_SIDE;
+}
+
+static inline hyc_device hyc_device_of(hyc_side side) {
+    return side == HYC_GPU_SIDE ? HYC_GPU : HYC_CPU;
+}
+
+static inline const char *hyc_side_name(hyc_side side) {
+    return side == HYC_GPU_SIDE ? "GPU" : "CPU";
+}
+
+static inline const hyc_routine *hyc_routine_at(const hyc_algorithm *algorithm, int step) {
+    return &algorithm->routines[algorithm->steps[step].target];
+}
+
+static inline bool hyc_reads(hyc_mode mode) {
+    return mode == HYC_READ || mode == HYC_UPDATE;
+}
+
+static inline bool hyc_writes(hyc_mode mode) {
+    return mode != HYC_READ;
+}
+
+static inline bool hyc_reduces(hyc_mode mode) {
+    return mode >= HYC_SUM;
+}
+
+static inline bool hyc_is_sliced(hyc_view view) {
+    return view == HYC_ELEMENT || view == HYC_ROW;
+}
+
+/* The type in which a reduction is accumulated before its result is stored. */
+static inline hyc_type hyc_partial_type(hyc_type type, const hyc_access *access, bool by_body) {
+    bool widens = by_body && access->mode == HYC_SUM && access->view == HYC_WHOLE &&
+                  type.kind == HYC_FLOATING;
+    return widens ? (hyc_type){sizeof(double), HYC_FLOATING} : type;
+}
+
+static inline bool hyc_is_callers(hyc_role role) {
+    return role == HYC_INPUT || role == HYC_OUTPUT || role == HYC_INOUT;
+}
+
+/* Whether a routine writes no buffer, so that it is there for its side effects alone. */
+bool hyc_writes_nothing(const hyc_routine *routine);
+
+/* Fills `resolved` from the program's policy, which may be NULL, the environment and the spec. */
+hyc_status hyc_resolve_policy(const hyc_algorithm *algorithm, const hyc_device *policy,
+                              hyc_device *resolved);
+
+/* Applies an arithmetic rule. Returns NULL, or what is wrong: "overflows" or "divides by zero". */
+const char *hyc_size_apply(hyc_size_rule rule, int64_t left, int64_t right, int64_t *result);
+
+enum { HYC_NO_OBSTACLE = -1, HYC_OTHER_LOOP = -2 };
+
+/* What keeps two routines from running index by index together: HYC_OTHER_LOOP, or a buffer that
+ * one of them writes and that is not the same element or row in both. */
+int hyc_obstacle(const hyc_routine *first, const hyc_routine *second);
+
+#endif

@@ -1,0 +1,48 @@
+/* The runtime's use of OpenMP. A team waits for its slowest thread, and a thread whose core another
+ * program holds is late by a whole time slice. So a team that keeps stalling shrinks for a while.
+ */
+#ifndef HYC_TEAM_H
+#define HYC_TEAM_H
+
+#include <hycuda/hycuda.h>
+
+typedef struct hyc_tasks {
+    hyc_status (*run)(void *context, int task);
+    void *context;
+    int count;
+    bool helpers; /* the rest only help task 0, and last as long as it does */
+} hyc_tasks;
+
+/* Deals the tasks to at most `threads` threads, of which the caller's gets task 0. The first
+ * failure, with its message, becomes the caller's. */
+hyc_status hyc_team_run(int threads, hyc_tasks tasks);
+
+/* How many of `threads` the caller's next team would have. */
+int hyc_team_threads(int threads);
+
+/* From now on, forked children run their tasks on one thread. */
+void hyc_team_watch_for_forks(void);
+
+/* What a caller has learnt of the machine's load. All zeros: every core is free. Times are those of
+ * hyc_now. */
+typedef struct hyc_machine_load {
+    int most; /* threads, until then; 0 for no limit */
+    double until;
+    double watch_seconds; /* a stall within this much more work counts as the second */
+} hyc_machine_load;
+
+int hyc_team_size(const hyc_machine_load *known, int threads, double now);
+
+/* A team of `size` ran from `start` to `end`, and its busiest thread worked for so many seconds. */
+void hyc_team_learn(hyc_machine_load *known, int size, double start, double end, double busiest);
+
+double hyc_now(void);
+
+/* For the body of a loop that spins. */
+static inline void hyc_pause(void) {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#endif
+}
+
+#endif

@@ -1,0 +1,121 @@
+/* Takes in a call's arguments. This is the one place that decides what a change to them undoes. */
+#include "exec/parts.h"
+
+void hyc_new_arguments(hyc_arguments *arguments, const hyc_algorithm *algorithm, hyc_arena *arena) {
+    *arguments = (hyc_arguments){0};
+    HYC_NEW(arena, arguments->sizes, algorithm->size_count);
+    HYC_NEW(arena, arguments->bytes, algorithm->buffer_count);
+    HYC_NEW(arena, arguments->sides, algorithm->routine_count);
+    HYC_NEW(arena, arguments->data, algorithm->buffer_count);
+    HYC_NEW(arena, arguments->memory, algorithm->buffer_count);
+    HYC_NEW(arena, arguments->allocation, algorithm->buffer_count);
+}
+
+hyc_plan_inputs hyc_inputs_for(const hyc_executor *ex, const hyc_arguments *arguments) {
+    hyc_plan_inputs in = ex->env->inputs;
+    in.algorithm = ex->algorithm;
+    in.flow = &ex->flow;
+    in.sizes = arguments->sizes;
+    in.bytes = arguments->bytes;
+    in.memory = arguments->memory;
+    in.sides = arguments->sides;
+    in.options = arguments->options;
+    return in;
+}
+
+/* Gives 1 if they differed. A store of the same value would still take it out of the other threads'
+ * caches. */
+static inline int update(void *old, const void *fresh, size_t bytes) {
+    return memcmp(old, fresh, bytes) != 0 && memcpy(old, fresh, bytes);
+}
+
+#define UPDATE(member) update(&old->member, &fresh->member, sizeof old->member)
+#define UPDATE_ALL(member, count) update(old->member, fresh->member, (count) * sizeof *old->member)
+
+bool hyc_adopt_arguments(hyc_executor *ex, const hyc_arguments *fresh) {
+    const hyc_algorithm *algorithm = ex->algorithm;
+    hyc_arguments *old = &ex->arguments;
+    bool reshaped = false, moved = false;
+    for (int k = 0; k < ex->flow.shape_sizes.count; k++)
+        reshaped |= UPDATE(sizes[ex->flow.shape_sizes.items[k]]);
+    if (reshaped)
+        hyc_release_kept(ex);
+    bool replan = reshaped | UPDATE(options) | UPDATE_ALL(sides, algorithm->routine_count);
+    for (int k = 0; k < ex->flow.callers.count; k++) {
+        int b = ex->flow.callers.items[k];
+        replan |= UPDATE(memory[b]) | UPDATE(bytes[b]);
+        /* A graph's copy dies with its allocation, even if a new one has the same address. */
+        moved |= UPDATE(data[b]) | UPDATE(allocation[b]);
+    }
+    if (replan || !ex->cache.plans.count) {
+        hyc_drop_plans(ex);
+        UPDATE_ALL(bytes, algorithm->buffer_count);
+    }
+    if (UPDATE_ALL(sizes, algorithm->size_count) | UPDATE(params) | UPDATE(params_version) |
+        UPDATE(first_index))
+        ex->epoch++;
+    if (moved)
+        ex->array_epoch++;
+    return ex->cache.plans.count > 0;
+}
+
+/* A GPU faults on a misaligned element, and a CPU does if the type asks for a vector's alignment.
+ * Other host arrays are taken as plain memory, which the GPU only gets copies of. */
+static hyc_status check_alignment(const hyc_buffer *buffer, const void *data, hyc_location *at) {
+    if (!buffer->alignment || !((uintptr_t)data & (buffer->alignment - 1)))
+        return HYC_OK;
+    if (at->memory == HYC_ON_GPU || buffer->alignment >= HYC_WIDEST_ACCESS)
+        return hyc_error(HYC_ERROR_ARGUMENT,
+                         "buffer '%s' is at %p, but its type needs an alignment of %zu bytes",
+                         buffer->name, data, buffer->alignment);
+    at->memory = HYC_PLAIN;
+    return HYC_OK;
+}
+
+/* A buffer and the GPU that its array is on. */
+typedef struct whereabouts {
+    const hyc_buffer *buffer;
+    int gpu;
+} whereabouts;
+
+static hyc_status check_gpu(hyc_environment *env, whereabouts array) {
+    if (!array.buffer)
+        return HYC_OK;
+    HYC_RETURN_IF_ERROR(hyc_enter_gpu(env));
+    if (array.gpu != env->gpu->number)
+        return hyc_error(HYC_ERROR_ARGUMENT,
+                         "buffer '%s' is on GPU %d, but the instance uses GPU %d",
+                         array.buffer->name, array.gpu, env->gpu->number);
+    return HYC_OK;
+}
+
+hyc_status hyc_locate_arrays(const hyc_executor *ex, hyc_arguments *arguments) {
+    hyc_environment *env = ex->env;
+    hyc_location known = {0}; /* only memory that the driver knows can have work pending */
+    hyc_gpu *follower = env->gpu;
+    whereabouts first = {0}, other = {0}; /* on a GPU; on another */
+    for (int k = 0; k < ex->flow.callers.count; k++) {
+        int b = ex->flow.callers.items[k];
+        const hyc_buffer *buffer = &ex->algorithm->buffers[b];
+        hyc_location at = {HYC_PLAIN, 0, 0, NULL};
+        if (env->backend && arguments->bytes[b])
+            at = env->backend->locate(arguments->data[b], arguments->bytes[b]);
+        if (arguments->bytes[b])
+            HYC_RETURN_IF_ERROR(check_alignment(buffer, arguments->data[b], &at));
+        if (at.memory == HYC_ON_GPU && (!first.buffer || at.gpu != first.gpu))
+            *(first.buffer ? &other : &first) = (whereabouts){buffer, at.gpu};
+        if (at.allocation)
+            known = at;
+        if (at.allocation && at.memory == HYC_PLAIN) /* the host will copy it */
+            follower = NULL;
+        arguments->memory[b] = at.memory;
+        arguments->allocation[b] = at.allocation;
+    }
+    arguments->pending = follower ? known : (hyc_location){0};
+    if (known.allocation) {
+        hyc_leave_gpu(env); /* back to the caller's context */
+        HYC_RETURN_IF_ERROR(env->backend->follow_caller(follower, &known));
+    }
+    HYC_RETURN_IF_ERROR(check_gpu(env, first));
+    return check_gpu(env, other);
+}

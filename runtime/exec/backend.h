@@ -1,0 +1,82 @@
+/* What the executor asks of a device. The CUDA back end and the simulator both provide it.
+ * An instance calls its device from one thread at a time. */
+#ifndef HYC_BACKEND_H
+#define HYC_BACKEND_H
+
+#include "base/elements.h"
+#include "plan/plan.h"
+
+/* Queues run in order, each by itself. Lane k has queue HYC_FIRST_LANE + k. What goes to
+ * HYC_RECORDER is not run but recorded. */
+enum { HYC_MAIN_QUEUE, HYC_FIRST_LANE, HYC_RECORDER = HYC_FIRST_LANE + HYC_LANES, HYC_QUEUES };
+
+enum { HYC_STAMPS = 256 };
+
+/* What the driver knows of a caller's array. */
+typedef struct hyc_location {
+    hyc_memory memory;
+    int gpu;             /* for memory on a GPU */
+    uint64_t allocation; /* a number that no other has; 0 for memory that is unknown to it */
+    void *context;       /* that owns it, or NULL */
+} hyc_location;
+
+/* One run of some steps, on one slice. The back end completes the frame and calls hyc_invoke. */
+typedef struct hyc_launch {
+    struct hyc_executor *ex;
+    const hyc_op *op;
+    hyc_frame frame;
+    int lane;
+} hyc_launch;
+
+hyc_status hyc_invoke(const hyc_launch *launch, int step, hyc_function *function,
+                      hyc_stream stream);
+
+struct hyc_backend {
+    /* These three never start the device. */
+    hyc_location (*locate)(const void *data, size_t bytes);
+    /* Puts the queues of `gpu` behind the work on the caller's default streams. If `gpu` is NULL,
+     * or has another context, the host waits for that work. */
+    hyc_status (*follow_caller)(hyc_gpu *gpu, const hyc_location *array);
+    bool (*stubs_assert)(void); /* some hand-written kernel has an assertion; NULL if simulated */
+
+    /* Opens a range for profilers on this thread, or with NULL closes it. May be NULL. */
+    void (*annotate)(const char *name);
+
+    /* An open device is entered; every other function is called between enter and leave. */
+    hyc_status (*open)(hyc_gpu **gpu, const hyc_algorithm *algorithm, const hyc_options *options);
+    void (*close)(hyc_gpu *gpu);
+    hyc_status (*enter)(hyc_gpu *gpu);
+    void (*leave)(hyc_gpu *gpu);
+    hyc_status (*follow)(hyc_gpu *gpu, hyc_stream callers); /* the host waits for it */
+
+    hyc_status (*allocate)(hyc_gpu *gpu, hyc_memory memory, size_t bytes, void **data);
+    void (*release)(hyc_gpu *gpu, hyc_memory memory, size_t bytes, void *data);
+    size_t (*available)(hyc_gpu *gpu);
+
+    hyc_status (*copy)(hyc_gpu *gpu, int queue, const hyc_move *move);
+    hyc_status (*move)(hyc_gpu *gpu, int queue, const hyc_batch *batch);
+    hyc_status (*combine)(hyc_gpu *gpu, int queue, const hyc_combination *combination);
+    hyc_status (*launch)(hyc_gpu *gpu, int queue, hyc_launch *launch);
+    hyc_status (*loop)(hyc_gpu *gpu, const hyc_loop_kernel *kernel,
+                       hyc_launch *launch); /* with no op */
+
+    /* Whether a queue has reached its latest mark. Plans use the mailbox's signal instead. */
+    hyc_status (*mark)(hyc_gpu *gpu, int queue);
+    hyc_status (*query)(hyc_gpu *gpu, int queue, bool *reached);
+    hyc_status (*probe)(hyc_gpu *gpu); /* whether the main queue has failed */
+    /* Waits for every queue, even after a failure, and lets bodies run again. */
+    hyc_status (*drain)(hyc_gpu *gpu);
+
+    hyc_status (*stamp)(hyc_gpu *gpu, int queue, int stamp);
+    hyc_status (*elapsed)(hyc_gpu *gpu, int from, int to, double *seconds); /* waits for `to` */
+
+    /* record_end is due whenever record_begin succeeded; after a failure it gets NULL, and drops
+     * the work. A loop's graph is replayed for some rounds. */
+    hyc_status (*record_begin)(hyc_gpu *gpu, bool loop);
+    hyc_status (*record_exit)(hyc_gpu *gpu, const hyc_exit *exit);
+    hyc_status (*record_end)(hyc_gpu *gpu, void **graph);
+    hyc_status (*replay)(hyc_gpu *gpu, void *graph, int64_t rounds);
+    void (*forget)(hyc_gpu *gpu, void *graph);
+};
+
+#endif

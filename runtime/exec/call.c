@@ -1,0 +1,214 @@
+/* Runs a call: plan after plan, as the flags and the loops' counts lead. */
+#include "exec/history.h"
+
+static hyc_status run_op(hyc_call_state *call, const hyc_op *op) {
+    if (op->phase == HYC_QUEUED) {
+        hyc_note_queued(call, op->ticket);
+        return hyc_enqueue_with_ticket(call, op, HYC_MAIN_QUEUE);
+    }
+    if (op->kind == HYC_OP_RUN || op->kind == HYC_OP_STAGE)
+        HYC_RETURN_IF_ERROR(hyc_flush(call));
+    return op->kind == HYC_OP_STAGE ? hyc_run_stage(call, op)
+                                    : hyc_apply_on_host(call->ex, op, NULL);
+}
+
+static hyc_status run_timed_op(hyc_call_state *call, const hyc_op *op) {
+    hyc_interval interval = hyc_interval_of(op);
+    HYC_RETURN_IF_ERROR(hyc_begin_interval(
+        call, &interval, op->phase == HYC_QUEUED ? HYC_MAIN_QUEUE : HYC_NO_QUEUE));
+    HYC_RETURN_IF_ERROR(run_op(call, op));
+    return hyc_end_interval(call, &interval);
+}
+
+/* Runs this operation, or the graph that begins with it. After a graph, `op` is its last. */
+static hyc_status run_op_or_graph(hyc_call_state *call, const hyc_op **op) {
+    int more = (*op)->graph_ops - 1;
+    bool replayed = false;
+    HYC_RETURN_IF_ERROR(hyc_check_stop(call));
+    if (more >= 0 && !call->arguments->timed) {
+        hyc_note_begun(call, (*op)[more].last_step);
+        HYC_RETURN_IF_ERROR(hyc_replay_ops(call, *op, &replayed));
+    }
+    if (replayed) {
+        *op += more;
+        return HYC_OK;
+    }
+    hyc_note_begun(call, (*op)->last_step);
+    return call->arguments->timed ? run_timed_op(call, *op) : run_op(call, *op);
+}
+
+/* Sets `jumps` if the plan ends in a test. */
+static hyc_status run_plan(hyc_call_state *call, bool *jumps) {
+    hyc_executor *ex = call->ex;
+    const hyc_plan *plan = call->plan;
+    /* The queues follow the default stream by themselves, but the host does not. */
+    if (plan->host_uses_pinned && !call->follows_caller) {
+        call->follows_caller = true;
+        HYC_RETURN_IF_ERROR(call->backend->follow_caller(NULL, &call->arguments->pending));
+    }
+    for (const hyc_op *op = plan->ops; op < plan->ops + plan->op_count; op = hyc_next_op(op)) {
+        if (op->kind == HYC_OP_ENTER) {
+            /* Every ticket of earlier plans has been waited for. */
+            __atomic_store_n(&call->gpu->mailbox->signal, 0, __ATOMIC_RELAXED);
+            if (op->ticket)
+                HYC_RETURN_IF_ERROR(hyc_send_ticket(call, op->ticket));
+        } else if (op->kind == HYC_OP_WAIT) {
+            HYC_RETURN_IF_ERROR(hyc_wait_for_ticket(call, plan->ops[op->wait.op].ticket));
+        } else if (op->kind == HYC_OP_TEST) {
+            *jumps = hyc_test_jumps(&ex->algorithm->steps[op->step],
+                                    ex->address[op->ports->from.area], op->ports->footprint.bytes);
+        } else {
+            HYC_RETURN_IF_ERROR(run_op_or_graph(call, &op));
+        }
+    }
+    hyc_note_begun(call, plan->block->end);
+    hyc_history_of_plan(call, plan)->ran_in_epoch = ex->epoch;
+    for (int side = 0; side < 2; side++)
+        ex->outcome.bytes_to[side] += plan->bytes_to[side];
+    if (call->arguments->timed)
+        hyc_count_crossings(ex, plan);
+    return HYC_OK;
+}
+
+/* For a block that ends in a %repeat, its end or a %break: counts the round, and offers the coming
+ * ones to the GPU. */
+static hyc_status steer_loop(hyc_call_state *call, int *way) {
+    hyc_executor *ex = call->ex;
+    const hyc_block *block = call->plan->block;
+    const hyc_step *step = &ex->algorithm->steps[block->end];
+    int64_t *rounds = &call->rounds[ex->flow.blocks[block->loop].depth];
+    if (step->kind == HYC_REPEAT)
+        *way = (*rounds = ex->arguments.sizes[step->target]) == 0;
+    else if (step->kind == HYC_END)
+        *way = --*rounds > 0;
+    if (block->next[*way] != block->loop + 1 || !ex->cache.uses_gpu)
+        return HYC_OK;
+    if (*way == 1 && call->queue.busy)
+        HYC_RETURN_IF_ERROR(hyc_keep_pace(call, &ex->history->paces[block->loop]));
+    return hyc_run_rounds(call, rounds, way);
+}
+
+static hyc_status advance(hyc_call_state *call, int way) {
+    hyc_executor *ex = call->ex;
+    bool known = call->plan->next[way];
+    if (!known)
+        HYC_RETURN_IF_ERROR(hyc_next_plan(&ex->cache, call->plan, way));
+    call->plan = call->plan->next[way];
+    if (!known && hyc_cache_is_full(&ex->cache)) {
+        if (ex->cache.uses_gpu)
+            HYC_RETURN_IF_ERROR(hyc_wait_for_queue(call, HYC_MAIN_QUEUE));
+        hyc_forget_history(ex);
+        HYC_RETURN_IF_ERROR(hyc_cache_restart(&ex->cache, &call->plan));
+    }
+    return known ? HYC_OK : hyc_provide(ex);
+}
+
+static hyc_status run_plans(hyc_call_state *call) {
+    hyc_executor *ex = call->ex;
+    if (!call->plan) {
+        HYC_RETURN_IF_ERROR(hyc_first_plan(&ex->cache, ex->state_at, &call->plan));
+        HYC_RETURN_IF_ERROR(hyc_provide(ex));
+    }
+    for (int k = 0; k < ex->flow.callers.count; k++) {
+        int b = ex->flow.callers.items[k];
+        void **address = &ex->address[hyc_home(b, hyc_side_of(ex->arguments.memory[b]))];
+        if (*address != ex->arguments.data[b]) /* a store would take it out of the team's caches */
+            *address = ex->arguments.data[b];
+    }
+    for (;;) {
+        const hyc_block *block = call->plan->block;
+        bool jumps = block->end < ex->algorithm->step_count &&
+                     ex->algorithm->steps[block->end].kind == HYC_ELSE;
+        HYC_RETURN_IF_ERROR(run_plan(call, &jumps));
+        if (block->end == ex->algorithm->step_count)
+            return call->arguments->timed ? hyc_collect_intervals(call) : HYC_OK;
+        HYC_RETURN_IF_ERROR(hyc_check_stop(call));
+        int way = jumps;
+        if (block->loop >= 0)
+            HYC_RETURN_IF_ERROR(steer_loop(call, &way));
+        HYC_RETURN_IF_ERROR(advance(call, way));
+    }
+}
+
+/* The queue reports a failure late, so it can only be pinned on what was launched since a wait. */
+static void name_launched(const hyc_call_state *call) {
+    const char *oldest = hyc_routine_at(call->ex->algorithm, call->queue.oldest)->name,
+               *newest = hyc_routine_at(call->ex->algorithm, call->queue.newest)->name;
+    if (oldest != newest)
+        hyc_append_error(" (the GPU was running the routines from '%s' to '%s')", oldest, newest);
+    else
+        hyc_append_error(" (the GPU was running routine '%s')", newest);
+}
+
+/* After a failure: stops the GPU's loops and waits for every queue. A kernel's false assertion
+ * replaces the error, since it is usually the cause. */
+static hyc_status abandon(hyc_call_state *call, hyc_status status) {
+    const hyc_algorithm *algorithm = call->ex->algorithm;
+    if (status == HYC_ERROR_DEVICE && call->queue.oldest >= 0)
+        name_launched(call);
+    hyc_error_record *error = hyc_thread_error(), first = *error;
+    hyc_mailbox *mailbox = call->gpu->mailbox;
+    __atomic_store_n(&mailbox->stop, true, __ATOMIC_RELEASE);
+    call->backend->drain(call->gpu);
+    *error = first;
+    mailbox->stop = false;
+    bool reported = mailbox->report.state == HYC_REPORT_WRITTEN;
+    mailbox->report.state = HYC_REPORT_FREE;
+    if (!reported)
+        return status;
+    hyc_format_report(first.message, sizeof first.message, &mailbox->report);
+    /* A body reports its number in the spec, which a trial of that one routine does not keep. */
+    int routine = algorithm->routine_count > 1 ? mailbox->report.routine : 0;
+    return hyc_blame(algorithm, routine, hyc_error(HYC_ERROR_ROUTINE, "%s", first.message));
+}
+
+static hyc_status finish(hyc_call_state *call, hyc_status status) {
+    hyc_executor *ex = call->ex;
+    for (int k = 0; k < ex->flow.states.count; k++) {
+        int b = ex->flow.states.items[k];
+        if (status == HYC_OK)
+            ex->state_at[b] = call->plan->exit[b];
+        else /* state that no begun step writes is still where the call found it */
+            ex->state[b].spoiled |= ex->flow.first_write[b] <= ex->outcome.furthest_step;
+    }
+    if (call->arguments->timed) {
+        ex->timeline.call = status == HYC_OK ? ex->calls : 0;
+        ex->timeline.seconds = hyc_now() - ex->timeline.start;
+    }
+    if (status != HYC_OK || advance(call, 0) != HYC_OK)
+        hyc_drop_plans(ex);
+    else if (ex->first_plan != call->plan)
+        ex->first_plan = call->plan;
+    return status;
+}
+
+hyc_status hyc_execute(hyc_executor *ex, const hyc_arguments *arguments) {
+    hyc_environment *env = ex->env;
+    ex->outcome = (struct hyc_outcome){.furthest_step = -1};
+    HYC_RETURN_IF_ERROR(hyc_prepare(ex, arguments));
+    bool uses_gpu = ex->cache.uses_gpu || env->options.stream;
+    if (uses_gpu) {
+        HYC_RETURN_IF_ERROR(hyc_enter_gpu(env));
+        HYC_RETURN_IF_ERROR(env->backend->follow(env->gpu, env->options.stream));
+    }
+    hyc_call_state call; /* its large arrays need not be cleared */
+    call.ex = ex;
+    call.arguments = arguments;
+    call.backend = env->backend;
+    call.gpu = uses_gpu ? env->gpu : NULL;
+    call.plan = ex->first_plan;
+    call.follows_caller = !arguments->pending.allocation;
+    call.queue = (struct hyc_main_queue){.oldest = -1};
+    call.unchecked[HYC_MAIN_QUEUE] = HYC_ALL_CHECKED;
+    call.batch.count = 0;
+    call.batch.ticket = 0;
+    ex->calls++;
+    if (arguments->timed)
+        hyc_begin_timeline(ex);
+    uintptr_t outer_tag = hyc_start_listening(&env->listener);
+    hyc_status status = run_plans(&call);
+    if (status != HYC_OK && uses_gpu)
+        status = abandon(&call, status);
+    hyc_stop_listening(outer_tag);
+    return finish(&call, status);
+}

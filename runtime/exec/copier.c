@@ -1,0 +1,33 @@
+/* The copier is the executor of an algorithm whose output is its input, under another name. */
+#include "exec/executor.h"
+
+static const hyc_buffer buffers[] = {
+    {.name = "from", .role = HYC_INPUT, .type = {1, HYC_OPAQUE}, .rank = 1},
+    {.name = "to", .role = HYC_OUTPUT, .type = {1, HYC_OPAQUE}, .rank = 1}};
+static const hyc_step swap = {.kind = HYC_SWAP, .target = 0, .other = 1};
+static const hyc_algorithm copy = {
+    .buffers = buffers, .steps = &swap, .size_count = 1, .buffer_count = 2, .step_count = 1};
+
+static hyc_status make_copier(hyc_environment *env) {
+    static const _Atomic bool never;
+    hyc_executor *copier;
+    hyc_status status = hyc_create_executor(&copier, env, &copy);
+    if (status == HYC_OK)
+        (env->copier = copier)->cancelled = &never;
+    else
+        hyc_destroy_executor(copier);
+    return status;
+}
+
+hyc_status hyc_transfer(hyc_environment *env, void *to, const void *from, size_t bytes) {
+    if (!env->copier)
+        HYC_RETURN_IF_ERROR(make_copier(env));
+    hyc_arguments arguments = {.sizes = &(int64_t){(int64_t)bytes},
+                               .bytes = (size_t[]){bytes, bytes},
+                               .sides = &(hyc_side){0},
+                               .data = (void *[]){(void *)from, to},
+                               .memory = (hyc_memory[2]){0},
+                               .allocation = (uint64_t[2]){0}};
+    HYC_RETURN_IF_ERROR(hyc_locate_arrays(env->copier, &arguments));
+    return hyc_execute(env->copier, &arguments);
+}

@@ -1,0 +1,57 @@
+#include "exec/history.h"
+#include "exec/parts.h"
+
+#include <stdlib.h>
+
+hyc_status hyc_create_executor(hyc_executor **result, hyc_environment *env,
+                               const hyc_algorithm *algorithm) {
+    hyc_executor *ex = *result = calloc(1, sizeof *ex);
+    if (!ex)
+        return hyc_no_memory();
+    ex->env = ex->allocator.env = env;
+    ex->algorithm = algorithm;
+    ex->trial = algorithm != env->algorithm;
+    ex->cancelled = &env->cancelled;
+    ex->epoch = 1;
+    jmp_buf escape;
+    HYC_GUARD_ARENA(&ex->arena, &escape);
+    hyc_flow_analyse(&ex->flow, algorithm, &ex->arena);
+    hyc_new_arguments(&ex->arguments, algorithm, &ex->arena);
+    hyc_new_timeline(&ex->timeline, algorithm, &ex->arena);
+    HYC_NEW(&ex->arena, ex->state, algorithm->buffer_count);
+    HYC_NEW(&ex->arena, ex->state_at, algorithm->buffer_count);
+    for (int b = 0; b < algorithm->buffer_count; b++)
+        ex->state_at[b] = HYC_UNWRITTEN;
+    HYC_NEW(&ex->arena, ex->workers[HYC_CPU_SIDE], env->options.threads);
+    HYC_NEW(&ex->arena, ex->workers[HYC_GPU_SIDE], HYC_LANES);
+    hyc_history history = {0};
+    HYC_NEW(&ex->arena, history.paces, ex->flow.block_count);
+    ex->history = hyc_duplicate(&ex->arena, &history, sizeof history);
+    return HYC_OK;
+}
+
+void hyc_destroy_executor(hyc_executor *ex) {
+    if (!ex)
+        return;
+    if (ex->history) { /* or else it was never complete */
+        hyc_drop_plans(ex);
+        hyc_clear_state(ex);
+        hyc_free_workers(ex);
+        hyc_free_pool(ex);
+    }
+    free(ex->address);
+    hyc_arena_free(&ex->arena);
+    free(ex);
+}
+
+void hyc_drop_plans(hyc_executor *ex) {
+    hyc_forget_history(ex);
+    hyc_cache_free(&ex->cache);
+    ex->first_plan = NULL;
+    ex->epoch++;
+}
+
+void hyc_drop_plans_and_pool(hyc_executor *ex) {
+    hyc_drop_plans(ex);
+    hyc_free_pool(ex);
+}

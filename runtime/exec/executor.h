@@ -1,0 +1,110 @@
+/* An executor runs calls of one algorithm, and keeps what outlasts a call: plans, memory, state,
+ * handles and graphs. An instance has one, and so has each trial that verify or tune makes. */
+#ifndef HYC_EXECUTOR_H
+#define HYC_EXECUTOR_H
+
+#include "exec/environment.h"
+#include "exec/timeline.h"
+#include "plan/cache.h"
+
+/* All that a call is given. */
+typedef struct hyc_arguments {
+    int64_t *sizes;
+    size_t *bytes;   /* by buffer */
+    hyc_side *sides; /* by routine */
+    const void *params;
+    uint64_t params_version; /* changes whenever their contents do */
+
+    void **data;          /* by buffer: the callers' arrays */
+    hyc_memory *memory;   /* likewise, from hyc_locate_arrays */
+    uint64_t *allocation; /* likewise, as in hyc_location */
+    hyc_location pending; /* if its allocation is not 0, the host has yet to follow its stream */
+    bool timed;
+
+    /* For trials. */
+    hyc_plan_options options;
+    int64_t first_index; /* that options.index_count counts from */
+    bool must_replay;    /* graphs are recorded as soon as they can be, and a refusal is an error */
+} hyc_arguments;
+
+typedef struct hyc_state {
+    hyc_allocation home[2]; /* by side */
+    bool spoiled;
+} hyc_state;
+
+/* Calls a hand-written routine's function on its behalf. */
+typedef hyc_status hyc_interceptor(const hyc_launch *launch, hyc_function *function,
+                                   hyc_call *call);
+
+typedef struct hyc_executor {
+    hyc_environment *env;
+    const hyc_algorithm *algorithm;
+    hyc_arena arena;
+    hyc_flow flow;
+    bool trial;
+    const _Atomic bool *cancelled;
+    hyc_interceptor *intercept; /* or NULL */
+
+    hyc_arguments arguments; /* a copy of the latest; plans and graphs are made for these */
+    hyc_plan_cache cache;
+    const hyc_plan *first_plan;  /* of the next call, if that is known */
+    struct hyc_history *history; /* what running the plans has shown, and their graphs */
+    /* Graphs hold arguments by value. `epoch` changes with any of those but the callers' arrays. */
+    _Atomic uint64_t epoch;
+    uint64_t array_epoch;
+
+    hyc_allocator allocator;
+    void **address;       /* by area */
+    hyc_allocation *pool; /* those in use first, by area; then spares */
+    int address_capacity, pool_count, pool_capacity;
+    hyc_state *state;              /* by buffer */
+    hyc_residency *state_at;       /* by buffer */
+    struct hyc_worker *workers[2]; /* by side, then by lane */
+
+    /* Every call writes what follows, so it lies apart from what the team's threads read. */
+    hyc_timeline timeline;
+    uint64_t calls;
+    struct hyc_outcome {
+        uint64_t bytes_to[2];
+        int furthest_step; /* that may have begun */
+        bool reused_graph; /* it replayed one that an earlier call recorded */
+    } outcome;             /* of the latest call */
+} hyc_executor;
+
+/* executor.c. Destroying is due even if creating fails. */
+hyc_status hyc_create_executor(hyc_executor **result, hyc_environment *env,
+                               const hyc_algorithm *algorithm);
+void hyc_destroy_executor(hyc_executor *ex);
+void hyc_drop_plans(hyc_executor *ex);
+void hyc_drop_plans_and_pool(hyc_executor *ex);
+
+/* arguments.c. New arguments are all zeros. */
+void hyc_new_arguments(hyc_arguments *arguments, const hyc_algorithm *algorithm, hyc_arena *arena);
+hyc_plan_inputs hyc_inputs_for(const hyc_executor *ex, const hyc_arguments *arguments);
+/* Finds what memory the callers' arrays are in, and puts the call behind the work on them. */
+hyc_status hyc_locate_arrays(const hyc_executor *ex, hyc_arguments *arguments);
+/* Takes these over, and drops whatever they make stale. Says whether the plans still hold. */
+bool hyc_adopt_arguments(hyc_executor *ex, const hyc_arguments *arguments);
+
+/* memory.c: makes the plans for these arguments and finds their memory, unless that is done. */
+hyc_status hyc_prepare(hyc_executor *ex, const hyc_arguments *arguments);
+
+/* call.c: prepares, and runs one call. */
+hyc_status hyc_execute(hyc_executor *ex, const hyc_arguments *arguments);
+
+static inline hyc_status hyc_check_cancelled(const hyc_executor *ex) {
+    return *ex->cancelled ? hyc_error(HYC_ERROR_CANCELLED, "the call was cancelled") : HYC_OK;
+}
+
+/* routines.c: makes the last error this routine's. */
+hyc_status hyc_blame(const hyc_algorithm *algorithm, int routine, hyc_status status);
+
+/* state.c. The other ends of these copies may be memory of any kind. */
+hyc_status hyc_store_state(hyc_executor *ex, int buffer, const void *from, size_t bytes);
+hyc_status hyc_load_state(hyc_executor *ex, int buffer, void *to, size_t bytes);
+void hyc_clear_state(hyc_executor *ex);
+
+/* copier.c: copies between any two kinds of memory, by the paths that buffers take. */
+hyc_status hyc_transfer(hyc_environment *env, void *to, const void *from, size_t bytes);
+
+#endif

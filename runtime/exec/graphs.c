@@ -1,0 +1,113 @@
+/* Records launches as graphs and replays them, for as long as their arguments stay the same. */
+#include "exec/history.h"
+
+#include <stdlib.h>
+
+static void forget_graph(hyc_environment *env, hyc_graph *graph) {
+    if (!graph->handle)
+        return;
+    hyc_reenter_gpu(env);
+    env->backend->forget(env->gpu, graph->handle);
+    graph->handle = NULL;
+}
+
+void hyc_forget_history(hyc_executor *ex) {
+    hyc_history *h = ex->history;
+    for (int k = 0; k < h->plan_capacity; k++)
+        forget_graph(ex->env, &h->plans[k].graph);
+    for (int k = 0; k < h->op_capacity; k++)
+        forget_graph(ex->env, &h->ops[k].graph);
+    free(h->plans);
+    free(h->ops);
+    *h = (hyc_history){.paces = h->paces};
+}
+
+bool hyc_uses_arrays(const hyc_executor *ex, const hyc_op *op) {
+    HYC_FOR_PORTS(port, op)
+    if (hyc_is_callers_area(ex->algorithm, port->from.area) ||
+        hyc_is_callers_area(ex->algorithm, port->to.area))
+        return true;
+    return op->kind == HYC_OP_TEST && hyc_is_callers_area(ex->algorithm, op->test.gpu_area);
+}
+
+bool hyc_is_current(hyc_executor *ex, hyc_graph *graph) {
+    bool same =
+        graph->epoch == ex->epoch && (!graph->uses_arrays || graph->array_epoch == ex->array_epoch);
+    if (!same)
+        forget_graph(ex->env, graph);
+    graph->epoch = ex->epoch;
+    graph->array_epoch = ex->array_epoch;
+    return same;
+}
+
+void hyc_record(hyc_call_state *call, hyc_graph *graph, bool loop, hyc_enqueuer *enqueue,
+                const void *work) {
+    graph->refused = call->backend->record_begin(call->gpu, loop) != HYC_OK;
+    if (graph->refused)
+        return;
+    bool whole = enqueue(call, work) == HYC_OK && hyc_flush(call) == HYC_OK;
+    hyc_error_record cause = *hyc_thread_error();
+    call->batch.count = 0;
+    graph->refused =
+        call->backend->record_end(call->gpu, whole ? &graph->handle : NULL) != HYC_OK || !whole;
+    if (!whole)
+        *hyc_thread_error() = cause;
+    if (graph->refused || graph->epoch != call->ex->epoch)
+        forget_graph(call->ex->env, graph);
+}
+
+hyc_status hyc_replay(hyc_call_state *call, const hyc_graph *graph, int64_t periods,
+                      uint32_t ticket) {
+    HYC_RETURN_IF_ERROR(hyc_admit(call, HYC_MAIN_QUEUE, true));
+    hyc_note_queued(call, ticket);
+    return call->backend->replay(call->gpu, graph->handle, periods);
+}
+
+/* A graph starts sooner than even one plain launch. But a short one takes many runs to repay its
+ * recording, and the device has quicker ways for large copies and for fills. */
+static void consider(hyc_call_state *call, const hyc_op *first, hyc_op_history *h) {
+    const hyc_limits *limits = &call->ex->cache.inputs.limits;
+    int launches = 0, others = call->ex->history->graphs++;
+    bool copies_much = false, only_fills = true;
+    for (const hyc_op *op = first; op < first + first->graph_ops; op++) {
+        h->graph.uses_arrays |= hyc_uses_arrays(call->ex, op);
+        launches += op->kind == HYC_OP_RUN;
+        copies_much |= op->kind != HYC_OP_RUN && op->ports[0].footprint.bytes > limits->small;
+        only_fills &= op->kind == HYC_OP_FILL;
+    }
+    if (launches < limits->graph_launches && !call->arguments->must_replay) {
+        h->patience = limits->graph_repeats;
+        h->graph.refused = copies_much || only_fills || others >= limits->short_graphs;
+    }
+}
+
+static hyc_status enqueue_ops(hyc_call_state *call, const void *work) {
+    const hyc_op *first = work;
+    for (const hyc_op *op = first; op < first + first->graph_ops; op++)
+        HYC_RETURN_IF_ERROR(hyc_enqueue_with_ticket(call, op, HYC_RECORDER));
+    return HYC_OK;
+}
+
+hyc_status hyc_replay_ops(hyc_call_state *call, const hyc_op *first, bool *done) {
+    hyc_executor *ex = call->ex;
+    hyc_op_history *h = hyc_history_of_op(call, first);
+    if (!h->graph.epoch && !h->graph.refused)
+        consider(call, first, h);
+    if (h->graph.refused)
+        return HYC_OK;
+    h->repeats = hyc_is_current(ex, &h->graph) ? h->repeats + (h->repeats <= h->patience) : 0;
+    /* Launchers set themselves up in an ordinary run. */
+    if (h->repeats == 0 || h->repeats < h->patience ||
+        hyc_history_of_plan(call, call->plan)->ran_in_epoch != ex->epoch)
+        return HYC_OK;
+    HYC_RETURN_IF_ERROR(hyc_flush(call));
+    ex->outcome.reused_graph = h->graph.handle;
+    if (!h->graph.handle)
+        hyc_record(call, &h->graph, false, enqueue_ops, first);
+    if (!h->graph.handle)
+        return h->graph.refused && call->arguments->must_replay ? HYC_ERROR_VERIFY : HYC_OK;
+    *done = true;
+    for (const hyc_op *op = first; op < first + first->graph_ops; op++)
+        hyc_note_launched(call, op);
+    return hyc_replay(call, &h->graph, 1, first[first->graph_ops - 1].ticket);
+}

@@ -1,0 +1,134 @@
+/* The state of one call, and what the parts of the executor ask of each other. */
+#ifndef HYC_PARTS_H
+#define HYC_PARTS_H
+
+#include "base/team.h"
+#include "exec/executor.h"
+
+/* Which kernels in a queue may have failed an assertion that the host has not seen. */
+typedef enum hyc_unchecked {
+    HYC_ALL_CHECKED,
+    HYC_UNCHECKED_BODY,
+    HYC_UNCHECKED_STUB
+} hyc_unchecked;
+
+/* It lies on the caller's stack. */
+typedef struct hyc_call_state {
+    hyc_executor *ex;
+    const hyc_arguments *arguments;
+    const hyc_backend *backend;
+    hyc_gpu *gpu; /* NULL unless the call uses it */
+    const hyc_plan *plan;
+    bool follows_caller; /* the host has waited for the caller's default stream */
+
+    struct hyc_main_queue {
+        bool busy;            /* it may not be empty */
+        bool marked;          /* by hyc_keep_pace */
+        int oldest, newest;   /* steps launched since it last was empty; -1 for none */
+        uint32_t last_ticket; /* the one that nothing was queued after, or 0 */
+    } queue;
+    hyc_unchecked unchecked[HYC_QUEUES];
+    int batch_queue;
+    hyc_batch batch;               /* moves that are not yet in their queue */
+    int64_t rounds[HYC_MAX_DEPTH]; /* left in each open loop, by its depth */
+} hyc_call_state;
+
+/* The part of a stage that one application of its operations covers. */
+typedef struct hyc_slice {
+    int64_t number, first, count;
+    int lane;
+    bool by_kernel; /* its copies do without the copy engine */
+} hyc_slice;
+
+/* What the routines on one lane borrow and keep. */
+typedef struct hyc_worker {
+    hyc_allocation *loans;
+    int loan_count;
+    struct hyc_kept {
+        void *handle;
+        void (*release)(void *);
+    } * kept; /* by routine */
+} hyc_worker;
+
+/* Keeps the host from queuing far ahead of the GPU in one loop. */
+typedef struct hyc_pace {
+    int rounds, interval; /* since the queue was last marked; and between marks, less one */
+    uint64_t epoch;       /* for which that was measured */
+} hyc_pace;
+
+/* memory.c */
+hyc_status hyc_provide(hyc_executor *ex); /* for the plans that were made since the last time */
+void hyc_free_pool(hyc_executor *ex);
+
+/* routines.c */
+void hyc_release_kept(hyc_executor *ex);
+void hyc_free_workers(hyc_executor *ex); /* after that */
+
+/* operations.c: gives an operation its addresses. A NULL slice stands for the whole. */
+hyc_move hyc_move_of(const hyc_executor *ex, const hyc_op *op, const hyc_slice *slice);
+hyc_combination hyc_combination_of(const hyc_executor *ex, const hyc_op *op);
+hyc_launch hyc_launch_of(hyc_executor *ex, const hyc_op *op, const hyc_slice *slice,
+                         hyc_operand *operands);
+hyc_status hyc_apply_on_host(hyc_executor *ex, const hyc_op *op, const hyc_slice *slice);
+
+/* queues.c. The second sends the ticket of a whole operation after it, if it has one. */
+hyc_status hyc_enqueue(hyc_call_state *call, const hyc_op *op, const hyc_slice *slice, int queue);
+hyc_status hyc_enqueue_with_ticket(hyc_call_state *call, const hyc_op *op, int queue);
+hyc_status hyc_flush(hyc_call_state *call);
+/* Has the ticket sent when all that is now in the main queue is done. */
+hyc_status hyc_send_ticket(hyc_call_state *call, uint32_t ticket);
+
+/* waits.c */
+hyc_status hyc_wait_for_ticket(hyc_call_state *call, uint32_t ticket);
+hyc_status hyc_wait_for_queue(hyc_call_state *call, int queue);
+/* Comes before any launch. A routine must not run after a false assertion, and only a body can see
+ * for itself that another body has failed. In the other cases the host waits and looks. */
+hyc_status hyc_admit(hyc_call_state *call, int queue, bool body);
+/* Comes after each round that is queued, so that a call can stop soon after it is told to. */
+hyc_status hyc_keep_pace(hyc_call_state *call, hyc_pace *pace);
+
+/* stages.c */
+hyc_status hyc_run_stage(hyc_call_state *call, const hyc_op *stage);
+
+/* graphs.c: runs first->graph_ops operations as a graph, or leaves `done` false. */
+hyc_status hyc_replay_ops(hyc_call_state *call, const hyc_op *first, bool *done);
+
+/* loops.c: comes before a round, which lies that `way` from the call's plan. It may have the GPU
+ * run many rounds, and then moves the plan and the way past them. */
+hyc_status hyc_run_rounds(hyc_call_state *call, int64_t *rounds, int *way);
+
+/* timeline.c: for timed calls. An interval in a queue is counted once it is collected. */
+hyc_interval hyc_interval_of(const hyc_op *op);
+void hyc_begin_timeline(hyc_executor *ex);
+hyc_status hyc_begin_interval(hyc_call_state *call, hyc_interval *interval, int queue);
+hyc_status hyc_end_interval(hyc_call_state *call, hyc_interval *interval);
+hyc_status hyc_collect_intervals(hyc_call_state *call);
+void hyc_count_crossings(hyc_executor *ex, const hyc_plan *plan);
+
+/* Fails if the call is cancelled or a kernel has failed an assertion, whose message comes later. */
+static inline hyc_status hyc_check_stop(const hyc_call_state *call) {
+    if (call->gpu && __atomic_load_n(&call->gpu->mailbox->report.state, __ATOMIC_ACQUIRE))
+        return hyc_error(HYC_ERROR_ROUTINE, "an assertion failed in a kernel");
+    return hyc_check_cancelled(call->ex);
+}
+
+static inline void hyc_note_begun(hyc_call_state *call, int step) {
+    if (step > call->ex->outcome.furthest_step)
+        call->ex->outcome.furthest_step = step;
+}
+
+/* The main queue has been given work that ends by sending this ticket, or 0. */
+static inline void hyc_note_queued(hyc_call_state *call, uint32_t ticket) {
+    call->queue.busy = true;
+    call->queue.last_ticket = ticket;
+}
+
+static inline void hyc_note_launched(hyc_call_state *call, const hyc_op *op) {
+    if (op->kind != HYC_OP_RUN)
+        return;
+    if (call->queue.oldest < 0)
+        call->queue.oldest = op->step;
+    call->queue.newest = op->step + op->run.steps - 1;
+}
+
+#endif

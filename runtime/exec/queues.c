@@ -1,0 +1,78 @@
+/* Puts operations in the device's queues. */
+#include "exec/parts.h"
+
+hyc_status hyc_flush(hyc_call_state *call) {
+    if (call->batch.count == 0 && !call->batch.ticket)
+        return HYC_OK;
+    hyc_status status = call->backend->move(call->gpu, call->batch_queue, &call->batch);
+    call->batch.count = 0;
+    call->batch.ticket = 0;
+    return status;
+}
+
+/* Small moves wait in a batch, since one launch costs less than a call for each. */
+static hyc_status enqueue_move(hyc_call_state *call, const hyc_move *move, int queue,
+                               bool by_kernel) {
+    hyc_batch *batch = &call->batch;
+    bool small = move->bytes <= call->ex->cache.inputs.limits.small;
+    bool apart = batch->count < HYC_BATCH && small;
+    for (const hyc_move *other = batch->moves; other < batch->moves + batch->count; other++)
+        apart &= other->to != move->to && other->to != move->from && other->from != move->to;
+    if (!apart)
+        HYC_RETURN_IF_ERROR(hyc_flush(call));
+    bool aligned = ((uintptr_t)move->to | (uintptr_t)move->from) % HYC_WIDEST_ACCESS == 0;
+    if (!small && move->from && !(by_kernel && aligned))
+        return call->backend->copy(call->gpu, queue, move);
+    call->batch_queue = queue;
+    batch->moves[batch->count++] = *move;
+    return small ? HYC_OK : hyc_flush(call);
+}
+
+static hyc_status enqueue_run(hyc_call_state *call, const hyc_op *op, const hyc_slice *slice,
+                              int queue, uint32_t ticket) {
+    HYC_RETURN_IF_ERROR(hyc_flush(call));
+    HYC_RETURN_IF_ERROR(hyc_admit(call, queue, op->run.chain));
+    hyc_operand operands[HYC_MAX_ACCESSES];
+    hyc_launch launch = hyc_launch_of(call->ex, op, slice, operands);
+    launch.frame.ticket = ticket;
+    hyc_note_launched(call, op);
+    return call->backend->launch(call->gpu, queue, &launch);
+}
+
+hyc_status hyc_enqueue(hyc_call_state *call, const hyc_op *op, const hyc_slice *slice, int queue) {
+    if (op->kind == HYC_OP_RUN)
+        return enqueue_run(call, op, slice, queue, 0);
+    if (op->kind == HYC_OP_COPY || op->kind == HYC_OP_FILL) {
+        hyc_move move = hyc_move_of(call->ex, op, slice);
+        return move.bytes > 0 ? enqueue_move(call, &move, queue, slice && slice->by_kernel)
+                              : HYC_OK;
+    }
+    HYC_RETURN_IF_ERROR(hyc_flush(call));
+    hyc_combination combination = hyc_combination_of(call->ex, op);
+    return call->backend->combine(call->gpu, queue, &combination);
+}
+
+static hyc_status send(hyc_call_state *call, uint32_t ticket, int queue) {
+    call->batch.ticket = ticket;
+    call->batch_queue = queue;
+    return hyc_flush(call);
+}
+
+hyc_status hyc_enqueue_with_ticket(hyc_call_state *call, const hyc_op *op, int queue) {
+    /* A body's kernel can send the ticket itself. Each of its blocks then pays for a fence, which
+     * only a short kernel earns back. */
+    if (op->kind == HYC_OP_RUN &&
+        (!op->ticket ||
+         (op->run.chain && op->run.indices <= (int64_t)call->ex->cache.inputs.limits.small)))
+        return enqueue_run(call, op, NULL, queue, op->ticket);
+    HYC_RETURN_IF_ERROR(hyc_enqueue(call, op, NULL, queue));
+    return op->ticket ? send(call, op->ticket, queue) : HYC_OK;
+}
+
+hyc_status hyc_send_ticket(hyc_call_state *call, uint32_t ticket) {
+    call->queue.last_ticket = ticket;
+    if (call->queue.busy)
+        return send(call, ticket, HYC_MAIN_QUEUE);
+    call->gpu->mailbox->signal = ticket;
+    return HYC_OK;
+}

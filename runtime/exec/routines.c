@@ -1,0 +1,181 @@
+/* Calling a routine, and what it may ask of the runtime meanwhile. */
+#include "exec/parts.h"
+
+#include <sched.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+typedef struct context {
+    hyc_call call; /* first, so that a routine's pointer leads here */
+    hyc_executor *ex;
+    hyc_worker *worker;
+    hyc_side side;
+    int routine, loans;
+    atomic_flag lending;      /* the routine's own threads may borrow too */
+    struct hyc_kept unstored; /* a handle that there was no memory to keep */
+    hyc_failure failure;      /* it counts even if the routine goes on to return HYC_OK */
+} context;
+
+static hyc_status note_failure(context *c, hyc_status status) {
+    return hyc_note_failure(&c->failure, status);
+}
+
+static void release(struct hyc_kept *kept) {
+    if (kept->handle && kept->release)
+        kept->release(kept->handle);
+    *kept = (struct hyc_kept){0};
+}
+
+hyc_status hyc_blame(const hyc_algorithm *algorithm, int routine, hyc_status status) {
+    hyc_thread_error()->routine = routine;
+    return hyc_prefix_error(status, "routine '%s'", algorithm->routines[routine].name);
+}
+
+hyc_status hyc_invoke(const hyc_launch *launch, int step, hyc_function *function,
+                      hyc_stream stream) {
+    hyc_executor *ex = launch->ex;
+    hyc_environment *env = ex->env;
+    const hyc_op *op = launch->op;
+    int r = ex->algorithm->steps[step].target;
+    const hyc_routine *routine = &ex->algorithm->routines[r];
+    /* Member by member: GCC would clear the whole with an instruction that stalls after a launch.
+     */
+    context c;
+    c.call = (hyc_call){.stream = stream, .user = env->options.user, .trial = ex->trial};
+    c.ex = ex;
+    c.worker = &ex->workers[op->run.side][launch->lane];
+    c.side = op->run.side;
+    c.routine = r;
+    c.loans = 0;
+    atomic_flag_clear_explicit(&c.lending, memory_order_relaxed);
+    atomic_init(&c.failure.status, HYC_OK);
+    c.failure.report = op->run.side == HYC_GPU_SIDE ? &env->gpu->mailbox->report : NULL;
+    c.unstored = (struct hyc_kept){0};
+    if (routine->flags & HYC_OVER) {
+        c.call.first = launch->frame.first;
+        c.call.total = hyc_index_count(launch->frame.sizes, routine);
+    }
+    unsigned errors = hyc_error_count();
+    bool stub = !op->run.chain && !(op->run.side == HYC_CPU_SIDE && routine->flags & HYC_CPU_BODY);
+    if (stub)
+        env->listener.stubs_running++;
+    hyc_failure *outer = hyc_thread_failure;
+    hyc_thread_failure = &c.failure;
+    hyc_annotate(env, routine->name);
+    hyc_status status = stub && ex->intercept ? ex->intercept(launch, function, &c.call)
+                                              : function(&launch->frame, &c.call);
+    hyc_annotate(env, NULL);
+    hyc_thread_failure = outer;
+    if (stub)
+        env->listener.stubs_running--;
+    if (env->listener.failure.status != HYC_OK)
+        note_failure(&c, hyc_error(HYC_ERROR_ROUTINE, "%s", env->listener.failure.message));
+    release(&c.unstored);
+    if (c.failure.status != HYC_OK) {
+        /* Of bodies that run as one loop on the CPU, only the last has assertions. */
+        if (op->run.chain && function == op->run.chain->cpu)
+            r = ex->algorithm->steps[step + op->run.steps - 1].target;
+        return hyc_blame(ex->algorithm, r, hyc_error(c.failure.status, "%s", c.failure.message));
+    }
+    if (status == HYC_OK || hyc_error_count() != errors)
+        return status == HYC_OK ? HYC_OK : hyc_blame(ex->algorithm, r, status);
+    hyc_set_error("routine '%s' returned status %d", routine->name, (int)status);
+    hyc_thread_error()->routine = r;
+    return status;
+}
+
+hyc_status hyc_fail(hyc_call *call, const char *format, ...) {
+    char message[HYC_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    return note_failure((context *)call, hyc_error(HYC_ERROR_ROUTINE, "%s", message));
+}
+
+hyc_status hyc_unimplemented(hyc_call *call, const char *file) {
+    return note_failure((context *)call, hyc_error(HYC_ERROR_UNIMPLEMENTED,
+                                                   "unimplemented: fill in its stub in %s", file));
+}
+
+/* A routine's k-th request gets the worker's k-th loan, so a repeated call allocates nothing. */
+static hyc_status lend(context *c, size_t bytes) {
+    hyc_worker *worker = c->worker;
+    if (c->loans == worker->loan_count) {
+        hyc_allocation *loans = realloc(worker->loans, (c->loans + 1) * sizeof *loans);
+        if (!loans)
+            return hyc_no_memory();
+        worker->loans = loans;
+        loans[worker->loan_count++] = (hyc_allocation){0};
+    }
+    hyc_allocation *loan = &worker->loans[c->loans];
+    if (loan->data && loan->bytes >= bytes)
+        return HYC_OK;
+    hyc_free(&c->ex->allocator, loan);
+    c->ex->epoch++;
+    return hyc_allocate(&c->ex->allocator, c->side == HYC_GPU_SIDE ? HYC_ON_GPU : HYC_PLAIN, bytes,
+                        loan);
+}
+
+void *hyc_scratch(hyc_call *call, size_t bytes) {
+    context *c = (context *)call;
+    while (atomic_flag_test_and_set(&c->lending))
+        sched_yield();
+    hyc_status status = lend(c, bytes);
+    void *data = status == HYC_OK ? c->worker->loans[c->loans++].data : NULL;
+    atomic_flag_clear(&c->lending);
+    if (!data)
+        note_failure(c, hyc_prefix_error(status, "hyc_scratch"));
+    return data;
+}
+
+void hyc_keep(hyc_call *call, void *handle, void (*releaser)(void *)) {
+    context *c = (context *)call;
+    struct hyc_kept fresh = {handle, releaser}, **kept = &c->worker->kept;
+    if (!*kept && !(*kept = calloc(c->ex->algorithm->routine_count, sizeof **kept))) {
+        /* The routine may still use the handle, so it is released once the routine has returned. */
+        c->unstored = fresh;
+        note_failure(c, hyc_no_memory());
+        return;
+    }
+    if ((*kept)[c->routine].handle != handle) {
+        release(&(*kept)[c->routine]);
+        c->ex->epoch++;
+    }
+    (*kept)[c->routine] = fresh;
+}
+
+void *hyc_kept(hyc_call *call) {
+    const context *c = (const context *)call;
+    return c->worker->kept ? c->worker->kept[c->routine].handle : NULL;
+}
+
+static int worker_count(const hyc_executor *ex, hyc_side side) {
+    return side == HYC_GPU_SIDE ? HYC_LANES : ex->env->options.threads;
+}
+
+void hyc_release_kept(hyc_executor *ex) {
+    for (int side = 0; side < 2; side++) {
+        for (int w = 0; w < worker_count(ex, side); w++) {
+            struct hyc_kept *kept = ex->workers[side][w].kept;
+            if (kept && side == HYC_GPU_SIDE)
+                hyc_reenter_gpu(ex->env); /* a library frees its handle on the current GPU */
+            for (int r = 0; kept && r < ex->algorithm->routine_count; r++)
+                release(&kept[r]);
+        }
+    }
+    ex->epoch++;
+}
+
+void hyc_free_workers(hyc_executor *ex) {
+    for (int side = 0; side < 2; side++) {
+        for (int w = 0; w < worker_count(ex, side); w++) {
+            hyc_worker *worker = &ex->workers[side][w];
+            while (worker->loan_count > 0)
+                hyc_free(&ex->allocator, &worker->loans[--worker->loan_count]);
+            free(worker->loans);
+            free(worker->kept);
+        }
+    }
+}

@@ -1,0 +1,174 @@
+/* Applies a stage's operations to each of its slices. On the CPU a lane is a thread. On the GPU it
+ * is a queue with its slots, and the caller's thread keeps all lanes going while workers copy. */
+#include "exec/copy_workers.h"
+#include "exec/history.h"
+
+enum { PIECES_A_THREAD = 4 };
+
+#define FOR_SLICE_OPS(op, stage_op)                                                                \
+    for (const hyc_op *op = (stage_op) + 1; op < hyc_next_op(stage_op); op++) /* NOLINT */
+
+static hyc_slice slice_of(const struct hyc_stage *stage, int64_t number, int lane, bool by_kernel) {
+    int64_t first = number * stage->slice_length, rest = stage->indices - first;
+    return (hyc_slice){number, first, rest < stage->slice_length ? rest : stage->slice_length, lane,
+                       by_kernel};
+}
+
+typedef struct cpu_stage {
+    hyc_executor *ex;
+    const hyc_op *op;
+    bool *brief;
+    atomic_bool failed; /* the other lanes then stop too */
+} cpu_stage;
+
+static hyc_status run_cpu_slice(cpu_stage *c, int64_t number, int lane) {
+    const struct hyc_stage *stage = &c->op->stage;
+    hyc_slice slice = slice_of(stage, number, lane, false);
+    bool probes = number == 0 && stage->compute_bound;
+    double start = probes ? hyc_now() : 0;
+    FOR_SLICE_OPS(op, c->op) {
+        hyc_status status = hyc_check_cancelled(c->ex);
+        if (status == HYC_OK && !c->failed)
+            status = hyc_apply_on_host(c->ex, op, &slice);
+        if (status != HYC_OK) {
+            c->failed = true;
+            return status;
+        }
+    }
+    if (probes)
+        *c->brief = (hyc_now() - start) * (double)hyc_slice_count(stage) <
+                    c->ex->cache.inputs.limits.brief_seconds;
+    return HYC_OK;
+}
+
+/* A slice stays with its lane from call to call, and so do its cache lines and handles. */
+static hyc_status run_cpu_lane(void *context, int lane) {
+    const struct hyc_stage *stage = &((cpu_stage *)context)->op->stage;
+    int64_t slices = hyc_slice_count(stage);
+    int64_t share = stage->compute_bound ? 1 : (int64_t)hyc_divide_up(slices, stage->lanes);
+    for (int64_t k = lane * share; k < slices; k += stage->lanes * share)
+        for (int64_t number = k; number < k + share && number < slices; number++)
+            HYC_RETURN_IF_ERROR(run_cpu_slice(context, number, lane));
+    return HYC_OK;
+}
+
+static hyc_status run_on_cpu(hyc_call_state *call, const hyc_op *op) {
+    cpu_stage c = {call->ex, op, &hyc_history_of_op(call, op)->brief, false};
+    return hyc_team_run(*c.brief ? 1 : call->ex->cache.inputs.threads,
+                        (hyc_tasks){run_cpu_lane, &c, op->stage.lanes, false});
+}
+
+/* Workers fill a slice's slots. Then it is launched, the GPU finishes it, and workers empty them.
+ */
+typedef struct pipeline {
+    hyc_call_state *call;
+    const hyc_op *op;
+    int64_t filling, launched, finished, emptied; /* how many slices have got that far */
+    int threads;
+    bool by_kernel;
+    hyc_job jobs[HYC_LANES];
+    hyc_copy_workers workers;
+} pipeline;
+
+static hyc_slice lane_slice(const pipeline *p, int64_t number) {
+    return slice_of(&p->op->stage, number, (int)(number % p->op->stage.lanes), p->by_kernel);
+}
+
+static hyc_job *job_of(pipeline *p, int64_t number) {
+    return &p->jobs[number % p->op->stage.lanes];
+}
+
+static void post_copies(pipeline *p, int64_t number, hyc_phase phase) {
+    hyc_slice slice = lane_slice(p, number);
+    const hyc_limits *limits = &p->call->ex->cache.inputs.limits;
+    FOR_SLICE_OPS(op, p->op) {
+        if (op->phase != phase)
+            continue;
+        hyc_move move = hyc_move_of(p->call->ex, op, &slice);
+        /* The leader asks after the GPU between its pieces, so they are no shorter than need be. */
+        size_t piece = move.bytes / PIECES_A_THREAD / p->threads / limits->piece * limits->piece;
+        bool past_cache = phase == HYC_AFTER ? op->copy.past_cache
+                                             : p->threads < limits->caching_threads ||
+                                                   (op->copy.past_cache && !p->by_kernel);
+        hyc_post_copy(&p->workers, job_of(p, number), &move, piece ? piece : limits->piece,
+                      past_cache);
+    }
+}
+
+/* Only an observer is told of the operations within a stage. */
+static hyc_status enqueue_observed(hyc_call_state *call, const hyc_op *op, const hyc_slice *slice,
+                                   int queue) {
+    hyc_interval interval = hyc_interval_of(op);
+    HYC_RETURN_IF_ERROR(hyc_begin_interval(call, &interval, queue));
+    HYC_RETURN_IF_ERROR(hyc_enqueue(call, op, slice, queue));
+    return hyc_end_interval(call, &interval);
+}
+
+static hyc_status launch_slice(pipeline *p, int64_t number) {
+    hyc_call_state *call = p->call;
+    hyc_slice slice = lane_slice(p, number);
+    int queue = HYC_FIRST_LANE + slice.lane;
+    bool observed = call->arguments->timed && call->ex->timeline.observe;
+    call->unchecked[queue] = HYC_ALL_CHECKED;
+    FOR_SLICE_OPS(op, p->op)
+    if (op->phase == HYC_QUEUED)
+        HYC_RETURN_IF_ERROR((observed ? enqueue_observed : hyc_enqueue)(call, op, &slice, queue));
+    HYC_RETURN_IF_ERROR(hyc_flush(call));
+    return call->backend->mark(call->gpu, queue);
+}
+
+static hyc_status lead(pipeline *p) {
+    hyc_call_state *call = p->call;
+    for (int64_t slices = hyc_slice_count(&p->op->stage); p->emptied < slices;) {
+        HYC_RETURN_IF_ERROR(hyc_check_stop(call));
+        bool finished = false;
+        if (p->filling < slices && p->filling - p->emptied < p->op->stage.lanes) {
+            post_copies(p, p->filling++, HYC_NOW);
+        } else if (p->launched < p->filling && hyc_job_is_done(job_of(p, p->launched))) {
+            HYC_RETURN_IF_ERROR(launch_slice(p, p->launched++));
+        } else if (p->emptied < p->finished && hyc_job_is_done(job_of(p, p->emptied))) {
+            p->emptied++;
+        } else {
+            if (p->finished < p->launched)
+                HYC_RETURN_IF_ERROR(call->backend->query(
+                    call->gpu, HYC_FIRST_LANE + lane_slice(p, p->finished).lane, &finished));
+            if (finished)
+                post_copies(p, p->finished++, HYC_AFTER);
+            else if (!hyc_copy_one_piece(&p->workers))
+                hyc_pause();
+        }
+    }
+    return HYC_OK;
+}
+
+static hyc_status lead_or_copy(void *context, int task) {
+    pipeline *p = context;
+    if (task > 0) {
+        hyc_copy_until_dismissed(&p->workers);
+        return HYC_OK;
+    }
+    hyc_status status = lead(p);
+    hyc_dismiss_workers(&p->workers);
+    return status;
+}
+
+static hyc_status run_on_gpu(hyc_call_state *call, const hyc_op *stage) {
+    pipeline p;
+    p.call = call;
+    p.op = stage;
+    /* Kernels fill and empty slots faster than the copy engine, but get in the way of others. */
+    p.by_kernel = stage->purpose != HYC_WORK && !call->queue.busy;
+    p.filling = p.launched = p.finished = p.emptied = 0;
+    for (int lane = 0; lane < HYC_LANES; lane++)
+        atomic_init(&p.jobs[lane].left, 0);
+    hyc_start_workers(&p.workers);
+    bool copies = false;
+    FOR_SLICE_OPS(op, stage)
+    copies |= op->phase != HYC_QUEUED;
+    p.threads = copies ? hyc_team_threads(call->ex->cache.inputs.threads) : 1;
+    return hyc_team_run(p.threads, (hyc_tasks){lead_or_copy, &p, p.threads, true});
+}
+
+hyc_status hyc_run_stage(hyc_call_state *call, const hyc_op *stage) {
+    return stage->stage.side == HYC_GPU_SIDE ? run_on_gpu(call, stage) : run_on_cpu(call, stage);
+}

@@ -1,0 +1,69 @@
+/* The contents of state buffers between calls. */
+#include "exec/parts.h"
+
+static void drop(hyc_executor *ex, int buffer) {
+    hyc_drop_plans(ex);
+    hyc_free(&ex->allocator, &ex->state[buffer].home[HYC_CPU_SIDE]);
+    hyc_free(&ex->allocator, &ex->state[buffer].home[HYC_GPU_SIDE]);
+    ex->state[buffer].spoiled = false;
+    ex->state_at[buffer] = HYC_UNWRITTEN;
+}
+
+void hyc_clear_state(hyc_executor *ex) {
+    for (int k = 0; k < ex->flow.states.count; k++)
+        drop(ex, ex->flow.states.items[k]);
+    hyc_release_kept(ex);
+}
+
+static hyc_side side_of_array(const hyc_environment *env, const void *data, size_t bytes) {
+    return bytes > 0 && env->backend ? hyc_side_of(env->backend->locate(data, bytes).memory)
+                                     : HYC_CPU_SIDE;
+}
+
+/* Entering the GPU fails if it has been reset, which freed the homes there. */
+static hyc_status check_home(hyc_executor *ex, hyc_side side) {
+    return side == HYC_GPU_SIDE ? hyc_enter_gpu(ex->env) : HYC_OK;
+}
+
+/* The contents stay on the side that they come from, until a routine needs them elsewhere. */
+hyc_status hyc_store_state(hyc_executor *ex, int b, const void *from, size_t bytes) {
+    hyc_state *state = &ex->state[b];
+    hyc_side side = side_of_array(ex->env, from, bytes);
+    if (!state->home[side].data || state->home[side].bytes != bytes) {
+        hyc_allocation home;
+        HYC_RETURN_IF_ERROR(hyc_allocate(
+            &ex->allocator, side == HYC_GPU_SIDE ? HYC_ON_GPU : HYC_PLAIN, bytes, &home));
+        drop(ex, b);
+        state->home[side] = home;
+    }
+    /* Plans that expect no GPU cannot fetch it from there. */
+    if (side == HYC_GPU_SIDE && !(ex->cache.on_gpu && ex->cache.on_gpu[b]))
+        hyc_drop_plans(ex);
+    hyc_release_kept(ex);
+    ex->first_plan = NULL;
+    state->spoiled = true;
+    HYC_RETURN_IF_ERROR(check_home(ex, side));
+    HYC_RETURN_IF_ERROR(hyc_transfer(ex->env, state->home[side].data, from, bytes));
+    state->spoiled = false;
+    ex->state_at[b] = (hyc_residency){{HYC_NOWHERE, HYC_NOWHERE}, true};
+    ex->state_at[b].area[side] = hyc_home(b, side);
+    return HYC_OK;
+}
+
+static hyc_status load_zeros(hyc_executor *ex, void *to, size_t bytes) {
+    hyc_allocation zeros;
+    HYC_RETURN_IF_ERROR(hyc_allocate(&ex->allocator, HYC_PLAIN, bytes, &zeros));
+    hyc_status status = hyc_transfer(ex->env, to, memset(zeros.data, 0, bytes), bytes);
+    hyc_free(&ex->allocator, &zeros);
+    return status;
+}
+
+hyc_status hyc_load_state(hyc_executor *ex, int b, void *to, size_t bytes) {
+    if (!ex->state_at[b].written)
+        return load_zeros(ex, to, bytes);
+    hyc_side side = side_of_array(ex->env, to, bytes);
+    if (ex->state_at[b].area[side] == HYC_NOWHERE)
+        side = !side;
+    HYC_RETURN_IF_ERROR(check_home(ex, side));
+    return hyc_transfer(ex->env, to, ex->state[b].home[side].data, bytes);
+}

@@ -1,0 +1,43 @@
+/* What follows from an algorithm's order alone: its blocks, and which contents are still needed. */
+#ifndef HYC_FLOW_H
+#define HYC_FLOW_H
+
+#include "base/arena.h"
+#include "base/rules.h"
+
+/* Steps [first, end) are runs and swaps. Step `end` decides which block is next, or is the return.
+ */
+typedef struct hyc_block {
+    int first, end;
+    int next[2]; /* by whether that step jumps; -1 where there is no such way */
+    int loop;  /* for a %repeat, its end or a %break: the block that ends in the %repeat; else -1 */
+    int depth; /* for a %repeat: how many constructs lie around it */
+    uint64_t *live; /* a bit for each buffer whose contents on entry may be read */
+} hyc_block;
+
+typedef HYC_LIST(int) hyc_numbers;
+
+typedef struct hyc_flow {
+    hyc_block *blocks;
+    int block_count;
+    int *swap_class;             /* by buffer: the next in a ring of all that swaps connect */
+    int *first_write;            /* by buffer: the first step that writes or swaps it, or INT_MAX */
+    hyc_numbers callers, states; /* the buffers that are the caller's, and that are state */
+    hyc_numbers shape_sizes;     /* the extents and bounds, on which plans depend */
+} hyc_flow;
+
+void hyc_flow_analyse(hyc_flow *flow, const hyc_algorithm *algorithm, hyc_arena *arena);
+
+/* Whether a %break or %if jumps, given the bytes of its flag. */
+bool hyc_test_jumps(const hyc_step *test, const void *flag, size_t bytes);
+
+static inline bool hyc_is_live(const hyc_block *block, int buffer) {
+    return block->live[buffer / 64] >> (buffer % 64) & 1;
+}
+
+/* Whether a buffer's contents outlast the call. */
+static inline bool hyc_is_result(hyc_role role) {
+    return role != HYC_SCRATCH && role != HYC_INPUT;
+}
+
+#endif

@@ -1,0 +1,53 @@
+/* All that plans depend on, beside where the buffers are when a block begins. */
+#ifndef HYC_INPUTS_H
+#define HYC_INPUTS_H
+
+#include "base/limits.h"
+#include "base/testing.h"
+#include "plan/flow.h"
+
+/* How verify and tune narrow the planner's choices. All zeros leaves it free. */
+typedef struct hyc_plan_options {
+    int64_t disabled;    /* HYC_OPT_FUSE and so on */
+    int64_t index_count; /* unless 0, each loop has so many indices, and its buffers only those */
+} hyc_plan_options;
+
+typedef struct hyc_plan_inputs {
+    const hyc_algorithm *algorithm;
+    const hyc_flow *flow;
+    const int64_t *sizes;
+    const size_t *bytes;      /* by buffer */
+    const hyc_memory *memory; /* by buffer: the kind of the caller's array */
+    const hyc_side *sides;    /* by routine */
+    int threads;
+    size_t budget; /* unless 0: the data does not fit these bytes of the GPU, and streams through */
+    bool simulated;                   /* the device runs the CPU's functions */
+    bool bodies_assert, stubs_assert; /* in some kernel */
+    hyc_plan_options options;
+    hyc_limits limits;
+    hyc_test_knobs knobs;
+} hyc_plan_inputs;
+
+static inline bool hyc_is_enabled(const hyc_plan_inputs *in, unsigned optimisation) {
+    return !((in->options.disabled | in->knobs.disabled) & optimisation);
+}
+
+/* Whether a routine on this side is a %for body, and not a hand-written function. */
+static inline bool hyc_is_body_on(const hyc_plan_inputs *in, int routine, hyc_side side) {
+    bool as_gpu = side == HYC_GPU_SIDE && !in->simulated;
+    return in->algorithm->routines[routine].flags & (as_gpu ? HYC_GPU_BODY : HYC_CPU_BODY);
+}
+
+static inline bool hyc_can_slice_on(const hyc_plan_inputs *in, int routine, hyc_side side) {
+    const hyc_routine *r = &in->algorithm->routines[routine];
+    return r->rank > 0 && (r->flags & HYC_OVER || hyc_is_body_on(in, routine, side));
+}
+
+/* Whether its launches may go into a graph. Where kernels have assertions, those of hand-written
+ * routines may not, since the host must check before each. */
+static inline bool hyc_can_replay(const hyc_plan_inputs *in, int routine) {
+    unsigned flags = HYC_GPU_BODY | (in->bodies_assert || in->stubs_assert ? 0 : HYC_REPLAY);
+    return in->sides[routine] == HYC_GPU_SIDE && in->algorithm->routines[routine].flags & flags;
+}
+
+#endif

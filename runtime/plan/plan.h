@@ -1,0 +1,171 @@
+/* A plan lists the operations that carry out one block, given where each buffer is on entering it.
+ * Plans hold no addresses and touch no device, so --explain makes them too. Only the plan cache
+ * ever changes one, to link it to those that follow. */
+#ifndef HYC_PLAN_H
+#define HYC_PLAN_H
+
+#include "plan/regions.h"
+
+/* How many slices of a stage can be on the GPU at once. */
+enum { HYC_LANES = 6 };
+
+/* A piece of memory. The first two for each buffer are its homes: the caller's array, or the place
+ * of state between calls. The rest are the pool, which buffers and slots take turns in. */
+typedef struct hyc_area {
+    size_t bytes;
+    hyc_memory memory;
+    bool used;
+    int buffer; /* the largest that uses it, for messages */
+} hyc_area;
+
+enum { HYC_NOWHERE = -1 };
+
+static inline int hyc_home(int buffer, hyc_side side) {
+    return 2 * buffer + (int)side;
+}
+
+static inline int hyc_first_pool_area(const hyc_algorithm *algorithm) {
+    return 2 * algorithm->buffer_count;
+}
+
+static inline bool hyc_is_callers_area(const hyc_algorithm *algorithm, int area) {
+    return area != HYC_NOWHERE && area < hyc_first_pool_area(algorithm) &&
+           hyc_is_callers(algorithm->buffers[area / 2].role);
+}
+
+/* The areas that hold a buffer's current contents. Unwritten zeros need not be anywhere. */
+typedef struct hyc_residency {
+    int area[2]; /* by side */
+    int written;
+} hyc_residency;
+
+#define HYC_UNWRITTEN ((hyc_residency){{HYC_NOWHERE, HYC_NOWHERE}, false})
+
+/* Where a slice finds its region of a buffer. */
+typedef struct hyc_ref {
+    int area;
+    enum hyc_addressing {
+        HYC_IN_PLACE, /* the area holds the whole buffer */
+        HYC_BY_LANE,  /* it holds a slot for each lane, `stride` bytes apart */
+        HYC_BY_SLICE  /* it holds a partial result for each slice, likewise */
+    } addressing;
+    size_t stride;
+} hyc_ref;
+
+static inline hyc_ref hyc_in(int area) {
+    return (hyc_ref){.area = area};
+}
+
+/* One buffer of an operation, which reads it `from` one place and may write it `to` another. */
+typedef struct hyc_port {
+    hyc_footprint footprint;
+    hyc_ref from, to;
+    bool writes;
+} hyc_port;
+
+typedef enum hyc_op_kind {
+    HYC_OP_COPY,
+    HYC_OP_FILL,    /* with zeros, or with the identity of a reduction */
+    HYC_OP_RUN,     /* one routine, or several fused */
+    HYC_OP_COMBINE, /* folds partial results into a buffer, in order */
+    HYC_OP_STAGE,   /* applies the operations that follow it to each slice, and waits for all */
+    HYC_OP_ENTER,   /* stands for what earlier blocks left in the queue */
+    HYC_OP_WAIT,    /* the host waits until a queued operation is done */
+    HYC_OP_TEST     /* the host reads the flag of a %break or %if */
+} hyc_op_kind;
+
+/* The host does an operation itself, or queues it. In a slice, HYC_AFTER awaits what is queued. */
+typedef enum hyc_phase { HYC_NOW, HYC_QUEUED, HYC_AFTER } hyc_phase;
+
+/* How the report counts an operation's time. */
+typedef enum hyc_purpose { HYC_OVERHEAD, HYC_WORK, HYC_UPLOAD, HYC_DOWNLOAD } hyc_purpose;
+
+typedef struct hyc_op {
+    hyc_op_kind kind;
+    hyc_phase phase;
+    hyc_purpose purpose;
+    int step, last_step;   /* those that it serves; the last may have begun once it has */
+    const hyc_port *ports; /* a run's are its chain's operands, or else its routine's accesses */
+    int port_count;
+    uint32_t ticket; /* if a wait names it: the signal once it is done; they rise within a plan */
+    int graph_ops;   /* this many operations, from this one on, can be one graph */
+    union {
+        struct {
+            bool past_cache; /* the host should store it past the cache */
+        } copy;
+        struct {
+            hyc_mode mode;
+        } fill;
+        struct {
+            hyc_side side;
+            int steps;
+            int64_t indices;
+            const hyc_chain *chain; /* NULL if it calls the routine's own function */
+        } run;
+        struct {
+            hyc_mode mode;
+            hyc_type partial_type;
+            int64_t partials;
+        } combine;
+        struct hyc_stage {
+            hyc_side side;
+            int ops, lanes;
+            int64_t indices, slice_length;
+            bool compute_bound; /* its bytes say little of its cost */
+        } stage;
+        struct {
+            int op;
+        } wait;
+        struct {
+            int gpu_area; /* where the GPU has the flag, if anywhere */
+        } test;
+    };
+} hyc_op;
+
+/* The operation after this one, and after those of its slices if it is a stage. */
+static inline const hyc_op *hyc_next_op(const hyc_op *op) {
+    return op + 1 + (op->kind == HYC_OP_STAGE ? op->stage.ops : 0);
+}
+
+static inline int64_t hyc_slice_count(const struct hyc_stage *stage) {
+    return (int64_t)hyc_divide_up(stage->indices, stage->slice_length);
+}
+
+/* The members of its chain that a run covers, as a mask. */
+static inline uint32_t hyc_members_of(const hyc_algorithm *algorithm, const hyc_op *run) {
+    return (uint32_t)((UINT64_C(1) << run->run.steps) - 1) << algorithm->steps[run->step].member;
+}
+
+/* A buffer's bytes cross the bus. */
+typedef struct hyc_crossing {
+    int buffer;
+    hyc_side to;
+    int step;      /* the step that it was planned with */
+    int op;        /* the first operation after those planned before it */
+    bool in_stage; /* it is a part of that step's own operations: in slices, or mapped */
+} hyc_crossing;
+
+typedef struct hyc_plan {
+    const hyc_block *block;
+    const hyc_residency *entry, *exit; /* by buffer */
+    const hyc_op *ops;
+    int op_count;
+    const hyc_crossing *crossings;
+    int crossing_count;
+    uint64_t bytes_to[2];
+    bool host_uses_pinned; /* the host itself reads or writes a pinned array of the caller's */
+
+    int number, first_op; /* among the cache's plans and operations, for tables beside them */
+    const struct hyc_plan *next[2];   /* as the block's; the last block's leads to the next call */
+    const struct hyc_loop_plan *loop; /* for one that begins a round, once that is decided */
+    const struct hyc_plan *sibling;   /* the previous plan of the same block */
+    uint64_t hash;                    /* of `entry` */
+} hyc_plan;
+
+#define HYC_FOR_OPS(op, plan)                                                                      \
+    for (const hyc_op *op = (plan)->ops; op < (plan)->ops + (plan)->op_count; op++) /* NOLINT */
+#define HYC_FOR_PORTS(port, op)                                                                    \
+    for (const hyc_port *port = (op)->ports; port && port < (op)->ports + (op)->port_count;        \
+         port++) /* NOLINT */
+
+#endif

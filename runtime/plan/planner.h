@@ -1,0 +1,99 @@
+/* What the planner's passes share while they make one plan. block.c lists them in order. */
+#ifndef HYC_PLANNER_H
+#define HYC_PLANNER_H
+
+#include "plan/cache.h"
+
+/* Who reads some contents before they are overwritten. */
+enum {
+    HYC_WANTED_ON_HOST = 1 << HYC_CPU_SIDE,
+    HYC_WANTED_ON_GPU = 1 << HYC_GPU_SIDE,
+    HYC_WANTED_LATER = 4
+};
+
+/* A swap, or neighbouring steps on one side that can run index by index together. */
+typedef struct hyc_group {
+    int first, end;
+    hyc_side side;
+    int needs;     /* the last step of the other side that it must follow, or -1 */
+    bool overlaps; /* a CPU routine can run while it does */
+} hyc_group;
+
+typedef struct hyc_planner {
+    hyc_plan_cache *cache;
+    const hyc_plan_inputs *in;
+    const hyc_algorithm *algorithm;
+    const hyc_block *block;
+    hyc_arena *arena; /* for this plan's making only */
+
+    HYC_LIST(hyc_group) groups; /* in the order in which they start */
+    uint8_t **wanted;           /* by step of the block and access: once the step is done */
+    uint8_t *wanted_at_entry, *wanted_at_exit; /* by buffer */
+
+    hyc_residency *at; /* by buffer */
+    bool *home_is_taken;
+    hyc_numbers free, resting, retired; /* areas of the pool */
+
+    HYC_LIST(hyc_op) ops;
+    HYC_LIST(hyc_crossing) crossings;
+    int step, last_step; /* those being planned */
+    int stage_at;        /* the operation of the latest stage */
+    int *use_of;         /* by buffer, while a group is planned: its use's number from 1, or 0 */
+} hyc_planner;
+
+/* block.c: fills in the plan, and gives the residency at its exit, in the scratch arena. */
+const hyc_residency *hyc_plan_block(hyc_plan_cache *cache, hyc_plan *plan);
+
+/* schedule.c */
+void hyc_form_groups(hyc_planner *p);
+void hyc_order_groups(hyc_planner *p);
+void hyc_find_wanted(hyc_planner *p);
+bool hyc_follows_in_chain(const hyc_plan_inputs *in, int step);
+
+/* group.c: emits the operations of a group of routines. */
+void hyc_plan_group(hyc_planner *p, const hyc_group *group);
+
+/* waits.c */
+void hyc_place_waits(hyc_planner *p);
+void hyc_find_graphs(hyc_planner *p);
+
+/* pool.c */
+void hyc_start_pool(hyc_planner *p);
+bool hyc_is_writable(const hyc_planner *p, int area);
+int hyc_pool_take(hyc_planner *p, hyc_memory memory, size_t bytes, int buffer);
+/* An area for the buffer's contents: a home if one is free. `download` says that they are about to
+ * come from the GPU; hyc_download_memory tells what kind they would get. */
+int hyc_acquire(hyc_planner *p, int buffer, hyc_side side, bool download);
+hyc_memory hyc_download_memory(const hyc_planner *p, int buffer);
+int hyc_take_home(hyc_planner *p, int home);
+/* Retired areas become free at hyc_release, when the operations that use them are all planned. */
+void hyc_retire(hyc_planner *p, int area);
+void hyc_release(hyc_planner *p);
+/* Makes `area`, which may be nowhere, the buffer's on that side, and retires the old one. */
+void hyc_set_area(hyc_planner *p, int buffer, hyc_side side, int area);
+void hyc_discard(hyc_planner *p, int buffer);
+
+/* transfers.c. The operations between the opening and the closing of a stage apply to each slice.
+ */
+void hyc_open_stage(hyc_planner *p, struct hyc_stage stage, hyc_purpose purpose);
+void hyc_close_stage(hyc_planner *p);
+void hyc_emit(hyc_planner *p, hyc_op op, const hyc_port *ports, int port_count);
+void hyc_emit_copy(hyc_planner *p, hyc_footprint footprint, hyc_ref to, hyc_ref from);
+void hyc_emit_fill(hyc_planner *p, hyc_footprint footprint, hyc_ref to, hyc_mode mode);
+/* Room for one slice's region in each lane, or without a stage for the buffer. */
+hyc_ref hyc_slot(hyc_planner *p, hyc_memory memory, hyc_footprint footprint);
+/* Pinned memory from which the GPU can take the buffer's host copy, or where it can leave what is
+ * meant for `area`. Each notes the crossing. `mapped` says that a kernel will take it. */
+hyc_ref hyc_upload_source(hyc_planner *p, hyc_footprint footprint, bool mapped);
+hyc_ref hyc_download_target(hyc_planner *p, hyc_footprint footprint, int area);
+/* The lazy rule: gives each of the buffers a current copy on that side, unless it has one. */
+void hyc_bring(hyc_planner *p, const int *buffers, int count, hyc_side side);
+/* Moves the buffer's copy on that side to another area. */
+void hyc_relocate(hyc_planner *p, int buffer, hyc_side side, int area);
+
+/* slicing.c */
+int64_t hyc_slice_length(int64_t count, size_t slices);
+/* How many slices suit these bytes crossing the bus, and these held on the GPU meanwhile. */
+size_t hyc_bus_slices(const hyc_plan_inputs *in, size_t crossing, size_t held);
+
+#endif

@@ -1,0 +1,27 @@
+/* Works out and checks the sizes of a call, from its parameters and the shapes of its arrays. */
+#ifndef HYC_SIZES_H
+#define HYC_SIZES_H
+
+#include "base/rules.h"
+
+typedef struct hyc_sizing {
+    const hyc_algorithm *algorithm;
+    const void *params;
+    const size_t **shapes; /* by buffer: of the caller's array or of written state; else NULL */
+    int64_t *sizes;        /* the results, by size */
+    const char **faults;   /* by size: why it has no value, or NULL */
+} hyc_sizing;
+
+/* Gives each size its value or its fault. A fault is an error only where the size is used. */
+void hyc_evaluate_sizes(const hyc_sizing *sizing);
+
+/* After that: checks the extents that the shapes determine. */
+hyc_status hyc_check_known_extents(const hyc_sizing *sizing);
+
+/* Or checks everything, and gives each buffer's bytes. */
+hyc_status hyc_check_sizes(const hyc_sizing *sizing, size_t *bytes);
+
+/* False if the product exceeds what can be addressed. */
+bool hyc_shape_bytes(const hyc_buffer *buffer, const size_t *shape, size_t *bytes);
+
+#endif

@@ -1,0 +1,99 @@
+/* Requires a group's uses, and the residency before it. Produces the length of its slices. */
+#include "plan/group.h"
+
+#include <math.h>
+
+int64_t hyc_slice_length(int64_t count, size_t slices) {
+    size_t length = hyc_divide_up((size_t)count, slices);
+    /* Whole cache lines and wide loads, where that leaves the slices about even. */
+    size_t multiple = length >= 16 * HYC_ALIGNMENT ? HYC_ALIGNMENT : length >= 256 ? 16 : 1;
+    return (int64_t)hyc_round_up(length, multiple);
+}
+
+size_t hyc_bus_slices(const hyc_plan_inputs *in, size_t crossing, size_t held) {
+    const hyc_limits *limits = &in->limits;
+    size_t most = in->budget ? hyc_clamp(in->budget / (4 * HYC_LANES), 1, limits->slice_max)
+                             : limits->slice_max;
+    /* Slots take time to pin, so beyond a few megabytes they grow with the square root. */
+    double aim = fmin((double)crossing / limits->aimed_slices,
+                      sqrt((double)crossing * (double)limits->slice_min));
+    size_t each = hyc_clamp((size_t)aim, limits->slice_min, limits->slice_max);
+    return hyc_clamp(hyc_divide_up(crossing, each), hyc_divide_up(held, most), SIZE_MAX);
+}
+
+/* The bytes of a group's buffers. The first three count only those that can be sliced. */
+typedef struct traffic {
+    size_t up, down, held;
+    size_t touched, partials; /* the second for one slice */
+    bool staged, folds;
+} traffic;
+
+static traffic traffic_of(const hyc_group_plan *g) {
+    const hyc_planner *p = g->p;
+    traffic t = {0};
+    HYC_FOR_USES(u, g) {
+        int buffer = u->footprint.buffer;
+        size_t bytes = u->reads || u->stores ? u->footprint.bytes : 0;
+        bool up = !u->whole && hyc_must_fetch(g, u), down = !u->whole && hyc_must_download(g, u);
+        t.up += up ? u->footprint.bytes : 0;
+        t.down += down ? u->footprint.bytes : 0;
+        t.held += u->whole ? 0 : bytes;
+        t.touched += bytes;
+        t.partials += hyc_reduces(u->mode) ? hyc_partial_stride(g, u) : 0;
+        t.staged |=
+            (up && hyc_memory_of(p->cache, p->at[buffer].area[HYC_CPU_SIDE]) != HYC_PINNED) ||
+            (down && hyc_download_memory(p, buffer) != HYC_PINNED);
+        t.folds |= u->folds;
+    }
+    return t;
+}
+
+/* Fewer slices, if their partials would take more than `room` bytes. */
+static size_t limit_partials(size_t slices, const traffic *t, size_t room, size_t fewest) {
+    return t->partials ? hyc_clamp(slices, 1, hyc_clamp(room / t->partials, fewest, SIZE_MAX))
+                       : slices;
+}
+
+/* Slices overlap the transfers with the work, or let data stream through a GPU that is too small.
+ */
+static size_t slices_on_gpu(hyc_group_plan *g, const traffic *t) {
+    const hyc_plan_inputs *in = g->p->in;
+    size_t crossing = t->up + t->down;
+    bool streams = in->budget && t->held > 0, large = crossing > in->limits.mapped;
+    /* The host is busy until a stage ends, which would hold up an independent CPU routine. */
+    bool pays = crossing > in->limits.small && !g->group->overlaps;
+    /* Slices of a small, pinned, one-way transfer would only hide a kernel that is over at once. */
+    pays &= large || g->compute_bound || t->staged || (t->up && t->down);
+    if (!streams && !(pays && hyc_is_enabled(in, HYC_OPT_SLICE)))
+        return 0;
+    g->large = large;
+    g->staged = t->staged;
+    size_t room = streams ? in->budget / 4 : HYC_LANES * in->limits.slice_max;
+    return hyc_clamp(limit_partials(hyc_bus_slices(in, crossing, t->held), t, room, 2), 1,
+                     SIZE_MAX);
+}
+
+/* Slices share a loop among the threads, and keep what passes between functions in the cache. */
+static size_t slices_on_cpu(const hyc_group_plan *g, const traffic *t) {
+    const hyc_plan_inputs *in = g->p->in;
+    /* A loop that touches few bytes still costs something for each index. */
+    size_t strips = hyc_clamp(g->indices, t->touched, SIZE_MAX) / in->limits.strip,
+           threads = in->threads;
+    if (!hyc_is_enabled(in, HYC_OPT_SLICE) || (strips < 2 && (!g->compute_bound || threads == 1)))
+        return 0;
+    bool one_each = !g->compute_bound && g->run_count == 1 && !t->folds;
+    return limit_partials(one_each ? threads : hyc_round_up(strips + 1, threads), t,
+                          in->limits.partial_strips * in->limits.strip, threads);
+}
+
+void hyc_choose_slices(hyc_group_plan *g) {
+    const hyc_plan_inputs *in = g->p->in;
+    const hyc_group *group = g->group;
+    if (g->indices < 2 ||
+        !hyc_can_slice_on(in, in->algorithm->steps[group->first].target, group->side))
+        return;
+    traffic t = traffic_of(g);
+    size_t slices = group->side == HYC_GPU_SIDE ? slices_on_gpu(g, &t) : slices_on_cpu(g, &t);
+    if (slices > 0)
+        g->slice_length = hyc_slice_length(g->indices, hyc_clamp(slices, 1, g->indices));
+}

@@ -1,0 +1,54 @@
+#include "tools/trials/trial.h"
+
+static hyc_status do_nothing(const hyc_frame *frame, hyc_call *call) {
+    (void)frame, (void)call;
+    return HYC_OK;
+}
+
+/* Routines that write no buffer keep their place in the order, as what they read still has to reach
+ * them. */
+static void silence_side_effects(hyc_trial *trial, hyc_arena *arena) {
+    hyc_algorithm *algorithm = &trial->algorithm;
+    hyc_routine *routines =
+        hyc_duplicate(arena, algorithm->routines, algorithm->routine_count * sizeof *routines);
+    algorithm->routines = routines;
+    for (hyc_step *step = trial->steps; step < trial->steps + algorithm->step_count; step++) {
+        if (step->kind != HYC_RUN || !hyc_writes_nothing(&routines[step->target]))
+            continue;
+        hyc_routine *routine = &routines[step->target];
+        routine->flags &= HYC_CPU_ONLY | HYC_GPU_ONLY | HYC_REPLAY;
+        routine->rank = 0;
+        routine->cpu = routine->gpu = do_nothing;
+        if (step->chain && step->chain->member_count > 1)
+            trial->arguments.options.disabled |= HYC_OPT_FUSE;
+        step->chain = NULL;
+        step->member = 0;
+    }
+}
+
+void hyc_describe_trial(hyc_trial *trial, const hyc_subject *subject, hyc_arena *arena, int first,
+                        int end) {
+    const hyc_algorithm *real = subject->algorithm;
+    *trial = (hyc_trial){.algorithm = *real};
+    hyc_algorithm *copy = &trial->algorithm;
+    copy->sizes = NULL; /* an executor is given their values */
+    copy->size_count++;
+    copy->buffers = trial->buffers =
+        hyc_duplicate(arena, real->buffers, real->buffer_count * sizeof *real->buffers);
+    copy->step_count = end - first;
+    copy->steps = HYC_NEW(arena, trial->steps, end - first);
+    for (int s = first; s < end; s++)
+        trial->steps[s - first] = real->steps[s];
+    hyc_new_arguments(&trial->arguments, copy, arena);
+    memcpy(trial->arguments.sizes, subject->arguments.sizes, real->size_count * sizeof(int64_t));
+    trial->arguments.bytes = subject->arguments.bytes;
+    trial->arguments.params = subject->arguments.params;
+    silence_side_effects(trial, arena);
+}
+
+hyc_status hyc_fetch_initial(const hyc_subject *subject, int buffer, void *to) {
+    size_t bytes = subject->arguments.bytes[buffer];
+    if (subject->algorithm->buffers[buffer].role == HYC_STATE)
+        return hyc_load_state(subject->ex, buffer, to, bytes);
+    return hyc_transfer(subject->env, to, subject->arguments.data[buffer], bytes);
+}

@@ -1,0 +1,133 @@
+#include "tools/trials/walk.h"
+
+enum {
+    FEWEST_ROUNDS = 2,  /* with a swap, the second round is unlike the first */
+    MORE_PATIENCE = 16, /* for a loop with a branch that has not been taken yet */
+};
+
+/* By the block that opens it. */
+struct hyc_walk_loop {
+    int64_t done;
+    double seconds, round_start; /* `seconds` adds up over all the times it is entered */
+};
+
+static hyc_status load_values(hyc_walk *w) {
+    hyc_subject *subject = w->subject;
+    HYC_NEW(w->arena, w->values, subject->algorithm->buffer_count);
+    for (int b = 0; b < subject->algorithm->buffer_count; b++) {
+        hyc_role role = subject->algorithm->buffers[b].role;
+        w->values[b] = hyc_take_aligned(w->arena, subject->arguments.bytes[b]);
+        if (role == HYC_INPUT || role == HYC_INOUT || subject->ex->state_at[b].written)
+            HYC_RETURN_IF_ERROR(hyc_fetch_initial(subject, b, w->values[b]));
+    }
+    return HYC_OK;
+}
+
+static hyc_status walk_block(hyc_walk *w, const hyc_block *block) {
+    const hyc_algorithm *algorithm = w->subject->algorithm;
+    for (int s = block->first; s <= block->end && s < algorithm->step_count; s++) {
+        const hyc_step *step = &algorithm->steps[s];
+        w->visited[s] = true;
+        if (w->runs)
+            w->runs[s]++;
+        if (step->kind == HYC_SWAP) {
+            char *target = w->values[step->target];
+            w->values[step->target] = w->values[step->other];
+            w->values[step->other] = target;
+        } else if (step->kind == HYC_RUN &&
+                   !hyc_writes_nothing(&algorithm->routines[step->target])) {
+            HYC_RETURN_IF_ERROR(w->visit(w->visitor, s));
+        }
+    }
+    return HYC_OK;
+}
+
+static void count_runs(hyc_walk *w, const hyc_trial *trial, int first) {
+    double latest = 0;
+    for (int s = 0; s < trial->algorithm.step_count; s++) {
+        if (trial->steps[s].kind == HYC_RUN)
+            latest = (double)trial->ex->timeline.steps[s].count;
+        w->runs[first + s] += latest;
+    }
+}
+
+/* Runs the remaining rounds as an algorithm whose arrays are the values that are live round it. */
+static hyc_status finish_loop(hyc_walk *w, const hyc_block *opener, int64_t rounds) {
+    const hyc_block *after = &w->subject->ex->flow.blocks[opener->next[1]];
+    hyc_trial trial;
+    hyc_describe_trial(&trial, w->subject, w->arena, opener->end, after->first);
+    trial.steps[0].target = trial.algorithm.size_count - 1;
+    trial.arguments.sizes[trial.steps[0].target] = rounds;
+    for (int b = 0; b < trial.algorithm.buffer_count; b++) {
+        trial.buffers[b].role = hyc_is_live(after, b)        ? HYC_INOUT
+                                : hyc_is_live(opener + 1, b) ? HYC_INPUT
+                                                             : HYC_SCRATCH;
+        trial.arguments.data[b] = w->values[b];
+    }
+    trial.arguments.sides = w->sides;
+    trial.arguments.timed = w->runs;
+    if (w->runs) /* the timeline then counts each step by itself */
+        trial.arguments.options.disabled = HYC_OPT_FUSE | HYC_OPT_GRAPHS | HYC_OPT_LOOP_KERNEL;
+    hyc_status status = hyc_create_executor(&trial.ex, w->subject->env, &trial.algorithm);
+    if (status == HYC_OK)
+        status = hyc_execute(trial.ex, &trial.arguments);
+    if (status == HYC_OK && w->runs)
+        count_runs(w, &trial, opener->end);
+    hyc_destroy_executor(trial.ex);
+    return status;
+}
+
+static double patience_with(const hyc_walk *w, const hyc_block *last) {
+    for (int s = w->subject->ex->flow.blocks[last->loop].end; s < last->end; s++)
+        if (!w->visited[s])
+            return MORE_PATIENCE * w->patience;
+    return w->patience;
+}
+
+static hyc_status end_round(hyc_walk *w, const hyc_block *last, bool *again) {
+    const hyc_block *opener = &w->subject->ex->flow.blocks[last->loop];
+    struct hyc_walk_loop *loop = &w->loops[last->loop];
+    int64_t left = w->subject->arguments.sizes[w->subject->algorithm->steps[opener->end].target] -
+                   ++loop->done;
+    double now = hyc_now();
+    loop->seconds += now - loop->round_start;
+    loop->round_start = now;
+    *again = left > 0 && (loop->done < FEWEST_ROUNDS || loop->seconds <= patience_with(w, last));
+    return *again || left == 0 ? HYC_OK : finish_loop(w, opener, left);
+}
+
+static hyc_status find_way(hyc_walk *w, const hyc_block *block, bool *jumps) {
+    const hyc_step *step = &w->subject->algorithm->steps[block->end];
+    switch (step->kind) {
+    case HYC_REPEAT:
+        w->loops[block->loop].done = 0;
+        w->loops[block->loop].round_start = hyc_now();
+        *jumps = w->subject->arguments.sizes[step->target] == 0;
+        return HYC_OK;
+    case HYC_BREAK:
+    case HYC_IF:
+        *jumps = hyc_test_jumps(step, w->values[step->target],
+                                w->subject->arguments.bytes[step->target]);
+        return HYC_OK;
+    default:
+        *jumps = step->kind == HYC_ELSE;
+        return block->loop >= 0 ? end_round(w, block, jumps) : HYC_OK;
+    }
+}
+
+hyc_status hyc_walk_order(hyc_walk *w) {
+    const hyc_flow *flow = &w->subject->ex->flow;
+    int steps = w->subject->algorithm->step_count;
+    HYC_NEW(w->arena, w->visited, steps);
+    HYC_NEW(w->arena, w->loops, flow->block_count);
+    HYC_RETURN_IF_ERROR(load_values(w));
+    for (const hyc_block *block = flow->blocks;;) {
+        HYC_RETURN_IF_ERROR(hyc_check_cancelled(w->subject->ex));
+        HYC_RETURN_IF_ERROR(walk_block(w, block));
+        if (block->end == steps)
+            return HYC_OK;
+        bool jumps;
+        HYC_RETURN_IF_ERROR(find_way(w, block, &jumps));
+        block = &flow->blocks[block->next[jumps]];
+    }
+}
