@@ -65,8 +65,46 @@ typedef struct model_buffer {
     int line;
 } model_buffer;
 
+/* One subscript of a direct element: a loop index alone, or a literal. */
+typedef struct model_axis {
+    int index; /* its place in the %for, or -1 */
+    int64_t literal;
+} model_axis;
+
+/* An element whose subscripts are each a loop index alone or a literal. */
+typedef struct model_element {
+    int access;
+    model_axis axes[HYC_MAX_RANK]; /* one for each extent of the buffer */
+    unsigned indices;              /* bit k: some axis is index k */
+} model_element;
+
+/* What an index's range depends on, beside sizes. The bounds themselves are generated functions. */
+typedef struct model_range {
+    unsigned indices; /* bit k: earlier index k */
+    bool reads;       /* elements of buffers, so the host cannot evaluate it for the GPU */
+    bool plain;       /* it is 0 <= i < size `upper`, which does not vary */
+    int upper;
+} model_range;
+
+/* A nest is a %for with a range that is not plain, or with a reduction that has subscripts. Its
+ * body is a function of one point of the loop, which is handed `values` and gives `terms`. */
+typedef struct model_nest {
+    model_range ranges[HYC_MAX_INDICES];
+    int index_count;
+    /* The distinct elements of `r` buffers that are in range at every point, so that the caller may
+     * load them early, and share them among points. */
+    const model_element *values;
+    /* The distinct elements that it reduces into. One of a one-element buffer has no index. The
+     * indices that one leaves out are reduced along. Each is in range wherever a body has run. */
+    const model_element *terms;
+    int value_count, term_count;
+    bool stores;   /* the body itself writes or folds into some array, so each point runs once */
+    bool scatters; /* some of that is through `whole` or hyc_fold, so points may meet */
+} model_nest;
+
 /* Indexed like algorithm.routines. */
 typedef struct model_routine {
+    const model_nest *nest;               /* or NULL */
     const char *indices[HYC_MAX_INDICES]; /* of its %for */
     model_code body;                      /* between the braces, which are left out */
     const char *over;                     /* the name after %over, or NULL */

@@ -146,6 +146,35 @@ void hyc_keep(hyc_call *call, void *handle, void (*releaser)(void *)) {
     (*kept)[c->routine] = fresh;
 }
 
+int hyc_thread_count(const hyc_call *call) {
+    const context *c = (const context *)call;
+    return c->side == HYC_CPU_SIDE ? c->ex->cache.inputs.threads : 1;
+}
+
+typedef struct routine_tasks {
+    context *c;
+    void (*run)(void *context, int task);
+    void *context;
+} routine_tasks;
+
+static hyc_status run_task(void *tasks, int task) {
+    const routine_tasks *t = tasks;
+    HYC_RETURN_IF_ERROR(hyc_check_cancelled(t->c->ex));
+    hyc_failure *outer = hyc_thread_failure;
+    hyc_thread_failure = &t->c->failure;
+    if (t->c->failure.status == HYC_OK)
+        t->run(t->context, task);
+    hyc_thread_failure = outer;
+    return HYC_OK;
+}
+
+hyc_status hyc_run_tasks(hyc_call *call, int count, void (*run)(void *, int), void *shared) {
+    routine_tasks tasks = {(context *)call, run, shared};
+    HYC_RETURN_IF_ERROR(
+        hyc_team_run(hyc_thread_count(call), (hyc_tasks){run_task, &tasks, count, false}));
+    return tasks.c->failure.status;
+}
+
 void *hyc_kept(hyc_call *call) {
     const context *c = (const context *)call;
     return c->worker->kept ? c->worker->kept[c->routine].handle : NULL;

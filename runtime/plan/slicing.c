@@ -92,6 +92,9 @@ void hyc_choose_slices(hyc_group_plan *g) {
     if (g->indices < 2 ||
         !hyc_can_slice_on(in, in->algorithm->steps[group->first].target, group->side))
         return;
+    if (group->side == HYC_CPU_SIDE &&
+        hyc_routine_at(in->algorithm, group->first)->flags & HYC_NEST)
+        return;
     traffic t = traffic_of(g);
     size_t slices = group->side == HYC_GPU_SIDE ? slices_on_gpu(g, &t) : slices_on_cpu(g, &t);
     if (slices > 0)

@@ -17,7 +17,7 @@ extern "C" {
 enum {
     HYC_MAX_RANK = 8,       /* extents of a buffer */
     HYC_MAX_DEPTH = 64,     /* constructs of the order within each other */
-    HYC_MAX_INDICES = 3,    /* indices of a %for */
+    HYC_MAX_INDICES = 4,    /* indices of a %for */
     HYC_MAX_ACCESSES = 256, /* buffers of a routine, and operands of a chain */
     HYC_MAX_MEMBERS = 32    /* routines of a chain */
 };
@@ -48,11 +48,18 @@ typedef enum hyc_size_rule {
     HYC_SIZE_GIVEN,     /* by the caller's arrays, or by written state */
     HYC_SIZE_CONSTANT,  /* `value` */
     HYC_SIZE_PARAMETER, /* the integer of `type` at `offset` in the parameters */
+    HYC_SIZE_ROUND,     /* the executor sets it, in each round of a %repeat that names it */
     HYC_SIZE_ADD,       /* sizes `left` and `right`, here and below */
     HYC_SIZE_SUBTRACT,
     HYC_SIZE_MULTIPLY,
     HYC_SIZE_DIVIDE,
-    HYC_SIZE_MODULO
+    HYC_SIZE_MODULO,
+    HYC_SIZE_MIN,
+    HYC_SIZE_MAX,
+    HYC_SIZE_SHIFT_LEFT,
+    HYC_SIZE_SHIFT_RIGHT,
+    HYC_SIZE_LESS, /* these two give 0 or 1 */
+    HYC_SIZE_EQUAL
 } hyc_size_rule;
 
 typedef struct hyc_size {
@@ -62,6 +69,7 @@ typedef struct hyc_size {
     int64_t value;
     size_t offset;
     hyc_type type;
+    bool varies; /* it is a round, or is made of one; no extent or routine's bound is */
 } hyc_size;
 
 typedef enum hyc_role { HYC_SCRATCH, HYC_INPUT, HYC_OUTPUT, HYC_INOUT, HYC_STATE } hyc_role;
@@ -96,6 +104,9 @@ typedef struct hyc_access {
     int buffer;
     hyc_mode mode;
     hyc_view view;
+    /* For reductions. */
+    bool keep;   /* the result also folds in the buffer's old contents */
+    bool stores; /* the routine stores every element of its operand, so that needs no identity */
 } hyc_access;
 
 /* Where one access, or one operand of a chain, finds its data. HYC_ELEMENT and HYC_ROW point at
@@ -128,7 +139,9 @@ typedef struct hyc_gpu {
 
 /* One run of a routine or chain over indices [first, first + count) of its flattened loop.
  * A body stores its one-element reductions, even if count is 0; every other reduction finds its
- * memory at the identity and folds into it. A body sums an array of floats in one of doubles. */
+ * memory at the identity and folds into it, unless its access `stores`. With `keep`, one into rows
+ * finds the old contents there instead; the runtime folds those into any other afterwards. A body
+ * sums a whole array of floats in one of doubles. */
 typedef struct hyc_frame {
     const hyc_operand *operands;
     const int64_t *sizes; /* by number */
@@ -158,6 +171,12 @@ hyc_status hyc_launch_kernel(hyc_gpu *gpu, int queue, const hyc_kernel *kernel);
 
 typedef hyc_status hyc_function(const hyc_frame *frame, hyc_call *call);
 
+/* For nests on the CPU. The second deals tasks 0 to count - 1 to those threads in turn, and their
+ * false assertions are the routine's. Tasks that have not begun are left out after a failure. */
+int hyc_thread_count(const hyc_call *call);
+hyc_status hyc_run_tasks(hyc_call *call, int count, void (*run)(void *context, int task),
+                         void *context);
+
 enum {
     HYC_CPU_ONLY = 1 << 0, /* %cpu */
     HYC_GPU_ONLY = 1 << 1, /* %gpu */
@@ -165,7 +184,10 @@ enum {
     HYC_OVER = 1 << 3,     /* %over: bounds[0] is the size */
     HYC_CPU_BODY = 1 << 4, /* `cpu` runs a %for body */
     HYC_GPU_BODY = 1 << 5, /* the GPU runs a %for body, through the step's chain; `gpu` is NULL */
-    HYC_HEAVY = 1 << 6     /* the body has a loop of its own, so even few indices are much work */
+    HYC_HEAVY = 1 << 6,    /* the body has a loop of its own, so even few indices are much work */
+    /* Its functions run all of its loops, so it is a chain by itself. To the runtime it has at most
+     * its first index, and on the CPU it shares its work among the threads by itself. */
+    HYC_NEST = 1 << 7
 };
 
 typedef struct hyc_routine {
@@ -207,6 +229,9 @@ typedef struct hyc_step {
     bool negate;
     const hyc_chain *chain;
     int member;
+    bool on_size;     /* HYC_BREAK, HYC_IF: `target` is a size, not a buffer */
+    bool names_round; /* HYC_REPEAT: size `round` counts up from size `other` */
+    int round;
 } hyc_step;
 
 enum { HYC_LOOP_AREAS = 32, HYC_LOOP_STEPS = 32, HYC_LOOP_OPERANDS = 256 };
