@@ -80,12 +80,15 @@ typedef struct hyc_combination {
     int64_t count;
     hyc_type type, partial_type;
     hyc_mode mode;
+    const void *old; /* contents to fold in first, or NULL; they may be at `to` */
 } hyc_combination;
 
 /* Folds every `step`-th partial of an element, from number `first` on. */
 HYC_EITHER hyc_number hyc_fold_partials(const hyc_combination *c, size_t element, int64_t first,
                                         int64_t step) {
     hyc_number total = hyc_identity_of(c->type, c->mode);
+    if (c->old && first == 0)
+        total = hyc_load(c->type, (const char *)c->old + element * c->type.bytes);
     const char *partials = (const char *)c->partials + element * c->partial_type.bytes;
     for (int64_t k = first; k < c->count; k += step)
         total = hyc_reduce(c->type, c->mode, total,

@@ -41,6 +41,16 @@ static inline bool hyc_reads(hyc_mode mode) {
     return mode == HYC_READ || mode == HYC_UPDATE;
 }
 
+/* Whether the result depends on what the buffer held before. */
+static inline bool hyc_needs_contents(const hyc_access *access) {
+    return hyc_reads(access->mode) || access->keep;
+}
+
+/* Whether a step is a %break or %if on a buffer. */
+static inline bool hyc_tests_flag(const hyc_step *step) {
+    return (step->kind == HYC_BREAK || step->kind == HYC_IF) && !step->on_size;
+}
+
 static inline bool hyc_writes(hyc_mode mode) {
     return mode != HYC_READ;
 }
@@ -71,7 +81,7 @@ bool hyc_writes_nothing(const hyc_routine *routine);
 hyc_status hyc_resolve_policy(const hyc_algorithm *algorithm, const hyc_device *policy,
                               hyc_device *resolved);
 
-/* Applies an arithmetic rule. Returns NULL, or what is wrong: "overflows" or "divides by zero". */
+/* Applies an arithmetic rule. Returns NULL, or what is wrong, such as "overflows". */
 const char *hyc_size_apply(hyc_size_rule rule, int64_t left, int64_t right, int64_t *result);
 
 enum { HYC_NO_OBSTACLE = -1, HYC_OTHER_LOOP = -2 };

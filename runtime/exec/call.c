@@ -1,5 +1,6 @@
 /* Runs a call: plan after plan, as the flags and the loops' counts lead. */
 #include "exec/history.h"
+#include "plan/sizes.h"
 
 static hyc_status run_op(hyc_call_state *call, const hyc_op *op) {
     if (op->phase == HYC_QUEUED) {
@@ -76,16 +77,26 @@ static hyc_status steer_loop(hyc_call_state *call, int *way) {
     hyc_executor *ex = call->ex;
     const hyc_block *block = call->plan->block;
     const hyc_step *step = &ex->algorithm->steps[block->end];
-    int64_t *rounds = &call->rounds[ex->flow.blocks[block->loop].depth];
-    if (step->kind == HYC_REPEAT)
-        *way = (*rounds = ex->arguments.sizes[step->target]) == 0;
-    else if (step->kind == HYC_END)
-        *way = --*rounds > 0;
-    if (block->next[*way] != block->loop + 1 || !ex->cache.uses_gpu)
+    const hyc_block *opener = &ex->flow.blocks[block->loop];
+    const hyc_step *repeat = &ex->algorithm->steps[opener->end];
+    struct hyc_open_loop *loop = &call->loops[opener->depth];
+    int64_t *sizes = ex->arguments.sizes;
+    if (step == repeat) {
+        HYC_RETURN_IF_ERROR(hyc_check_step_sizes(ex->algorithm, step, sizes));
+        *way = (loop->left = sizes[step->target]) == 0;
+        loop->end = step->names_round ? sizes[step->other] + loop->left : 0;
+    } else if (step->kind == HYC_END) {
+        *way = --loop->left > 0;
+    }
+    if (block->next[*way] != block->loop + 1)
         return HYC_OK;
     if (*way == 1 && call->queue.busy)
         HYC_RETURN_IF_ERROR(hyc_keep_pace(call, &ex->history->paces[block->loop]));
-    return hyc_run_rounds(call, rounds, way);
+    if (ex->cache.uses_gpu)
+        HYC_RETURN_IF_ERROR(hyc_run_rounds(call, &loop->left, way));
+    if (repeat->names_round)
+        hyc_set_round(ex->algorithm, &ex->flow, repeat, loop->end - loop->left, sizes);
+    return HYC_OK;
 }
 
 static hyc_status advance(hyc_call_state *call, int way) {
@@ -117,13 +128,17 @@ static hyc_status run_plans(hyc_call_state *call) {
     }
     for (;;) {
         const hyc_block *block = call->plan->block;
-        bool jumps = block->end < ex->algorithm->step_count &&
-                     ex->algorithm->steps[block->end].kind == HYC_ELSE;
+        bool jumps = false;
         HYC_RETURN_IF_ERROR(run_plan(call, &jumps));
         if (block->end == ex->algorithm->step_count)
             return call->arguments->timed ? hyc_collect_intervals(call) : HYC_OK;
         HYC_RETURN_IF_ERROR(hyc_check_stop(call));
-        int way = jumps;
+        const hyc_step *step = &ex->algorithm->steps[block->end];
+        if (step->on_size) {
+            HYC_RETURN_IF_ERROR(hyc_check_step_sizes(ex->algorithm, step, ex->arguments.sizes));
+            jumps = hyc_test_jumps(step, &ex->arguments.sizes[step->target], sizeof(int64_t));
+        }
+        int way = jumps || step->kind == HYC_ELSE;
         if (block->loop >= 0)
             HYC_RETURN_IF_ERROR(steer_loop(call, &way));
         HYC_RETURN_IF_ERROR(advance(call, way));
@@ -171,6 +186,10 @@ static hyc_status finish(hyc_call_state *call, hyc_status status) {
         else /* state that no begun step writes is still where the call found it */
             ex->state[b].spoiled |= ex->flow.first_write[b] <= ex->outcome.furthest_step;
     }
+    /* The next call's sizes are compared with these. */
+    if (ex->flow.varying_sizes.count > 0)
+        memcpy(ex->arguments.sizes, call->arguments->sizes,
+               ex->algorithm->size_count * sizeof(int64_t));
     if (call->arguments->timed) {
         ex->timeline.call = status == HYC_OK ? ex->calls : 0;
         ex->timeline.seconds = hyc_now() - ex->timeline.start;

@@ -1,12 +1,17 @@
 /* The copier is the executor of an algorithm whose output is its input, under another name. */
 #include "exec/executor.h"
 
+static const hyc_size size = {.text = "bytes"};
 static const hyc_buffer buffers[] = {
     {.name = "from", .role = HYC_INPUT, .type = {1, HYC_OPAQUE}, .rank = 1},
     {.name = "to", .role = HYC_OUTPUT, .type = {1, HYC_OPAQUE}, .rank = 1}};
 static const hyc_step swap = {.kind = HYC_SWAP, .target = 0, .other = 1};
-static const hyc_algorithm copy = {
-    .buffers = buffers, .steps = &swap, .size_count = 1, .buffer_count = 2, .step_count = 1};
+static const hyc_algorithm copy = {.sizes = &size,
+                                   .buffers = buffers,
+                                   .steps = &swap,
+                                   .size_count = 1,
+                                   .buffer_count = 2,
+                                   .step_count = 1};
 
 static hyc_status make_copier(hyc_environment *env) {
     static const _Atomic bool never;

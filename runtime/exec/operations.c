@@ -34,7 +34,8 @@ hyc_combination hyc_combination_of(const hyc_executor *ex, const hyc_op *op) {
                              .count = op->combine.partials,
                              .type = type,
                              .partial_type = op->combine.partial_type,
-                             .mode = op->combine.mode};
+                             .mode = op->combine.mode,
+                             .old = op->port_count > 1 ? ex->address[port[1].from.area] : NULL};
 }
 
 hyc_launch hyc_launch_of(hyc_executor *ex, const hyc_op *op, const hyc_slice *slice,

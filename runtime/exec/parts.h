@@ -29,8 +29,11 @@ typedef struct hyc_call_state {
     } queue;
     hyc_unchecked unchecked[HYC_QUEUES];
     int batch_queue;
-    hyc_batch batch;               /* moves that are not yet in their queue */
-    int64_t rounds[HYC_MAX_DEPTH]; /* left in each open loop, by its depth */
+    hyc_batch batch; /* moves that are not yet in their queue */
+    struct hyc_open_loop {
+        int64_t left,
+            end; /* rounds, with the present one; and the number of the one after the last */
+    } loops[HYC_MAX_DEPTH]; /* by depth */
 } hyc_call_state;
 
 /* The part of a stage that one application of its operations covers. */

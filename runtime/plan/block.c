@@ -113,7 +113,7 @@ static void plan_exit(hyc_planner *p) {
     p->step = p->last_step = p->block->end;
     const hyc_step *last =
         p->step < p->algorithm->step_count ? &p->algorithm->steps[p->step] : NULL;
-    if (last && (last->kind == HYC_IF || last->kind == HYC_BREAK))
+    if (last && hyc_tests_flag(last))
         plan_test(p, last->target);
     discard_unwanted(p, p->wanted_at_exit);
     if (!last)

@@ -126,10 +126,12 @@ static hyc_status check_operand(const checker *c, int number, int *result) {
             const hyc_access *access = &routine->accesses[a];
             if (access->buffer != operand->buffer || access->view != operand->view)
                 continue;
-            if (*result == GARBAGE && hyc_reads(access->mode))
+            bool kept = access->keep && hyc_is_sliced(access->view) && c->before[k][a] != ZEROS;
+            if (*result == GARBAGE && (hyc_reads(access->mode) || kept))
                 REQUIRE(c, holds(c, port, port->from, c->before[k][a]), access->buffer,
                         "the routine reads other contents");
-            if (hyc_reduces(access->mode) && !(body && access->view == HYC_SINGLE))
+            if (hyc_reduces(access->mode) && !kept && !access->stores &&
+                !(body && access->view == HYC_SINGLE))
                 REQUIRE(c, holds(c, port, port->to, access->mode == HYC_SUM ? ZEROS : IDENTITY),
                         access->buffer, "the reduction does not start at its identity");
             *result = c->after[k][a];

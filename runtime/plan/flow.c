@@ -63,12 +63,12 @@ static void step_back(const hyc_algorithm *algorithm, const hyc_step *step, hyc_
     if (step->kind == HYC_RUN) {
         const hyc_routine *routine = &algorithm->routines[step->target];
         for (int a = 0; a < routine->access_count; a++)
-            set_live(block, routine->accesses[a].buffer, hyc_reads(routine->accesses[a].mode));
+            set_live(block, routine->accesses[a].buffer, hyc_needs_contents(&routine->accesses[a]));
     } else if (step->kind == HYC_SWAP) {
         bool target = hyc_is_live(block, step->target);
         set_live(block, step->target, hyc_is_live(block, step->other));
         set_live(block, step->other, target);
-    } else if (step->kind == HYC_BREAK || step->kind == HYC_IF) {
+    } else if (hyc_tests_flag(step)) {
         set_live(block, step->target, true);
     }
 }
@@ -150,9 +150,12 @@ static void list_roles_and_shapes(hyc_flow *flow, const hyc_algorithm *algorithm
     for (int r = 0; r < algorithm->routine_count; r++)
         for (int k = 0; k < algorithm->routines[r].rank; k++)
             is_shape[algorithm->routines[r].bounds[k]] = true;
-    for (int s = 0; s < algorithm->size_count; s++)
+    for (int s = 0; s < algorithm->size_count; s++) {
         if (is_shape[s])
             HYC_APPEND(arena, flow->shape_sizes, s);
+        if (algorithm->sizes[s].varies)
+            HYC_APPEND(arena, flow->varying_sizes, s);
+    }
 }
 
 bool hyc_test_jumps(const hyc_step *test, const void *flag, size_t bytes) {

@@ -24,6 +24,7 @@ typedef struct hyc_flow {
     int *first_write;            /* by buffer: the first step that writes or swaps it, or INT_MAX */
     hyc_numbers callers, states; /* the buffers that are the caller's, and that are state */
     hyc_numbers shape_sizes;     /* the extents and bounds, on which plans depend */
+    hyc_numbers varying_sizes;
 } hyc_flow;
 
 void hyc_flow_analyse(hyc_flow *flow, const hyc_algorithm *algorithm, hyc_arena *arena);

@@ -30,6 +30,7 @@ typedef struct hyc_use {
     hyc_type partial_type;
     unsigned wanted; /* afterwards */
     int last_run;
+    bool keeps; /* its old contents are combined with its partials */
 } hyc_use;
 
 typedef struct hyc_group_plan {
@@ -66,6 +67,11 @@ size_t hyc_partial_stride(const hyc_group_plan *g, const hyc_use *u);
 /* A reduction into a routine's own slice needs no partials: it is a plain write, after a fill. */
 static inline bool hyc_folds_into_slice(const hyc_access *access) {
     return hyc_reduces(access->mode) && hyc_is_sliced(access->view);
+}
+
+/* Whether a reduction has old contents to start from. */
+static inline bool hyc_keeps(const hyc_group_plan *g, const hyc_access *access) {
+    return access->keep && g->p->at[access->buffer].written;
 }
 
 #endif

@@ -6,8 +6,9 @@ int hyc_step_for_host(const hyc_plan_inputs *in, int opener) {
     for (int s = first; s < end; s++) {
         const hyc_step *step = &in->algorithm->steps[s];
         if (s - first == in->limits.loop_steps ||
-            (step->kind == HYC_RUN ? !hyc_can_replay(in, step->target)
-                                   : step->kind != HYC_SWAP && step->kind != HYC_BREAK))
+            (step->kind == HYC_RUN
+                 ? !hyc_can_replay(in, step->target)
+                 : step->kind != HYC_SWAP && (step->kind != HYC_BREAK || step->on_size)))
             return s;
     }
     return -1;

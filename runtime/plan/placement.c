@@ -42,7 +42,7 @@ static bool is_mapped(const placement *s, const operand *o) {
 /* Whether it is accumulated elsewhere, and then combined into the buffer. */
 static bool has_partials(const placement *s, const operand *o) {
     return hyc_reduces(o->use->mode) &&
-           (s->slices || hyc_partial_bytes(s->g, o->use) > o->part.bytes);
+           (s->slices || o->use->keeps || hyc_partial_bytes(s->g, o->use) > o->part.bytes);
 }
 
 /* Brings what is read whole to the group's side, and into memory that may be written if need be. */
@@ -50,7 +50,7 @@ static void fetch_unstreamed(const placement *s) {
     hyc_planner *p = s->p;
     hyc_numbers needed = {0};
     for (const operand *o = s->operands; o < s->end; o++)
-        if (o->use->reads && !o->streamed)
+        if ((o->use->reads || o->use->keeps) && !o->streamed)
             HYC_APPEND(p->arena, needed, o->buffer);
     hyc_bring(p, needed.items, needed.count, s->side);
     for (const operand *o = s->operands; o < s->end; o++)
@@ -132,7 +132,7 @@ static hyc_port connect(const placement *s, const hyc_run *run, int number) {
     bool apart = run->body && access->view == HYC_ELEMENT;
     if (!apart && t.reads && t.writes && o->now.area != o->to.area)
         hyc_emit_copy(p, o->part, o->to, o->now);
-    if (hyc_folds_into_slice(access))
+    if (hyc_folds_into_slice(access) && !access->stores && !t.reads)
         hyc_emit_fill(p, o->part, o->to, access->mode);
     if (apart && t.reads)
         port.from = o->now;
@@ -177,7 +177,10 @@ static void combine_partials(const placement *s, operand *o) {
     hyc_op op = {.kind = HYC_OP_COMBINE,
                  .phase = phase_on(s->side),
                  .combine = {o->use->mode, o->use->partial_type, s->slices ? s->slices : 1}};
-    hyc_emit(s->p, op, &(hyc_port){o->part, o->to, place_resident(s, o), true}, 1);
+    hyc_ref old = hyc_in(s->p->at[o->buffer].area[s->side]);
+    hyc_port ports[] = {{o->part, o->to, place_resident(s, o), true},
+                        {o->part, old, hyc_in(HYC_NOWHERE), false}};
+    hyc_emit(s->p, op, ports, 1 + o->use->keeps);
 }
 
 static void update_residency(const placement *s, const operand *o) {

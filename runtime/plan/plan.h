@@ -67,7 +67,7 @@ typedef enum hyc_op_kind {
     HYC_OP_COPY,
     HYC_OP_FILL,    /* with zeros, or with the identity of a reduction */
     HYC_OP_RUN,     /* one routine, or several fused */
-    HYC_OP_COMBINE, /* folds partial results into a buffer, in order */
+    HYC_OP_COMBINE, /* folds partials, in order, after the old contents in a second port, if any */
     HYC_OP_STAGE,   /* applies the operations that follow it to each slice, and waits for all */
     HYC_OP_ENTER,   /* stands for what earlier blocks left in the queue */
     HYC_OP_WAIT,    /* the host waits until a queued operation is done */

@@ -8,6 +8,17 @@ bool hyc_follows_in_chain(const hyc_plan_inputs *in, int step) {
     return s->chain && s->member > 0 && hyc_is_enabled(in, HYC_OPT_FUSE);
 }
 
+/* A nest divides its work on the CPU by itself. Whether a reduction has contents to keep is judged
+ * when its group begins. */
+static bool runs_alone(const hyc_planner *p, int step, hyc_side side) {
+    const hyc_routine *routine = hyc_routine_at(p->algorithm, step);
+    bool alone = !hyc_can_slice_on(p->in, p->algorithm->steps[step].target, side) ||
+                 (side == HYC_CPU_SIDE && routine->flags & HYC_NEST);
+    for (int a = 0; a < routine->access_count; a++)
+        alone |= routine->accesses[a].keep && hyc_is_sliced(routine->accesses[a].view);
+    return alone;
+}
+
 static bool can_join(const hyc_planner *p, const hyc_group *group, int step) {
     const hyc_step *steps = p->algorithm->steps;
     if (steps[group->first].kind != HYC_RUN || steps[step].kind != HYC_RUN ||
@@ -16,8 +27,7 @@ static bool can_join(const hyc_planner *p, const hyc_group *group, int step) {
     bool chained = hyc_follows_in_chain(p->in, step);
     if (!chained &&
         (!hyc_is_enabled(p->in, HYC_OPT_FUSE) || step - group->first >= p->in->limits.group_steps ||
-         !hyc_can_slice_on(p->in, steps[group->first].target, group->side) ||
-         !hyc_can_slice_on(p->in, steps[step].target, group->side)))
+         runs_alone(p, group->first, group->side) || runs_alone(p, step, group->side)))
         return false;
     for (int s = group->first; s < (chained ? step - steps[step].member : step); s++)
         if (hyc_obstacle(hyc_routine_at(p->algorithm, s), hyc_routine_at(p->algorithm, step)) !=
@@ -121,7 +131,7 @@ void hyc_find_wanted(hyc_planner *p) {
     uint8_t *wanted = hyc_duplicate(p->arena, p->wanted_at_exit, algorithm->buffer_count);
     if (block->end < algorithm->step_count) {
         const hyc_step *last = &algorithm->steps[block->end];
-        if (last->kind == HYC_IF || last->kind == HYC_BREAK)
+        if (hyc_tests_flag(last))
             wanted[last->target] |= HYC_WANTED_ON_HOST;
         /* The GPU may come to run the loop by itself, and then tests the flag. */
         if (last->kind == HYC_BREAK && hyc_step_for_host(p->in, block->loop) < 0)
@@ -145,7 +155,7 @@ void hyc_find_wanted(hyc_planner *p) {
                 after[a] = wanted[access->buffer];
                 if (hyc_writes(access->mode))
                     wanted[access->buffer] = 0;
-                if (hyc_reads(access->mode))
+                if (hyc_needs_contents(access))
                     wanted[access->buffer] |= 1 << group->side;
             }
         }

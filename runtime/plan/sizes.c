@@ -36,6 +36,37 @@ static void take_given_sizes(const hyc_sizing *self, bool from_state) {
     }
 }
 
+static int64_t varying_value(const hyc_size *size, const int64_t *sizes) {
+    int64_t left = sizes[size->left], right = sizes[size->right], result;
+    bool fails = left == HYC_NO_VALUE || right == HYC_NO_VALUE ||
+                 hyc_size_apply(size->rule, left, right, &result);
+    return fails ? HYC_NO_VALUE : result;
+}
+
+void hyc_set_round(const hyc_algorithm *algorithm, const hyc_flow *flow, const hyc_step *repeat,
+                   int64_t round, int64_t *sizes) {
+    sizes[repeat->round] = round;
+    for (int k = 0; k < flow->varying_sizes.count; k++) {
+        int s = flow->varying_sizes.items[k];
+        if (algorithm->sizes[s].rule != HYC_SIZE_ROUND)
+            sizes[s] = varying_value(&algorithm->sizes[s], sizes);
+    }
+}
+
+hyc_status hyc_check_step_sizes(const hyc_algorithm *algorithm, const hyc_step *step,
+                                const int64_t *sizes) {
+    const hyc_size *size = &algorithm->sizes[step->target];
+    int64_t value = sizes[step->target];
+    if (size->varies && value == HYC_NO_VALUE)
+        return hyc_error(HYC_ERROR_ARGUMENT,
+                         "the order of '%s': in some round, '%s' overflows or divides by zero",
+                         algorithm->name, size->text);
+    if (step->kind == HYC_REPEAT && value < 0)
+        return hyc_error(HYC_ERROR_ARGUMENT, "a %%repeat of '%s': '%s' is negative (%" PRId64 ")",
+                         algorithm->name, size->text, value);
+    return HYC_OK;
+}
+
 void hyc_evaluate_sizes(const hyc_sizing *self) {
     const hyc_algorithm *algorithm = self->algorithm;
     int64_t *sizes = self->sizes;
@@ -46,7 +77,7 @@ void hyc_evaluate_sizes(const hyc_sizing *self) {
     take_given_sizes(self, true);
     for (int s = 0; s < algorithm->size_count; s++) {
         const hyc_size *size = &algorithm->sizes[s];
-        if (size->rule == HYC_SIZE_CONSTANT) {
+        if (size->rule == HYC_SIZE_CONSTANT || size->rule == HYC_SIZE_ROUND) {
             sizes[s] = size->value;
             faults[s] = NULL;
         } else if (size->rule == HYC_SIZE_PARAMETER) {
@@ -56,7 +87,9 @@ void hyc_evaluate_sizes(const hyc_sizing *self) {
             faults[s] = size->type.kind == HYC_UNSIGNED && sizes[s] < 0 ? "overflows" : NULL;
         } else if (size->rule != HYC_SIZE_GIVEN) {
             faults[s] = faults[size->left] ? faults[size->left] : faults[size->right];
-            if (!faults[s])
+            if (!faults[s] && size->varies)
+                sizes[s] = varying_value(size, sizes);
+            else if (!faults[s])
                 faults[s] =
                     hyc_size_apply(size->rule, sizes[size->left], sizes[size->right], &sizes[s]);
         }
@@ -108,7 +141,7 @@ static hyc_status check_loops(const hyc_sizing *self) {
     const hyc_algorithm *algorithm = self->algorithm;
     for (int s = 0; s < algorithm->step_count; s++) {
         const hyc_step *step = &algorithm->steps[s];
-        if (step->kind == HYC_REPEAT)
+        if (step->kind == HYC_REPEAT && !algorithm->sizes[step->target].varies)
             HYC_RETURN_IF_ERROR(check_size(self, step->target, "a %repeat of", algorithm->name));
         if (step->kind != HYC_RUN)
             continue;

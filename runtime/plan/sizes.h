@@ -2,7 +2,7 @@
 #ifndef HYC_SIZES_H
 #define HYC_SIZES_H
 
-#include "base/rules.h"
+#include "plan/flow.h"
 
 typedef struct hyc_sizing {
     const hyc_algorithm *algorithm;
@@ -20,6 +20,14 @@ hyc_status hyc_check_known_extents(const hyc_sizing *sizing);
 
 /* Or checks everything, and gives each buffer's bytes. */
 hyc_status hyc_check_sizes(const hyc_sizing *sizing, size_t *bytes);
+
+/* Gives the round that a %repeat names this value, and the sizes that are made of it theirs. */
+void hyc_set_round(const hyc_algorithm *algorithm, const hyc_flow *flow, const hyc_step *repeat,
+                   int64_t round, int64_t *sizes);
+
+/* Checks the sizes that a %repeat or a condition is about to use. */
+hyc_status hyc_check_step_sizes(const hyc_algorithm *algorithm, const hyc_step *step,
+                                const int64_t *sizes);
 
 /* False if the product exceeds what can be addressed. */
 bool hyc_shape_bytes(const hyc_buffer *buffer, const size_t *shape, size_t *bytes);

@@ -5,6 +5,11 @@ static unsigned wanted_after(const hyc_planner *p, int step, int access) {
     return p->wanted[step - p->block->first][access];
 }
 
+/* A reduction into slices finds its old contents in place. */
+static bool run_reads(const hyc_group_plan *g, const hyc_access *access) {
+    return hyc_reads(access->mode) || (hyc_keeps(g, access) && hyc_is_sliced(access->view));
+}
+
 hyc_touch hyc_touch_of(const hyc_group_plan *g, const hyc_run *run, int operand) {
     const hyc_access *o = &run->operands[operand];
     hyc_touch t = {0};
@@ -15,7 +20,7 @@ hyc_touch hyc_touch_of(const hyc_group_plan *g, const hyc_run *run, int operand)
             const hyc_access *access = &routine->accesses[a];
             if (access->buffer != o->buffer || access->view != o->view)
                 continue;
-            t.reads |= !t.used && hyc_reads(access->mode);
+            t.reads |= !t.used && run_reads(g, access);
             t.writes |= hyc_writes(access->mode);
             t.used = true;
             wanted = wanted_after(g->p, step, a);
@@ -38,10 +43,12 @@ static void note_access(hyc_group_plan *g, int r, int step, int a) {
         hyc_mode mode = hyc_folds_into_slice(access) ? HYC_WRITE : access->mode;
         hyc_type type = p->algorithm->buffers[access->buffer].type;
         hyc_use first = {.footprint = hyc_footprint_of(p->in, routine, access),
-                         .reads = hyc_reads(access->mode),
+                         .reads = run_reads(g, access),
+                         .keeps = hyc_keeps(g, access) && !hyc_is_sliced(access->view),
                          .once = true,
                          .mode = mode,
-                         .folds = hyc_reduces(mode) && !(body && access->view == HYC_SINGLE),
+                         .folds = hyc_reduces(mode) && !access->stores &&
+                                  !(body && access->view == HYC_SINGLE),
                          .partial_type = hyc_partial_type(type, access, body),
                          .last_run = r};
         HYC_APPEND(p->arena, g->uses, first);
@@ -50,7 +57,7 @@ static void note_access(hyc_group_plan *g, int r, int step, int a) {
     hyc_use *u = &g->uses.items[p->use_of[access->buffer] - 1];
     u->writes |= hyc_writes(access->mode);
     u->whole |= !hyc_is_sliced(access->view);
-    u->once &= body && u->last_run == r &&
+    u->once &= body && !u->keeps && u->last_run == r &&
                (access->view == HYC_ELEMENT || (access->view == HYC_SINGLE && !u->reads));
     u->last_run = r;
     u->wanted = wanted_after(p, step, a);

@@ -90,8 +90,10 @@ void hyc_place_waits(hyc_planner *p) {
 }
 
 static bool is_replayable(const hyc_planner *p, const hyc_op *op) {
-    return op->phase == HYC_QUEUED && op->kind != HYC_OP_ENTER &&
-           (op->kind != HYC_OP_RUN || hyc_can_replay(p->in, p->algorithm->steps[op->step].target));
+    for (int k = 0; op->kind == HYC_OP_RUN && k < op->run.steps; k++)
+        if (!hyc_can_replay(p->in, p->algorithm->steps[op->step + k].target))
+            return false;
+    return op->phase == HYC_QUEUED && op->kind != HYC_OP_ENTER;
 }
 
 /* A graph ends with the first of its operations that the host awaits. */

@@ -24,7 +24,7 @@ static bool has_nothing_to_do(const hyc_launch *launch, const hyc_routine *routi
          a++) {
         bool empty = launch->ex->arguments.bytes[a->buffer] == 0;
         any_empty |= empty;
-        reads |= !empty && hyc_reads(a->mode);
+        reads |= !empty && hyc_needs_contents(a);
         writes |= !empty && hyc_writes(a->mode);
     }
     return any_empty && !(reads && writes);

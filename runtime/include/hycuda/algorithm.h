@@ -62,6 +62,9 @@ typedef enum hyc_size_rule {
     HYC_SIZE_EQUAL
 } hyc_size_rule;
 
+/* What a size that varies holds while it overflows or divides by zero. Using it is an error. */
+#define HYC_NO_VALUE INT64_MIN
+
 typedef struct hyc_size {
     const char *text; /* its name, or else the expression */
     hyc_size_rule rule;
@@ -187,7 +190,8 @@ enum {
     HYC_HEAVY = 1 << 6,    /* the body has a loop of its own, so even few indices are much work */
     /* Its functions run all of its loops, so it is a chain by itself. To the runtime it has at most
      * its first index, and on the CPU it shares its work among the threads by itself. */
-    HYC_NEST = 1 << 7
+    HYC_NEST = 1 << 7,
+    HYC_SEES_ROUND = 1 << 8 /* it may use a size that varies, which a graph would freeze */
 };
 
 typedef struct hyc_routine {

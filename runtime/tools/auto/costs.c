@@ -56,7 +56,7 @@ static void trace_run(tracer *t, int r, double runs) {
     for (const hyc_access *a = routine->accesses; a < routine->accesses + routine->access_count;
          a++) {
         holding *h = &t->held[a->buffer];
-        if (hyc_reads(a->mode)) {
+        if (hyc_needs_contents(a)) {
             HYC_APPEND(t->arena, h->value.users, r);
             h->reads = fmax(h->reads, runs);
         }
@@ -82,8 +82,7 @@ static void trace_step(tracer *t, const hyc_step *step, double runs) {
         holding target = t->held[step->target];
         t->held[step->target] = t->held[step->other];
         t->held[step->other] = target;
-    } else if (step->kind == HYC_IF ||
-               (step->kind == HYC_BREAK && !is_from_body(t, step->target))) {
+    } else if (hyc_tests_flag(step) && (step->kind == HYC_IF || !is_from_body(t, step->target))) {
         need(&t->held[step->target], HYC_CPU_SIDE, runs);
     }
 }

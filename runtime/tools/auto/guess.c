@@ -84,7 +84,7 @@ static double *count_runs(const hyc_subject *subject, hyc_arena *arena) {
         runs[s] = now;
         if (step->kind == HYC_REPEAT || step->kind == HYC_IF)
             *outer++ = now;
-        if (step->kind == HYC_REPEAT)
+        if (step->kind == HYC_REPEAT && !algorithm->sizes[step->target].varies)
             now = fmin(now * (double)subject->arguments.sizes[step->target], (double)INT64_MAX);
         if (step->kind == HYC_END)
             now = *--outer;

@@ -49,7 +49,7 @@ size_t hyc_start_results(const hyc_copies *c, char *const *values, hyc_results *
             results->of[a] = hyc_writes(access->mode) ? results->storage + all : NULL;
             move(c->trials,
                  (hyc_move){results->of[a],
-                            access->mode == HYC_UPDATE ? values[access->buffer] : NULL, bytes,
+                            hyc_needs_contents(access) ? values[access->buffer] : NULL, bytes,
                             hyc_reduces(access->mode)
                                 ? hyc_identity_pattern(type_of(c, a), access->mode)
                                 : c->attempt->poison * UINT64_C(0x0101010101010101)});

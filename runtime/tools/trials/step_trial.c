@@ -41,7 +41,10 @@ static hyc_status make_one_step(one_step *o, const hyc_copies *c) {
     for (int a = 0; a < count; a++) {
         hyc_mode mode = accesses[a].mode;
         buffers[a] = subject->algorithm->buffers[accesses[a].buffer];
-        buffers[a].role = !hyc_reads(mode) ? HYC_OUTPUT : hyc_writes(mode) ? HYC_INOUT : HYC_INPUT;
+        accesses[a].keep &= hyc_is_sliced(accesses[a].view); /* the trial folds any other itself */
+        buffers[a].role = !hyc_needs_contents(&accesses[a]) ? HYC_OUTPUT
+                          : hyc_writes(mode)                ? HYC_INOUT
+                                                            : HYC_INPUT;
         buffers[a].type = c->of[a].type;
         accesses[a].buffer = a;
     }

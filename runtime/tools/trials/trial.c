@@ -31,8 +31,11 @@ void hyc_describe_trial(hyc_trial *trial, const hyc_subject *subject, hyc_arena 
     const hyc_algorithm *real = subject->algorithm;
     *trial = (hyc_trial){.algorithm = *real};
     hyc_algorithm *copy = &trial->algorithm;
-    copy->sizes = NULL; /* an executor is given their values */
-    copy->size_count++;
+    copy->size_count += HYC_SPARE_SIZES;
+    hyc_size *sizes = HYC_NEW(arena, sizes, copy->size_count);
+    for (int s = 0; s < real->size_count; s++)
+        sizes[s] = real->sizes[s];
+    copy->sizes = sizes;
     copy->buffers = trial->buffers =
         hyc_duplicate(arena, real->buffers, real->buffer_count * sizeof *real->buffers);
     copy->step_count = end - first;

@@ -5,11 +5,13 @@
 
 #include "tools/subject.h"
 
+enum { HYC_SPARE_SIZES = 2 };
+
 typedef struct hyc_trial {
     hyc_algorithm algorithm;
     hyc_buffer *buffers;
     hyc_step *steps;
-    hyc_arguments arguments; /* the subject's sizes and one spare, its parameters, and no arrays */
+    hyc_arguments arguments; /* the subject's sizes and the spares, its parameters, and no arrays */
     hyc_executor *ex;
 } hyc_trial;
 

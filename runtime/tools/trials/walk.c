@@ -1,5 +1,8 @@
 #include "tools/trials/walk.h"
 
+#include "base/host_memory.h"
+#include "plan/sizes.h"
+
 enum {
     FEWEST_ROUNDS = 2,  /* with a swap, the second round is unlike the first */
     MORE_PATIENCE = 16, /* for a loop with a branch that has not been taken yet */
@@ -7,20 +10,37 @@ enum {
 
 /* By the block that opens it. */
 struct hyc_walk_loop {
-    int64_t done;
+    int64_t first, count, done;  /* rounds */
     double seconds, round_start; /* `seconds` adds up over all the times it is entered */
 };
 
 static hyc_status load_values(hyc_walk *w) {
     hyc_subject *subject = w->subject;
+    HYC_NEW(w->arena, w->written, subject->algorithm->buffer_count);
     HYC_NEW(w->arena, w->values, subject->algorithm->buffer_count);
     for (int b = 0; b < subject->algorithm->buffer_count; b++) {
         hyc_role role = subject->algorithm->buffers[b].role;
         w->values[b] = hyc_take_aligned(w->arena, subject->arguments.bytes[b]);
-        if (role == HYC_INPUT || role == HYC_INOUT || subject->ex->state_at[b].written)
+        w->written[b] = role == HYC_INPUT || role == HYC_INOUT || subject->ex->state_at[b].written;
+        if (w->written[b])
             HYC_RETURN_IF_ERROR(hyc_fetch_initial(subject, b, w->values[b]));
     }
     return HYC_OK;
+}
+
+/* A reduction that has nothing to keep starts from its identity. */
+static hyc_status visit(hyc_walk *w, int step) {
+    const hyc_algorithm *algorithm = w->subject->algorithm;
+    const hyc_routine *routine = hyc_routine_at(algorithm, step);
+    for (int k = 0; k < routine->access_count; k++) {
+        const hyc_access *a = &routine->accesses[k];
+        if (a->keep && !w->written[a->buffer])
+            hyc_move_on_host(
+                &(hyc_move){w->values[a->buffer], NULL, w->subject->arguments.bytes[a->buffer],
+                            hyc_identity_pattern(algorithm->buffers[a->buffer].type, a->mode)});
+        w->written[a->buffer] |= hyc_writes(a->mode);
+    }
+    return w->visit(w->visitor, step);
 }
 
 static hyc_status walk_block(hyc_walk *w, const hyc_block *block) {
@@ -34,9 +54,12 @@ static hyc_status walk_block(hyc_walk *w, const hyc_block *block) {
             char *target = w->values[step->target];
             w->values[step->target] = w->values[step->other];
             w->values[step->other] = target;
+            bool written = w->written[step->target];
+            w->written[step->target] = w->written[step->other];
+            w->written[step->other] = written;
         } else if (step->kind == HYC_RUN &&
                    !hyc_writes_nothing(&algorithm->routines[step->target])) {
-            HYC_RETURN_IF_ERROR(w->visit(w->visitor, s));
+            HYC_RETURN_IF_ERROR(visit(w, s));
         }
     }
     return HYC_OK;
@@ -52,12 +75,15 @@ static void count_runs(hyc_walk *w, const hyc_trial *trial, int first) {
 }
 
 /* Runs the remaining rounds as an algorithm whose arrays are the values that are live round it. */
-static hyc_status finish_loop(hyc_walk *w, const hyc_block *opener, int64_t rounds) {
+static hyc_status finish_loop(hyc_walk *w, const hyc_block *opener,
+                              const struct hyc_walk_loop *loop) {
     const hyc_block *after = &w->subject->ex->flow.blocks[opener->next[1]];
     hyc_trial trial;
     hyc_describe_trial(&trial, w->subject, w->arena, opener->end, after->first);
     trial.steps[0].target = trial.algorithm.size_count - 1;
-    trial.arguments.sizes[trial.steps[0].target] = rounds;
+    trial.steps[0].other = trial.algorithm.size_count - 2;
+    trial.arguments.sizes[trial.steps[0].target] = loop->count - loop->done;
+    trial.arguments.sizes[trial.steps[0].other] = loop->first + loop->done;
     for (int b = 0; b < trial.algorithm.buffer_count; b++) {
         trial.buffers[b].role = hyc_is_live(after, b)        ? HYC_INOUT
                                 : hyc_is_live(opener + 1, b) ? HYC_INPUT
@@ -87,32 +113,39 @@ static double patience_with(const hyc_walk *w, const hyc_block *last) {
 static hyc_status end_round(hyc_walk *w, const hyc_block *last, bool *again) {
     const hyc_block *opener = &w->subject->ex->flow.blocks[last->loop];
     struct hyc_walk_loop *loop = &w->loops[last->loop];
-    int64_t left = w->subject->arguments.sizes[w->subject->algorithm->steps[opener->end].target] -
-                   ++loop->done;
+    int64_t left = loop->count - ++loop->done;
     double now = hyc_now();
     loop->seconds += now - loop->round_start;
     loop->round_start = now;
     *again = left > 0 && (loop->done < FEWEST_ROUNDS || loop->seconds <= patience_with(w, last));
-    return *again || left == 0 ? HYC_OK : finish_loop(w, opener, left);
+    return *again || left == 0 ? HYC_OK : finish_loop(w, opener, loop);
 }
 
 static hyc_status find_way(hyc_walk *w, const hyc_block *block, bool *jumps) {
-    const hyc_step *step = &w->subject->algorithm->steps[block->end];
-    switch (step->kind) {
-    case HYC_REPEAT:
-        w->loops[block->loop].done = 0;
-        w->loops[block->loop].round_start = hyc_now();
-        *jumps = w->subject->arguments.sizes[step->target] == 0;
+    const hyc_subject *subject = w->subject;
+    const hyc_step *steps = subject->algorithm->steps, *step = &steps[block->end];
+    int64_t *sizes = subject->arguments.sizes;
+    if (step->kind == HYC_REPEAT || step->on_size)
+        HYC_RETURN_IF_ERROR(hyc_check_step_sizes(subject->algorithm, step, sizes));
+    *jumps = step->on_size          ? hyc_test_jumps(step, &sizes[step->target], sizeof *sizes)
+             : hyc_tests_flag(step) ? hyc_test_jumps(step, w->values[step->target],
+                                                     subject->arguments.bytes[step->target])
+                                    : step->kind == HYC_ELSE;
+    if (block->loop < 0 || step->kind == HYC_BREAK)
         return HYC_OK;
-    case HYC_BREAK:
-    case HYC_IF:
-        *jumps = hyc_test_jumps(step, w->values[step->target],
-                                w->subject->arguments.bytes[step->target]);
-        return HYC_OK;
-    default:
-        *jumps = step->kind == HYC_ELSE;
-        return block->loop >= 0 ? end_round(w, block, jumps) : HYC_OK;
+    const hyc_step *repeat = &steps[subject->ex->flow.blocks[block->loop].end];
+    struct hyc_walk_loop *loop = &w->loops[block->loop];
+    if (step == repeat) {
+        *loop = (struct hyc_walk_loop){step->names_round ? sizes[step->other] : 0,
+                                       sizes[step->target], 0, loop->seconds, hyc_now()};
+        *jumps = loop->count == 0;
+    } else {
+        HYC_RETURN_IF_ERROR(end_round(w, block, jumps));
     }
+    if (repeat->names_round)
+        hyc_set_round(subject->algorithm, &subject->ex->flow, repeat, loop->first + loop->done,
+                      sizes);
+    return HYC_OK;
 }
 
 hyc_status hyc_walk_order(hyc_walk *w) {

@@ -20,6 +20,7 @@ typedef struct hyc_walk {
     double *runs; /* by step, unless NULL: counts how often each is run, visited or not */
 
     char **values; /* by buffer */
+    bool *written; /* likewise */
     bool *visited; /* by step */
     struct hyc_walk_loop *loops;
 } hyc_walk;
