@@ -43,7 +43,7 @@ endif
 CPU_ARCH ?=
 
 HYCUDA_CPPFLAGS :=
-HYCUDA_LDLIBS := -lhycuda $(HYCUDA_OPENMP_LDLIBS) -fopenmp -lpthread -lm
+HYCUDA_LDLIBS := -lhycuda $(HYCUDA_OPENMP_LDLIBS) -fopenmp -lpthread -ldl -lm
 
 # What clang compiles needs LLVM's OpenMP library, which gcc does not link by itself, and which
 # serves gcc's code too. These flags link it, if that is what CC would do.

@@ -1,5 +1,6 @@
 #include "base/assertions.h"
 
+#include <dlfcn.h>
 #include <omp.h>
 #include <pthread.h>
 #include <stdarg.h>
@@ -17,6 +18,14 @@ static struct tag {
     omp_allocator_handle_t allocator;
     bool taken;
 } tags[256];
+
+/* These are looked up, since a library that named them would not load beside the older libgomp that
+ * PyTorch brings. Without them there are no tags. */
+static struct {
+    __typeof__(omp_init_allocator) *make;
+    __typeof__(omp_get_default_allocator) *get;
+    __typeof__(omp_set_default_allocator) *set;
+} allocators;
 
 /* Failures outside any call. They are counted, so that no thread can consume another's. */
 static struct {
@@ -37,8 +46,11 @@ static void drop_lock(void) {
     pthread_mutex_unlock(&lock);
 }
 
-__attribute__((constructor)) static void keep_lock_usable_after_fork(void) {
+__attribute__((constructor(101))) static void start(void) {
     pthread_atfork(take_lock, drop_lock, drop_lock);
+    *(void **)&allocators.make = dlsym(RTLD_DEFAULT, "omp_init_allocator");
+    *(void **)&allocators.get = dlsym(RTLD_DEFAULT, "omp_get_default_allocator");
+    *(void **)&allocators.set = dlsym(RTLD_DEFAULT, "omp_set_default_allocator");
 }
 
 /* Requires the lock. */
@@ -59,10 +71,10 @@ hyc_status hyc_note_failure(hyc_failure *failure, hyc_status status) {
 void hyc_add_listener(hyc_listener *listener) {
     take_lock();
     for (struct tag *tag = tags; !listener->tag && tag < tags + sizeof tags / sizeof *tags; tag++) {
-        if (tag->taken)
+        if (tag->taken || !allocators.make)
             continue;
         if (!tag->allocator)
-            tag->allocator = omp_init_allocator(omp_default_mem_space, 0, NULL);
+            tag->allocator = allocators.make(omp_default_mem_space, 0, NULL);
         tag->taken = true;
         listener->tag = (uintptr_t)tag->allocator;
     }
@@ -87,14 +99,16 @@ uintptr_t hyc_start_listening(hyc_listener *listener) {
     if (listener->failure.status != HYC_OK)
         listener->failure.status = HYC_OK;
     /* The program's own choice of allocator stays; that of an outer call is only a tag. */
-    omp_allocator_handle_t outer = omp_get_default_allocator();
-    if (listener->tag && (outer == omp_default_mem_alloc || hyc_thread_failure))
-        omp_set_default_allocator((omp_allocator_handle_t)listener->tag);
+    omp_allocator_handle_t outer = listener->tag ? allocators.get() : omp_null_allocator;
+    if (!outer || (outer != omp_default_mem_alloc && !hyc_thread_failure))
+        return 0;
+    allocators.set((omp_allocator_handle_t)listener->tag);
     return (uintptr_t)outer;
 }
 
 void hyc_stop_listening(uintptr_t outer_tag) {
-    omp_set_default_allocator((omp_allocator_handle_t)outer_tag);
+    if (outer_tag)
+        allocators.set((omp_allocator_handle_t)outer_tag);
 }
 
 /* Requires the lock. The message stays until some thread has been told. */
@@ -105,7 +119,7 @@ static void note_unowned(const char *message) {
 
 /* For a thread that is not itself running a routine. */
 static void tell_listeners(const char *message) {
-    uintptr_t tag = (uintptr_t)omp_get_default_allocator();
+    uintptr_t tag = allocators.get ? (uintptr_t)allocators.get() : UINTPTR_MAX;
     bool told = false;
     take_lock();
     hyc_listener *tagged = listeners;

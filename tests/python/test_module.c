@@ -187,7 +187,17 @@ START_TEST(a_script_of_the_users_is_never_replaced)
 }
 END_TEST
 
+/* Once PyTorch is imported, a module has to make do with the libgomp that it brings. */
+START_TEST(a_module_needs_nothing_of_openmp_5)
+{
+    char *symbols = must_run("nm -D --undefined-only \"$BUILD\"/tests/python.gen/*.so");
+    assert_contains(symbols, "omp_get_max_threads");
+    ck_assert_ptr_null(strstr(symbols, "OMP_5"));
+}
+END_TEST
+
 TEST_GROUP(generation, NEEDS_NOTHING) {
+    tcase_add_test(tests, a_module_needs_nothing_of_openmp_5);
     tcase_add_test(tests, the_generated_makefile_builds_modules_that_share_a_process);
     tcase_add_test(tests, a_reload_never_runs_old_code);
     tcase_add_test(tests, modules_and_forked_children_share_one_trace);

@@ -48,7 +48,7 @@ static hyc_status record(hyc_cuda *cuda, int queue, cudaEvent_t *event, unsigned
 }
 
 static hyc_status follow(hyc_gpu *gpu, hyc_stream callers) {
-    /* The host waits, since CPU routines and the crew read the caller's arrays too. */
+    /* The host waits, since CPU routines and the copy workers read the caller's arrays too. */
     if (callers)
         HYC_TRY(cudaStreamSynchronize(callers));
     if (hyc_has_per_thread_stream((hyc_cuda *)gpu))
