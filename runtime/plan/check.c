@@ -134,6 +134,8 @@ static hyc_status check_operand(const checker *c, int number, int *result) {
                 !(body && access->view == HYC_SINGLE))
                 REQUIRE(c, holds(c, port, port->to, access->mode == HYC_SUM ? ZEROS : IDENTITY),
                         access->buffer, "the reduction does not start at its identity");
+            REQUIRE(c, !access->cleared || holds(c, port, port->to, ZEROS), access->buffer,
+                    "it does not start as zeros");
             *result = c->after[k][a];
         }
     }

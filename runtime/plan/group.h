@@ -30,7 +30,8 @@ typedef struct hyc_use {
     hyc_type partial_type;
     unsigned wanted; /* afterwards */
     int last_run;
-    bool keeps; /* its old contents are combined with its partials */
+    bool keeps;   /* its old contents are combined with its partials */
+    bool cleared; /* it starts as zeros */
 } hyc_use;
 
 typedef struct hyc_group_plan {

@@ -49,9 +49,14 @@ static bool has_partials(const placement *s, const operand *o) {
 static void fetch_unstreamed(const placement *s) {
     hyc_planner *p = s->p;
     hyc_numbers needed = {0};
-    for (const operand *o = s->operands; o < s->end; o++)
-        if ((o->use->reads || o->use->keeps) && !o->streamed)
+    for (const operand *o = s->operands; o < s->end; o++) {
+        if (o->use->cleared) { /* what is unwritten arrives as zeros */
+            hyc_discard(p, o->buffer);
+            hyc_release(p);
+        }
+        if ((o->use->reads || o->use->keeps || o->use->cleared) && !o->streamed)
             HYC_APPEND(p->arena, needed, o->buffer);
+    }
     hyc_bring(p, needed.items, needed.count, s->side);
     for (const operand *o = s->operands; o < s->end; o++)
         if (o->use->whole && o->use->reads && o->use->writes &&

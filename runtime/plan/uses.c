@@ -45,6 +45,7 @@ static void note_access(hyc_group_plan *g, int r, int step, int a) {
         hyc_use first = {.footprint = hyc_footprint_of(p->in, routine, access),
                          .reads = run_reads(g, access),
                          .keeps = hyc_keeps(g, access) && !hyc_is_sliced(access->view),
+                         .cleared = access->cleared,
                          .once = true,
                          .mode = mode,
                          .folds = hyc_reduces(mode) && !access->stores &&

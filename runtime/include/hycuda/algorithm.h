@@ -110,6 +110,8 @@ typedef struct hyc_access {
     /* For reductions. */
     bool keep;   /* the result also folds in the buffer's old contents */
     bool stores; /* the routine stores every element of its operand, so that needs no identity */
+    /* For HYC_WRITE of the whole: the runtime fills the buffer with zeros first. */
+    bool cleared;
 } hyc_access;
 
 /* Where one access, or one operand of a chain, finds its data. HYC_ELEMENT and HYC_ROW point at
