@@ -24,4 +24,7 @@ scope *describe_sample(const description *self);
  * ("a->") and a parameter through `params` ("a->params."). */
 const char *length_in_c(const description *self, int buffer, const char *sizes, const char *params);
 
+/* The end of an hyc_access's initialiser: "", or such as ", .keep = true". */
+const char *spell_access_flags(scope *names, const hyc_access *access);
+
 #endif

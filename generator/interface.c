@@ -106,6 +106,9 @@ static void describe_accesses(const description *self, scope *item, const hyc_ro
         set_text(use, "mode", "%s", modes[access->mode].constant);
         set_text(use, "duty", "%s", modes[access->mode].duty);
         set_text(use, "view", "%s", views[access->view]);
+        set_text(use, "access_flags", "%s", spell_access_flags(use, access));
+        if (access->keep)
+            set_text(use, "duty", "%s, and joined with the old contents", modes[access->mode].duty);
         set_text(use, "const", "%s", access->mode == HYC_READ ? "const " : "");
         set_text(use, "address", "%s", access->mode == HYC_READ ? "from" : "to");
     }

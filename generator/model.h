@@ -102,13 +102,107 @@ typedef struct model_nest {
     bool scatters; /* some of that is through `whole` or hyc_fold, so points may meet */
 } model_nest;
 
+/* What a read outside an extent gives. */
+typedef enum edge_rule { EDGE_FAIL, EDGE_CLAMP, EDGE_WRAP, EDGE_MIRROR, EDGE_ZERO } edge_rule;
+
+/* What is proved of one subscript, at every point of the loop. */
+typedef struct model_subscript {
+    bool direct; /* it is `axis` */
+    model_axis axis;
+    bool never_below, never_above; /* its extent's range */
+    bool near;                     /* it is at most one step outside */
+    bool has_elements;             /* the extent is not 0 */
+    const char *form;              /* "2 * i + 1", or NULL if it could not be read */
+} model_subscript;
+
+typedef enum use_kind {
+    USE_MEMORY,   /* the element itself */
+    USE_VARIABLE, /* the variable that has the buffer's name */
+    USE_STAGED,   /* a cell of a local array, which is stored when the body ends */
+    USE_VALUE,    /* the nest's value `number` */
+    USE_TERM,     /* the nest's term `number` */
+    USE_FOLD      /* a statement that is hyc_fold; its value is the tokens [value, value_end) */
+} use_kind;
+
+/* A buffer with all its subscripts, in a body. Tokens count from the body's first. */
+typedef struct model_use {
+    int access, token;
+    use_kind kind;
+    int number, value, value_end;
+    model_subscript subscripts[HYC_MAX_RANK];
+    /* The indices, sizes and rounds in the forms that were read. No macro may hide them. */
+    const char **names;
+    int name_count;
+} model_use;
+
+typedef enum bound_kind { BOUND_SIZE, BOUND_INDEX, BOUND_ELEMENT, BOUND_OPERATION } bound_kind;
+
+/* An expression in the range of an index. */
+typedef struct model_bound {
+    bound_kind kind;
+    int number; /* of the size, the index or the access, or the operation's hyc_size_rule */
+    const struct model_bound *operands[HYC_MAX_RANK]; /* an element's subscripts, or two */
+    model_subscript subscripts[HYC_MAX_RANK];
+    bool may_fail; /* a size that may have no value, or an operation whose right side is unknown */
+} model_bound;
+
+/* An axis of a buffer that must have room for all of an index's range. */
+typedef struct model_room {
+    int access, axis;
+} model_room;
+
+typedef struct model_index {
+    const model_bound *lower, *upper; /* `lower` is NULL for 0 */
+    model_room *rooms;                /* those that are not proved, and so are checked */
+    int room_count;
+    const char *text; /* "k < i < n" */
+    int line;
+} model_index;
+
+/* What a body does first with the cells that its index owns. */
+typedef enum own_start {
+    START_AS_IS,
+    START_VARIABLE, /* the only one is a variable with the buffer's name, and is stored at the end
+                     */
+    START_STAGED,   /* likewise, they are a local array of zeros */
+    START_CLEARED   /* it stores zeros */
+} own_start;
+
+/* How a body reaches one of its buffers. */
+typedef struct model_access {
+    edge_rule edge;
+    bool whole;       /* it is marked so */
+    bool subscripted; /* the body or a bound has it with all its subscripts */
+    bool has_name;    /* its bare name is declared, and stands for `named` */
+    hyc_view named;
+    bool maybe_pointer; /* its type is a header's, and its elements could once be subscripted */
+    int number;         /* in a nest, the value or term that its bare name stands for */
+
+    /* For `w` and `rw` in memory: each index owns the cells along the free axes. */
+    own_start start;
+    int index_of_axis[HYC_MAX_RANK]; /* -1 for a free axis */
+    int64_t staged_cells, staged_extents[HYC_MAX_RANK];
+} model_access;
+
+/* The name of a %repeat's round. Loops that are not nested may share one. */
+typedef struct model_round {
+    const char *name;
+    int number; /* in algorithm.sizes */
+} model_round;
+
 /* Indexed like algorithm.routines. */
 typedef struct model_routine {
     const model_nest *nest;               /* or NULL */
     const char *indices[HYC_MAX_INDICES]; /* of its %for */
-    model_code body;                      /* between the braces, which are left out */
-    const char *over;                     /* the name after %over, or NULL */
-    bool cpu_stub, gpu_stub;              /* the functions that the user writes */
+    model_index ranges[HYC_MAX_INDICES];
+    int index_count;
+    const model_access *accesses;
+    const model_use *uses;
+    const model_round *stub_rounds, *body_rounds; /* all that it may use, and those in its body */
+    int use_count, stub_round_count, body_round_count;
+    model_code body;         /* between the braces, which are left out */
+    const char *over;        /* the name after %over, or NULL */
+    bool cpu_stub, gpu_stub; /* the functions that the user writes */
     int line;
 } model_routine;
 
@@ -137,6 +231,7 @@ typedef struct model {
     const model_size *sizes;
     const model_buffer *buffers;
     const model_routine *routines;
+    const char *const *headings; /* by step: "(k < n)" for a named round or a condition on sizes */
 
     /* Steps point into `chains`. A routine that the order never runs is in none. */
     const hyc_chain *chains;

@@ -14,14 +14,24 @@ typedef enum precedence { ANYWHERE, SUM, PRODUCT, OPERAND } precedence;
 /* A given or derived size, which C has in a field. */
 static bool is_field(const hyc_size *size) {
     return size->rule != HYC_SIZE_CONSTANT && size->rule != HYC_SIZE_PARAMETER &&
-           !strpbrk(size->text, "+-*/%");
+           !strpbrk(size->text, "+-*/%<>(");
 }
 
 static const char *size_in_c(const spelling *style, int number, precedence context);
 
 static const char *operation_in_c(const spelling *style, const hyc_size *size, precedence context) {
+    scope *names = style->described->names;
+    if (size->rule > HYC_SIZE_MODULO) {
+        const char *left = size_in_c(style, size->left, OPERAND),
+                   *right = size_in_c(style, size->right, OPERAND);
+        if (size->rule == HYC_SIZE_MIN || size->rule == HYC_SIZE_MAX)
+            return scope_format(names, "((int64_t)%s %c (int64_t)%s ? (int64_t)%s : (int64_t)%s)",
+                                left, size->rule == HYC_SIZE_MIN ? '<' : '>', right, left, right);
+        return scope_format(names, "((int64_t)%s %s %s)", left,
+                            size->rule == HYC_SIZE_SHIFT_LEFT ? "<<" : ">>", right);
+    }
     precedence own = size->rule <= HYC_SIZE_SUBTRACT ? SUM : PRODUCT;
-    return scope_format(style->described->names, own < context ? "(%s %c %s)" : "%s %c %s",
+    return scope_format(names, own < context ? "(%s %c %s)" : "%s %c %s",
                         size_in_c(style, size->left, own), "+-*/%"[size->rule - HYC_SIZE_ADD],
                         size_in_c(style, size->right, own + 1));
 }

@@ -1,6 +1,7 @@
 /* The names for the tables of X.c. */
 #include "generator/describe.h"
 
+#include "base/rules.h"
 #include "generator/paths.h"
 #include "generator/transfer_notes.h"
 
@@ -46,11 +47,21 @@ static void describe_defaults(const description *self) {
 }
 
 static void describe_size(const description *self, int number) {
-    static const char *const rules[] = {
-        [HYC_SIZE_GIVEN] = "GIVEN",         [HYC_SIZE_CONSTANT] = "CONSTANT",
-        [HYC_SIZE_PARAMETER] = "PARAMETER", [HYC_SIZE_ADD] = "ADD",
-        [HYC_SIZE_SUBTRACT] = "SUBTRACT",   [HYC_SIZE_MULTIPLY] = "MULTIPLY",
-        [HYC_SIZE_DIVIDE] = "DIVIDE",       [HYC_SIZE_MODULO] = "MODULO"};
+    static const char *const rules[] = {[HYC_SIZE_GIVEN] = "GIVEN",
+                                        [HYC_SIZE_CONSTANT] = "CONSTANT",
+                                        [HYC_SIZE_PARAMETER] = "PARAMETER",
+                                        [HYC_SIZE_ADD] = "ADD",
+                                        [HYC_SIZE_SUBTRACT] = "SUBTRACT",
+                                        [HYC_SIZE_MULTIPLY] = "MULTIPLY",
+                                        [HYC_SIZE_DIVIDE] = "DIVIDE",
+                                        [HYC_SIZE_MODULO] = "MODULO",
+                                        [HYC_SIZE_ROUND] = "ROUND",
+                                        [HYC_SIZE_MIN] = "MIN",
+                                        [HYC_SIZE_MAX] = "MAX",
+                                        [HYC_SIZE_SHIFT_LEFT] = "SHIFT_LEFT",
+                                        [HYC_SIZE_SHIFT_RIGHT] = "SHIFT_RIGHT",
+                                        [HYC_SIZE_LESS] = "LESS",
+                                        [HYC_SIZE_EQUAL] = "EQUAL"};
     const hyc_size *size = &self->spec->algorithm.sizes[number];
     const model_size *source = &self->spec->sizes[number];
     scope *item = add_item(self->names, "sizes");
@@ -58,6 +69,7 @@ static void describe_size(const description *self, int number) {
     set_text(item, "text", "%s", c_string(item, size->text));
     set_text(item, "rule", "HYC_SIZE_%s", rules[size->rule]);
     set_text(item, "constant", "%s", source->constant ? source->constant : "");
+    set_text(item, "varies", "%s", size->varies ? ", .varies = true" : "");
     set_flag(item, "parameter", false);
     set_flag(item, "left", false);
     if (size->rule == HYC_SIZE_PARAMETER) {
@@ -97,20 +109,37 @@ static void describe_buffer(const description *self, int index) {
     list_sizes(self, item, "extents", buffer->extents, buffer->rank);
 }
 
+const char *spell_access_flags(scope *names, const hyc_access *access) {
+    return scope_format(names, "%s%s%s", access->keep ? ", .keep = true" : "",
+                        access->stores ? ", .stores = true" : "",
+                        access->cleared ? ", .cleared = true" : "");
+}
+
+static void describe_rounds(const description *self, scope *item, const model_routine *source) {
+    set_list(item, "rounds");
+    for (int k = 0; k < source->stub_round_count; k++) {
+        scope *round = add_item(item, "rounds");
+        set_text(round, "round", "%s", source->stub_rounds[k].name);
+        set_text(round, "size", "%s", size_name(self, source->stub_rounds[k].number));
+    }
+}
+
 static void describe_routine(const description *self, int index) {
     static const struct {
         unsigned bit;
         const char *constant;
-    } flags[] = {{HYC_CPU_ONLY, "HYC_CPU_ONLY"}, {HYC_GPU_ONLY, "HYC_GPU_ONLY"},
-                 {HYC_REPLAY, "HYC_REPLAY"},     {HYC_OVER, "HYC_OVER"},
-                 {HYC_CPU_BODY, "HYC_CPU_BODY"}, {HYC_GPU_BODY, "HYC_GPU_BODY"},
-                 {HYC_HEAVY, "HYC_HEAVY"}};
+    } flags[] = {{HYC_CPU_ONLY, "HYC_CPU_ONLY"},    {HYC_GPU_ONLY, "HYC_GPU_ONLY"},
+                 {HYC_REPLAY, "HYC_REPLAY"},        {HYC_OVER, "HYC_OVER"},
+                 {HYC_CPU_BODY, "HYC_CPU_BODY"},    {HYC_GPU_BODY, "HYC_GPU_BODY"},
+                 {HYC_HEAVY, "HYC_HEAVY"},          {HYC_NEST, "HYC_NEST"},
+                 {HYC_SEES_ROUND, "HYC_SEES_ROUND"}};
     const hyc_routine *routine = &self->spec->algorithm.routines[index];
     scope *item = self->routines[index];
     set_text(item, "access_count", "%d", routine->access_count);
     set_text(item, "rank", "%d", routine->rank);
     set_flag(item, "cpu_body", routine->flags & HYC_CPU_BODY);
     list_sizes(self, item, "bounds", routine->bounds, routine->rank);
+    describe_rounds(self, item, &self->spec->routines[index]);
     set_list(item, "flags");
     for (size_t k = 0; k < COUNT_OF(flags); k++)
         if (routine->flags & flags[k].bit)
@@ -128,7 +157,7 @@ static const char *target_name(const description *self, const hyc_step *step) {
     case HYC_END:
         return "";
     default:
-        return buffer_name(self, step->target);
+        return step->on_size ? size_name(self, step->target) : buffer_name(self, step->target);
     }
 }
 
@@ -142,6 +171,10 @@ static scope *describe_step(const description *self, const hyc_step *step, int d
     set_text(item, "target", "%s", target_name(self, step));
     set_text(item, "other", "%s", step->kind == HYC_SWAP ? buffer_name(self, step->other) : "");
     set_flag(item, "negate", step->negate);
+    set_flag(item, "on_size", step->on_size);
+    set_text(item, "round", "%s", step->names_round ? size_name(self, step->round) : "");
+    if (step->names_round)
+        set_text(item, "other", "%s", size_name(self, step->other));
     set_flag(item, "chain", false);
     if (step->chain) {
         set_text(item, "chain", "%td", step->chain - self->spec->chains);
@@ -204,7 +237,7 @@ static void assert_buffer_types(const description *self) {
             if (algorithm->routines[r].accesses[k].mode >= HYC_SUM)
                 demands[algorithm->routines[r].accesses[k].buffer] = ARITHMETIC;
     for (int k = 0; k < algorithm->step_count; k++)
-        if (algorithm->steps[k].kind == HYC_IF || algorithm->steps[k].kind == HYC_BREAK)
+        if (hyc_tests_flag(&algorithm->steps[k]))
             demands[algorithm->steps[k].target] = INTEGER;
 
     for (int k = 0; k < algorithm->buffer_count; k++)

@@ -1,6 +1,8 @@
 #include "parser/parser.h"
 #include "parser/spec_limits.h"
 
+#include <string.h>
+
 word latest_word(const parser *parser) {
     span at = parser->latest;
     return (word){arena_copy(parser->arena, parser->source->text + at.start, at.end - at.start),
@@ -34,12 +36,43 @@ const expression *new_expression(parser *parser, expression value) {
     return made;
 }
 
-const expression *new_operation(parser *parser, char operation, const expression *left,
+const expression *new_operation(parser *parser, operation operation, const expression *left,
                                 const expression *right, span at) {
     int count = left->operator_count + right->operator_count + 1;
     within_limit(parser, at, count, MAX_OPERATORS, "operators in one expression");
     return new_expression(parser,
                           (expression){operation, left, right, .operator_count = count, .at = at});
+}
+
+const expression *new_call(parser *parser, word function, const expression *left,
+                           const expression *right, span at) {
+    const bool is_min = strcmp(function.text, "min") == 0;
+    if (!is_min && strcmp(function.text, "max") != 0)
+        report_error(parser->sink, function.at,
+                     "unknown function '%s'; an expression may use min and max", function.text);
+    return new_operation(parser, is_min ? OPERATION_MIN : OPERATION_MAX, left, right, at);
+}
+
+static const expression *plus_one(parser *parser, const expression *value) {
+    const expression *one = new_expression(parser, (expression){.value = 1, .at = value->at});
+    return new_expression(parser, (expression){OPERATION_ADD, value, one, .at = value->at,
+                                               .operator_count = value->operator_count + 1});
+}
+
+index_syntax new_range(parser *parser, const expression *lower, bool from_next,
+                       const expression *name, bool inclusive, const expression *upper, span at) {
+    if (!name->name)
+        report_error(parser->sink, name->at,
+                     "expected a name here; a range is 'i < hi' or 'lo <= i < hi'");
+    return (index_syntax){{name->name, name->at},
+                          from_next ? plus_one(parser, lower) : lower,
+                          inclusive ? plus_one(parser, upper) : upper,
+                          at};
+}
+
+step_syntax new_condition(const expression *value, bool negate, span at) {
+    return (step_syntax){
+        .target = {value->name, value->at}, .negate = negate, .condition = value, .heading = at};
 }
 
 void add_buffer(parser *parser, buffer_syntax buffer) {

@@ -31,21 +31,25 @@ int spec_lex(SPEC_STYPE *value, span *at, void *scanner);
 #define SPEC (parser->spec)
 #define ROUTINE (&parser->routine)
 #define APPEND(array, count) *ARENA_APPEND(parser->arena, array, count)
+#define OPERATE(name, left, right, at) new_operation(parser, OPERATION_##name, left, right, at)
 
 static void spec_error(const span *at, void *scanner, parser *parser, const char *message);
 }
 
 %union {
     word word;
-    word_list words;
     int64_t number;
     const expression *expression;
     expression_list expressions;
     step_syntax step;
+    index_syntax range;
+    access_syntax access;
+    bool yes;
 }
 
 %token END 0 "the end of the spec"
 %token SEPARATOR "'%%'" CODE "C code in braces"
+%token AT_MOST "'<='" AT_LEAST "'>='" EQUAL "'=='" UNEQUAL "'!='" SHIFT_LEFT "'<<'" SHIFT_RIGHT "'>>'"
 %token <number> NUMBER "a number"
 
 /* NAME is the first of the tokens that carry their text. */
@@ -62,11 +66,14 @@ static void spec_error(const span *at, void *scanner, parser *parser, const char
     IF "'%if'" ELSE "'%else'" SWAP "'%swap'"
 
 %type <word> optional_name role mode routine_reference
-%type <words> modes
-%type <expression> expression
+%type <access> modes
+%type <expression> expression element comparison negated_comparison
+%type <range> range
+%type <yes> less
 %type <expressions> extents
-%type <step> flag
+%type <step> condition
 
+%left SHIFT_LEFT SHIFT_RIGHT
 %left '+' '-'
 %left '*' '/' '%'
 %precedence NEGATION
@@ -154,17 +161,34 @@ size:
 
 expression:
     NUMBER                    { $$ = new_expression(parser, (expression){.value = $1, .at = @1}); }
-  | NAME                      { $$ = new_expression(parser, (expression){.name = $1.text, .at = @1}); }
+  | element
   | '(' expression ')'        { $$ = $2; }
-  | expression '+' expression { $$ = new_operation(parser, '+', $1, $3, @$); }
-  | expression '-' expression { $$ = new_operation(parser, '-', $1, $3, @$); }
-  | expression '*' expression { $$ = new_operation(parser, '*', $1, $3, @$); }
-  | expression '/' expression { $$ = new_operation(parser, '/', $1, $3, @$); }
-  | expression '%' expression { $$ = new_operation(parser, '%', $1, $3, @$); }
+  | expression '+' expression { $$ = OPERATE(ADD, $1, $3, @$); }
+  | expression '-' expression { $$ = OPERATE(SUBTRACT, $1, $3, @$); }
+  | expression '*' expression { $$ = OPERATE(MULTIPLY, $1, $3, @$); }
+  | expression '/' expression { $$ = OPERATE(DIVIDE, $1, $3, @$); }
+  | expression '%' expression { $$ = OPERATE(MODULO, $1, $3, @$); }
+  | expression SHIFT_LEFT expression       { $$ = OPERATE(SHIFT_LEFT, $1, $3, @$); }
+  | expression SHIFT_RIGHT expression      { $$ = OPERATE(SHIFT_RIGHT, $1, $3, @$); }
+  | NAME '(' expression ',' expression ')' { $$ = new_call(parser, $1, $3, $5, @$); }
   | '-' expression %prec NEGATION {
-        $$ = new_operation(parser, '-', new_expression(parser, (expression){.at = @1}), $2, @$);
+        $$ = OPERATE(SUBTRACT, new_expression(parser, (expression){.at = @1}), $2, @$);
     }
   ;
+
+element:
+    NAME                       { $$ = new_expression(parser, (expression){.name = $1.text, .at = @1}); }
+  | element '[' expression ']' { $$ = OPERATE(SUBSCRIPT, $1, $3, @$); }
+  ;
+
+/* Which of the expressions is the name is checked afterwards, or the two forms would conflict. */
+range:
+    expression less expression                 { $$ = new_range(parser, NULL, false, $1, $2, $3, @$); }
+  | expression less expression less expression { $$ = new_range(parser, $1, !$2, $3, $4, $5, @$); }
+  ;
+
+/* Whether the two may be equal. */
+less: '<' { $$ = false; } | AT_MOST { $$ = true; } ;
 
 /* Routines */
 
@@ -180,12 +204,13 @@ access_list: access | access_list ',' access ;
 
 access:
     NAME               { APPEND(ROUTINE->accesses, ROUTINE->access_count) = (access_syntax){.buffer = $1}; }
-  | NAME '(' modes ')' { APPEND(ROUTINE->accesses, ROUTINE->access_count) = (access_syntax){$1, $3}; }
+  | NAME '(' modes ')' { $3.buffer = $1; APPEND(ROUTINE->accesses, ROUTINE->access_count) = $3; }
   ;
 
 modes:
-    mode           { $$ = with_word(parser, (word_list){0}, $1); }
-  | modes ',' mode { $$ = with_word(parser, $1, $3); }
+    mode                      { $$ = (access_syntax){.modes = with_word(parser, (word_list){0}, $1)}; }
+  | modes ',' mode            { $$ = $1; $$.modes = with_word(parser, $1.modes, $3); }
+  | modes ',' NAME expression { $$ = $1; $$.measured = $3; }
   ;
 
 mode: NAME | '+' { $$ = (word){"+", @1}; } ;
@@ -206,7 +231,7 @@ indices: %empty | index_list comma ;
 
 index_list: index | index_list ',' index ;
 
-index: NAME '<' expression { APPEND(ROUTINE->indices, ROUTINE->index_count) = (index_syntax){$1, $3}; } ;
+index: range { APPEND(ROUTINE->indices, ROUTINE->index_count) = $1; } ;
 
 /* Order */
 
@@ -233,23 +258,42 @@ marked_steps:
 simple_step:
     routine_reference          { add_step(parser, (step_syntax){STEP_RUN, @1, .target = $1}); }
   | SWAP '(' NAME ',' NAME ')' { add_step(parser, (step_syntax){STEP_SWAP, @1, .target = $3, .other = $5}); }
-  | BREAK flag                 { $2.keyword = STEP_BREAK; $2.at = @1; add_step(parser, $2); }
+  | BREAK condition            { $2.keyword = STEP_BREAK; $2.at = @1; add_step(parser, $2); }
   ;
 
 routine_reference: NAME | POSITION ;
 
-flag:
-    '(' NAME ')'     { $$ = (step_syntax){.target = $2}; }
-  | '(' '!' NAME ')' { $$ = (step_syntax){.target = $3, .negate = true}; }
+condition:
+    '(' expression ')'         { $$ = new_condition($2, false, @$); }
+  | '(' '!' element ')'        { $$ = new_condition($3, true, @$); }
+  | '(' comparison ')'         { $$ = new_condition($2, false, @$); }
+  | '(' negated_comparison ')' { $$ = new_condition($2, true, @$); }
+  ;
+
+comparison:
+    expression '<' expression   { $$ = OPERATE(LESS, $1, $3, @$); }
+  | expression '>' expression   { $$ = OPERATE(LESS, $3, $1, @$); }
+  | expression EQUAL expression { $$ = OPERATE(EQUAL, $1, $3, @$); }
+  ;
+
+negated_comparison:
+    expression AT_LEAST expression { $$ = OPERATE(LESS, $1, $3, @$); }
+  | expression AT_MOST expression  { $$ = OPERATE(LESS, $3, $1, @$); }
+  | expression UNEQUAL expression  { $$ = OPERATE(EQUAL, $1, $3, @$); }
   ;
 
 block_step: blocks { add_step(parser, (step_syntax){.keyword = STEP_END, .at = @1}); } ;
 
 blocks: repeat block | if block | if block else block ;
 
-repeat: REPEAT '(' expression ')' { add_step(parser, (step_syntax){STEP_REPEAT, @1, .count = $3}); } ;
+repeat:
+    REPEAT '(' expression ')' { add_step(parser, (step_syntax){STEP_REPEAT, @1, .count = $3}); }
+  | REPEAT '(' range ')' {
+        add_step(parser, (step_syntax){STEP_REPEAT, @1, .round = $3, .heading = {@2.start, @4.end}});
+    }
+  ;
 
-if: IF flag { $2.keyword = STEP_IF; $2.at = @1; add_step(parser, $2); } ;
+if: IF condition { $2.keyword = STEP_IF; $2.at = @1; add_step(parser, $2); } ;
 
 else: ELSE { add_step(parser, (step_syntax){.keyword = STEP_ELSE, .at = @1}); } ;
 

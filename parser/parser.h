@@ -34,6 +34,7 @@ int scan_name(parser *parser);
 int scan_number(parser *parser, int64_t *value);
 int scan_keyword(parser *parser);
 int scan_punctuation(parser *parser, char byte);
+int scan_square_bracket(parser *parser, char byte);
 int scan_separator(parser *parser);
 int scan_stray(parser *parser);
 
@@ -49,8 +50,15 @@ bool within_limit(parser *parser, span at, int count, int limit, const char *thi
 void set_once(parser *parser, word *slot, word keyword);
 word_list with_word(parser *parser, word_list list, word added);
 const expression *new_expression(parser *parser, expression value);
-const expression *new_operation(parser *parser, char operation, const expression *left,
+const expression *new_operation(parser *parser, operation operation, const expression *left,
                                 const expression *right, span at);
+const expression *new_call(parser *parser, word function, const expression *left,
+                           const expression *right, span at);
+
+/* `lower` may be NULL. `from_next` and `inclusive` stand for `lower < name` and `name <= upper`. */
+index_syntax new_range(parser *parser, const expression *lower, bool from_next,
+                       const expression *name, bool inclusive, const expression *upper, span at);
+step_syntax new_condition(const expression *value, bool negate, span at);
 void add_buffer(parser *parser, buffer_syntax buffer);
 span inside_braces(span code);
 void set_body(parser *parser, span code);

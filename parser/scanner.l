@@ -54,7 +54,15 @@ SPACE [ \t\n\f\v]|\xC2\xA0
                                             input(yyscanner);
                                         return kind;
                                     }
+"<="                                return TOKEN_AT_MOST;
+">="                                return TOKEN_AT_LEAST;
+"=="                                return TOKEN_EQUAL;
+"!="                                return TOKEN_UNEQUAL;
+"<<"                                return TOKEN_SHIFT_LEFT;
+">>"                                return TOKEN_SHIFT_RIGHT;
+<ARITHMETIC>">"                     |
 [-+*/%(),:;=<!}]                    return scan_punctuation(yyextra, *yytext);
+[\[\]]                              return scan_square_bracket(yyextra, *yytext);
 
 "/*"                                |
 [\x80-\xff][\x80-\xbf]*             |

@@ -17,9 +17,26 @@ typedef struct word_list {
     int count;
 } word_list;
 
+/* The arithmetic is in the order of hyc_size_rule. */
+typedef enum operation {
+    NO_OPERATION,
+    OPERATION_ADD,
+    OPERATION_SUBTRACT,
+    OPERATION_MULTIPLY,
+    OPERATION_DIVIDE,
+    OPERATION_MODULO,
+    OPERATION_MIN,
+    OPERATION_MAX,
+    OPERATION_SHIFT_LEFT,
+    OPERATION_SHIFT_RIGHT,
+    OPERATION_LESS,
+    OPERATION_EQUAL,
+    OPERATION_SUBSCRIPT /* left[right], where `left` is a name or another subscript */
+} operation;
+
 /* An operation, else a name, else a literal. */
 typedef struct expression {
-    char operation; /* + - * / % */
+    operation operation;
     const struct expression *left, *right;
     const char *name;
     int64_t value;
@@ -51,11 +68,15 @@ typedef struct size_syntax {
 typedef struct access_syntax {
     word buffer;
     word_list modes; /* all that is in the brackets, `whole` too */
+    word measured;   /* the one of them that an expression follows, as in `halo 2` */
 } access_syntax;
 
+/* lower <= name < bound: the parser adds 1 to a bound for the other comparison. */
 typedef struct index_syntax {
     word name;
+    const expression *lower; /* or NULL */
     const expression *bound;
+    span at;
 } index_syntax;
 
 /* An attribute that is absent has no text. */
@@ -86,7 +107,10 @@ typedef struct step_syntax {
     span at;
     word target, other; /* a routine's name or $number, a flag, or the two buffers of a swap */
     bool negate;
-    const expression *count;
+    const expression *count;     /* of a %repeat that does not name its round */
+    index_syntax round;          /* of one that does */
+    const expression *condition; /* a name alone is also the `target`, as it may be a flag */
+    span heading;                /* the brackets after the keyword */
 } step_syntax;
 
 typedef struct spec_syntax {

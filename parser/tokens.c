@@ -106,6 +106,11 @@ int scan_punctuation(parser *parser, char byte) {
     return byte;
 }
 
+/* Only the bounds of a %for have subscripts. */
+int scan_square_bracket(parser *parser, char byte) {
+    return parser->section == IN_ROUTINES && parser->brackets > 0 ? byte : scan_stray(parser);
+}
+
 int scan_separator(parser *parser) {
     parser->brackets = 0;
     if (parser->section != IN_ORDER)

@@ -16,14 +16,16 @@ typedef enum symbol_kind {
     SYMBOL_PARAMETER,
     SYMBOL_CONSTANT,
     SYMBOL_GIVEN,
-    SYMBOL_DERIVED
+    SYMBOL_DERIVED,
+    SYMBOL_INDEX, /* these two are only in scope in some places, and are in no table */
+    SYMBOL_ROUND
 } symbol_kind;
 
 /* A name in the one name space that all but routines share. */
 typedef struct symbol {
     word name;
     symbol_kind kind;
-    int index;  /* among the buffers, the parameters or the derived sizes */
+    int index; /* among the buffers, the parameters, the derived sizes, the indices or the rounds */
     int number; /* in the table of sizes, once LOWERED */
     enum { UNSEEN, LOWERING, LOWERED } progress;
     int shadows; /* locals of the same name, at the current place in a body */
@@ -33,7 +35,28 @@ typedef struct size_facts {
     bool known; /* it is made of literals alone */
     int64_t value;
     bool named;
+    bool is_extent; /* so a call is refused if it is negative */
 } size_facts;
+
+typedef struct named_round {
+    symbol symbol;
+    int lower, upper; /* numbers of sizes; NOT_FOUND where the loops that share it differ */
+    bool visible;     /* at the place that is being lowered */
+} named_round;
+
+/* What the passes over one routine's loop hand each other. */
+typedef struct loop_facts {
+    hyc_access *table; /* these three are by access */
+    model_access *accesses;
+    bool *sound;                 /* its declaration has no error */
+    int uppers[HYC_MAX_INDICES]; /* numbers of sizes; NOT_FOUND if a bound is more than a size */
+    model_range ranges[HYC_MAX_INDICES];
+    bool unsound;                 /* a bound has an error */
+    const model_bound **elements; /* those that its bounds read */
+    int element_count;
+    bool runs;
+    uint64_t rounds; /* bit k: every step that runs it is in a loop with round k */
+} loop_facts;
 
 typedef struct analysis {
     arena *arena;
@@ -60,6 +83,12 @@ typedef struct analysis {
     hyc_step *steps;
     int *step_loops; /* by step: the %repeat that it is innermost in, or NOT_FOUND */
     int parameter_count, size_count, step_count;
+
+    loop_facts *loops;     /* by routine */
+    uint64_t *step_rounds; /* by step: bit k for each loop around it that names round k */
+    named_round rounds[MAX_ROUNDS];
+    symbol indices[HYC_MAX_INDICES]; /* of the routine that is being lowered */
+    int round_count, index_count;
 } analysis;
 
 typedef void analysis_pass(analysis *a);
@@ -74,6 +103,9 @@ analysis_pass lower_parameters;
 analysis_pass declare_names;
 symbol *declare_symbol(analysis *a, word name, symbol_kind kind, int index);
 symbol *find_symbol(const analysis *a, const char *name);
+
+/* Also finds the current indices, and any round. The name need not be terminated. */
+symbol *find_in_scope(analysis *a, const char *name, size_t length);
 const char *describe_symbol(const symbol *symbol);
 void report_redeclared(analysis *a, word name, const symbol *earlier);
 spelling nearest_symbol(const analysis *a, const char *name, bool among_buffers);
@@ -94,6 +126,18 @@ bool may_be_arithmetic(hyc_type type, const char *name);
 analysis_pass lower_named_sizes, list_named_sizes;
 int lower_expression(analysis *a, const expression *value);
 int lower_count(analysis *a, const expression *value, const char *what);
+int add_round_size(analysis *a, word name);
+
+/* rounds.c */
+analysis_pass declare_rounds;
+void show_rounds(analysis *a, uint64_t rounds);
+void report_hidden_round(analysis *a, word name);
+hyc_step lower_named_repeat(analysis *a, const index_syntax *range);
+
+/* ranges.c. Entering a routine puts its indices and rounds in scope. */
+void enter_routine(analysis *a, int routine);
+void leave_routine(analysis *a);
+void lower_ranges(analysis *a, int routine);
 
 /* buffers.c */
 analysis_pass lower_buffers;
@@ -102,7 +146,10 @@ const char *describe_shape(const analysis *a, const int *extents, int rank);
 
 /* routines.c, views.c and bodies.c */
 analysis_pass lower_routines, check_attributes, check_bodies;
-hyc_view choose_view(analysis *a, int routine, word name, hyc_access access, bool whole);
+void choose_views(analysis *a, int routine);
+
+/* For a buffer whose shape gives its bare name no meaning in that loop. */
+void report_misfit(analysis *a, int routine, int access);
 
 /* order.c and flow.c */
 analysis_pass lower_order, check_flow, warn_of_unused;

@@ -1,7 +1,7 @@
 /* Checks %for bodies against their routines' declarations. It works on tokens alone, and reports
  * only definite errors. The C compiler catches the rest, since read-only buffers are const there.
  */
-#include "generator/analysis/code.h"
+#include "generator/analysis/subscripts.h"
 
 #include <string.h>
 
@@ -20,6 +20,8 @@ typedef struct body {
     hyc_routine *routine;
     const model_routine *details;
     code code;
+    body_uses found;
+    uint64_t rounds;              /* bit k: it names round k */
     bool *declares;               /* by token: it is the name in a declaration */
     bool *searched;               /* by token: for further names, which keeps that search linear */
     place_kind *places;           /* by token */
@@ -193,7 +195,15 @@ static bool first_complaint(body *b, int place, span *at) {
             report_error((b)->a->sink, at, __VA_ARGS__);                                           \
     } while (0)
 
-static void check_listed_buffer(body *b, int place, hyc_access access) {
+static void check_subscripted_buffer(body *b, int place, hyc_access access) {
+    const char *name = b->a->buffers[access.buffer].name;
+    if (access.mode == HYC_READ &&
+        (is_assigned(b, place) || is_target_of(b, place, "hyc_atomic_add")))
+        COMPLAIN(b, place, "the body writes '%s', which it may only read; list it as '%s (%s)'",
+                 name, name, is_assigned(b, place) ? "rw" : "rw, whole");
+}
+
+static void check_bare_buffer(body *b, int place, hyc_access access) {
     const hyc_buffer *buffer = &b->a->buffers[access.buffer];
     const char *name = buffer->name;
     bool assigned = is_assigned(b, place), folded = is_target_of(b, place, "hyc_fold");
@@ -201,15 +211,18 @@ static void check_listed_buffer(body *b, int place, hyc_access access) {
     bool one_value = access.view == HYC_ELEMENT || access.view == HYC_SINGLE;
     if (one_value && buffer->type.bytes && has(b, place + 1, "["))
         COMPLAIN(b, place,
-                 "here '%s' is one element, not an array; drop the subscript, or list it with "
+                 "here '%s' is one element, not an array; drop the subscript, give it all %d, or "
+                 "list it with "
                  "'whole' after its mode",
-                 name);
+                 name, buffer->rank);
     else if (folded && !takes_fold)
         COMPLAIN(b, place, "hyc_fold is for an array that is listed with (+), (min) or (max); %s",
                  hyc_reduces(access.mode) ? "assign to a one-element reduction"
                                           : "give this one such a mode");
     else if (takes_fold && !folded)
-        COMPLAIN(b, place, "all indices reduce into '%s' at once; use 'hyc_fold(%s, k, value)'",
+        COMPLAIN(b, place,
+                 "all indices reduce into '%s' at once; give it all its subscripts, or use "
+                 "'hyc_fold(%s, k, value)'",
                  name, name);
     else if (access.mode == HYC_READ && (assigned || is_target_of(b, place, "hyc_atomic_add")))
         COMPLAIN(b, place, "the body writes '%s', which it may only read; list it as '%s (%s)'",
@@ -223,7 +236,10 @@ static void check_buffer(body *b, int place, int buffer) {
     for (int i = 0; i < b->routine->access_count; i++) {
         if (b->routine->accesses[i].buffer == buffer) {
             b->seen[i] = true;
-            check_listed_buffer(b, place, b->routine->accesses[i]);
+            if (read_use(&b->found, place, i))
+                check_subscripted_buffer(b, place, b->routine->accesses[i]);
+            else
+                check_bare_buffer(b, place, b->routine->accesses[i]);
             return;
         }
         if (b->routine->accesses[i].buffer == NOT_FOUND)
@@ -237,8 +253,7 @@ static void check_buffer(body *b, int place, int buffer) {
 
 static symbol *symbol_at(const body *b, int place) {
     c_token name = code_token(&b->code, place);
-    int number = table_find(&b->a->symbol_names, name.text, name.length);
-    return number == NOT_FOUND ? NULL : b->a->symbols[number];
+    return find_in_scope(b->a, name.text, name.length);
 }
 
 static bool is_on_both_devices(const body *b) {
@@ -257,8 +272,18 @@ static void check_params(body *b, int place) {
                  member->name.text);
 }
 
+static void check_round(body *b, int place, const symbol *named) {
+    span at;
+    if (b->a->rounds[named->index].visible)
+        b->rounds |= UINT64_C(1) << named->index;
+    else if (!has(b, place + 1, "(") && first_complaint(b, place, &at))
+        report_hidden_round(b->a, (word){named->name.text, at});
+}
+
 static void check_name(body *b, int place, const symbol *named) {
     const char *name = named->name.text;
+    if (named->kind == SYMBOL_ROUND)
+        check_round(b, place, named);
     if (named->kind == SYMBOL_BUFFER)
         check_buffer(b, place, named->index);
     else if (named->kind == SYMBOL_PARAMETER && named->progress == UNSEEN &&
@@ -294,19 +319,12 @@ static bool initialises_itself(const body *b, int place) {
     return false;
 }
 
-static bool is_index(const body *b, int place) {
-    for (int axis = 0; axis < b->routine->rank; axis++)
-        if (b->details->indices[axis] && has(b, place, b->details->indices[axis]))
-            return true;
-    return false;
-}
-
 /* What is assigned to a local that hides a written buffer is lost. A local may hide a name that is
  * only read, as in any C, unless the body evidently means the hidden one. */
 static void check_local(body *b, int place, const symbol *named) {
     const c_token name = b->code.tokens[place];
     const bool is_buffer = named && named->kind == SYMBOL_BUFFER;
-    if (b->places[place] != IN_BLOCK || (!named && !is_index(b, place)))
+    if (b->places[place] != IN_BLOCK || !named)
         return;
     for (int i = 0; is_buffer && i < b->routine->access_count; i++) {
         if (b->routine->accesses[i].buffer != named->index)
@@ -323,12 +341,12 @@ static void check_local(body *b, int place, const symbol *named) {
         COMPLAIN(b, place,
                  "the local '%.*s' hides %s even in its own initialiser, where it has no value "
                  "yet; rename the local",
-                 (int)name.length, name.text, named ? describe_symbol(named) : "an index");
+                 (int)name.length, name.text, describe_symbol(named));
 }
 
 static void check_hidden_inputs(body *b) {
     for (int i = 0; i < b->routine->access_count; i++)
-        if (b->hidden[i] && !b->seen[i])
+        if (b->hidden[i] && !b->seen[i] && !b->details->accesses[i].subscripted)
             COMPLAIN(b, b->hidden[i] - 1,
                      "the local '%s' hides the buffer of that name, so the body never reads the "
                      "buffer; rename the local",
@@ -383,6 +401,20 @@ static void check_uses(body *b) {
     leave_blocks(b, b->code.count);
 }
 
+/* A body is given only the rounds that it names, as each keeps it out of graphs. */
+static void list_rounds(body *b, model_routine *details) {
+    model_round *rounds = NULL;
+    for (int k = 0; k < b->a->round_count; k++) {
+        const symbol *round = &b->a->rounds[k].symbol;
+        if (b->rounds >> k & 1) {
+            *ARENA_APPEND(b->a->arena, rounds, details->body_round_count) =
+                (model_round){round->name.text, round->number};
+            b->routine->flags |= HYC_SEES_ROUND;
+        }
+    }
+    details->body_rounds = rounds;
+}
+
 void check_bodies(analysis *a) {
     for (int i = 0; i < a->spec->routine_count; i++) {
         if (!a->routine_details[i].body.text)
@@ -393,11 +425,16 @@ void check_bodies(analysis *a) {
         b.searched = ARENA_NEW(&b.scratch, bool, b.code.count);
         b.places = ARENA_NEW(&b.scratch, place_kind, b.code.count);
         b.locals = ARENA_NEW(&b.scratch, local, b.code.count);
+        b.found = (body_uses){.a = a, .routine = i, .code = &b.code};
+        enter_routine(a, i);
         blank_directives(&b);
         find_places(&b);
         find_declarations(&b);
         check_uses(&b);
         check_hidden_inputs(&b);
+        settle_accesses(&b.found);
+        list_rounds(&b, &a->routine_details[i]);
+        leave_routine(a);
         hyc_arena_free(&b.scratch);
     }
 }

@@ -25,6 +25,8 @@ static void lower_extents(analysis *a, const buffer_syntax *syntax, hyc_buffer *
         for (int k = 0; k < extents.count; k++)
             if ((buffer->extents[k] = lower_count(a, extents.items[k], "this extent")) == NOT_FOUND)
                 buffer->rank = 0;
+        for (int k = 0; k < buffer->rank; k++)
+            a->size_facts[buffer->extents[k]].is_extent = true;
     }
 }
 

@@ -22,7 +22,8 @@ static const hyc_routine *body_run_by(const analysis *a, int step) {
 }
 
 static bool may_fuse(const hyc_routine *routine) {
-    return routine && routine->flags & HYC_CPU_BODY && routine->flags & HYC_GPU_BODY;
+    return routine && routine->flags & HYC_CPU_BODY && routine->flags & HYC_GPU_BODY &&
+           !(routine->flags & HYC_NEST);
 }
 
 /* Gives operand_count for one that the chain does not have. */
@@ -134,12 +135,15 @@ void form_chains(analysis *a) {
 
 static bool fits_loop_kernel(const analysis *a, const hyc_step *step) {
     if (step->kind != HYC_RUN)
-        return step->kind == HYC_SWAP || step->kind == HYC_BREAK;
+        return step->kind == HYC_SWAP || (step->kind == HYC_BREAK && !step->on_size);
     const hyc_routine *routine = &a->routines[step->target];
-    for (int i = 0; i < routine->access_count; i++)
-        if (hyc_reduces(routine->accesses[i].mode) && routine->accesses[i].view != HYC_SINGLE)
+    for (int i = 0; i < routine->access_count; i++) {
+        const hyc_access *access = &routine->accesses[i];
+        if ((hyc_reduces(access->mode) && access->view != HYC_SINGLE) || access->keep ||
+            access->cleared)
             return false;
-    return routine->flags & HYC_GPU_BODY && !(routine->flags & HYC_HEAVY);
+    }
+    return routine->flags & HYC_GPU_BODY && !(routine->flags & (HYC_HEAVY | HYC_NEST));
 }
 
 /* Numbers the chains of each loop that one kernel could run from start to end. */

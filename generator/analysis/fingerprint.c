@@ -16,6 +16,23 @@ static void add_code(uint64_t *hash, const char *text) {
     *hash = extend_hash(*hash, "", 1);
 }
 
+/* What a spec does not use adds nothing, so that its tuning files outlast new features. */
+static void add_options(uint64_t *hash, const hyc_routine *routine, const model_routine *details) {
+    for (int k = 0; details->nest && k < details->index_count; k++)
+        add_code(hash, details->ranges[k].text);
+    for (int k = 0; k < routine->access_count; k++)
+        if (routine->accesses[k].keep || details->accesses[k].edge != EDGE_FAIL)
+            ADD(hash, k, routine->accesses[k].keep, details->accesses[k].edge);
+}
+
+/* A rule's number in the hash, which must not change when hyc_size_rule gains a member. */
+static int rule_code(hyc_size_rule rule) {
+    enum { FIRST_OPERATION = 3 };
+    return rule == HYC_SIZE_ROUND ? -1
+           : rule < HYC_SIZE_ADD  ? (int)rule
+                                  : FIRST_OPERATION + (int)(rule - HYC_SIZE_ADD);
+}
+
 static void add_routine(uint64_t *hash, const hyc_routine *routine, const model_routine *details) {
     add_code(hash, routine->name);
     ADD(hash, (int)routine->flags, routine->rank, routine->access_count);
@@ -26,6 +43,7 @@ static void add_routine(uint64_t *hash, const hyc_routine *routine, const model_
         ADD(hash, routine->accesses[k].buffer, routine->accesses[k].mode,
             routine->accesses[k].view);
     add_code(hash, details->body.text);
+    add_options(hash, routine, details);
 }
 
 void take_fingerprint(analysis *a) {
@@ -35,7 +53,7 @@ void take_fingerprint(analysis *a) {
         add_code(&hash, a->parameters[i].declaration);
     for (int i = 0; i < a->size_count; i++) {
         add_code(&hash, a->sizes[i].rule < HYC_SIZE_ADD ? a->sizes[i].text : NULL);
-        ADD(&hash, a->sizes[i].rule, a->sizes[i].left, a->sizes[i].right);
+        ADD(&hash, rule_code(a->sizes[i].rule), a->sizes[i].left, a->sizes[i].right);
     }
     for (int i = 0; i < a->model->named_size_count; i++) {
         add_code(&hash, a->model->named_sizes[i].name);
@@ -49,7 +67,11 @@ void take_fingerprint(analysis *a) {
     }
     for (int i = 0; i < a->spec->routine_count; i++)
         add_routine(&hash, &a->routines[i], &a->routine_details[i]);
-    for (int i = 0; i < a->step_count; i++)
-        ADD(&hash, a->steps[i].kind, a->steps[i].target, a->steps[i].other, a->steps[i].negate);
+    for (int i = 0; i < a->step_count; i++) {
+        const hyc_step *step = &a->steps[i];
+        ADD(&hash, step->kind, step->target, step->other, step->negate);
+        if (step->on_size || step->names_round)
+            ADD(&hash, -1, step->round);
+    }
     a->model->algorithm.fingerprint = hash;
 }

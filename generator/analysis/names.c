@@ -101,6 +101,10 @@ static void claim_enumerators(namer *n) {
         const char *kind = a->symbols[i]->kind == SYMBOL_BUFFER ? "Buffer" : "Size";
         claim(n, arena_printf(a->arena, "%s_%s", kind, name.text), "an enumerator", name.at);
     }
+    for (int i = 0; i < a->round_count; i++) {
+        word name = a->rounds[i].symbol.name;
+        claim(n, arena_printf(a->arena, "Size_%s", name.text), "an enumerator", name.at);
+    }
     for (int i = 0; i < a->spec->routine_count; i++) {
         word name = a->spec->routines[i].name;
         if (find(&a->routine_names, name.text) == i)
@@ -229,6 +233,8 @@ void check_names(analysis *a) {
         else
             check_name(&n, a->symbols[i]->name, RESERVED_GLOBAL);
     }
+    for (int i = 0; i < a->round_count; i++)
+        check_name(&n, a->rounds[i].symbol.name, RESERVED_GLOBAL);
     for (int i = 0; i < a->spec->routine_count; i++) {
         const routine_syntax *routine = &a->spec->routines[i];
         check_name(&n, routine->name, RESERVED_GLOBAL);

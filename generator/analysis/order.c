@@ -15,6 +15,17 @@ static int lower_flag(analysis *a, word name) {
     return flag;
 }
 
+/* A name that nothing declares is taken for a misspelt flag. */
+static hyc_step lower_condition(analysis *a, const step_syntax *syntax) {
+    hyc_step step = {syntax->keyword == STEP_IF ? HYC_IF : HYC_BREAK, .negate = syntax->negate};
+    const char *name = syntax->target.text;
+    const symbol *named = name ? find_in_scope(a, name, strlen(name)) : NULL;
+    step.on_size = !name || (named && named->kind != SYMBOL_BUFFER);
+    step.target =
+        step.on_size ? lower_expression(a, syntax->condition) : lower_flag(a, syntax->target);
+    return step;
+}
+
 static bool same_type(const analysis *a, int first, int second) {
     hyc_type x = a->buffers[first].type, y = a->buffers[second].type;
     const char *x_name = a->buffer_details[first].type_name;
@@ -50,11 +61,12 @@ static hyc_step lower_step(analysis *a, const step_syntax *syntax) {
         return (hyc_step){HYC_SWAP, .target = first, .other = second};
     }
     case STEP_REPEAT:
+        if (syntax->round.bound)
+            return lower_named_repeat(a, &syntax->round);
         return (hyc_step){HYC_REPEAT, .target = lower_count(a, syntax->count, "this count")};
     case STEP_BREAK:
     case STEP_IF:
-        return (hyc_step){syntax->keyword == STEP_IF ? HYC_IF : HYC_BREAK,
-                          .target = lower_flag(a, syntax->target), .negate = syntax->negate};
+        return lower_condition(a, syntax);
     case STEP_ELSE:
         return (hyc_step){.kind = HYC_ELSE};
     default:
@@ -68,12 +80,16 @@ void lower_order(analysis *a) {
     a->steps = ARENA_NEW(a->arena, hyc_step, a->step_count);
     a->step_loops = ARENA_NEW(a->arena, int, a->step_count);
     int loops[MAX_NESTING + 1] = {NOT_FOUND}, depth = 0; /* the innermost loop, by open block */
+    const char **headings = ARENA_NEW(a->arena, const char *, a->step_count);
     bool runs = false;
     for (int i = 0; i < a->step_count; i++) {
         hyc_step *step = &a->steps[i];
+        show_rounds(a, spec->default_order ? 0 : a->step_rounds[i]);
         *step =
             spec->default_order ? (hyc_step){HYC_RUN, .target = i} : lower_step(a, &spec->steps[i]);
         runs |= step->kind == HYC_RUN;
+        if (step->on_size || step->names_round)
+            headings[i] = source_one_line(a->source, a->arena, spec->steps[i].heading);
         // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the grammar balances the braces
         int loop = a->step_loops[i] = loops[depth];
         if (step->kind == HYC_REPEAT || step->kind == HYC_IF)
@@ -83,6 +99,8 @@ void lower_order(analysis *a) {
         else if (step->kind == HYC_BREAK && loop == NOT_FOUND)
             report_error(a->sink, spec->steps[i].at, "%%break is outside any %%repeat");
     }
+    show_rounds(a, 0);
+    a->model->headings = headings;
     if (!runs)
         report_error(a->sink, spec->order, "the order runs no routine");
 }
@@ -92,8 +110,7 @@ step_uses uses_of_step(const analysis *a, const hyc_step *step, hyc_access room[
         return (step_uses){a->routines[step->target].accesses,
                            a->routines[step->target].access_count};
     hyc_mode mode = step->kind == HYC_SWAP ? HYC_UPDATE : HYC_READ;
-    room[0] = (hyc_access){step->target, mode, HYC_WHOLE};
-    room[1] = (hyc_access){step->other, mode, HYC_WHOLE};
-    bool tests_flag = step->kind == HYC_BREAK || step->kind == HYC_IF;
-    return (step_uses){room, step->kind == HYC_SWAP ? 2 : tests_flag};
+    room[0] = (hyc_access){step->target, mode, .view = HYC_WHOLE};
+    room[1] = (hyc_access){step->other, mode, .view = HYC_WHOLE};
+    return (step_uses){room, step->kind == HYC_SWAP ? 2 : hyc_tests_flag(step)};
 }

@@ -24,38 +24,19 @@ static void lower_devices(const routine_syntax *syntax, hyc_routine *routine,
                      (on_gpu && !details->gpu_stub ? HYC_GPU_BODY : 0);
 }
 
-static void lower_indices(analysis *a, const routine_syntax *syntax, hyc_routine *routine,
-                          model_routine *details) {
-    routine->rank = syntax->index_count;
-    if (routine->rank > HYC_MAX_INDICES) {
-        report_error(a->sink, syntax->indices[HYC_MAX_INDICES].name.at,
-                     "a %%for has at most %d indices; loop over the rest in the body",
-                     HYC_MAX_INDICES);
-        routine->rank = HYC_MAX_INDICES;
-    }
-    for (int k = 0; k < routine->rank; k++) {
-        word name = syntax->indices[k].name;
-        const symbol *earlier = find_symbol(a, name.text);
-        if (earlier)
-            report_redeclared(a, name, earlier);
-        for (int other = 0; other < k; other++)
-            if (strcmp(details->indices[other], name.text) == 0)
-                report_error(a->sink, name.at, "the index '%s' is given twice", name.text);
-        details->indices[k] = name.text;
-        routine->bounds[k] = lower_count(a, syntax->indices[k].bound, "this bound");
-    }
-}
-
-static void lower_loop(analysis *a, const routine_syntax *syntax, hyc_routine *routine,
-                       model_routine *details) {
+static void lower_loop(analysis *a, int number) {
+    const routine_syntax *syntax = &a->spec->routines[number];
+    hyc_routine *routine = &a->routines[number];
+    model_routine *details = &a->routine_details[number];
     if (syntax->loop.text) {
-        lower_indices(a, syntax, routine, details);
+        lower_ranges(a, number);
         details->body = quote_code(a, syntax->body);
     } else if (syntax->over.text) {
         expression size = {.name = syntax->over_size.text, .at = syntax->over_size.at};
         routine->flags |= HYC_OVER;
         routine->rank = 1;
         routine->bounds[0] = lower_count(a, &size, "this size");
+        a->loops[number].unsound = routine->bounds[0] == NOT_FOUND;
         details->over = size.name;
         const symbol *named = find_symbol(a, size.name);
         if (named && named->kind == SYMBOL_CONSTANT)
@@ -66,8 +47,49 @@ static void lower_loop(analysis *a, const routine_syntax *syntax, hyc_routine *r
     }
 }
 
+/* Takes a word that may follow a mode, and says whether it is one. */
+static bool lower_option(analysis *a, word typed, hyc_access *access, model_access *details) {
+    static const char *const edges[] = {[EDGE_CLAMP] = "clamp",
+                                        [EDGE_WRAP] = "wrap",
+                                        [EDGE_MIRROR] = "mirror",
+                                        [EDGE_ZERO] = "zero"};
+    const int edge = find_keyword(typed.text, edges, COUNT_OF(edges));
+    if (edge != NOT_FOUND && details->edge != EDGE_FAIL)
+        report_error(a->sink, typed.at, "a buffer has one edge rule");
+    if (edge != NOT_FOUND)
+        details->edge = edge;
+    else if (strcasecmp(typed.text, "whole") == 0)
+        details->whole = true;
+    else if (strcasecmp(typed.text, "keep") == 0)
+        access->keep = true;
+    else
+        return false;
+    return true;
+}
+
+static bool check_options(analysis *a, const access_syntax *syntax, const hyc_access *access,
+                          const model_access *details) {
+    const word measured = syntax->measured;
+    if (measured.text && strcasecmp(measured.text, "halo") == 0)
+        report_error(a->sink, measured.at,
+                     "'halo' is not supported; a body may use any subscripts without it");
+    else if (measured.text)
+        report_error(a->sink, measured.at, "expected ',' or ')' after '%s'", measured.text);
+    else if (access->keep && !hyc_reduces(access->mode))
+        report_error(
+            a->sink, syntax->buffer.at,
+            "'keep' goes with +, min or max; to keep what a routine does not assign, use 'rw'");
+    else if (details->edge != EDGE_FAIL && access->mode != HYC_READ)
+        report_error(a->sink, syntax->buffer.at,
+                     "an edge rule goes with 'r' alone; write to a second buffer");
+    else
+        return true;
+    return false;
+}
+
 /* Reads what is in an access's brackets; false after an error. */
-static bool lower_modes(analysis *a, const access_syntax *syntax, hyc_mode *mode, bool *whole) {
+static bool lower_modes(analysis *a, const access_syntax *syntax, hyc_access *access,
+                        model_access *details) {
     static const char *const names[] = {[HYC_READ] = "r", [HYC_WRITE] = "w", [HYC_UPDATE] = "rw",
                                         [HYC_SUM] = "+",  [HYC_MIN] = "min", [HYC_MAX] = "max"};
     int found = NOT_FOUND;
@@ -76,29 +98,29 @@ static bool lower_modes(analysis *a, const access_syntax *syntax, hyc_mode *mode
         int meant = strcasecmp(typed.text, "wr") == 0
                         ? HYC_UPDATE
                         : find_keyword(typed.text, names, COUNT_OF(names));
-        if (strcasecmp(typed.text, "whole") == 0) {
-            *whole = true;
-        } else if (meant == NOT_FOUND) {
+        if (lower_option(a, typed, access, details))
+            continue;
+        if (meant == NOT_FOUND) {
             report_error(a->sink, typed.at,
-                         "unknown mode '%s'; the modes are r, w, rw, +, min and max, and 'whole' "
-                         "may follow",
+                         "unknown mode '%s'; the modes are r, w, rw, +, min and max, and 'whole', "
+                         "'keep', 'clamp', 'wrap', 'mirror' or 'zero' may follow",
                          typed.text);
             return false;
-        } else if (found != NOT_FOUND) {
+        }
+        if (found != NOT_FOUND) {
             report_error(a->sink, typed.at,
                          "a buffer has one mode; to read and write it, use 'rw'");
             return false;
-        } else {
-            found = meant;
         }
+        found = meant;
     }
     if (found == NOT_FOUND) {
         report_error(a->sink, syntax->buffer.at, "'%s' needs a mode, as in '%s (r%s)'",
-                     syntax->buffer.text, syntax->buffer.text, *whole ? ", whole" : "");
+                     syntax->buffer.text, syntax->buffer.text, details->whole ? ", whole" : "");
         return false;
     }
-    *mode = found;
-    return true;
+    access->mode = found;
+    return check_options(a, syntax, access, details);
 }
 
 static void check_reduction(analysis *a, word name, hyc_access access) {
@@ -133,21 +155,42 @@ static void lower_accesses(analysis *a, int number) {
                      "too many buffers in one routine: the limit is %d", HYC_MAX_ACCESSES);
         count = HYC_MAX_ACCESSES;
     }
-    hyc_access *accesses = ARENA_NEW(a->arena, hyc_access, count);
+    loop_facts *loop = &a->loops[number];
+    hyc_access *accesses = loop->table = ARENA_NEW(a->arena, hyc_access, count);
+    loop->accesses = ARENA_NEW(a->arena, model_access, count);
+    loop->sound = ARENA_NEW(a->arena, bool, count);
     for (int i = 0; i < count; i++) {
         word name = syntax->accesses[i].buffer;
         hyc_access *access = &accesses[i];
-        *access = (hyc_access){resolve_buffer(a, name), HYC_UPDATE, HYC_WHOLE};
-        bool whole = false, sound = lower_modes(a, &syntax->accesses[i], &access->mode, &whole);
-        if (!sound || access->buffer == NOT_FOUND)
+        *access = (hyc_access){resolve_buffer(a, name), HYC_UPDATE, .view = HYC_WHOLE};
+        if (!lower_modes(a, &syntax->accesses[i], access, &loop->accesses[i]) ||
+            access->buffer == NOT_FOUND)
             continue;
+        loop->sound[i] = a->buffers[access->buffer].rank > 0;
         check_listed_once(a, syntax, accesses, i);
         if (hyc_reduces(access->mode))
             check_reduction(a, name, *access);
-        access->view = choose_view(a, number, name, *access, whole);
+        if (loop->accesses[i].edge != EDGE_FAIL && !syntax->loop.text)
+            report_error(a->sink, name.at, "an edge rule is for the subscripts of a %%for body");
     }
     a->routines[number].accesses = accesses;
     a->routines[number].access_count = count;
+    a->routine_details[number].accesses = loop->accesses;
+}
+
+/* A stub may use any round that it is given. */
+static void give_rounds_to_stubs(analysis *a, int number) {
+    model_routine *details = &a->routine_details[number];
+    model_round *rounds = NULL;
+    for (int k = 0; k < a->round_count && (details->cpu_stub || details->gpu_stub); k++) {
+        const symbol *round = &a->rounds[k].symbol;
+        if (a->loops[number].rounds >> k & 1) {
+            *ARENA_APPEND(a->arena, rounds, details->stub_round_count) =
+                (model_round){round->name.text, round->number};
+            a->routines[number].flags |= HYC_SEES_ROUND;
+        }
+    }
+    details->stub_rounds = rounds;
 }
 
 void lower_routines(analysis *a) {
@@ -158,8 +201,10 @@ void lower_routines(analysis *a) {
         a->routines[i].name = syntax->name.text;
         a->routine_details[i].line = source_position(a->source, syntax->name.at.start).line;
         lower_devices(syntax, &a->routines[i], &a->routine_details[i]);
-        lower_loop(a, syntax, &a->routines[i], &a->routine_details[i]);
+        give_rounds_to_stubs(a, i);
         lower_accesses(a, i);
+        lower_loop(a, i);
+        choose_views(a, i);
     }
 }
 

@@ -29,12 +29,27 @@ static int lower_literal(analysis *a, const expression *literal) {
     const char *text = arena_printf(a->arena, "%" PRId64, literal->value);
     return add_size(a, literal->at,
                     (hyc_size){.text = text, .rule = HYC_SIZE_CONSTANT, .value = literal->value},
-                    (model_size){text, false, -1}, (size_facts){true, literal->value, true});
+                    (model_size){text, false, -1},
+                    (size_facts){true, literal->value, .named = true});
+}
+
+/* An operation that the spec only implies has the place of one of its operands. */
+static const char *spell_operation(analysis *a, const expression *value) {
+    const char *text = source_one_line(a->source, a->arena, value->at);
+    const bool implied =
+        value->operation == OPERATION_ADD && value->right->at.start == value->at.start;
+    if (!implied)
+        return text;
+    return arena_printf(a->arena, value->left->operation > OPERATION_MAX ? "(%s) + 1" : "%s + 1",
+                        text);
 }
 
 static int lower_operation(analysis *a, const expression *value) {
-    static const char operations[] = "+-*/%";
-    hyc_size_rule rule = HYC_SIZE_ADD + (strchr(operations, value->operation) - operations);
+    if (value->operation == OPERATION_SUBSCRIPT) {
+        report_error(a->sink, value->at, "only the bound of an index may have a subscript");
+        return NOT_FOUND;
+    }
+    const hyc_size_rule rule = HYC_SIZE_ADD + (value->operation - OPERATION_ADD);
     int left = lower_expression(a, value->left), right = lower_expression(a, value->right);
     if (left == NOT_FOUND || right == NOT_FOUND || a->size_count > MAX_EXPRESSIONS)
         return NOT_FOUND;
@@ -51,10 +66,18 @@ static int lower_operation(analysis *a, const expression *value) {
     int number = number_of(a, rule, left, right);
     if (number < a->size_count)
         return number;
-    const char *text = source_one_line(a->source, a->arena, value->at);
-    return add_size(a, value->at,
-                    (hyc_size){.text = text, .rule = rule, .left = left, .right = right},
-                    (model_size){.parameter = -1}, facts);
+    const hyc_size size = {.text = spell_operation(a, value),
+                           .rule = rule,
+                           .left = left,
+                           .right = right,
+                           .varies = a->sizes[left].varies || a->sizes[right].varies};
+    return add_size(a, value->at, size, (model_size){.parameter = -1}, facts);
+}
+
+int add_round_size(analysis *a, word name) {
+    return add_size(a, name.at,
+                    (hyc_size){.text = name.text, .rule = HYC_SIZE_ROUND, .varies = true},
+                    (model_size){.parameter = -1}, (size_facts){.named = true});
 }
 
 static int lower_definition(analysis *a, const symbol *size) {
@@ -115,8 +138,22 @@ static void report_unknown_size(analysis *a, word name) {
                   name.text, name.text);
 }
 
+/* Extents and derived sizes are lowered before any round is declared. */
+static bool names_round(const analysis *a, const char *name) {
+    for (int i = 0; i < a->spec->step_count; i++)
+        if (a->spec->steps[i].round.bound && strcmp(a->spec->steps[i].round.name.text, name) == 0)
+            return true;
+    return false;
+}
+
 static int lower_name(analysis *a, word name) {
-    symbol *named = find_symbol(a, name.text);
+    symbol *named = find_in_scope(a, name.text, strlen(name.text));
+    if (named && named->kind == SYMBOL_ROUND && a->rounds[named->index].visible)
+        return named->number;
+    if (named ? named->kind == SYMBOL_ROUND : names_round(a, name.text)) {
+        report_hidden_round(a, name);
+        return NOT_FOUND;
+    }
     if (!named && a->spec->is_static)
         named = declare_symbol(a, name, SYMBOL_CONSTANT, 0);
     if (!named) {

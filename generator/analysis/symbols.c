@@ -16,12 +16,29 @@ symbol *find_symbol(const analysis *a, const char *name) {
     return number == NOT_FOUND ? NULL : a->symbols[number];
 }
 
+static bool is_named(const symbol *candidate, const char *name, size_t length) {
+    return c_token_is((c_token){C_IDENTIFIER, name, length}, candidate->name.text);
+}
+
+symbol *find_in_scope(analysis *a, const char *name, size_t length) {
+    const int number = table_find(&a->symbol_names, name, length);
+    if (number != NOT_FOUND)
+        return a->symbols[number];
+    for (int k = 0; k < a->index_count; k++)
+        if (is_named(&a->indices[k], name, length))
+            return &a->indices[k];
+    for (int k = 0; k < a->round_count; k++)
+        if (is_named(&a->rounds[k].symbol, name, length))
+            return &a->rounds[k].symbol;
+    return NULL;
+}
+
 const char *describe_symbol(const symbol *symbol) {
-    static const char *const kinds[] = {[SYMBOL_BUFFER] = "a buffer",
-                                        [SYMBOL_PARAMETER] = "a parameter",
-                                        [SYMBOL_CONSTANT] = "a constant",
-                                        [SYMBOL_GIVEN] = "a size",
-                                        [SYMBOL_DERIVED] = "a size"};
+    static const char *const kinds[] = {
+        [SYMBOL_BUFFER] = "a buffer",     [SYMBOL_PARAMETER] = "a parameter",
+        [SYMBOL_CONSTANT] = "a constant", [SYMBOL_GIVEN] = "a size",
+        [SYMBOL_DERIVED] = "a size",      [SYMBOL_INDEX] = "an index",
+        [SYMBOL_ROUND] = "a round"};
     return kinds[symbol->kind];
 }
 

@@ -7,35 +7,60 @@ static const char *spell_mode(hyc_mode mode) {
     return mode == HYC_READ ? "r" : mode == HYC_WRITE ? "w" : "rw";
 }
 
-static hyc_view view_in_body(analysis *a, const hyc_routine *routine, word name,
-                             hyc_access access) {
+static bool is_along_loop(const analysis *a, int routine, const hyc_buffer *buffer) {
+    const int count = a->routine_details[routine].index_count;
+    return buffer->rank >= count &&
+           memcmp(buffer->extents, a->loops[routine].uppers, count * sizeof(int)) == 0;
+}
+
+/* What a buffer's bare name stands for; false if nothing. */
+static bool find_named_view(const analysis *a, int routine, hyc_access access, hyc_view *view) {
     const hyc_buffer *buffer = &a->buffers[access.buffer];
-    bool single = is_single(a, access.buffer);
-    bool along_loop = buffer->rank >= routine->rank &&
-                      memcmp(buffer->extents, routine->bounds, routine->rank * sizeof(int)) == 0;
+    const int count = a->routine_details[routine].index_count;
+    const bool single = is_single(a, access.buffer), along_loop = is_along_loop(a, routine, buffer);
     if (hyc_reduces(access.mode))
-        return single ? HYC_SINGLE : HYC_WHOLE;
-    if (along_loop && buffer->rank == routine->rank)
-        return HYC_ELEMENT;
-    if (single && (routine->rank == 0 || access.mode == HYC_READ))
-        return HYC_SINGLE;
-    if (single) {
+        *view = single ? HYC_SINGLE : HYC_WHOLE;
+    else if (along_loop && buffer->rank == count)
+        *view = HYC_ELEMENT;
+    else if (single && (count == 0 || access.mode == HYC_READ))
+        *view = HYC_SINGLE;
+    else if (!single && along_loop)
+        *view = HYC_ROW;
+    else
+        return false;
+    return true;
+}
+
+static const char *describe_loop(const analysis *a, int routine) {
+    const model_routine *details = &a->routine_details[routine];
+    const char *text = "";
+    for (int k = 0; k < details->index_count; k++) {
+        const int upper = a->loops[routine].uppers[k];
+        text = arena_printf(a->arena, "%s%s%s", text, k ? ", " : "",
+                            upper == NOT_FOUND ? details->ranges[k].text : a->sizes[upper].text);
+    }
+    return text;
+}
+
+void report_misfit(analysis *a, int routine, int number) {
+    const hyc_access access = a->routines[routine].accesses[number];
+    const hyc_buffer *buffer = &a->buffers[access.buffer];
+    const word name = a->spec->routines[routine].accesses[number].buffer;
+    if (is_single(a, access.buffer)) {
         report_error(a->sink, name.at, "every index would write the one element of '%s'",
                      name.text);
         report_advice(a->sink,
                       "reduce into it with '%s (+)', (min) or (max), or write it in a "
                       "routine of its own with '%%for ()'",
                       name.text);
-    } else if (along_loop) {
-        return HYC_ROW;
-    } else {
-        report_error(a->sink, name.at, "'%s' has the shape %s, but the loop runs over %s",
-                     name.text, describe_shape(a, buffer->extents, buffer->rank),
-                     describe_shape(a, routine->bounds, routine->rank));
-        report_advice(a->sink, "to index it yourself, list it as '%s (%s, whole)'", name.text,
-                      spell_mode(access.mode));
+        return;
     }
-    return HYC_WHOLE;
+    report_error(a->sink, name.at, "'%s' has the shape %s, but the loop runs over [%s]", name.text,
+                 describe_shape(a, buffer->extents, buffer->rank), describe_loop(a, routine));
+    report_advice(
+        a->sink,
+        "give each use of it %d subscript%s, or for a flat pointer list it as '%s (%s, whole)'",
+        buffer->rank, buffer->rank > 1 ? "s" : "", name.text, spell_mode(access.mode));
 }
 
 static bool mentions(const analysis *a, const expression *value, int number) {
@@ -72,14 +97,20 @@ static hyc_view view_in_slice(analysis *a, int routine, word name, hyc_access ac
     return HYC_ROW;
 }
 
-hyc_view choose_view(analysis *a, int routine, word name, hyc_access access, bool whole) {
-    const hyc_routine *loop = &a->routines[routine];
-    bool shapes_known = a->buffers[access.buffer].rank > 0;
-    for (int k = 0; k < loop->rank; k++)
-        shapes_known &= loop->bounds[k] != NOT_FOUND;
-    if (shapes_known && loop->flags & HYC_OVER)
-        return view_in_slice(a, routine, name, access, whole);
-    if (shapes_known && a->routine_details[routine].body.text && !whole)
-        return view_in_body(a, loop, name, access);
-    return HYC_WHOLE;
+/* A body's subscripts may change these afterwards. */
+void choose_views(analysis *a, int routine) {
+    const loop_facts *loop = &a->loops[routine];
+    for (int k = 0; k < a->routines[routine].access_count; k++) {
+        hyc_access *access = &loop->table[k];
+        model_access *details = &loop->accesses[k];
+        const word name = a->spec->routines[routine].accesses[k].buffer;
+        details->has_name = true;
+        if (!loop->sound[k] || loop->unsound)
+            continue;
+        if (a->routines[routine].flags & HYC_OVER)
+            access->view = view_in_slice(a, routine, name, *access, details->whole);
+        else if (a->routine_details[routine].body.text && !details->whole)
+            details->has_name = find_named_view(a, routine, *access, &access->view);
+        details->named = access->view;
+    }
 }

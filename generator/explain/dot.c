@@ -84,7 +84,7 @@ static void draw_edges(const graph *g, const hyc_plan *plan) {
         if (s == a->step_count)
             break;
         const hyc_step *step = &a->steps[s];
-        if (step->kind == HYC_BREAK || step->kind == HYC_IF)
+        if (hyc_tests_flag(step))
             draw_edge(g, step->target, s, NULL);
         if (step->kind == HYC_SWAP) {
             int writer = g->writer[step->target];
@@ -93,7 +93,7 @@ static void draw_edges(const graph *g, const hyc_plan *plan) {
         }
         for (int k = 0; step->kind == HYC_RUN && k < a->routines[step->target].access_count; k++) {
             const hyc_access *access = &a->routines[step->target].accesses[k];
-            if (hyc_reads(access->mode))
+            if (hyc_needs_contents(access))
                 draw_edge(g, access->buffer, g->node_of[s], NULL);
             if (hyc_writes(access->mode))
                 g->writer[access->buffer] = g->node_of[s];

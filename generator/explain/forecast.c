@@ -228,7 +228,7 @@ hyc_status make_forecast(forecast *f, const explain_request *request) {
 static bool reads(const hyc_routine *routine, int buffer) {
     for (int a = 0; a < routine->access_count; a++)
         if (routine->accesses[a].buffer == buffer)
-            return hyc_reads(routine->accesses[a].mode);
+            return hyc_needs_contents(&routine->accesses[a]);
     return false;
 }
 
@@ -255,6 +255,11 @@ int last_step_of(const hyc_op *op) {
 const char *steps_text(const forecast *f, int first, int last) {
     const hyc_algorithm *a = &f->algorithm;
     const hyc_step *step = &a->steps[first];
+    const char *keyword = step->kind == HYC_REPEAT ? "%repeat"
+                          : step->kind == HYC_IF   ? "%if"
+                                                   : "%break";
+    if (f->model->headings[first])
+        return arena_printf(f->arena, "%s %s", keyword, f->model->headings[first]);
     switch (step->kind) {
     case HYC_RUN: {
         const char *name = a->routines[step->target].name;
@@ -269,8 +274,8 @@ const char *steps_text(const forecast *f, int first, int last) {
         return arena_printf(f->arena, "%%repeat (%s)", a->sizes[step->target].text);
     case HYC_BREAK:
     case HYC_IF:
-        return arena_printf(f->arena, "%s (%s%s)", step->kind == HYC_IF ? "%if" : "%break",
-                            step->negate ? "!" : "", a->buffers[step->target].name);
+        return arena_printf(f->arena, "%s (%s%s)", keyword, step->negate ? "!" : "",
+                            a->buffers[step->target].name);
     default:
         return step->kind == HYC_ELSE ? "%else" : "end";
     }

@@ -1,7 +1,7 @@
 /* Each body becomes one function, which the loops of both devices inline. */
-#include "generator/analysis/code.h"
-#include "generator/loops/describe.h"
+#include "generator/loops/arrays.h"
 #include "generator/loops/loops.h"
+#include "generator/loops/subscripts.h"
 #include "parser/c_tokens.h"
 
 #include <string.h>
@@ -50,16 +50,39 @@ static const bool *find_block_ends(arena *arena, const code *body) {
     return ends;
 }
 
+static const char *edit_text(loop_writer *writer, const code *body, const token_edit *edits,
+                             const char *from, int first, int end) {
+    size_t room = code_token(body, end).text - from + 1;
+    for (int i = first; i <= end; i++)
+        room += (edits[i].before ? strlen(edits[i].before) : 0) +
+                (edits[i].instead ? strlen(edits[i].instead) : 0);
+    char *const text = ARENA_NEW(&writer->arena, char, room), *at = text;
+    for (int i = first; i <= end; i++) {
+        const c_token token = code_token(body, i);
+        at = mempcpy(at, from, token.text - from);
+        if (edits[i].before && i > first)
+            at = stpcpy(at, edits[i].before);
+        if (i < end)
+            at = edits[i].instead ? stpcpy(at, edits[i].instead)
+                                  : mempcpy(at, token.text, token.length);
+        from = token.text + token.length;
+    }
+    return text;
+}
+
 /* Cuts the body before the end of each block, where the skeleton puts HYC_NOT_HIDDEN. */
-static void describe_pieces(loop_writer *writer, scope *item, const char *text) {
+static void describe_pieces(loop_writer *writer, scope *item, int routine) {
+    const char *text = writer->model->routines[routine].body.text;
     const code body = split_text(&writer->arena, text);
     const bool *ends = find_block_ends(&writer->arena, &body);
-    for (int i = 0; i <= body.count; i++) {
+    const token_edit *edits = rewrite_subscripts(writer, routine, &body);
+    for (int i = 0, first = 0; i <= body.count; i++) {
         if (i < body.count && !ends[i])
             continue;
-        const char *end = i < body.count ? body.tokens[i].text : strchr(text, '\0');
-        set_text(add_item(item, "pieces"), "piece", "%.*s", (int)(end - text), text);
-        text = end;
+        set_text(add_item(item, "pieces"), "piece", "%s",
+                 edit_text(writer, &body, edits, text, first, i));
+        text = body.tokens[i].text;
+        first = i;
     }
 }
 
@@ -138,57 +161,115 @@ static const char *parameter_form_of(const hyc_access *access) {
     }
 }
 
+static bool has_terms(const model_routine *source, int access) {
+    for (int k = 0; source->nest && k < source->nest->term_count; k++)
+        if (source->nest->terms[k].access == access)
+            return true;
+    return false;
+}
+
 /* Adds the buffer to the function's signature, and says how its variable starts and ends. */
-static void describe_buffer(const loop_writer *writer, scope *body, const hyc_access *access,
-                            int rank) {
+static void describe_buffer(const loop_writer *writer, scope *body, int routine, int number) {
+    const hyc_routine *table = &writer->model->algorithm.routines[routine];
+    const model_routine *source = &writer->model->routines[routine];
+    const hyc_access *access = &table->accesses[number];
     const operand_kind kind = kind_of(access);
+    const char *name = writer->model->algorithm.buffers[access->buffer].name;
+    if (hyc_writes(access->mode))
+        append_text(body, "written_names", ", ", "%s", name);
+    if (has_terms(source, number))
+        return;
+    if (kind != CELLS &&
+        (source->nest || (kind == WHOLE && source->accesses[number].subscripted))) {
+        if (!source->nest)
+            append_text(body, "signature", ",\n        ", "%s%s *const hyc_at_%s",
+                        hyc_writes(access->mode) ? "" : "const ",
+                        writer->model->buffers[access->buffer].type_name, name);
+        describe_array(writer, body, routine, number);
+        return;
+    }
     scope *item = add_item(body, "accesses");
-    describe_access(writer, item, access, rank);
-    append_text(body, "signature", ",\n        ", "%s",
-                fill_template(item, parameter_form_of(access)));
+    describe_access(writer, item, access, table->rank);
+    if (!source->nest)
+        append_text(body, "signature", ",\n        ", "%s",
+                    fill_template(item, parameter_form_of(access)));
     set_flag(item, "updated_element", kind == ELEMENT && access->mode == HYC_UPDATE);
     set_flag(item, "written_element", kind == ELEMENT && access->mode == HYC_WRITE);
     set_flag(item, "written_row", kind == ROW && access->mode == HYC_WRITE);
-    if (!hyc_writes(access->mode))
-        return;
-    append_text(body, "written_names", ", ", "%s",
-                writer->model->algorithm.buffers[access->buffer].name);
-    if (kind == ELEMENT || kind == TOTAL)
+    if (hyc_writes(access->mode) && (kind == ELEMENT || kind == TOTAL))
         add_view(body, "results", item);
 }
 
-static void describe_body(loop_writer *writer, const hyc_routine *routine,
-                          const model_routine *source) {
+static void add_constant(scope *body, const char *name, const char *value) {
+    scope *constant = add_item(body, "constants");
+    set_text(constant, "name", "%s", name);
+    set_text(constant, "value", "%s", value);
+}
+
+static void describe_indices(const loop_writer *writer, scope *body, const model_routine *source) {
+    for (int k = 0; k < source->index_count; k++) {
+        append_text(body, "signature", ", ", "const int64_t hyc_index_%d", k);
+        add_constant(body, source->indices[k], scope_format(body, "hyc_index_%d", k));
+    }
+    for (int k = 0; k < source->body_round_count; k++)
+        add_constant(body, source->body_rounds[k].name,
+                     size_value(writer, source->body_rounds[k].number));
+}
+
+static void describe_body(loop_writer *writer, int number) {
+    static const char *const lists[] = {"accesses", "results", "constants", "prologue", "epilogue"};
+    const hyc_routine *routine = &writer->model->algorithm.routines[number];
+    const model_routine *source = &writer->model->routines[number];
     scope *body = add_item(writer->names, "bodies");
     set_text(body, "routine", "%s", routine->name);
     set_text(body, "guard", "%s",
              !(routine->flags & HYC_GPU_BODY)   ? "#ifndef __CUDACC__"
              : !(routine->flags & HYC_CPU_BODY) ? "#ifdef __CUDACC__"
                                                 : "");
+    for (size_t k = 0; k < COUNT_OF(lists); k++)
+        set_list(body, lists[k]);
+    set_flag(body, "nest", source->nest);
     set_text(body, "signature", "const hyc_scope *hyc_in");
-    for (int axis = 0; axis < routine->rank; axis++)
-        append_text(body, "signature", ", ", "const int64_t %s", source->indices[axis]);
-    set_list(body, "accesses");
-    set_list(body, "results");
+    if (source->nest)
+        append_text(body, "signature", ", ", "const hyc_arrays_%s *hyc_arrays", routine->name);
+    describe_indices(writer, body, source);
+    if (source->nest)
+        describe_nest(writer, body, number);
     set_flag(body, "written_names", false);
     for (int k = 0; k < routine->access_count; k++)
-        describe_buffer(writer, body, &routine->accesses[k], routine->rank);
+        describe_buffer(writer, body, number, k);
     set_text(body, "hiding_check", "%s",
              fill_template(body, "${if written_names}HYC_NOT_HIDDEN(${written_names}) ${end}"));
 
     const int brace_column = source->body.column - 1;
     set_text(body, "line", "%d", source->body.line);
     set_text(body, "brace", "%*s", brace_column < WIDEST_MARGIN ? brace_column : 1, "{");
-    describe_pieces(writer, body, source->body.text);
+    describe_pieces(writer, body, number);
+}
+
+/* Only the compiler knows whether a header's type is a pointer, for which `x[k]` is ambiguous. */
+static void describe_subscripted_types(const loop_writer *writer, int routine) {
+    const model *m = writer->model;
+    for (int k = 0; k < m->algorithm.routines[routine].access_count; k++) {
+        const int buffer = m->algorithm.routines[routine].accesses[k].buffer;
+        if (m->routines[routine].accesses[k].maybe_pointer) {
+            scope *item = add_item(writer->names, "subscripted_types");
+            set_text(item, "name", "%s", m->algorithm.buffers[buffer].name);
+            set_text(item, "type", "%s", m->buffers[buffer].type_name);
+            set_text(item, "line", "%d", m->routines[routine].line);
+        }
+    }
 }
 
 char *render_bodies(scope *names, const model *m) {
     loop_writer writer = start_writer(names, m);
     bool uses_params = false;
     set_list(writer.names, "bodies");
+    set_list(writer.names, "subscripted_types");
     for (int k = 0; k < m->algorithm.routine_count; k++) {
         if (m->algorithm.routines[k].flags & (HYC_CPU_BODY | HYC_GPU_BODY)) {
-            describe_body(&writer, &m->algorithm.routines[k], &m->routines[k]);
+            describe_body(&writer, k);
+            describe_subscripted_types(&writer, k);
             uses_params = uses_params || mentions(m->routines[k].body.text, "params");
         }
     }

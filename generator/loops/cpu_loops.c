@@ -1,39 +1,19 @@
 /* The CPU's loop for each body and each chain, and the table of chains. */
 #include "base/rules.h"
+#include "generator/describe.h"
 #include "generator/loops/describe.h"
 #include "generator/loops/loops.h"
-#include "parser/c_tokens.h"
-
-#include <string.h>
-
-static bool names_buffer(const model *m, const hyc_routine *routine, c_token token) {
-    for (int k = 0; k < routine->access_count; k++)
-        if (c_token_is(token, m->algorithm.buffers[routine->accesses[k].buffer].name))
-            return true;
-    return false;
-}
-
-/* Looks for an assertion, and for what may declare a local array: `float t[`. */
-static bool is_plain_code(const model *m, const hyc_routine *routine, const char *code) {
-    c_lexer lexer = {code, code + strlen(code)};
-    c_token before = {0}, last = {0};
-    for (c_token token; (token = c_next_token(&lexer)).kind != C_END; before = last, last = token) {
-        const bool declares = last.kind == C_IDENTIFIER && !names_buffer(m, routine, last) &&
-                              (before.kind == C_IDENTIFIER || c_token_is(before, ","));
-        if (c_token_in(token, "HYC_ASSERT HYC_TERMINATE") || (c_token_is(token, "[") && declares))
-            return false;
-    }
-    return true;
-}
+#include "generator/loops/nests.h"
 
 /* `omp simd` promises that no two indices touch the same memory. Compilers take that for an inlined
  * function's local arrays too, which all indices share. */
 static bool may_use_simd(const model *m, int number) {
     const hyc_routine *routine = &m->algorithm.routines[number];
     for (int k = 0; k < routine->access_count; k++)
-        if (routine->accesses[k].view == HYC_WHOLE && hyc_writes(routine->accesses[k].mode))
+        if (routine->accesses[k].view == HYC_WHOLE && hyc_writes(routine->accesses[k].mode) &&
+            (hyc_reduces(routine->accesses[k].mode) || m->routines[number].accesses[k].whole))
             return false;
-    return routine->rank > 0 && !(routine->flags & HYC_HEAVY) &&
+    return routine->rank > 0 && !(routine->flags & HYC_HEAVY) && has_plain_subscripts(m, number) &&
            is_plain_code(m, routine, m->routines[number].body.text);
 }
 
@@ -46,14 +26,20 @@ static void describe_indices(const loop_writer *writer, scope *item, const hyc_r
         ", hyc_part.outer, hyc_part.middle, hyc_part.inner + hyc_along",
     };
     const bool segments = shape->rank > 1 || accumulates;
-    set_text(item, "indices", "%s",
-             shape->rank == 1 && !segments ? ", hyc_first + hyc_k" : indices[shape->rank]);
+    if (shape->rank == HYC_MAX_INDICES) { /* the first two share the segment's outer index */
+        const char *second = size_value(writer, shape->bounds[1]);
+        set_text(item, "indices", ", hyc_part.outer / %s, hyc_part.outer %% %s%s", second, second,
+                 indices[2]);
+    } else {
+        set_text(item, "indices", "%s",
+                 shape->rank == 1 && !segments ? ", hyc_first + hyc_k" : indices[shape->rank]);
+    }
     set_flag(item, "segments", segments);
     set_flag(item, "accumulates", accumulates);
     if (segments)
         set_text(
             item, "segment_bounds", "%s, %s, %s", accumulates ? "HYC_FLOAT_BLOCK" : "HYC_UNBOUNDED",
-            shape->rank < 3 ? "HYC_UNBOUNDED" : size_value(writer, shape->bounds[1]),
+            shape->rank < 3 ? "HYC_UNBOUNDED" : size_value(writer, shape->bounds[shape->rank - 2]),
             shape->rank < 2 ? "HYC_UNBOUNDED" : size_value(writer, shape->bounds[shape->rank - 1]));
     set_text(item, "margin", "%*s", 4 * (2 + segments + accumulates), "");
 }
@@ -134,8 +120,8 @@ static void describe_operand_table(scope *item, const model *m, const hyc_chain 
         const hyc_access *access = &chain->operands[k];
         scope *operand = add_item(item, "operands");
         set_text(operand, "name", "%s", m->algorithm.buffers[access->buffer].name);
-        set_text(operand, "access", "{%d, HYC_%s, HYC_%s}", access->buffer, modes[access->mode],
-                 views[access->view]);
+        set_text(operand, "access", "{%d, HYC_%s, HYC_%s%s}", access->buffer, modes[access->mode],
+                 views[access->view], spell_access_flags(item, access));
         append_text(item, "register_only", ", ", "%s",
                     chain->register_only && chain->register_only[k] ? "true" : "false");
     }
@@ -165,13 +151,27 @@ static void describe_chain(loop_writer *writer, int number) {
     describe_operand_table(item, m, chain);
 }
 
+/* One that the order never runs has no chain, and needs no code. */
+static void describe_cpu_nest(loop_writer *writer, int routine) {
+    int chain = 0;
+    while (chain < writer->model->chain_count && nest_of_chain(writer->model, chain) != routine)
+        chain++;
+    const char *text = chain < writer->model->chain_count ? write_cpu_nest(writer, chain) : "";
+    scope *item = add_item(writer->names, "cpu_nests");
+    set_text(item, "routine", "%s", writer->model->algorithm.routines[routine].name);
+    set_text(item, "text", "%s", text);
+}
+
 char *render_cpu_loops(scope *names, const model *m) {
     loop_writer writer = start_writer(names, m);
     set_list(writer.names, "loops");
+    set_list(writer.names, "cpu_nests");
     set_list(writer.names, "chains");
     for (int k = 0; k < m->algorithm.routine_count; k++) {
         const hyc_routine *routine = &m->algorithm.routines[k];
-        if (routine->flags & HYC_CPU_BODY)
+        if (routine->flags & HYC_CPU_BODY && routine->flags & HYC_NEST)
+            describe_cpu_nest(&writer, k);
+        else if (routine->flags & HYC_CPU_BODY)
             describe_loop(&writer, scope_format(names, "hyc_loop_%s", routine->name),
                           routine_loop(&writer, k));
     }

@@ -2,6 +2,9 @@
 
 #include "base/rules.h"
 #include "generator/loops/rounding.h"
+#include "parser/c_tokens.h"
+
+#include <string.h>
 
 operand_kind kind_of(const hyc_access *access) {
     if (hyc_reduces(access->mode))
@@ -22,13 +25,29 @@ static void need_size(loop_writer *writer, int number, const char *name) {
         writer->fields[number] = name ? name : scope_format(writer->names, "hyc_size_%d", number);
 }
 
-static void need_sizes_of(loop_writer *writer, const hyc_routine *routine) {
+static void need_sizes_in(loop_writer *writer, const model_bound *bound) {
+    if (bound && bound->kind == BOUND_SIZE)
+        need_size(writer, bound->number, NULL);
+    for (int k = 0; bound && k < HYC_MAX_RANK; k++)
+        need_sizes_in(writer, bound->operands[k]);
+}
+
+static void need_sizes_of(loop_writer *writer, const hyc_routine *routine,
+                          const model_routine *source) {
+    for (int k = 0; k < source->body_round_count; k++)
+        need_size(writer, source->body_rounds[k].number, NULL);
+    for (int k = 0; source->nest && k < source->index_count; k++) {
+        need_sizes_in(writer, source->ranges[k].lower);
+        need_sizes_in(writer, source->ranges[k].upper);
+    }
     for (int axis = 1; axis < routine->rank; axis++)
         need_size(writer, routine->bounds[axis], NULL);
     for (int k = 0; k < routine->access_count; k++) {
         const hyc_access *access = &routine->accesses[k];
         const hyc_buffer *buffer = &writer->model->algorithm.buffers[access->buffer];
-        for (int axis = first_measured_extent(access, routine->rank); axis < buffer->rank; axis++)
+        const bool all = source->nest || source->accesses[k].subscripted;
+        for (int axis = all ? 0 : first_measured_extent(access, routine->rank); axis < buffer->rank;
+             axis++)
             need_size(writer, buffer->extents[axis], NULL);
     }
 }
@@ -41,7 +60,7 @@ loop_writer start_writer(scope *names, const model *m) {
             need_size(&writer, m->named_sizes[k].number, m->named_sizes[k].name);
     for (int k = 0; k < m->algorithm.routine_count; k++)
         if (m->routines[k].body.text)
-            need_sizes_of(&writer, &m->algorithm.routines[k]);
+            need_sizes_of(&writer, &m->algorithm.routines[k], &m->routines[k]);
     set_text(writer.names, "prefix", "%s", m->prefix);
     set_text(writer.names, "stem", "%s", m->stem);
     return writer;
@@ -181,4 +200,42 @@ const char *loop_title(const loop_writer *writer, const loop *loop) {
         title = scope_format(writer->names, "%s, %s", title,
                              member_routine(writer->model, loop, member)->name);
     return title;
+}
+
+static bool names_buffer(const model *m, const hyc_routine *routine, c_token token) {
+    for (int k = 0; k < routine->access_count; k++)
+        if (c_token_is(token, m->algorithm.buffers[routine->accesses[k].buffer].name))
+            return true;
+    return false;
+}
+
+bool is_plain_code(const model *m, const hyc_routine *routine, const char *code) {
+    c_lexer lexer = {code, code + strlen(code)};
+    c_token before = {0}, last = {0};
+    for (c_token token; (token = c_next_token(&lexer)).kind != C_END; before = last, last = token) {
+        const bool declares = last.kind == C_IDENTIFIER && !names_buffer(m, routine, last) &&
+                              (before.kind == C_IDENTIFIER || c_token_is(before, ","));
+        if (c_token_in(token, "HYC_ASSERT HYC_TERMINATE") || (c_token_is(token, "[") && declares))
+            return false;
+    }
+    return true;
+}
+
+static bool is_checked(const model_subscript *subscript, edge_rule edge) {
+    const bool proved = subscript->never_below && subscript->never_above;
+    return !proved && edge != EDGE_ZERO && (edge == EDGE_FAIL || !subscript->has_elements);
+}
+
+bool has_plain_subscripts(const model *m, int routine) {
+    const model_routine *source = &m->routines[routine];
+    for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
+        const int buffer = m->algorithm.routines[routine].accesses[use->access].buffer;
+        const bool in_memory = use->kind == USE_MEMORY;
+        if (use->kind == USE_STAGED || use->kind == USE_FOLD)
+            return false;
+        for (int axis = 0; in_memory && axis < m->algorithm.buffers[buffer].rank; axis++)
+            if (is_checked(&use->subscripts[axis], source->accesses[use->access].edge))
+                return false;
+    }
+    return true;
 }

@@ -86,6 +86,12 @@ typedef const char *argument_form(const hyc_access *access);
 scope *add_member(const loop_writer *writer, scope *item, const loop *loop, int member,
                   argument_form *form);
 
+/* False for an assertion, and for what may declare a local array: `float t[`. */
+bool is_plain_code(const model *m, const hyc_routine *routine, const char *code);
+
+/* Likewise for what a body's subscripts are rewritten to; a fold is not plain either. */
+bool has_plain_subscripts(const model *m, int routine);
+
 /* The names of its routines, for a comment. */
 const char *loop_title(const loop_writer *writer, const loop *loop);
 

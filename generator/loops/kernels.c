@@ -3,12 +3,13 @@
 #include "base/rules.h"
 #include "generator/loops/describe.h"
 #include "generator/loops/loops.h"
+#include "generator/loops/nests.h"
 
 /* A thread takes one index at a time if the body has a row or an inner loop, since that is enough
- * work. */
+ * work, or a whole array, where packs would leave gaps between the elements that a warp touches. */
 static bool takes_packs(const model *m, const loop *loop) {
     for (int k = 0; k < loop->operand_count; k++)
-        if (kind_of(&loop->operands[k]) == ROW)
+        if (kind_of(&loop->operands[k]) == ROW || kind_of(&loop->operands[k]) == WHOLE)
             return false;
     return loop_shape(m, loop)->rank > 0 && count_members(m, loop, HYC_HEAVY) == 0;
 }
@@ -115,15 +116,29 @@ static void describe_chain(loop_writer *writer, int number) {
     }
 }
 
+static void describe_gpu_nest(loop_writer *writer, int chain) {
+    const char *text = write_gpu_nest(writer, chain);
+    set_text(add_item(writer->names, "gpu_nests"), "text", "%s", text);
+    set_text(add_item(writer->names, "all_members"), "routine", "%s",
+             writer->model->algorithm.routines[nest_of_chain(writer->model, chain)].name);
+    set_text(writer->names, "any_asserts", "hyc_any_asserts");
+}
+
 char *render_kernels(scope *names, const model *m) {
     loop_writer writer = start_writer(names, m);
     set_list(writer.names, "chains");
     set_list(writer.names, "cases");
+    set_list(writer.names, "gpu_nests");
+    set_list(writer.names, "all_members");
     set_text(writer.names, "launch_loop_kernel", "nullptr");
     set_text(writer.names, "any_asserts", "false");
     for (int k = 0; k < m->chain_count; k++) {
         const loop loop = chain_loop(m, k);
-        if (count_members(m, &loop, HYC_GPU_BODY) > 0)
+        if (count_members(m, &loop, HYC_GPU_BODY) == 0)
+            continue;
+        if (nest_of_chain(m, k) >= 0)
+            describe_gpu_nest(&writer, k);
+        else
             describe_chain(&writer, k);
     }
     return finish_writer(&writer, "loops/kernels.cu.in");

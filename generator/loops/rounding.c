@@ -76,9 +76,12 @@ static rounding rounding_of_number(const model *m, int number, const char *name)
         straight = straight && !code_has(&body, i, "return goto #");
     for (int i = 0; i < body.count - 1; i = body.after[i])
         last = code_has(&body, i, ";") ? i + 1 : last;
+    int assignment = last + 1;
+    while (code_has(&body, assignment, "["))
+        assignment = body.after[assignment];
     const rounding need =
-        straight && code_has(&body, last, name) && code_has(&body, last + 1, "= += -= *=")
-            ? rounding_of_assignment(m, &m->algorithm.routines[number], &body, last + 1)
+        straight && code_has(&body, last, name) && code_has(&body, assignment, "= += -= *=")
+            ? rounding_of_assignment(m, &m->algorithm.routines[number], &body, assignment)
             : ROUND_ANYTHING;
     hyc_arena_free(&scratch);
     return need;

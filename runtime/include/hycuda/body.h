@@ -5,6 +5,7 @@
 #include <hycuda/algorithm.h>
 #include <hycuda/kernel.h>
 #include <hycuda/loops/round.h>
+#include <hycuda/loops/subscript.h>
 #include <hycuda/portable/types.h>
 
 #ifdef __CUDACC__
@@ -72,7 +73,7 @@
         const int64_t hyc_index = (k);                                                             \
         const bool hyc_in_range = hyc_index >= 0 && hyc_index < hyc_length_##buffer;               \
         if (HYC_ASSERT(hyc_in_range, "%s has no element %lld", #buffer, (long long)hyc_index))     \
-            HYC_FOLD(hyc_mode_##buffer, &hyc_at_##buffer[hyc_index], value);                       \
+            HYC_FOLD_AT(buffer, hyc_index, value);                                                 \
     })
 
 #endif

@@ -99,7 +99,27 @@ static inline void hyc_prefetch(const hyc_frame *frame, const void *elements,
 #define HYC_CELL_MIN(zero) (zero)
 #define HYC_CELL_MAX(zero) (zero)
 
+/* The threads of a chain's loop each have cells of their own. Those of a nest share them, and its
+ * body says so by hiding this. */
+enum { hyc_shares_cells = false };
+
 #define HYC_FOLD(mode, cell, value)                                                                \
+    __extension__({                                                                                \
+        __typeof__(*(cell)) *const hyc_target = (cell), hyc_addend = (value);                      \
+        if (hyc_shares_cells) {                                                                    \
+            __typeof__(*hyc_target) hyc_old, hyc_new;                                              \
+            __atomic_load(hyc_target, &hyc_old, __ATOMIC_RELAXED);                                 \
+            do {                                                                                   \
+                hyc_new = hyc_old;                                                                 \
+                HYC_FOLD_ALONE(mode, &hyc_new, hyc_addend);                                        \
+            } while (!__atomic_compare_exchange(hyc_target, &hyc_old, &hyc_new, true,              \
+                                                __ATOMIC_RELAXED, __ATOMIC_RELAXED));              \
+        } else {                                                                                   \
+            HYC_FOLD_ALONE(mode, hyc_target, hyc_addend);                                          \
+        }                                                                                          \
+    })
+
+#define HYC_FOLD_ALONE(mode, cell, value)                                                          \
     __extension__({                                                                                \
         __typeof__(*(cell)) *const hyc_cell = (cell), hyc_term = (value);                          \
         if ((hyc_mode)(mode) == HYC_SUM)                                                           \

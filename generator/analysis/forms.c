@@ -1,0 +1,242 @@
+#include "generator/analysis/forms.h"
+
+/* Larger numbers make a form unknown, so that no product of two overflows. */
+#define LARGEST INT64_C(0x7fffffff)
+
+/* Steps of one expansion or proof; sizes may be made of each other to any depth. */
+enum { BUDGET = 256 };
+
+static const form unknown = {0};
+
+static bool is_small(int64_t value) {
+    return value >= -LARGEST && value <= LARGEST;
+}
+
+form constant_form(int64_t value) {
+    return (form){.known = is_small(value), .constant = value, .divisor = 1};
+}
+
+form index_form(int index) {
+    form value = constant_form(0);
+    value.by_index[index] = 1;
+    return value;
+}
+
+static int count_indices(const form *value) {
+    int count = 0;
+    for (int k = 0; k < HYC_MAX_INDICES; k++)
+        count += value->by_index[k] != 0;
+    return count;
+}
+
+static bool is_constant(const form *value) {
+    return value->known && value->divisor == 1 && !value->size_count && !count_indices(value);
+}
+
+static void add_size_term(form *sum, int number, int64_t factor) {
+    int k = 0;
+    while (k < sum->size_count && sum->sizes[k].number != number)
+        k++;
+    if (k == MAX_FORM_SIZES) {
+        sum->known = false;
+        return;
+    }
+    if (k == sum->size_count)
+        sum->sizes[sum->size_count++].factor = 0;
+    sum->sizes[k].number = number;
+    sum->sizes[k].factor += factor;
+    sum->known &= is_small(sum->sizes[k].factor);
+    if (sum->sizes[k].factor == 0)
+        sum->sizes[k] = sum->sizes[--sum->size_count];
+}
+
+/* sum + factor * term */
+static form add_multiple(form sum, int64_t factor, form term) {
+    if (!sum.known || !term.known || sum.divisor != 1 || term.divisor != 1 || !is_small(factor))
+        return unknown;
+    sum.constant += factor * term.constant;
+    sum.known = is_small(sum.constant);
+    for (int k = 0; k < HYC_MAX_INDICES; k++) {
+        sum.by_index[k] += factor * term.by_index[k];
+        sum.known &= is_small(sum.by_index[k]);
+    }
+    for (int k = 0; k < term.size_count; k++)
+        add_size_term(&sum, term.sizes[k].number, factor * term.sizes[k].factor);
+    return sum;
+}
+
+static form times(int64_t factor, form value) {
+    return add_multiple(constant_form(0), factor, value);
+}
+
+static form plus(form value, int64_t constant) {
+    return add_multiple(value, 1, constant_form(constant));
+}
+
+form combine_forms(hyc_size_rule rule, form left, form right) {
+    if (rule == HYC_SIZE_ADD || rule == HYC_SIZE_SUBTRACT)
+        return add_multiple(left, rule == HYC_SIZE_ADD ? 1 : -1, right);
+    if (rule == HYC_SIZE_MULTIPLY && is_constant(&left))
+        return times(left.constant, right);
+    if (rule == HYC_SIZE_MULTIPLY && is_constant(&right))
+        return times(right.constant, left);
+    if (rule != HYC_SIZE_DIVIDE || !is_constant(&right) || right.constant < 1 || left.divisor != 1)
+        return unknown;
+    left.divisor = right.constant;
+    return left;
+}
+
+/* A size that is no sum of multiples of others stands for itself. */
+static form expand_size(const analysis *a, int number, int *budget) {
+    const hyc_size *size = &a->sizes[number];
+    form value = unknown;
+    if (a->size_facts[number].known) {
+        value = constant_form(a->size_facts[number].value);
+    } else if (size->rule >= HYC_SIZE_ADD && size->rule <= HYC_SIZE_MULTIPLY && --*budget > 0) {
+        const form left = expand_size(a, size->left, budget);
+        value = combine_forms(size->rule, left, expand_size(a, size->right, budget));
+    }
+    if (!value.known) {
+        value = constant_form(0);
+        add_size_term(&value, number, 1);
+    }
+    return value;
+}
+
+form size_form(const analysis *a, int number) {
+    int budget = BUDGET;
+    return number == NOT_FOUND ? unknown : expand_size(a, number, &budget);
+}
+
+form bound_form(const analysis *a, const model_bound *bound) {
+    if (!bound)
+        return constant_form(0);
+    switch (bound->kind) {
+    case BOUND_SIZE:
+        return size_form(a, bound->number);
+    case BOUND_INDEX:
+        return index_form(bound->number);
+    case BOUND_OPERATION:
+        return combine_forms(bound->number, bound_form(a, bound->operands[0]),
+                             bound_form(a, bound->operands[1]));
+    default:
+        return unknown;
+    }
+}
+
+/* A proof replaces each index, and then each size, by a bound on the side that makes the form
+ * least, until a constant is left. */
+typedef struct prover {
+    const analysis *a;
+    const model_index *ranges;
+    int budget;
+} prover;
+
+static bool prove(prover *p, form value);
+
+/* Of rest + factor * index, where `bound` is the index's lower or upper bound by that sign. */
+static bool prove_at_bound(prover *p, form rest, int64_t factor, const model_bound *bound) {
+    const int tighter = factor > 0 ? HYC_SIZE_MAX : HYC_SIZE_MIN;
+    if (bound && bound->kind == BOUND_OPERATION && bound->number == tighter)
+        return prove_at_bound(p, rest, factor, bound->operands[0]) ||
+               prove_at_bound(p, rest, factor, bound->operands[1]);
+    return prove(p, add_multiple(rest, factor, plus(bound_form(p->a, bound), factor > 0 ? 0 : -1)));
+}
+
+/* For x of 0 or more, x - (d - 1) <= d * (x / d) <= x. */
+static bool prove_at_quotient(prover *p, form rest, int64_t factor, const hyc_size *size) {
+    const size_facts divisor = p->a->size_facts[size->right];
+    const form dividend = size_form(p->a, size->left);
+    if (!divisor.known || divisor.value < 1 || !prove(p, dividend))
+        return false;
+    return (factor > 0 && prove(p, rest)) ||
+           prove(p, add_multiple(times(divisor.value, rest), factor,
+                                 plus(dividend, factor > 0 ? 1 - divisor.value : 0)));
+}
+
+static bool prove_at_round(prover *p, form rest, int64_t factor, int number) {
+    const named_round *round = p->a->rounds;
+    while (round->symbol.number != number)
+        round++;
+    return prove(p, add_multiple(rest, factor,
+                                 factor > 0 ? size_form(p->a, round->lower)
+                                            : plus(size_form(p->a, round->upper), -1)));
+}
+
+/* Of rest + factor * size. */
+static bool prove_at_size(prover *p, form rest, int64_t factor, int number) {
+    const hyc_size *size = &p->a->sizes[number];
+    if (factor > 0 && p->a->size_facts[number].is_extent && prove(p, rest))
+        return true;
+    if (size->rule == HYC_SIZE_ROUND)
+        return prove_at_round(p, rest, factor, number);
+    if (size->rule == HYC_SIZE_DIVIDE)
+        return prove_at_quotient(p, rest, factor, size);
+    return size->rule == (factor > 0 ? HYC_SIZE_MAX : HYC_SIZE_MIN) &&
+           (prove(p, add_multiple(rest, factor, size_form(p->a, size->left))) ||
+            prove(p, add_multiple(rest, factor, size_form(p->a, size->right))));
+}
+
+static bool prove(prover *p, form value) {
+    if (!value.known || value.divisor != 1 || --p->budget < 0)
+        return false;
+    for (int k = HYC_MAX_INDICES - 1; k >= 0; k--) {
+        const int64_t factor = value.by_index[k];
+        value.by_index[k] = 0;
+        if (factor)
+            return prove_at_bound(p, value, factor,
+                                  factor > 0 ? p->ranges[k].lower : p->ranges[k].upper);
+    }
+    if (value.size_count == 0)
+        return value.constant >= 0;
+    int latest = 0; /* a size is only made of earlier ones */
+    for (int k = 1; k < value.size_count; k++)
+        latest = value.sizes[k].number > value.sizes[latest].number ? k : latest;
+    const int number = value.sizes[latest].number;
+    const int64_t factor = value.sizes[latest].factor;
+    add_size_term(&value, number, -factor);
+    return prove_at_size(p, value, factor, number);
+}
+
+/* Where there is a point at all, no range is empty: that shows n >= 1 in a loop over i < n. */
+bool is_never_negative(const analysis *a, int routine, int depth, form value) {
+    const model_index *ranges = a->routine_details[routine].ranges;
+    bool proved = prove(&(prover){a, ranges, BUDGET}, value);
+    for (int k = 0; k < depth && !proved; k++) {
+        const form length =
+            add_multiple(bound_form(a, ranges[k].upper), -1, bound_form(a, ranges[k].lower));
+        proved = prove(&(prover){a, ranges, BUDGET}, add_multiple(value, -1, plus(length, -1)));
+    }
+    return proved;
+}
+
+static bool find_axis(const form *value, model_axis *axis) {
+    *axis = (model_axis){-1, value->constant};
+    if (is_constant(value))
+        return true;
+    for (int k = 0; k < HYC_MAX_INDICES; k++)
+        if (value->by_index[k] == 1)
+            axis->index = k;
+    return value->known && value->divisor == 1 && !value->size_count && !value->constant &&
+           count_indices(value) == 1 && axis->index >= 0;
+}
+
+model_subscript judge_subscript(const analysis *a, int routine, int depth, form value, int extent) {
+    model_subscript facts = {0};
+    const form last = plus(size_form(a, extent), -1);
+    facts.direct = find_axis(&value, &facts.axis);
+    facts.has_elements = is_never_negative(a, routine, depth, last);
+    if (!value.known)
+        return facts;
+
+    const int64_t divisor = value.divisor;
+    value.divisor = 1;
+    const form room = add_multiple(plus(times(divisor, last), divisor - 1), -1, value);
+    facts.never_below = is_never_negative(a, routine, depth, value);
+    /* A negative dividend may give 0, which an empty extent does not have. */
+    facts.never_above = is_never_negative(a, routine, depth, room) &&
+                        (divisor == 1 || facts.never_below || facts.has_elements);
+    facts.near = is_never_negative(a, routine, depth, plus(value, 1)) &&
+                 is_never_negative(a, routine, depth, plus(room, 1));
+    return facts;
+}

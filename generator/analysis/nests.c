@@ -1,0 +1,198 @@
+/* Describes a nest: the values that its body is handed, the terms that it gives, and what the
+ * runtime may slice. */
+#include "generator/analysis/forms.h"
+#include "generator/analysis/subscripts.h"
+
+#include <string.h>
+
+/* The body loads any further ones itself. */
+enum { MOST_VALUES = 64 };
+
+static void require_room(body_uses *found, int access, int axis, int index) {
+    analysis *a = found->a;
+    loop_facts *loop = &a->loops[found->routine];
+    model_index *range = &a->routine_details[found->routine].ranges[index];
+    const int extent = a->buffers[loop->table[access].buffer].extents[axis];
+    const model_subscript facts =
+        judge_subscript(a, found->routine, index + 1, index_form(index), extent);
+    if (facts.never_below && facts.never_above)
+        return;
+    for (int k = 0; k < range->room_count; k++)
+        if (a->buffers[loop->table[range->rooms[k].access].buffer].extents[range->rooms[k].axis] ==
+            extent)
+            return;
+    *ARENA_APPEND(a->arena, range->rooms, range->room_count) = (model_room){access, axis};
+    loop->ranges[index].plain = false;
+}
+
+void require_rooms(body_uses *found, int access) {
+    const analysis *a = found->a;
+    const loop_facts *loop = &a->loops[found->routine];
+    const model_access *details = &loop->accesses[access];
+    for (int k = 0; k < a->index_count && details->has_name && hyc_is_sliced(details->named); k++)
+        require_room(found, access, k, k);
+    const int rank = a->buffers[loop->table[access].buffer].rank;
+    for (const model_use *use = found->uses; use < found->uses + found->count; use++)
+        for (int axis = 0; axis < rank && use->access == access && use->kind == USE_TERM; axis++)
+            if (use->subscripts[axis].axis.index >= 0)
+                require_room(found, access, axis, use->subscripts[axis].axis.index);
+}
+
+typedef struct element_list {
+    model_element *items;
+    int count;
+} element_list;
+
+static bool is_same_element(const model_element *x, const model_element *y) {
+    bool same = x->access == y->access;
+    for (int axis = 0; axis < HYC_MAX_RANK; axis++)
+        same = same && x->axes[axis].index == y->axes[axis].index &&
+               x->axes[axis].literal == y->axes[axis].literal;
+    return same;
+}
+
+static int intern_element(analysis *a, element_list *list, model_element element, int rank) {
+    for (int axis = 0; axis < rank; axis++)
+        if (element.axes[axis].index >= 0)
+            element.indices |= 1U << element.axes[axis].index;
+    for (int k = 0; k < list->count; k++)
+        if (is_same_element(&list->items[k], &element))
+            return k;
+    *ARENA_APPEND(a->arena, list->items, list->count) = element;
+    return list->count - 1;
+}
+
+/* Gives the element that a bare name stands for its place among the values or the terms. */
+static void list_named_element(body_uses *found, int access, element_list *values,
+                               element_list *terms) {
+    analysis *a = found->a;
+    const hyc_access table = a->loops[found->routine].table[access];
+    model_access *details = &a->loops[found->routine].accesses[access];
+    const int rank = a->buffers[table.buffer].rank;
+    if (!details->has_name ||
+        (details->named != HYC_SINGLE && (details->named != HYC_ELEMENT || table.mode != HYC_READ)))
+        return;
+    model_element element = {.access = access};
+    for (int axis = 0; axis < rank; axis++)
+        element.axes[axis].index = details->named == HYC_ELEMENT ? axis : -1;
+    details->number = intern_element(a, table.mode == HYC_READ ? values : terms, element, rank);
+}
+
+static void list_used_element(body_uses *found, model_use *use, element_list *values,
+                              element_list *terms) {
+    analysis *a = found->a;
+    const hyc_access table = a->loops[found->routine].table[use->access];
+    const int rank = a->buffers[table.buffer].rank;
+    model_element element = {.access = use->access};
+    bool is_value = table.mode == HYC_READ && values->count < MOST_VALUES;
+    for (int axis = 0; axis < rank; axis++) {
+        const model_subscript *subscript = &use->subscripts[axis];
+        element.axes[axis] = subscript->axis;
+        is_value =
+            is_value && subscript->direct && subscript->never_below && subscript->never_above;
+    }
+    if (is_value)
+        use->kind = USE_VALUE;
+    if (is_value || use->kind == USE_TERM)
+        use->number = intern_element(a, is_value ? values : terms, element, rank);
+}
+
+static bool is_first_index(const model_subscript *subscript) {
+    return subscript->direct && subscript->axis.index == 0;
+}
+
+static bool stays_in_row(const model_use *use, int rank, int index_count) {
+    (void)rank, (void)index_count;
+    return use->kind != USE_FOLD && is_first_index(&use->subscripts[0]);
+}
+
+static hyc_view view_in_nest(const body_uses *found, int access) {
+    const analysis *a = found->a;
+    const loop_facts *loop = &a->loops[found->routine];
+    const hyc_access table = loop->table[access];
+    const model_access *details = &loop->accesses[access];
+    if (details->whole || table.cleared)
+        return HYC_WHOLE;
+    if (is_single(a, table.buffer))
+        return HYC_SINGLE;
+    bool by_rows = loop->ranges[0].plain &&
+                   a->buffers[table.buffer].extents[0] == loop->uppers[0] &&
+                   all_uses(found, access, stays_in_row);
+    for (int k = 0; k < loop->element_count; k++)
+        by_rows = by_rows && (loop->elements[k]->number != access ||
+                              is_first_index(&loop->elements[k]->subscripts[0]));
+    return by_rows && (details->subscripted || !hyc_reduces(table.mode)) ? HYC_ROW : HYC_WHOLE;
+}
+
+/* Whether each element of the buffer belongs to one term, at one value of that term's indices. */
+static bool is_covered_by_terms(const body_uses *found, int access, element_list terms) {
+    const analysis *a = found->a;
+    const loop_facts *loop = &a->loops[found->routine];
+    const hyc_buffer *buffer = &a->buffers[loop->table[access].buffer];
+    const model_element *first = NULL;
+    int64_t count = 0;
+    for (const model_element *term = terms.items; term < terms.items + terms.count; term++) {
+        if (term->access != access)
+            continue;
+        first = first ? first : term;
+        count++;
+        for (int axis = 0; axis < buffer->rank; axis++)
+            if (term->axes[axis].index != first->axes[axis].index)
+                return false;
+    }
+    unsigned seen = 0;
+    for (int axis = 0; first && axis < buffer->rank; axis++) {
+        const int index = first->axes[axis].index;
+        const size_facts extent = a->size_facts[buffer->extents[axis]];
+        if (index >= 0 ? seen >> index & 1 || !loop->ranges[index].plain ||
+                             loop->uppers[index] != buffer->extents[axis]
+                       : !extent.known || extent.value < 1 || count % extent.value != 0)
+            return false;
+        if (index >= 0)
+            seen |= 1U << index;
+        else
+            count /= extent.value;
+    }
+    return count == 1;
+}
+
+static bool has_term(element_list terms, int access) {
+    for (int k = 0; k < terms.count; k++)
+        if (terms.items[k].access == access)
+            return true;
+    return false;
+}
+
+void form_nest(body_uses *found) {
+    analysis *a = found->a;
+    const loop_facts *loop = &a->loops[found->routine];
+    hyc_routine *routine = &a->routines[found->routine];
+    element_list values = {0}, terms = {0};
+    for (int k = 0; k < found->count; k++)
+        list_used_element(found, &found->uses[k], &values, &terms);
+    for (int k = 0; k < routine->access_count; k++)
+        list_named_element(found, k, &values, &terms);
+
+    model_nest *nest = ARENA_NEW(a->arena, model_nest, 1);
+    *nest = (model_nest){.index_count = a->index_count,
+                         .values = values.items,
+                         .terms = terms.items,
+                         .value_count = values.count,
+                         .term_count = terms.count};
+    memcpy(nest->ranges, loop->ranges, sizeof nest->ranges);
+    for (int k = 0; k < routine->access_count; k++) {
+        hyc_access *table = &loop->table[k];
+        table->view = view_in_nest(found, k);
+        if (has_term(terms, k)) {
+            table->stores =
+                is_covered_by_terms(found, k, terms) && !(table->keep && table->view == HYC_ROW);
+        } else if (hyc_writes(table->mode)) {
+            nest->stores = true;
+            nest->scatters |= hyc_reduces(table->mode) || loop->accesses[k].whole;
+        }
+    }
+    a->routine_details[found->routine].nest = nest;
+    routine->flags |= HYC_NEST;
+    routine->rank = loop->ranges[0].plain;
+    memset(routine->bounds + routine->rank, 0, (HYC_MAX_INDICES - routine->rank) * sizeof(int));
+}

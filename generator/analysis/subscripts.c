@@ -1,0 +1,228 @@
+/* Reads subscripts from tokens. One that is more than a sum of multiples of indices and sizes is
+ * left unread, which only costs a check. */
+#include "generator/analysis/subscripts.h"
+
+#include "generator/analysis/forms.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_FORM = 64 }; /* tokens */
+
+typedef struct reader {
+    analysis *a;
+    const code *code;
+    int place;
+    const char *names[LONGEST_FORM];
+    int name_count;
+} reader;
+
+static bool take(reader *r, const char *words) {
+    const bool found = code_has(r->code, r->place, words);
+    r->place += found;
+    return found;
+}
+
+/* A constant is left out: as a macro, it may be any text. */
+static form read_name(reader *r, c_token token) {
+    const symbol *named = find_in_scope(r->a, token.text, token.length);
+    if (!named || named->shadows || named->kind == SYMBOL_CONSTANT)
+        return (form){0};
+    r->names[r->name_count++] = named->name.text;
+    return named->kind == SYMBOL_INDEX ? index_form(named->index) : size_form(r->a, named->number);
+}
+
+static form read_sum(reader *r);
+
+static form read_factor(reader *r) {
+    if (take(r, "-"))
+        return combine_forms(HYC_SIZE_SUBTRACT, constant_form(0), read_factor(r));
+    if (take(r, "(")) {
+        const form inside = read_sum(r);
+        return take(r, ")") ? inside : (form){0};
+    }
+    const c_token token = code_token(r->code, r->place);
+    if (token.kind != C_IDENTIFIER && token.kind != C_NUMBER)
+        return (form){0};
+    r->place++;
+    if (token.kind == C_IDENTIFIER)
+        return read_name(r, token);
+    char *end;
+    const int64_t value = strtoll(token.text, &end, 0);
+    return end == token.text + token.length ? constant_form(value) : (form){0};
+}
+
+static form read_product(reader *r) {
+    form value = read_factor(r);
+    while (take(r, "* /")) {
+        const hyc_size_rule rule =
+            code_has(r->code, r->place - 1, "*") ? HYC_SIZE_MULTIPLY : HYC_SIZE_DIVIDE;
+        value = combine_forms(rule, value, read_factor(r));
+    }
+    return value;
+}
+
+static form read_sum(reader *r) {
+    form value = read_product(r);
+    while (take(r, "+ -")) {
+        const hyc_size_rule rule =
+            code_has(r->code, r->place - 1, "+") ? HYC_SIZE_ADD : HYC_SIZE_SUBTRACT;
+        value = combine_forms(rule, value, read_product(r));
+    }
+    return value;
+}
+
+static void add_name(analysis *a, model_use *use, const char *name) {
+    for (int k = 0; k < use->name_count; k++)
+        if (use->names[k] == name)
+            return;
+    *ARENA_APPEND(a->arena, use->names, use->name_count) = name;
+}
+
+static model_subscript read_subscript(body_uses *found, model_use *use, int open, int extent) {
+    analysis *a = found->a;
+    const int close = found->code->after[open] - 1;
+    reader r = {a, found->code, .place = open + 1};
+    form value = close - open <= LONGEST_FORM ? read_sum(&r) : (form){0};
+    value.known &= r.place == close;
+    model_subscript facts = judge_subscript(a, found->routine, a->index_count, value, extent);
+    if (!value.known)
+        return facts;
+    facts.form =
+        source_one_line(a->source, a->arena, code_span(a->source, found->code, open + 1, close));
+    for (int k = 0; k < r.name_count; k++) {
+        add_name(a, use, r.names[k]);
+        found->sees_round[use->access] |=
+            find_in_scope(a, r.names[k], strlen(r.names[k]))->kind == SYMBOL_ROUND;
+    }
+    return facts;
+}
+
+static int count_subscripts(const code *code, int place, int most) {
+    int count = 0;
+    for (int open = place + 1;
+         count < most && code_has(code, open, "[") && code_has(code, code->after[open] - 1, "]");
+         open = code->after[open])
+        count++;
+    return count;
+}
+
+/* Whether the name is a pointer, so that a subscript after it is C's own. */
+static bool names_pointer(const body_uses *found, int access) {
+    const analysis *a = found->a;
+    const hyc_access *table = &a->loops[found->routine].table[access];
+    const model_access *details = &a->loops[found->routine].accesses[access];
+    if (!details->has_name || details->edge != EDGE_FAIL || hyc_reduces(table->mode))
+        return false;
+    return strchr(a->buffer_details[table->buffer].type_name, '*') ||
+           (a->buffers[table->buffer].rank == 1 &&
+            (details->named == HYC_ROW || details->named == HYC_WHOLE));
+}
+
+static bool takes_address(const code *code, int place) {
+    while (code_has(code, place - 1, "("))
+        place--;
+    const bool after_cast = code_has(code, place - 2, ")") && code_has(code, place - 3, "*");
+    const bool after_operand =
+        code_token(code, place - 2).kind != C_PUNCTUATION || code_has(code, place - 2, ") ] ++ --");
+    return code_has(code, place - 1, "&") && (after_cast || !after_operand);
+}
+
+span use_span(const body_uses *found, const model_use *use) {
+    return source_token_span(found->a->source, found->code->tokens[use->token]);
+}
+
+bool read_use(body_uses *found, int place, int access) {
+    analysis *a = found->a;
+    const loop_facts *loop = &a->loops[found->routine];
+    const hyc_buffer *buffer = &a->buffers[loop->table[access].buffer];
+    model_access *details = &loop->accesses[access];
+    if (!loop->sound[access] || names_pointer(found, access) ||
+        count_subscripts(found->code, place, buffer->rank) < buffer->rank) {
+        if (!found->bare[access])
+            found->bare[access] = place + 1;
+        return false;
+    }
+    details->subscripted = true;
+    details->maybe_pointer = details->has_name && !buffer->type.bytes && details->edge == EDGE_FAIL;
+    if (loop->unsound)
+        return true;
+    model_use *use = ARENA_APPEND(a->arena, found->uses, found->count);
+    *use = (model_use){access, .token = place};
+    for (int axis = 0, open = place + 1; axis < buffer->rank;
+         axis++, open = found->code->after[open])
+        use->subscripts[axis] = read_subscript(found, use, open, buffer->extents[axis]);
+    if (loop->table[access].mode == HYC_READ && !details->whole && buffer->type.bytes &&
+        takes_address(found->code, place))
+        report_error(
+            a->sink, use_span(found, use),
+            "a read gives a value, with no address; copy it to a variable, or list '%s (r, whole)'",
+            buffer->name);
+    return true;
+}
+
+static bool has_same_tokens(const code *code, int first, int second, int count) {
+    for (int k = 0; k < count; k++) {
+        const c_token x = code_token(code, first + k), y = code_token(code, second + k);
+        if (x.length != y.length || memcmp(x.text, y.text, x.length) != 0)
+            return false;
+    }
+    return true;
+}
+
+static int end_of_value(const code *code, int place) {
+    while (place < code->count && !code_has(code, place, "; , ) ] }"))
+        place = code->after[place];
+    return place;
+}
+
+/* `= min(m[k], value)`, from the operator at `after`. */
+static bool read_extreme(body_uses *found, model_use *use, int after, const char *functions) {
+    const code *code = found->code;
+    const int length = after - use->token, again = after + 3;
+    if (!code_has(code, after, "=") || !code_has(code, after + 1, functions) ||
+        !code_has(code, after + 2, "(") || !has_same_tokens(code, use->token, again, length) ||
+        !code_has(code, again + length, ","))
+        return false;
+    use->value = again + length + 1;
+    use->value_end = end_of_value(code, use->value);
+    for (model_use *later = use + 1;
+         later < found->uses + found->count && later->token < use->value; later++)
+        if (later->token >= again)
+            later->access = NOT_FOUND;
+    return code_has(code, use->value_end, ")") && code_has(code, use->value_end + 1, ";");
+}
+
+void read_fold(body_uses *found, model_use *use) {
+    analysis *a = found->a;
+    const code *code = found->code;
+    const hyc_access access = a->loops[found->routine].table[use->access];
+    const hyc_buffer *buffer = &a->buffers[access.buffer];
+    int after = use->token + 1;
+    for (int axis = 0; axis < buffer->rank; axis++)
+        after = code->after[after];
+    bool sound = use->token == 0 || code_has(code, use->token - 1, "; { } ) : , else do");
+    use->kind = USE_FOLD;
+    if (access.mode == HYC_SUM) {
+        use->value = after + 1;
+        use->value_end = end_of_value(code, use->value);
+        sound &= code_has(code, after, use->value_end > use->value ? "+= -=" : "++ --");
+    } else {
+        sound &=
+            read_extreme(found, use, after, access.mode == HYC_MIN ? "min hyc_min" : "max hyc_max");
+    }
+    if (sound)
+        return;
+    report_error(a->sink, use_span(found, use),
+                 "here '%s' can only be folded into, by a statement '%s'", buffer->name,
+                 access.mode == HYC_SUM
+                     ? arena_printf(a->arena, "%s[...] += value;", buffer->name)
+                     : arena_printf(a->arena, "%s[...] = %s(%s[...], value);", buffer->name,
+                                    access.mode == HYC_MIN ? "min" : "max", buffer->name));
+    report_advice(a->sink,
+                  "an element of a reduction is a variable only if, in every use of the buffer, "
+                  "each subscript is an index alone or a literal within its extent");
+    for (int k = 0, reported = use->access; k < found->count; k++) /* one error is enough */
+        if (found->uses[k].access == reported)
+            found->uses[k].access = NOT_FOUND;
+}

@@ -1,0 +1,40 @@
+/* The subscripts of a body: finding and reading them, and deciding from them how it reaches each of
+ * its buffers. */
+#ifndef GENERATOR_ANALYSIS_SUBSCRIPTS_H
+#define GENERATOR_ANALYSIS_SUBSCRIPTS_H
+
+#include "generator/analysis/code.h"
+
+typedef struct body_uses {
+    analysis *a;
+    int routine;
+    const code *code;
+    model_use *uses;
+    int count;
+    int bare[HYC_MAX_ACCESSES];        /* one more than the first place of its name alone */
+    bool sees_round[HYC_MAX_ACCESSES]; /* in a subscript */
+} body_uses;
+
+/* subscripts.c. Notes a use of the buffer whose name is at `place`, with the locals that are in
+ * scope there, and says whether it has all its subscripts. */
+bool read_use(body_uses *found, int place, int access);
+
+/* Makes it a USE_FOLD, or reports that its statement cannot be one. The second use in
+ * `m[k] = min(m[k], v)` gets the access NOT_FOUND. */
+void read_fold(body_uses *found, model_use *use);
+
+span use_span(const body_uses *found, const model_use *use);
+
+/* footprints.c, after the last use. It completes the routine's model. */
+void settle_accesses(body_uses *found);
+
+/* nests.c: the parts of that for a nest. Rooms come first, as they decide which ranges are plain.
+ */
+void require_rooms(body_uses *found, int access);
+void form_nest(body_uses *found);
+
+/* Whether `test` holds of each use of an access. */
+typedef bool use_test(const model_use *use, int rank, int index_count);
+bool all_uses(const body_uses *found, int access, use_test *test);
+
+#endif

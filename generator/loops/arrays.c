@@ -1,0 +1,172 @@
+#include "generator/loops/arrays.h"
+
+#include "base/rules.h"
+#include "generator/loops/nests.h"
+#include "generator/loops/subscripts.h"
+
+#include <inttypes.h>
+
+#define TEXT(...) scope_format(writer->names, __VA_ARGS__)
+#define ADD_STATEMENT(body, list, ...) set_text(add_item(body, list), "statement", __VA_ARGS__)
+
+typedef struct array {
+    const loop_writer *writer;
+    scope *body;
+    const model_routine *source;
+    const model_access *details;
+    hyc_access access;
+    const hyc_buffer *buffer;
+    const char *name, *type;
+} array;
+
+/* The element of the index's own that has these subscripts along the free axes. */
+static const char *own_element(const array *self, const char **subscripts) {
+    const loop_writer *writer = self->writer;
+    for (int axis = 0; axis < self->buffer->rank; axis++)
+        if (self->details->index_of_axis[axis] >= 0)
+            subscripts[axis] = TEXT("hyc_index_%d", self->details->index_of_axis[axis]);
+    return TEXT("hyc_at_%s[%s]", self->name, offset_in(writer, self->access.buffer, subscripts));
+}
+
+static void declare_variable(const array *self) {
+    const char *subscripts[HYC_MAX_RANK], *element = own_element(self, subscripts);
+    ADD_STATEMENT(self->body, "prologue", "%s %s = %s;", self->type, self->name,
+                  self->access.mode == HYC_WRITE ? "HYC_ZERO" : element);
+    ADD_STATEMENT(self->body, "epilogue", "%s = %s;", element, self->name);
+}
+
+static void stage_cells(const array *self) {
+    const loop_writer *writer = self->writer;
+    const int64_t cells = self->details->staged_cells;
+    ADD_STATEMENT(self->body, "prologue", "%s hyc_staged_%s[%" PRId64 "] = HYC_ZERO;", self->type,
+                  self->name, cells);
+    for (int64_t cell = 0; cell < cells; cell++) {
+        const char *subscripts[HYC_MAX_RANK];
+        int64_t rest = cell;
+        for (int axis = self->buffer->rank - 1; axis >= 0; axis--) {
+            if (self->details->index_of_axis[axis] < 0) {
+                subscripts[axis] = TEXT("%" PRId64, rest % self->details->staged_extents[axis]);
+                rest /= self->details->staged_extents[axis];
+            }
+        }
+        ADD_STATEMENT(self->body, "epilogue", "%s = hyc_staged_%s[%" PRId64 "];",
+                      own_element(self, subscripts), self->name, cell);
+    }
+}
+
+static void clear_cells(const array *self) {
+    const loop_writer *writer = self->writer;
+    const char *subscripts[HYC_MAX_RANK];
+    int depth = 0;
+    for (int axis = 0; axis < self->buffer->rank; axis++) {
+        const char *at = subscripts[axis] = TEXT("hyc_axis_%d", axis);
+        if (self->details->index_of_axis[axis] < 0)
+            ADD_STATEMENT(self->body, "prologue", "%*sfor (int64_t %s = 0; %s < %s; %s++)",
+                          4 * depth++, "", at, at, size_value(writer, self->buffer->extents[axis]),
+                          at);
+    }
+    ADD_STATEMENT(self->body, "prologue", "%*sHYC_CLEAR_ROW(%s, &%s, 1)", 4 * depth, "", self->type,
+                  own_element(self, subscripts));
+}
+
+static void declare_name(const array *self) {
+    const loop_writer *writer = self->writer;
+    const hyc_view named = self->details->named;
+    const char *subscripts[HYC_MAX_RANK];
+    for (int axis = 0; axis < self->buffer->rank; axis++)
+        subscripts[axis] = hyc_is_sliced(named) && axis < self->source->index_count
+                               ? TEXT("hyc_index_%d", axis)
+                               : "0";
+    const char *offset = offset_in(writer, self->access.buffer, subscripts);
+    if (named == HYC_ROW || named == HYC_WHOLE)
+        ADD_STATEMENT(self->body, "prologue", "HYC_MAYBE_UNUSED %s%s *const %s = hyc_at_%s%s;",
+                      self->access.mode == HYC_READ ? "const " : "", self->type, self->name,
+                      self->name, named == HYC_ROW ? TEXT(" + %s", offset) : "");
+    else
+        ADD_STATEMENT(self->body, "prologue", "HYC_MAYBE_UNUSED const %s %s = %s;", self->type,
+                      self->name,
+                      self->source->nest ? TEXT("hyc_value_%d", self->details->number)
+                                         : TEXT("hyc_at_%s[%s]", self->name, offset));
+}
+
+void describe_array(const loop_writer *writer, scope *body, int routine, int access) {
+    const model *m = writer->model;
+    const hyc_access table = m->algorithm.routines[routine].accesses[access];
+    const hyc_buffer *buffer = &m->algorithm.buffers[table.buffer];
+    const array self = {
+        writer, body,   &m->routines[routine], &m->routines[routine].accesses[access],
+        table,  buffer, buffer->name,          m->buffers[table.buffer].type_name};
+    if (self.details->start == START_VARIABLE)
+        declare_variable(&self);
+    else if (self.details->has_name)
+        declare_name(&self);
+    if (self.details->start == START_STAGED)
+        stage_cells(&self);
+    else if (self.details->start == START_CLEARED)
+        clear_cells(&self);
+}
+
+static void describe_member(const loop_writer *writer, scope *body, int routine, int access) {
+    const hyc_access *table = &writer->model->algorithm.routines[routine].accesses[access];
+    const hyc_buffer *buffer = &writer->model->algorithm.buffers[table->buffer];
+    const bool reads = table->mode == HYC_READ;
+    scope *member = add_item(body, "arrays");
+    set_text(member, "name", "%s", buffer->name);
+    set_text(member, "type", "%s%s", reads ? "const " : "",
+             element_memory_type(writer, routine, &(model_element){.access = access}));
+    set_text(member, "operand", "hyc_run->operands[%d].%s", access, reads ? "from" : "to");
+    set_text(member, "skipped", "%s", table->view == HYC_ROW ? "hyc_run->first" : "");
+    for (int axis = 1; axis < buffer->rank && table->view == HYC_ROW; axis++)
+        append_text(member, "skipped", " * ", "hyc_run->sizes[%d]", buffer->extents[axis]);
+}
+
+static void describe_term(const loop_writer *writer, scope *body, int routine, int number) {
+    const model_routine *source = &writer->model->routines[routine];
+    const model_element *term = &source->nest->terms[number];
+    const char *type = element_type(writer, routine, term);
+    const char *variable = source->accesses[term->access].named == HYC_SINGLE
+                               ? element_name(writer, routine, term)
+                               : TEXT("hyc_own_%d", number);
+    append_text(body, "signature", ",\n        ", "%s *const hyc_term_%d", type, number);
+    ADD_STATEMENT(body, "prologue", "%s %s = HYC_FIRST_TERM(%s, %s);", type, variable,
+                  element_op(writer, routine, term), type);
+    ADD_STATEMENT(body, "epilogue", "*hyc_term_%d = %s;", number, variable);
+}
+
+static void describe_range(const loop_writer *writer, scope *body, int routine, int index) {
+    const model_index *range = &writer->model->routines[routine].ranges[index];
+    scope *item = add_item(body, "ranges");
+    set_text(item, "index", "%d", index);
+    set_text(item, "range", "%s", range->text);
+    set_text(item, "line", "%d", range->line);
+    set_text(item, "lower", "%s", write_bound(writer, routine, range->lower));
+    set_text(item, "upper", "%s", write_bound(writer, routine, range->upper));
+    set_list(item, "earlier");
+    for (int k = 0; k < index; k++)
+        set_text(add_item(item, "earlier"), "variable", "hyc_index_%d", k);
+    set_list(item, "rooms");
+    for (int k = 0; k < range->room_count; k++) {
+        const int buffer =
+            writer->model->algorithm.routines[routine].accesses[range->rooms[k].access].buffer;
+        scope *room = add_item(item, "rooms");
+        set_text(room, "which", "%s", name_subscript(writer, buffer, range->rooms[k].axis));
+        set_text(
+            room, "extent", "%s",
+            size_value(writer,
+                       writer->model->algorithm.buffers[buffer].extents[range->rooms[k].axis]));
+    }
+}
+
+void describe_nest(const loop_writer *writer, scope *body, int routine) {
+    const model_nest *nest = writer->model->routines[routine].nest;
+    set_list(body, "arrays");
+    for (int k = 0; k < writer->model->algorithm.routines[routine].access_count; k++)
+        describe_member(writer, body, routine, k);
+    for (int k = 0; k < nest->value_count; k++)
+        append_text(body, "signature", ",\n        ", "const %s hyc_value_%d",
+                    element_type(writer, routine, &nest->values[k]), k);
+    for (int k = 0; k < nest->term_count; k++)
+        describe_term(writer, body, routine, k);
+    for (int k = 0; k < nest->index_count; k++)
+        describe_range(writer, body, routine, k);
+}

@@ -1,0 +1,52 @@
+#include "generator/loops/nests.h"
+
+#include "generator/loops/subscripts.h"
+
+#include <inttypes.h>
+
+int nest_of_chain(const model *m, int chain) {
+    const int routine = m->chain_members[chain].routines[0];
+    return m->routines[routine].nest ? routine : -1;
+}
+
+static const hyc_access *access_of(const loop_writer *writer, int routine,
+                                   const model_element *element) {
+    return &writer->model->algorithm.routines[routine].accesses[element->access];
+}
+
+const char *element_offset(const loop_writer *writer, int routine, const model_element *element,
+                           const char *const *indices) {
+    const int buffer = access_of(writer, routine, element)->buffer;
+    const char *subscripts[HYC_MAX_RANK];
+    for (int axis = 0; axis < writer->model->algorithm.buffers[buffer].rank; axis++) {
+        const model_axis at = element->axes[axis];
+        subscripts[axis] =
+            at.index >= 0 ? indices[at.index] : scope_format(writer->names, "%" PRId64, at.literal);
+    }
+    return offset_in(writer, buffer, subscripts);
+}
+
+const char *element_name(const loop_writer *writer, int routine, const model_element *element) {
+    return writer->model->algorithm.buffers[access_of(writer, routine, element)->buffer].name;
+}
+
+const char *element_type(const loop_writer *writer, int routine, const model_element *element) {
+    return writer->model->buffers[access_of(writer, routine, element)->buffer].type_name;
+}
+
+const char *element_memory_type(const loop_writer *writer, int routine,
+                                const model_element *element) {
+    const hyc_access *access = access_of(writer, routine, element);
+    const hyc_type type = writer->model->algorithm.buffers[access->buffer].type;
+    const char *name = element_type(writer, routine, element);
+    if (access->mode != HYC_SUM || access->view != HYC_WHOLE)
+        return name;
+    return !type.bytes                 ? scope_format(writer->names, "HYC_CELL(SUM, %s)", name)
+           : type.kind == HYC_FLOATING ? "double"
+                                       : name;
+}
+
+const char *element_op(const loop_writer *writer, int routine, const model_element *element) {
+    const hyc_mode mode = access_of(writer, routine, element)->mode;
+    return mode == HYC_SUM ? "SUM" : mode == HYC_MIN ? "MIN" : "MAX";
+}

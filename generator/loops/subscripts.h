@@ -1,0 +1,27 @@
+/* Writes subscripts as C: offsets into flat arrays, with a check or an edge rule wherever the range
+ * is not proved. <hycuda/loops/subscript.h> has the macros. */
+#ifndef GENERATOR_LOOPS_SUBSCRIPTS_H
+#define GENERATOR_LOOPS_SUBSCRIPTS_H
+
+#include "generator/analysis/code.h"
+#include "generator/loops/describe.h"
+
+/* The row-major offset of the element with these subscripts, one for each extent. */
+const char *offset_in(const loop_writer *writer, int buffer, const char *const *subscripts);
+
+/* "subscript 2 of 'u'", as a string literal. */
+const char *name_subscript(const loop_writer *writer, int buffer, int axis);
+
+/* What becomes of one token of a body. Space and comments stay, and so do line numbers. */
+typedef struct token_edit {
+    const char *before;  /* or NULL */
+    const char *instead; /* NULL keeps the token */
+} token_edit;
+
+/* By token, and one more for the body's end. */
+const token_edit *rewrite_subscripts(loop_writer *writer, int routine, const code *body);
+
+/* An int64_t expression over `hyc_in`, `hyc_arrays` and hyc_index_K. */
+const char *write_bound(const loop_writer *writer, int routine, const model_bound *bound);
+
+#endif

@@ -1,0 +1,144 @@
+/* What the subscripts of bodies and bounds are rewritten to: checks, edge rules and folds. */
+#ifndef HYCUDA_LOOPS_SUBSCRIPT_H
+#define HYCUDA_LOOPS_SUBSCRIPT_H
+
+#include <hycuda/algorithm.h>
+#include <hycuda/kit/assertion.h>
+
+/* The generator proves subscripts from their tokens, and cannot see a local that a macro declares.
+ * So the indices and sizes have an alignment that no other int64_t has, and each use of what was
+ * proved asks for it. HYC_UNHIDDEN is 0. */
+#define HYC_MARKED __attribute__((unused, aligned(16)))
+#define HYC_IS_MARKED(name) (__extension__ __alignof__(name) == 16 && sizeof(name) == 8)
+#define HYC_HIDDEN_MESSAGE "a macro hides an index or size that this subscript uses; rename one"
+#ifdef __cplusplus
+template <bool IsMarked>
+struct hyc_unhidden {
+    static_assert(IsMarked, HYC_HIDDEN_MESSAGE);
+    static constexpr int zero = 0;
+};
+#define HYC_UNHIDDEN(marked) hyc_unhidden<(marked)>::zero
+#define HYC_VARIABLE(marked, variable) ((void)HYC_UNHIDDEN(marked), variable)
+#else
+#define HYC_UNHIDDEN(marked)                                                                       \
+    (0 * (int)sizeof(struct {                                                                      \
+         _Static_assert(marked, HYC_HIDDEN_MESSAGE);                                               \
+         char unused;                                                                              \
+     }))
+#define HYC_VARIABLE(marked, variable) _Generic(HYC_UNHIDDEN(marked), default : variable)
+#endif
+
+/* Whether `x[k]` could be C's own subscript for an x of this type: a pointer or a vector. */
+#define HYC_TAKES_SUBSCRIPT(T)                                                                     \
+    (__builtin_classify_type(*(T *)0) == 5 || (unsigned)__builtin_classify_type(*(T *)0) > 13)
+
+/* Like a false assertion, but it also leaves the body or the bound: to go on with a made-up value
+ * could divide by zero, or loop for ever. The host evaluates a kernel's bounds only to size its
+ * grid, so it leaves the report to the kernel. */
+#if defined(__CUDACC__) && !HYC_ON_DEVICE && HYC_SAFETY == HYC_SAFETY_FAIL
+#define HYC_REPORT_CHECK(...) __COUNTER__
+#elif defined(__CUDACC__) && !HYC_ON_DEVICE
+#define HYC_REPORT_CHECK(...) 0
+#else
+#define HYC_REPORT_CHECK(...) HYC_ON_FALSE(HYC_SAFETY, __VA_ARGS__)
+#endif
+#define HYC_REQUIRE(condition, ...)                                                                \
+    if (HYC_SAFETY != HYC_SAFETY_OFF && __builtin_expect(!(condition), 0)) {                       \
+        (void)HYC_REPORT_CHECK(__VA_ARGS__);                                                       \
+        goto hyc_done;                                                                             \
+    }
+
+/* The `|` refuses what is not an integer, as C's own subscripts do. */
+#define HYC_INTEGER(...) ((int64_t)((__VA_ARGS__) | 0))
+#define HYC_IS_WITHIN(subscript, extent) ((uint64_t)(subscript) < (uint64_t)(extent))
+
+/* `which` is a literal, such as "subscript 2 of 'u'". */
+#define HYC_CHECKED(which, extent, ...)                                                            \
+    __extension__({                                                                                \
+        const int64_t hyc_subscript = HYC_INTEGER(__VA_ARGS__);                                    \
+        HYC_REQUIRE(HYC_IS_WITHIN(hyc_subscript, extent), "out of range",                          \
+                    which " is %lld, and its extent is %lld", (long long)hyc_subscript,            \
+                    (long long)(extent))                                                           \
+        hyc_subscript;                                                                             \
+    })
+
+/* A statement: unless the range is empty, all of it is within the extent. */
+#define HYC_CHECK_ROOM(which, extent, lower, upper)                                                \
+    HYC_REQUIRE((lower) >= (upper) || ((lower) >= 0 && (upper) <= (extent)), "out of range",       \
+                which " is %lld, and its extent is %lld",                                          \
+                (long long)((lower) < 0 ? (lower) : (upper)-1), (long long)(extent))
+
+/* For the parts of bounds that may have no value. */
+#define HYC_OPERAND(is_valid, problem, value)                                                      \
+    __extension__({                                                                                \
+        const int64_t hyc_operand_value = (value);                                                 \
+        HYC_REQUIRE(is_valid, "bad bound", "%s", problem)                                          \
+        hyc_operand_value;                                                                         \
+    })
+#define HYC_DIVISOR(value) HYC_OPERAND(hyc_operand_value != 0, "it divides by zero", value)
+#define HYC_SHIFT(value)                                                                           \
+    HYC_OPERAND(HYC_IS_WITHIN(hyc_operand_value, 63), "it shifts by less than 0 or more than 62",  \
+                value)
+#define HYC_VARYING(value)                                                                         \
+    HYC_OPERAND(hyc_operand_value != HYC_NO_VALUE,                                                 \
+                "in this round it overflows, divides by zero or shifts too far", value)
+
+typedef struct hyc_range {
+    int64_t lower, upper;
+} hyc_range;
+
+#define HYC_INLINE __attribute__((unused, always_inline)) static inline HYC_CALLABLE
+
+HYC_INLINE int64_t hyc_lesser(int64_t x, int64_t y) {
+    return x < y ? x : y;
+}
+
+HYC_INLINE int64_t hyc_greater(int64_t x, int64_t y) {
+    return x > y ? x : y;
+}
+
+/* Where a subscript may be, as far as the generator knows: below 0, past the end, and either by
+ * more than one step. The edge rules get this as a constant, and leave out the other cases. For an
+ * empty extent they give any value, which a check then refuses. */
+enum { HYC_BELOW = 1, HYC_ABOVE = 2, HYC_FAR = 4 };
+
+HYC_INLINE int64_t hyc_clamp_edge(int reach, int64_t extent, int64_t subscript) {
+    subscript = reach & HYC_ABOVE ? hyc_lesser(subscript, extent - 1) : subscript;
+    return reach & HYC_BELOW ? hyc_greater(subscript, 0) : subscript;
+}
+
+/* These two divide only for a subscript that is a whole extent away. */
+HYC_INLINE int64_t hyc_wrap_edge(int reach, int64_t extent, int64_t subscript) {
+    int64_t at = reach & HYC_BELOW && subscript < 0 ? subscript + extent : subscript;
+    at = reach & HYC_ABOVE && subscript >= extent ? subscript - extent : at;
+    if (reach & HYC_FAR && __builtin_expect(!HYC_IS_WITHIN(at, extent) && extent > 0, 0)) {
+        at %= extent;
+        at += at < 0 ? extent : 0;
+    }
+    return at;
+}
+
+HYC_INLINE int64_t hyc_mirror_edge(int reach, int64_t extent, int64_t subscript) {
+    const uint64_t last = extent - 1, period = 2 * last;
+    uint64_t at =
+        reach & HYC_BELOW && subscript < 0 ? 0 - (uint64_t)subscript : (uint64_t)subscript;
+    if (reach & HYC_FAR && __builtin_expect(at > period && extent > 1, 0))
+        at %= period;
+    return extent == 1 ? 0 : (int64_t)(at > last ? period - at : at);
+}
+
+/* The address of element 0, for an operand that points `count` elements further on. */
+#define HYC_MOVED_BACK(T, operand, count)                                                          \
+    ((T *)((uintptr_t)(operand) - (uintptr_t)(count) * sizeof(T)))
+
+/* A sum's term starts at minus zero, the one value whose addition a compiler may leave out. */
+#define HYC_FIRST_TERM(op, T) HYC_FIRST_TERM_##op(T)
+#define HYC_FIRST_TERM_SUM(T) ((T) - (T)0)
+#define HYC_FIRST_TERM_MIN(T) HYC_IDENTITY(MIN, T)
+#define HYC_FIRST_TERM_MAX(T) HYC_IDENTITY(MAX, T)
+
+/* hyc_fold at an offset that is known to be in range. */
+#define HYC_FOLD_AT(buffer, offset, value)                                                         \
+    HYC_FOLD(hyc_mode_##buffer, &hyc_at_##buffer[offset], value)
+
+#endif
