@@ -1,5 +1,266 @@
+/* The CPU's function for a nest. */
+#include "generator/loops/nest_method.h"
 #include "generator/loops/nests.h"
 
+/* Where the runtime may cut a range. A share must fill vectors, and be worth packing panels for. */
+enum { INNER_GRAIN = 256, TILE_GRAIN = 48 };
+
+static const char *const index_names[HYC_MAX_INDICES] = {"hyc_i0", "hyc_i1", "hyc_i2", "hyc_i3"};
+
+typedef struct nest_writer {
+    const loop_writer *loops;
+    const model *model;
+    int routine;
+    const hyc_routine *table;
+    const model_nest *nest;
+    nest_method method;
+    scope *names;
+    scope *at_level[HYC_MAX_INDICES]; /* each loop's names */
+} nest_writer;
+
+static bool has_index(const model_element *element, int index) {
+    return element->indices >> index & 1;
+}
+
+/* The index of the loop that has so many others inside it. */
+static int from_inside(const nest_writer *w, int count) {
+    return w->method.order[w->method.depth - 1 - count];
+}
+
+static const char *bounds_of(const nest_writer *w, int index, bool fixed) {
+    const char *earlier = "";
+    for (int k = 0; k < index; k++)
+        earlier = scope_format(w->names, "%s, %s", earlier, fixed ? "0" : index_names[k]);
+    return scope_format(w->names, "hyc_nest_range_of(hyc_range_%s_%d(hyc_in, hyc_arrays%s))",
+                        w->table->name, index, earlier);
+}
+
+static const char *fixed_bounds_of(const nest_writer *w, int index) {
+    if (w->nest->index_count == 0)
+        return "(hyc_nest_range){0, 1}";
+    if (!w->nest->ranges[index].plain)
+        return bounds_of(w, index, true);
+    if (index == 0)
+        return "(hyc_nest_range){hyc_run->first, hyc_run->first + hyc_run->count}";
+    return scope_format(w->names, "(hyc_nest_range){0, %s}",
+                        size_value(w->loops, w->nest->ranges[index].upper));
+}
+
+static void describe_index(nest_writer *w, int index) {
+    int level = 0;
+    while (w->method.order[level] != index)
+        level++;
+    const int inside = w->method.depth - 1 - level;
+    const bool fixed = w->method.fixed >> index & 1;
+    const int grain = inside == 0 ? INNER_GRAIN : w->method.tiled && inside < 3 ? TILE_GRAIN : 1;
+    scope *item = w->at_level[level] = add_item(w->names, "indices");
+    set_text(item, "index", "%d", index);
+    set_text(item, "level", "%d", level);
+    set_text(item, "grain", "%d", fixed ? grain : 0);
+    set_flag(item, "fixed", fixed);
+    set_flag(item, "plain", w->nest->ranges[index].plain);
+    set_flag(item, "may_be_skipped", index > 0 && !w->nest->ranges[index].plain);
+    set_text(item, "fixed_bounds", "%s", fixed_bounds_of(w, index));
+    set_text(item, "bounds", "%s", bounds_of(w, index, false));
+    set_flag(item, "innermost", inside == 0);
+    set_text(item, "margin", "%*s", 4 * (level + 1), "");
+    set_list(item, "totals");
+}
+
+static scope *add_element(const nest_writer *w, scope *parent, const char *list,
+                          const model_element *element) {
+    scope *item = add_item(parent, list);
+    set_text(item, "name", "%s", element_name(w->loops, w->routine, element));
+    set_text(item, "type", "%s", element_type(w->loops, w->routine, element));
+    set_text(item, "offset", "%s", element_offset(w->loops, w->routine, element, index_names));
+    return item;
+}
+
+static const char *list_for_value(const nest_writer *w, const model_element *value) {
+    if (!w->method.tiled)
+        return has_index(value, from_inside(w, 0)) ? "inner_values" : "outer_values";
+    if (has_index(value, from_inside(w, 2)))
+        return "row_values";
+    return has_index(value, from_inside(w, 1)) ? "column_values" : "outer_values";
+}
+
+/* What a term and the result that it goes into have in common. */
+static scope *add_reduction(const nest_writer *w, scope *parent, const char *list,
+                            const model_element *term) {
+    const hyc_access *access = &w->table->accesses[term->access];
+    const bool stores = access->stores || access->view == HYC_SINGLE;
+    scope *item = add_element(w, parent, list, term);
+    set_text(item, "id", "%s_%d", w->table->name, term->access);
+    set_text(item, "op", "%s", element_op(w->loops, w->routine, term));
+    set_flag(item, "revisited", revisits_cells(&w->method, w->table, term->access));
+    set_flag(item, "stores", stores);
+    set_text(item, "settle", "%s", stores ? "HYC_STORE_TOTAL" : "HYC_FOLD_TOTAL");
+    return item;
+}
+
+static scope *add_term(const nest_writer *w, scope *parent, const char *list, int number) {
+    const model_element *term = &w->nest->terms[number];
+    scope *item = add_reduction(w, parent, list, term);
+    set_text(item, "number", "%d", number);
+    set_flag(item, "varies", has_index(term, from_inside(w, 0)));
+    return item;
+}
+
+/* One call of the body, with its values and terms. */
+static void describe_point(const nest_writer *w, scope *point) {
+    static const char *const lists[] = {"inner_values", "outer_values", "row_values",
+                                        "column_values", "terms"};
+    for (size_t k = 0; k < sizeof lists / sizeof *lists; k++)
+        set_list(point, lists[k]);
+    set_text(point, "arguments", "%s", "");
+    for (int index = 0; index < w->nest->index_count; index++)
+        append_text(point, "arguments", "", ", %s", index_names[index]);
+    for (int k = 0; k < w->nest->value_count; k++) {
+        const model_element *value = &w->nest->values[k];
+        scope *item = add_element(w, point, list_for_value(w, value), value);
+        set_text(item, "number", "%d", k);
+        set_flag(item, "along_reduced",
+                 fastest_index(w->model, w->routine, value) == from_inside(w, 0));
+        append_text(point, "arguments", "", ", hyc_value_%d", k);
+    }
+    for (int k = 0; k < w->nest->term_count; k++) {
+        add_term(w, point, "terms", k);
+        append_text(point, "arguments", "", ", &hyc_term_%d", k);
+    }
+}
+
+static void describe_result(nest_writer *w, const model_element *term, int number) {
+    const hyc_access *access = &w->table->accesses[term->access];
+    const hyc_buffer *buffer = &w->model->algorithm.buffers[access->buffer];
+    const bool rows = access->view == HYC_ROW;
+    scope *item = add_reduction(w, w->names, "results", term);
+    set_text(item, "result", "%d", number);
+    set_text(item, "operand", "%d", term->access);
+    set_text(item, "memory_type", "%s", element_memory_type(w->loops, w->routine, term));
+    set_text(item, "owners", "0x%x", owners_of_cells(w->model, w->routine, term->access));
+    set_text(item, "first_cell", "%s", rows ? "hyc_run->first" : "0");
+    set_text(item, "cells", "%s", rows ? "hyc_run->count" : "");
+    for (int axis = rows; axis < buffer->rank; axis++) {
+        append_text(item, "cells", " * ", "hyc_run->sizes[%d]", buffer->extents[axis]);
+        if (rows)
+            append_text(item, "first_cell", " * ", "hyc_run->sizes[%d]", buffer->extents[axis]);
+    }
+}
+
+static void describe_results(nest_writer *w) {
+    bool seen[HYC_MAX_ACCESSES] = {0};
+    set_list(w->names, "results");
+    for (int k = 0, count = 0; k < w->nest->term_count; k++) {
+        const model_element *term = &w->nest->terms[k];
+        if (!seen[term->access])
+            describe_result(w, term, count++);
+        seen[term->access] = true;
+    }
+}
+
+/* A body with checks is not vectorised, but a few lanes still let its additions overlap. */
+static void describe_lanes(const nest_writer *w, scope *loop) {
+    scope *item = add_item(loop, "in_lanes");
+    if (w->method.simd)
+        set_text(item, "lanes", "hyc_asserts_%s ? 4 : 16", w->table->name);
+    else
+        set_text(item, "lanes", "4");
+    set_flag(item, "simd", w->method.simd);
+    set_text(item, "indent", "%*s", 4 * (w->method.depth + 4), "");
+    describe_point(w, item);
+    for (int k = 0; k < w->nest->term_count; k++)
+        if (!has_index(&w->nest->terms[k], from_inside(w, 0)))
+            add_term(w, item, "totals", k);
+}
+
+/* A term has a total inside the last loop that it depends on, unless that is the innermost. If
+ * there is any total, the innermost loop runs in lanes while it can, and then point by point. */
+static void describe_loops(const nest_writer *w) {
+    const int depth = w->method.depth;
+    for (int level = 0; level < depth; level++) {
+        add_view(w->names, "loops", w->at_level[level]);
+        add_view(w->names, "loop_ends", w->at_level[depth - 1 - level]);
+    }
+    bool reduces = false;
+    for (int k = 0; k < w->nest->term_count; k++) {
+        const int around = loops_around(&w->method, &w->nest->terms[k]);
+        if (around < depth) {
+            add_term(w, w->at_level[around], "totals", k);
+            reduces = true;
+        }
+    }
+    scope *inner = w->at_level[depth - 1];
+    describe_point(w, inner);
+    set_list(inner, "in_lanes");
+    const bool in_lanes = reduces && w->nest->index_count > 0 && !(w->table->flags & HYC_HEAVY);
+    const bool in_stretches = !in_lanes && !w->nest->ranges[from_inside(w, 0)].plain;
+    if (in_lanes)
+        describe_lanes(w, inner);
+    scope *item = add_item(inner, "one_by_one");
+    set_flag(item, "lanes", false);
+    set_flag(item, "simd", w->method.simd && !reduces);
+    set_text(item, "indent", "%*s", 4 * (depth + 2 + in_stretches), "");
+    set_flag(item, "in_stretches", in_stretches);
+    describe_point(w, item);
+}
+
+/* A tile's totals take twelve vector registers, or fewer where comparisons need some. */
+static void describe_tiles(nest_writer *w) {
+    const model_element *term = &w->nest->terms[0];
+    const bool sums = w->table->accesses[term->access].mode == HYC_SUM;
+    describe_point(w, w->names);
+    set_text(w->names, "reduced", "%d", from_inside(w, 0));
+    set_text(w->names, "column", "%d", from_inside(w, 1));
+    set_text(w->names, "row", "%d", from_inside(w, 2));
+    if (w->method.depth == HYC_MAX_INDICES)
+        set_text(w->names, "batch", "%d", from_inside(w, 3));
+    else
+        set_flag(w->names, "batch", false);
+    set_text(w->names, "tile_rows", "%d", (sums ? 6 : 4) / w->nest->term_count);
+    set_text(w->names, "tile_op", "%s", element_op(w->loops, w->routine, term));
+    set_text(w->names, "tile_type", "%s", element_type(w->loops, w->routine, term));
+}
+
+static void add_version(nest_writer *w, const char *version, const char *features, int bytes) {
+    scope *item = add_item(w->names, "versions");
+    set_text(item, "version", "%s", version);
+    set_text(item, "features", "%s", features);
+    set_text(item, "vector_bytes", "%d", bytes);
+}
+
+/* In the units of hyc_nest_job.work. */
+static const char *work_of_point(const nest_writer *w) {
+    if (w->table->flags & HYC_HEAVY)
+        return "32";
+    return w->method.tiled ? "0.25" : w->method.simd ? "1" : "2";
+}
+
 char *write_cpu_nest(loop_writer *writer, int chain) {
-    return scope_format(writer->names, "#error no code for the nest of chain %d", chain);
+    const model *m = writer->model;
+    const int routine = nest_of_chain(m, chain);
+    nest_writer w = {
+        .loops = writer,
+        .model = m,
+        .routine = routine,
+        .table = &m->algorithm.routines[routine],
+        .nest = m->routines[routine].nest,
+        .method = choose_nest_method(m, routine),
+        .names = scope_inside(writer->names),
+    };
+    set_text(w.names, "routine", "%s", w.table->name);
+    set_text(w.names, "point_work", "%s", work_of_point(&w));
+    set_flag(w.names, "uneven", w.method.fixed != (1U << w.method.depth) - 1);
+    set_flag(w.names, "tiled", w.method.tiled);
+    set_text(w.names, "vector_bytes", "HYC_VECTOR_BYTES");
+    add_version(&w, "avx512", w.method.tiled ? "AVX512_TILES" : "AVX512", 64);
+    add_version(&w, "avx2", "AVX2", 32);
+
+    for (int index = 0; index < w.method.depth; index++)
+        describe_index(&w, index);
+    describe_results(&w);
+    if (w.method.tiled)
+        describe_tiles(&w);
+    else
+        describe_loops(&w);
+    return fill_skeleton(w.names, "nests/nest.c.in");
 }

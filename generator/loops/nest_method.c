@@ -1,0 +1,201 @@
+#include "generator/loops/nest_method.h"
+
+#include "generator/loops/describe.h"
+
+enum { SHORT_RANGE = 8, MOST_TILED_TERMS = 3 };
+
+static int rank_of(const model *m, int routine, int access) {
+    return m->algorithm.buffers[m->algorithm.routines[routine].accesses[access].buffer].rank;
+}
+
+static bool has_index(const model_element *element, int index) {
+    return element->indices >> index & 1;
+}
+
+int fastest_index(const model *m, int routine, const model_element *element) {
+    for (int axis = rank_of(m, routine, element->access) - 1; element->indices && axis >= 0; axis--)
+        if (element->axes[axis].index >= 0)
+            return element->axes[axis].index;
+    return -1;
+}
+
+int loops_around(const nest_method *method, const model_element *element) {
+    int count = method->depth;
+    while (count > 0 && !has_index(element, method->order[count - 1]))
+        count--;
+    return count;
+}
+
+/* Axes past the buffer's rank are alike in both. */
+static bool may_meet(const model_element *a, const model_element *b) {
+    for (int axis = 0; axis < HYC_MAX_RANK; axis++)
+        if (a->axes[axis].index < 0 && b->axes[axis].index < 0 &&
+            a->axes[axis].literal != b->axes[axis].literal)
+            return false;
+    return a->access == b->access;
+}
+
+unsigned owners_of_cells(const model *m, int routine, int access) {
+    const model_nest *nest = m->routines[routine].nest;
+    unsigned owners = 0;
+    for (int axis = 0; axis < rank_of(m, routine, access); axis++) {
+        unsigned common = ~0U;
+        for (const model_element *term = nest->terms; term < nest->terms + nest->term_count; term++)
+            if (term->access == access)
+                common &=
+                    term->axes[axis].index < 0 ? 0 : term->indices & 1U << term->axes[axis].index;
+        owners |= common;
+    }
+    return owners;
+}
+
+static bool comes_once(const nest_method *method, const hyc_access *access,
+                       const model_element *term) {
+    for (int level = 0; level < loops_around(method, term); level++) {
+        const int index = method->order[level];
+        if (!has_index(term, index) || (access->stores && !method->nest->ranges[index].plain))
+            return false;
+    }
+    return true;
+}
+
+bool revisits_cells(const nest_method *method, const hyc_routine *routine, int access) {
+    const model_nest *nest = method->nest;
+    const model_element *first = NULL;
+    for (const model_element *term = nest->terms; term < nest->terms + nest->term_count; term++) {
+        if (term->access != access)
+            continue;
+        if (!comes_once(method, &routine->accesses[access], term))
+            return true;
+        /* Terms that differ only in literals have the same owners, and may be told apart. */
+        first = first ? first : term;
+        for (int axis = 0; axis < HYC_MAX_RANK; axis++)
+            if (term->axes[axis].index != first->axes[axis].index)
+                return true;
+        for (const model_element *earlier = first; earlier < term; earlier++)
+            if (may_meet(earlier, term))
+                return true;
+    }
+    return false;
+}
+
+/* A range that is not plain has checks, so it waits for any range before it that is not fixed. */
+static unsigned find_fixed_ranges(const model_nest *nest) {
+    unsigned fixed = 1;
+    for (int k = 1; k < nest->index_count; k++)
+        if (nest->ranges[k].plain || (!nest->ranges[k].indices && fixed == (1U << k) - 1))
+            fixed |= 1U << k;
+    return fixed;
+}
+
+static bool is_short(const model *m, const model_range *range) {
+    return range->plain && m->algorithm.sizes[range->upper].rule == HYC_SIZE_CONSTANT &&
+           !m->sizes[range->upper].from_header &&
+           m->algorithm.sizes[range->upper].value < SHORT_RANGE;
+}
+
+/* Large elements weigh most, since small ones stay in the cache. */
+static int cost_of_strides(const model *m, int routine, const model_element *elements, int count,
+                           int inner) {
+    int cost = 0;
+    for (const model_element *element = elements; element < elements + count; element++)
+        if (has_index(element, inner) && fastest_index(m, routine, element) != inner)
+            cost += 4 * __builtin_popcount(element->indices);
+    return cost;
+}
+
+static int cost_of_order(const model *m, int routine, const nest_method *method) {
+    const model_nest *nest = method->nest;
+    const int inner = method->order[method->depth - 1];
+    int cost = cost_of_strides(m, routine, nest->values, nest->value_count, inner) +
+               cost_of_strides(m, routine, nest->terms, nest->term_count, inner);
+    if (is_short(m, &nest->ranges[inner]))
+        cost += 64;
+    for (int k = 0; k < nest->term_count; k++)
+        cost += revisits_cells(method, &m->algorithm.routines[routine], nest->terms[k].access);
+    return cost;
+}
+
+/* Tries every order of the loops from `level` on. Of equally good ones, the first is the spec's. */
+static void find_best_order(const model *m, int routine, nest_method trial, int level,
+                            unsigned placed, nest_method *best) {
+    if (level == trial.depth && cost_of_order(m, routine, &trial) < cost_of_order(m, routine, best))
+        *best = trial;
+    for (int index = 0; index < trial.depth; index++)
+        if (!(placed >> index & 1)) {
+            trial.order[level] = index;
+            find_best_order(m, routine, trial, level + 1, placed | 1U << index, best);
+        }
+}
+
+/* Tiles pay if there are values of each of the two indices, and none of both. */
+static bool shares_values(const model_nest *nest, int row, int column, int reduced) {
+    bool of_rows = false, of_columns = false;
+    for (const model_element *value = nest->values; value < nest->values + nest->value_count;
+         value++) {
+        if (has_index(value, row) && has_index(value, column))
+            return false;
+        of_rows |= has_index(value, row) && has_index(value, reduced);
+        of_columns |= has_index(value, column) && has_index(value, reduced);
+    }
+    return of_rows && of_columns;
+}
+
+static bool choose_tiles(const model *m, int routine, nest_method *method) {
+    const model_nest *nest = method->nest;
+    if (!method->simd || nest->term_count == 0 || nest->term_count > MOST_TILED_TERMS)
+        return false;
+    const unsigned kept = nest->terms[0].indices, left_out = method->fixed & ~kept;
+    for (int k = 0; k < nest->term_count; k++)
+        if (nest->terms[k].indices != kept)
+            return false;
+    if (__builtin_popcount(left_out) != 1 || method->depth < 3)
+        return false;
+    const int reduced = __builtin_ctz(left_out), column = fastest_index(m, routine, nest->terms);
+    for (int row = method->depth - 1; row >= 0; row--) {
+        if (row == column || row == reduced || !shares_values(nest, row, column, reduced))
+            continue;
+        if (method->depth == HYC_MAX_INDICES)
+            method->order[0] = __builtin_ctz(kept & ~(1U << row | 1U << column));
+        method->order[method->depth - 3] = row;
+        method->order[method->depth - 2] = column;
+        method->order[method->depth - 1] = reduced;
+        return true;
+    }
+    return false;
+}
+
+/* Two terms that both move with the innermost index could meet in neighbouring lanes. */
+static bool lanes_may_meet(const nest_method *method) {
+    const model_nest *nest = method->nest;
+    const int inner = method->order[method->depth - 1];
+    for (const model_element *a = nest->terms; a < nest->terms + nest->term_count; a++)
+        for (const model_element *b = nest->terms; b < a; b++)
+            if (has_index(a, inner) && has_index(b, inner) && may_meet(a, b))
+                return true;
+    return false;
+}
+
+nest_method choose_nest_method(const model *m, int routine) {
+    const model_nest *nest = m->routines[routine].nest;
+    const hyc_routine *table = &m->algorithm.routines[routine];
+    nest_method method = {
+        .nest = nest,
+        .depth = nest->index_count > 0 ? nest->index_count : 1,
+        .order = {0, 1, 2, 3},
+        .fixed = find_fixed_ranges(nest),
+        .simd = !nest->scatters && !(table->flags & HYC_HEAVY) &&
+                is_plain_code(m, table, m->routines[routine].body.text) &&
+                has_plain_subscripts(m, routine),
+    };
+    /* What the body stores is not among the elements, so the spec's order is the best guess. */
+    if (method.fixed == (1U << method.depth) - 1 && !nest->stores) {
+        method.tiled = choose_tiles(m, routine, &method);
+        if (!method.tiled)
+            find_best_order(m, routine, method, 0, 0, &method);
+    }
+    method.simd &= !lanes_may_meet(&method);
+    if (!(method.fixed >> method.order[method.depth - 1] & 1)) /* sparse rows are mostly short */
+        method.simd &= !nest->ranges[method.order[method.depth - 1]].reads;
+    return method;
+}

@@ -1,0 +1,31 @@
+/* How the CPU runs a nest: the order of its loops, or else tiles, and how terms reach their cells.
+ */
+#ifndef GENERATOR_LOOPS_NEST_METHOD_H
+#define GENERATOR_LOOPS_NEST_METHOD_H
+
+#include "generator/model.h"
+
+typedef struct nest_method {
+    const model_nest *nest;
+    int depth;                  /* a nest without indices has one loop of one round */
+    int order[HYC_MAX_INDICES]; /* the loops' indices, outermost first */
+    unsigned fixed;             /* bit k: index k's range is known before the loops start */
+    bool simd;                  /* the innermost loop may be marked `omp simd` */
+    bool tiled;                 /* the order is then [batch,] row, column, reduced */
+} nest_method;
+
+nest_method choose_nest_method(const model *m, int routine);
+
+/* How many of the loops must have begun for this element to be known. */
+int loops_around(const nest_method *method, const model_element *element);
+
+/* Whether the loops may come to a cell of this access more than once. */
+bool revisits_cells(const nest_method *method, const hyc_routine *routine, int access);
+
+/* Bit k: points that differ in index k reduce into different cells of this access. */
+unsigned owners_of_cells(const model *m, int routine, int access);
+
+/* The index of the element's last subscript that has one, or -1. */
+int fastest_index(const model *m, int routine, const model_element *element);
+
+#endif

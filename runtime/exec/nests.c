@@ -1,0 +1,181 @@
+/* Shares a nest among the CPU's threads. */
+#include "base/error.h"
+
+#include <hycuda/nests/share.h>
+#include <math.h>
+
+enum {
+    LEAST_WORK = 16384, /* that pays for another thread */
+    CELL_WORK = 4,      /* of clearing and merging one private total */
+    MOST_TURNS = 64,    /* shares of an uneven nest for each thread */
+    MOST_PRIVATE_CELLS = 1 << 25,
+    PADDING = 256 /* bytes, so that threads share no cache line */
+};
+
+typedef struct split {
+    int index, tasks;
+    int turns; /* shares for each task */
+    double cost;
+} split;
+
+/* Where a result's totals lie in the scratch memory. */
+typedef struct totals {
+    size_t start, stride;
+    int copies;
+} totals;
+
+typedef struct sharing {
+    const hyc_nest_job *job;
+    const hyc_frame *frame;
+    split split;
+    char *memory; /* each task's panels, then the totals */
+    totals totals[HYC_MAX_ACCESSES];
+    int strips; /* tasks that clear or merge totals */
+} sharing;
+
+static size_t padded(size_t bytes) {
+    return (bytes + PADDING - 1) / PADDING * PADDING;
+}
+
+static int clamped(double value, int most) {
+    return value < 1 ? 1 : value > most ? most : (int)value;
+}
+
+static uint64_t count_grains(hyc_nest_range range, int grain) {
+    const uint64_t length = hyc_nest_length(range);
+    return length / grain + (length % grain != 0);
+}
+
+/* The k-th of `count` parts, which differ by at most a grain. */
+static hyc_nest_range part_of(hyc_nest_range range, int grain, uint64_t k, uint64_t count) {
+    const uint64_t grains = count_grains(range, grain), each = grains / count, odd = grains % count;
+    const uint64_t first = k * each + (k < odd ? k : odd), end = first + each + (k < odd);
+    return (hyc_nest_range){first < grains ? (int64_t)(range.first + first * grain) : range.end,
+                            end < grains ? (int64_t)(range.first + end * grain) : range.end};
+}
+
+static split split_along(const hyc_nest_job *job, int index, int threads) {
+    const double grains = (double)count_grains(job->ranges[index], job->grains[index]);
+    double private_cells = 0;
+    for (int r = 0; r < job->result_count; r++)
+        if (!(job->results[r].owners >> index & 1))
+            private_cells += (double)job->results[r].cells;
+    const double affordable = fmin(job->work / CELL_WORK, MOST_PRIVATE_CELLS) / (private_cells + 1);
+    const int tasks = clamped(private_cells > 0 ? fmin(grains, affordable) : grains, threads);
+    if (tasks == 1)
+        return (split){index, 1, 1, job->work};
+
+    /* A cut in an inner loop makes every thread run the outer ones. */
+    const double busiest = ceil(grains / tasks) / grains * (1 + job->levels[index] / 8.0);
+    const double pairs = fmin(grains / 2, job->work / LEAST_WORK * 4) / tasks;
+    const int turns = job->uneven && pairs >= 1 ? 2 * clamped(pairs, MOST_TURNS / 2) : 1;
+    return (split){index, tasks, turns, job->work * busiest + CELL_WORK * private_cells};
+}
+
+static split choose_split(const hyc_nest_job *job, int threads) {
+    split best = {.tasks = 1, .turns = 1, .cost = job->work};
+    threads = clamped(job->work / LEAST_WORK, threads);
+    for (int index = 0; threads > 1 && index < HYC_MAX_INDICES; index++) {
+        const split other = job->grains[index] ? split_along(job, index, threads) : best;
+        if (other.cost < best.cost)
+            best = other;
+    }
+    return best;
+}
+
+static char *copy_of(const sharing *s, int result, int copy) {
+    return s->memory + s->totals[result].start + copy * s->totals[result].stride;
+}
+
+static hyc_nest_range strip_of(const sharing *s, int result, int strip) {
+    return part_of((hyc_nest_range){0, s->job->results[result].cells}, PADDING, strip, s->strips);
+}
+
+static void clear_shared_totals(void *context, int strip) {
+    const sharing *s = context;
+    for (int r = 0; r < s->job->result_count; r++)
+        if (s->totals[r].copies == 1)
+            s->job->results[r].clear(copy_of(s, r, 0), strip_of(s, r, strip));
+}
+
+static void merge_totals(void *context, int strip) {
+    const sharing *s = context;
+    for (int r = 0; r < s->job->result_count; r++) {
+        const hyc_nest_result *result = &s->job->results[r];
+        if (s->totals[r].copies == 0)
+            continue;
+        const hyc_nest_range cells = strip_of(s, r, strip);
+        for (int copy = 1; copy < s->totals[r].copies; copy++)
+            result->combine(copy_of(s, r, 0), copy_of(s, r, copy), cells);
+        result->settle(s->frame->operands[result->operand].to, copy_of(s, r, 0), cells,
+                       result->stores);
+    }
+}
+
+/* Clears the totals if they are this task's own. */
+static void *take_totals(const sharing *s, int r, int task) {
+    const hyc_nest_result *result = &s->job->results[r];
+    const int copies = s->totals[r].copies;
+    if (copies == 0)
+        return NULL;
+    char *copy = copy_of(s, r, task % copies);
+    if (copies > 1)
+        result->clear(copy, (hyc_nest_range){0, result->cells});
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie before the memory's start
+    return (void *)((uintptr_t)copy - result->first_cell * result->total_bytes);
+}
+
+/* Shares are dealt back and forth, which gives each task the same part of a triangle. */
+static void run_shares(void *context, int task) {
+    const sharing *s = context;
+    const hyc_nest_job *job = s->job;
+    const int index = s->split.index, tasks = s->split.tasks;
+    void *own[HYC_MAX_ACCESSES];
+    for (int r = 0; r < job->result_count; r++)
+        own[r] = take_totals(s, r, task);
+    hyc_nest_share share = {.frame = s->frame, .totals = own};
+    if (job->panel_bytes)
+        share.panels = s->memory + task * padded(job->panel_bytes);
+    for (int k = 0; k < HYC_MAX_INDICES; k++)
+        share.ranges[k] = job->ranges[k];
+    for (int turn = 0; turn < s->split.turns; turn++) {
+        const uint64_t k = turn * tasks + (turn % 2 ? tasks - 1 - task : task);
+        if (tasks > 1)
+            share.ranges[index] =
+                part_of(job->ranges[index], job->grains[index], k, s->split.turns * tasks);
+        job->run(&share);
+    }
+}
+
+static hyc_status run_strips(sharing *s, hyc_call *call, double cells, void (*run)(void *, int)) {
+    if (cells == 0)
+        return HYC_OK;
+    s->strips = clamped(cells / LEAST_WORK, hyc_thread_count(call));
+    return hyc_run_tasks(call, s->strips, run, s);
+}
+
+hyc_status hyc_share_nest(const hyc_nest_job *job, const hyc_frame *frame, hyc_call *call) {
+    sharing s; /* too large to clear for every small nest */
+    s.job = job;
+    s.frame = frame;
+    s.split = choose_split(job, hyc_thread_count(call));
+
+    size_t bytes = s.split.tasks * padded(job->panel_bytes);
+    double shared_cells = 0, all_cells = 0;
+    for (int r = 0; r < job->result_count; r++) {
+        const hyc_nest_result *result = &job->results[r];
+        const bool owned = s.split.tasks == 1 || result->owners >> s.split.index & 1;
+        const int copies = owned ? result->revisited : s.split.tasks;
+        s.totals[r] = (totals){bytes, padded(result->cells * result->total_bytes + 1), copies};
+        bytes += copies * s.totals[r].stride;
+        shared_cells += copies == 1 ? (double)result->cells : 0;
+        all_cells += copies * (double)result->cells;
+    }
+    s.memory = bytes ? hyc_scratch(call, bytes) : NULL;
+    if (bytes && !s.memory)
+        return HYC_ERROR_MEMORY;
+
+    HYC_RETURN_IF_ERROR(run_strips(&s, call, shared_cells, clear_shared_totals));
+    HYC_RETURN_IF_ERROR(hyc_run_tasks(call, s.split.tasks, run_shares, &s));
+    return run_strips(&s, call, all_cells, merge_totals);
+}

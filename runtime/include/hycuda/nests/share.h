@@ -1,0 +1,68 @@
+/* How a nest on the CPU is shared among threads. Generated code describes the nest, and the runtime
+ * cuts the range of one index into shares. The cuts depend only on the data and the number of
+ * threads, and totals are merged in a fixed order, so sums repeat bit for bit. */
+#ifndef HYCUDA_NESTS_SHARE_H
+#define HYCUDA_NESTS_SHARE_H
+
+#include <hycuda/algorithm.h>
+#include <hycuda/kit/assertion.h>
+
+/* From `first` to just before `end`. It is empty unless first < end. */
+typedef struct hyc_nest_range {
+    int64_t first, end;
+} hyc_nest_range;
+
+static inline uint64_t hyc_nest_length(hyc_nest_range range) {
+    return range.first < range.end ? (uint64_t)range.end - (uint64_t)range.first : 0;
+}
+
+/* The middle of the k-th of `count` equal parts of a range that is not empty. */
+static inline int64_t hyc_nest_sample(hyc_nest_range range, int k, int count) {
+    const uint64_t part = hyc_nest_length(range) / count;
+    return (int64_t)(range.first + part * k + part / 2);
+}
+
+/* A buffer that the nest reduces into. Where a cell gets several totals, they gather in an array of
+ * totals, of which each thread may need its own copy. */
+typedef struct hyc_nest_result {
+    int operand;
+    int64_t first_cell, cells; /* the operand's, in the whole buffer */
+    unsigned owners;           /* bit k: points that differ in index k share no cell */
+    bool revisited;            /* even a single thread comes to a cell more than once */
+    bool stores;               /* as in hyc_access */
+    size_t total_bytes;
+    void (*clear)(void *totals, hyc_nest_range cells);
+    void (*combine)(void *totals, const void *others, hyc_nest_range cells);
+    void (*settle)(void *operand, const void *totals, hyc_nest_range cells, bool stores);
+} hyc_nest_result;
+
+/* Some of a nest's points, for one thread. */
+typedef struct hyc_nest_share {
+    const hyc_frame *frame;
+    hyc_nest_range ranges[HYC_MAX_INDICES]; /* of the indices that have a grain */
+    void *const *totals; /* by result, indexed like the whole buffer; NULL: use the operand */
+    void *panels;
+} hyc_nest_share;
+
+typedef struct hyc_nest_job {
+    void (*run)(const hyc_nest_share *share);
+    hyc_nest_range ranges[HYC_MAX_INDICES];
+    int grains[HYC_MAX_INDICES]; /* cuts come at multiples of this; 0 if the range is not fixed */
+    int levels[HYC_MAX_INDICES]; /* 0 for the index of the outermost loop */
+    double work;                 /* roughly, in points of a short vectorised body */
+    bool uneven;                 /* some range depends on an index */
+    const hyc_nest_result *results;
+    int result_count;
+    size_t panel_bytes; /* memory that each thread needs for itself */
+} hyc_nest_job;
+
+hyc_status hyc_share_nest(const hyc_nest_job *job, const hyc_frame *frame, hyc_call *call);
+
+/* A damaged bound can make a range of billions of points, each of which fails a check. So a share
+ * looks for a failure whenever it is `due`, which is at least once in HYC_STRETCH rounds. */
+enum { HYC_STRETCH = 4096 };
+#define HYC_STOP_AFTER_FAILURE(routine, due)                                                       \
+    if (hyc_asserts_##routine && __builtin_expect(due, 0) && hyc_check_assertions() != HYC_OK)     \
+    return
+
+#endif

@@ -1,0 +1,32 @@
+/* The shapes in which the CPU computes a nest whose rows and columns share values, as a matrix
+ * product's do. A block's values are packed into panels that stay in the cache, and a tile of its
+ * totals stays in registers while the reduced index takes HYC_PANEL_DEPTH steps. */
+#ifndef HYCUDA_NESTS_TILES_H
+#define HYCUDA_NESTS_TILES_H
+
+#include <hycuda/loops/dispatch.h>
+#include <hycuda/nests/totals.h>
+
+/* Multiples of every tile's rows and columns. */
+enum { HYC_BLOCK_ROWS = 192, HYC_BLOCK_COLUMNS = 256 };
+
+/* With this depth, one tile's panels fit in the first-level cache. */
+#define HYC_PANEL_DEPTH(T) (sizeof(T) > 4 ? HYC_LANE_TERMS / 2 : HYC_LANE_TERMS)
+
+/* A row of a tile is two vectors. */
+#define HYC_TILE_COLUMNS(op, T, vector_bytes)                                                      \
+    (2 * (vector_bytes) / (int)sizeof(HYC_LANE_TYPE(op, T)))
+
+/* Tiles read aligned panels and are bound by arithmetic, so the widest vectors pay. */
+#define HYC_FOR_AVX512_TILES __attribute__((__target__(HYC_AVX512_FEATURES), __flatten__))
+
+/* Of the processor that the compiler's flags have chosen. */
+#if defined(__AVX512F__)
+#define HYC_VECTOR_BYTES 64
+#elif defined(__AVX__) || defined(__aarch64__) /* Arm has narrow registers, but twice as many */
+#define HYC_VECTOR_BYTES 32
+#else
+#define HYC_VECTOR_BYTES 16
+#endif
+
+#endif

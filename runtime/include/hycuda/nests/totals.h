@@ -1,0 +1,64 @@
+/* How the terms of a nest on the CPU reach their cells: through lanes, then a total as in
+ * <hycuda/loops/reduce.h>. `op` is SUM, MIN or MAX, and T is the buffer's type. */
+#ifndef HYCUDA_NESTS_TOTALS_H
+#define HYCUDA_NESTS_TOTALS_H
+
+#include <hycuda/body.h>
+#include <hycuda/nests/share.h>
+
+static inline hyc_nest_range hyc_nest_range_of(hyc_range range) {
+    return (hyc_nest_range){range.lower, range.upper};
+}
+
+#define HYC_TOTAL_TYPE(op, T) __typeof__(HYC_TERM_##op((T)0))
+#define HYC_NO_TOTAL(op, T) HYC_TERM_##op(HYC_IDENTITY(op, T))
+#define HYC_MERGE(op, total, other) ((total) = HYC_COMBINE_##op(total, other))
+
+/* A lane is one SIMD position's accumulator. It is like a total, except that it sums floats in
+ * float, so it takes at most HYC_LANE_TERMS terms, for an error under 2e-5 of their magnitudes. */
+enum { HYC_LANE_TERMS = 256 };
+#define HYC_LANE_SUM(term) _Generic((term), float : (term), default : HYC_TERM_SUM(term))
+#define HYC_LANE_MIN HYC_TERM_MIN
+#define HYC_LANE_MAX HYC_TERM_MAX
+#define HYC_LANE_TYPE(op, T) __typeof__(HYC_LANE_##op((T)0))
+#define HYC_ADD_TO_LANE(op, lane, term) HYC_MERGE(op, lane, HYC_LANE_##op(term))
+
+/* A range shorter than this is not worth lanes. */
+enum { HYC_LEAST_FOR_LANES = 16 };
+
+/* The two ways in which a cell of the operand gets its total. */
+#define HYC_STORE_TOTAL(op, cell, total) ((cell) = HYC_RESULT(op, __typeof__(cell), total))
+#define HYC_FOLD_TOTAL(op, cell, total)                                                            \
+    HYC_STORE_TOTAL(op, cell, HYC_COMBINE_##op(HYC_TERM_##op(cell), total))
+
+/* The functions of a hyc_nest_result whose operand is an array of Cell. */
+#define HYC_DEFINE_RESULT(name, op, T, Cell)                                                       \
+    typedef HYC_TOTAL_TYPE(op, T) hyc_total_of_##name;                                             \
+    typedef Cell hyc_cell_of_##name;                                                               \
+    static void hyc_clear_##name(void *hyc_totals, hyc_nest_range hyc_cells) {                     \
+        hyc_total_of_##name *hyc_to = hyc_totals;                                                  \
+        for (int64_t hyc_k = hyc_cells.first; hyc_k < hyc_cells.end; hyc_k++)                      \
+            hyc_to[hyc_k] = HYC_NO_TOTAL(op, T);                                                   \
+    }                                                                                              \
+    static void hyc_combine_##name(void *restrict hyc_totals, const void *restrict hyc_others,     \
+                                   hyc_nest_range hyc_cells) {                                     \
+        hyc_total_of_##name *hyc_to = hyc_totals;                                                  \
+        const hyc_total_of_##name *hyc_from = hyc_others;                                          \
+        for (int64_t hyc_k = hyc_cells.first; hyc_k < hyc_cells.end; hyc_k++)                      \
+            HYC_MERGE(op, hyc_to[hyc_k], hyc_from[hyc_k]);                                         \
+    }                                                                                              \
+    static void hyc_settle_##name(void *restrict hyc_memory, const void *restrict hyc_totals,      \
+                                  hyc_nest_range hyc_cells, bool hyc_stores) {                     \
+        hyc_cell_of_##name *hyc_to = hyc_memory;                                                   \
+        const hyc_total_of_##name *hyc_from = hyc_totals;                                          \
+        for (int64_t hyc_k = hyc_cells.first; hyc_k < hyc_cells.end; hyc_k++)                      \
+            if (hyc_stores)                                                                        \
+                HYC_STORE_TOTAL(op, hyc_to[hyc_k], hyc_from[hyc_k]);                               \
+            else                                                                                   \
+                HYC_FOLD_TOTAL(op, hyc_to[hyc_k], hyc_from[hyc_k]);                                \
+    }
+
+#define HYC_RESULT_FUNCTIONS(name)                                                                 \
+    sizeof(hyc_total_of_##name), hyc_clear_##name, hyc_combine_##name, hyc_settle_##name
+
+#endif
