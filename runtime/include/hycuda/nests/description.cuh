@@ -1,0 +1,220 @@
+/* What the kernels of nests know of one, and the steps that they all share.
+ *
+ * The generator describes a nest as a structure with
+ *     hyc_context               its Context
+ *     hyc_form                  its Form
+ *     hyc_range_of(Index<D>, c, p)   the range of index D, given the earlier ones in p
+ *     hyc_values, hyc_terms     a List of structures, derived from Value and from Term, each with
+ *                               hyc_address(c, p)
+ *     hyc_run(c, p, values..., &terms...)   the body at one point */
+#ifndef HYCUDA_NESTS_DESCRIPTION_CUH
+#define HYCUDA_NESTS_DESCRIPTION_CUH
+
+#include <hycuda/loops/failure.cuh>
+#include <hycuda/loops/reduce.cuh>
+
+#define HYC_NEST_INLINE __host__ __device__ __forceinline__
+
+namespace hyc::nests {
+
+using loops::combine;
+using loops::warp_threads;
+
+constexpr int block_bits = 8, block_threads = 1 << block_bits;
+
+/* A float sum of this many terms is within 6.2e-5 of the sum of their magnitudes. Longer ones go on
+ * in double. */
+constexpr int float_terms = 1024;
+
+template <int D>
+using Index = std::integral_constant<int, D>;
+
+struct Point {
+    int64_t at[HYC_MAX_INDICES];
+};
+
+struct Range {
+    int64_t lower, upper;
+
+    HYC_NEST_INLINE int64_t length() const {
+        return upper > lower ? int64_t(uint64_t(upper) - uint64_t(lower)) : 0;
+    }
+};
+
+template <class Scope, class Arrays>
+struct Context {
+    Scope scope;
+    Arrays arrays;
+    Range slice; /* of the first index, if that is plain */
+    hyc_gpu gpu;
+};
+
+enum class Method { rows, ragged, tiles, copies };
+
+/* Sets of indices have bit k for index k. */
+struct Form {
+    Method method; /* `tiles` falls back on `rows` */
+    int routine, rank;
+    bool any_can_fail; /* some body of the spec has an assertion */
+    bool can_fail;     /* this body or its bounds have one */
+    bool goes_on;      /* a thread may outlive its failure; a failed subscript ends it at once */
+    bool pure;         /* a point has no effect but its terms, so it may run twice */
+    bool brief;        /* the body is worth unrolling */
+    unsigned reading;  /* the indices whose ranges read buffers */
+    unsigned depends[HYC_MAX_INDICES];
+
+    /* The rest is for rows and tiles. A row is one value of the first `outer` indices in `order`,
+     * whose ranges depend on no index. The others run within the row. */
+    int order[HYC_MAX_INDICES], outer;
+    bool reduces;       /* the terms keep just the outer indices; else they keep all */
+    bool along, across; /* memory is contiguous along the last inner index; the last outer one */
+    bool shares;        /* every row runs over the same values */
+};
+
+template <class... Elements>
+struct List {};
+
+/* `Contiguous` is the index whose next value is the next element in memory, or -1. */
+template <class T, unsigned Indices, int Contiguous>
+struct Value {
+    using Type = T;
+    static constexpr unsigned indices = Indices;
+    static constexpr int contiguous = Contiguous;
+};
+
+/* With `Stores` the operand holds nothing yet, and each of its elements must be written. */
+template <hyc_mode Mode, class T, unsigned Indices, bool Stores>
+struct Term {
+    using Type = T;
+    using Wide = loops::Accumulator<Mode, T>;
+    static constexpr hyc_mode mode = Mode;
+    static constexpr unsigned indices = Indices;
+    static constexpr bool stores = Stores;
+    static constexpr T identity = loops::identity<Mode, T>;
+};
+
+template <class Element, class T>
+struct Slot {
+    T held;
+};
+
+/* One `Of<Element>` for each element of a list. */
+template <template <class> class Of, class Elements>
+struct Each;
+template <template <class> class Of, class... Elements>
+struct Each<Of, List<Elements...>> : Slot<Elements, Of<Elements>>... {};
+
+template <class Element, class T>
+HYC_NEST_INLINE T &get(Slot<Element, T> &slot) {
+    return slot.held;
+}
+
+template <class Element, class T>
+HYC_NEST_INLINE const T &get(const Slot<Element, T> &slot) {
+    return slot.held;
+}
+
+template <class Element>
+using TypeOf = typename Element::Type;
+template <class Element>
+using WideOf = typename Element::Wide;
+
+template <class Nest>
+using ContextOf = typename Nest::hyc_context;
+template <class Nest>
+using Terms = Each<TypeOf, typename Nest::hyc_terms>;
+template <class Nest>
+using Totals = Each<WideOf, typename Nest::hyc_terms>;
+
+template <class... Elements>
+constexpr size_t bytes_of(List<Elements...>) {
+    return (size_t{0} + ... + sizeof(TypeOf<Elements>));
+}
+
+template <template <class> class Of, class... T>
+__device__ __forceinline__ void clear([[maybe_unused]] Each<Of, List<T...>> &totals) {
+    ((get<T>(totals) = T::identity), ...);
+}
+
+template <template <class> class Of, template <class> class From, class... T>
+__device__ __forceinline__ void add([[maybe_unused]] Each<Of, List<T...>> &totals,
+                                    [[maybe_unused]] const Each<From, List<T...>> &terms) {
+    ((get<T>(totals) = combine<T::mode, Of<T>>(get<T>(totals), get<T>(terms))), ...);
+}
+
+template <class Nest, class... T, class... Values>
+__device__ __forceinline__ Terms<Nest> run_body(const ContextOf<Nest> &c, const Point &p,
+                                                List<T...>, const Values &...values) {
+    Terms<Nest> terms;
+    Nest::hyc_run(c, p, values..., &get<T>(terms)...);
+    return terms;
+}
+
+template <class Nest, class... V>
+__device__ __forceinline__ Terms<Nest> run_point(const ContextOf<Nest> &c, const Point &p,
+                                                 List<V...>) {
+    return run_body<Nest>(c, p, typename Nest::hyc_terms{}, *V::hyc_address(c, p)...);
+}
+
+template <class Nest>
+__device__ __forceinline__ Terms<Nest> run_point(const ContextOf<Nest> &c, const Point &p) {
+    return run_point<Nest>(c, p, typename Nest::hyc_values{});
+}
+
+/* An element that got only the identity may be out of range, so it is left alone. */
+template <class T, class C>
+__device__ __forceinline__ void fold_total(const C &c, const Point &p, WideOf<T> total) {
+    if (total == T::identity)
+        return;
+    auto *const cell = T::hyc_address(c, p);
+    *cell = combine<T::mode, WideOf<T>>(*cell, total);
+}
+
+/* For the only thread that has a total for this element. */
+template <class T, class C, class Total>
+__device__ __forceinline__ void put_total(const C &c, const Point &p, Total total) {
+    if constexpr (T::stores)
+        *T::hyc_address(c, p) = total;
+    else
+        fold_total<T>(c, p, total);
+}
+
+template <class C, template <class> class Of, class... T>
+__device__ __forceinline__ void put([[maybe_unused]] const C &c, [[maybe_unused]] const Point &p,
+                                    [[maybe_unused]] const Each<Of, List<T...>> &totals) {
+    (put_total<T>(c, p, get<T>(totals)), ...);
+}
+
+/* Every thread calls this first. It is false, for the whole block, if the call has failed. */
+template <class Nest>
+__device__ __forceinline__ bool start_nest(const ContextOf<Nest> &c) {
+    constexpr bool can_fail = Nest::hyc_form.any_can_fail;
+    loops::start_kernel<can_fail>(c.gpu);
+    if constexpr (can_fail)
+        return __syncthreads_and(loops::enter_body<true>(Index<Nest::hyc_form.routine>::value));
+    else
+        return true;
+}
+
+template <class Nest>
+__device__ __forceinline__ bool has_failed() {
+    return loops::has_failed<Nest::hyc_form.goes_on>();
+}
+
+template <class T>
+HYC_NEST_INLINE constexpr T smaller(T a, T b) {
+    return b < a ? b : a;
+}
+
+template <class T>
+HYC_NEST_INLINE constexpr T larger(T a, T b) {
+    return b > a ? b : a;
+}
+
+HYC_NEST_INLINE constexpr int64_t divide_up(int64_t count, int64_t unit) {
+    return count > 0 ? (count - 1) / unit + 1 : 0;
+}
+
+} // namespace hyc::nests
+
+#endif

@@ -1,0 +1,59 @@
+/* Runs a nest on the GPU. Its form decides which kernels are compiled, and the extents of each call
+ * decide among those. */
+#ifndef HYCUDA_NESTS_LAUNCH_CUH
+#define HYCUDA_NESTS_LAUNCH_CUH
+
+#include <hycuda/nests/copies.cuh>
+#include <hycuda/nests/ragged.cuh>
+#include <hycuda/nests/rows.cuh>
+#include <hycuda/nests/tiles.cuh>
+
+namespace hyc::nests {
+
+template <class Nest>
+hyc_status launch_method(const Launcher &launcher, const ContextOf<Nest> &c,
+                         Extents extents) {
+    Lengths lengths = {};
+    guess_lengths<Nest>(c, extents, lengths);
+    constexpr Method method = Nest::hyc_form.method;
+    if constexpr (method == Method::copies) {
+        return Copies<Nest>{launcher, c}.launch(lengths, typename Nest::hyc_terms{});
+    } else if constexpr (method == Method::ragged) {
+        return launch_ragged<Nest>(launcher, c, lengths, extents);
+    } else {
+        if constexpr (method == Method::tiles) {
+            if constexpr (Tile<Nest>::fits) {
+                const Tiling<Nest> tiling(lengths);
+                if (tiling.pays())
+                    return tiling.launch(launcher, c);
+            }
+        }
+        return launch_rows<Nest>(launcher, c, lengths);
+    }
+}
+
+/* A kernel of its own sends the ticket, since a nest may have several kernels or none. */
+template <class Word>
+__global__ void signal_kernel(Word *const word, const Word ticket) {
+    loops::await_turn();
+    __threadfence_system();
+    *static_cast<volatile Word *>(word) = ticket;
+}
+
+/* The `gpu` function of a hyc_chain. */
+template <class Nest, class Scope, class Arrays>
+hyc_status launch_nest(const Scope &scope, const Arrays &arrays, Extents extents,
+                       const hyc_frame *frame, hyc_call *call) {
+    const ContextOf<Nest> c = {
+        scope, arrays, {frame->first, frame->first + frame->count}, *frame->gpu};
+    const Launcher launcher = {frame, call};
+    const hyc_status status = launch_method<Nest>(launcher, c, extents);
+    if (status != HYC_OK || !frame->ticket)
+        return status;
+    return launcher.launch(signal_kernel<uint32_t>, 1, 1, 1, &frame->gpu->mailbox->signal,
+                           frame->ticket);
+}
+
+} // namespace hyc::nests
+
+#endif
