@@ -83,7 +83,20 @@ static inline HYC_CALLABLE __attribute__((noreturn)) void hyc_terminate(void) {
 #define HYC_PRINT HYC_REPORT
 #endif
 
-#if HYC_SAFETY == HYC_SAFETY_FAIL
+#if HYC_SAFETY == HYC_SAFETY_FAIL && HYC_ON_DEVICE && defined(HYC_BODY_KERNELS)
+/* A nest hides this with one that is true. Its threads then end at a failure, so that nothing need
+ * be kept across the report, which would spill the registers of its loops. */
+enum { hyc_failure_ends_thread = false };
+
+static __device__ __forceinline__ bool hyc_after_failure(bool ends_thread) {
+    if (ends_thread) {
+        asm volatile("exit;");
+        __builtin_unreachable();
+    }
+    return false;
+}
+#define HYC_ON_FALSE(...) ((void)HYC_RAISE(__VA_ARGS__), hyc_after_failure(hyc_failure_ends_thread))
+#elif HYC_SAFETY == HYC_SAFETY_FAIL
 #define HYC_ON_FALSE HYC_RAISE
 #else
 #define HYC_ON_FALSE HYC_PRINT
