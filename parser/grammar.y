@@ -231,7 +231,13 @@ indices: %empty | index_list comma ;
 
 index_list: index | index_list ',' index ;
 
-index: range { APPEND(ROUTINE->indices, ROUTINE->index_count) = $1; } ;
+index:
+    range { APPEND(ROUTINE->indices, ROUTINE->index_count) = $1; }
+  | NAME '=' {
+        report_error(parser->sink, @2, "expected '<' before '='; a range is 'i < hi' or 'lo <= i < hi'");
+        YYERROR;
+    }
+  ;
 
 /* Order */
 

@@ -14,6 +14,7 @@ enum {
     MAX_EXPRESSIONS = 50000, /* different ones, their parts included */
     MAX_SCALARS = 1024,      /* sizes, constants and parameters */
     MAX_ROUNDS = 64,         /* different names of rounds */
+    MAX_USES = 10000,        /* of buffers with subscripts, in one body */
     MAX_INCLUDES = 256,
     MAX_CODE_BYTES = 1 << 20, /* of one body, or of the parameters */
     MAX_MESSAGES = 20         /* errors, and as many warnings */

@@ -140,6 +140,9 @@ static bool is_covered_by_terms(const body_uses *found, int access, element_list
             if (term->axes[axis].index != first->axes[axis].index)
                 return false;
     }
+    /* A slice of the first index covers only a part of an operand that is not sliced with it. */
+    if (first && first->indices & 1 && loop->table[access].view == HYC_WHOLE)
+        return false;
     unsigned seen = 0;
     for (int axis = 0; first && axis < buffer->rank; axis++) {
         const int index = first->axes[axis].index;

@@ -134,7 +134,7 @@ span use_span(const body_uses *found, const model_use *use) {
 
 bool read_use(body_uses *found, int place, int access) {
     analysis *a = found->a;
-    const loop_facts *loop = &a->loops[found->routine];
+    loop_facts *loop = &a->loops[found->routine];
     const hyc_buffer *buffer = &a->buffers[loop->table[access].buffer];
     model_access *details = &loop->accesses[access];
     if (!loop->sound[access] || names_pointer(found, access) ||
@@ -145,6 +145,11 @@ bool read_use(body_uses *found, int place, int access) {
     }
     details->subscripted = true;
     details->maybe_pointer = details->has_name && !buffer->type.bytes && details->edge == EDGE_FAIL;
+    if (found->count == MAX_USES && !loop->unsound) {
+        report_error(a->sink, source_token_span(a->source, found->code->tokens[place]),
+                     "too many subscripted uses of buffers in one body: the limit is %d", MAX_USES);
+        loop->unsound = true;
+    }
     if (loop->unsound)
         return true;
     model_use *use = ARENA_APPEND(a->arena, found->uses, found->count);

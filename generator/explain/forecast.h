@@ -35,6 +35,7 @@ int last_step_of(const hyc_op *op);
 const char *steps_text(const forecast *f, int first, int last);
 
 void print_text(const forecast *f, FILE *out);
+void print_footprints(const forecast *f, FILE *out);
 void print_dot(const forecast *f, FILE *out);
 
 #endif

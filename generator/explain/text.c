@@ -42,6 +42,9 @@ static const char *why_apart(const listing *l, int first, int step) {
         return TEXT(
             "%s is hand-written",
             a->routines[hyc_is_body_on(in, before, in->sides[before]) ? after : before].name);
+    if ((a->routines[before].flags | a->routines[after].flags) & HYC_NEST)
+        return TEXT("%s is a nest",
+                    a->routines[a->routines[before].flags & HYC_NEST ? before : after].name);
     for (int s = step - 1; s >= first; s--) {
         const hyc_routine *earlier = &a->routines[a->steps[s].target];
         int obstacle = hyc_obstacle(earlier, &a->routines[after]);
@@ -198,4 +201,5 @@ void print_text(const forecast *f, FILE *out) {
         "\npeak memory beside the caller's arrays: %zu bytes on the GPU, %zu pinned, %zu plain\n",
         hyc_cache_bytes(&f->cache, HYC_ON_GPU), hyc_cache_bytes(&f->cache, HYC_PINNED),
         hyc_cache_bytes(&f->cache, HYC_PLAIN));
+    print_footprints(f, out);
 }

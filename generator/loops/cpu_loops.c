@@ -120,8 +120,8 @@ static void describe_operand_table(scope *item, const model *m, const hyc_chain 
         const hyc_access *access = &chain->operands[k];
         scope *operand = add_item(item, "operands");
         set_text(operand, "name", "%s", m->algorithm.buffers[access->buffer].name);
-        set_text(operand, "access", "{%d, HYC_%s, HYC_%s%s}", access->buffer, modes[access->mode],
-                 views[access->view], spell_access_flags(item, access));
+        set_text(operand, "access", "{%d, HYC_%s, .view = HYC_%s%s}", access->buffer,
+                 modes[access->mode], views[access->view], spell_access_flags(item, access));
         append_text(item, "register_only", ", ", "%s",
                     chain->register_only && chain->register_only[k] ? "true" : "false");
     }

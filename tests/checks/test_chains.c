@@ -82,10 +82,10 @@ END_TEST
 START_TEST(has_an_operand_for_each_buffer_and_view)
 {
     const model *model = with_order("fill, peek, copy");
-    static const hyc_access operands[] = {{0, HYC_READ, HYC_ELEMENT},
-                                          {2, HYC_WRITE, HYC_ELEMENT},
-                                          {0, HYC_READ, HYC_WHOLE},
-                                          {1, HYC_WRITE, HYC_ELEMENT}};
+    static const hyc_access operands[] = {{0, HYC_READ, .view = HYC_ELEMENT},
+                                          {2, HYC_WRITE, .view = HYC_ELEMENT},
+                                          {0, HYC_READ, .view = HYC_WHOLE},
+                                          {1, HYC_WRITE, .view = HYC_ELEMENT}};
     ck_assert_int_eq(model->chains[0].operand_count, COUNT_OF(operands));
     ck_assert_mem_eq(model->chains[0].operands, operands, sizeof operands);
     ck_assert_mem_eq(model->chain_members[0].operands[2], ((int[]){1, 3}), 2 * sizeof(int));

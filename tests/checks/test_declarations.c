@@ -87,7 +87,7 @@ static const bad_spec bad_specs[] = {
     {ROUTINE("%for () {} %stub @gpu %stub cpu"), "no device is left"},
     {ROUTINE("%for (@x < n) {}"), "already the name of a buffer"},
     {ROUTINE("%for (i < n, @i < m) {}"), "given twice"},
-    {ROUTINE("%for (i < n, k < @i) {}"), "unknown size 'i'"},
+    {ROUTINE("%for (i < n, k < @j) {}"), "unknown size 'j'"},
     {ROUTINE("%for (i < @-1) {}"), "this bound is negative"},
     {ROUTINE("@y (r) %for (i < n) {}"), "list it as 'y (r, whole)'"},
     {ROUTINE("@x (w) %for (i < n, k < m) {}"), "shape [n], but the loop runs over [n, m]"},

@@ -69,17 +69,26 @@ static const struct {
 };
 
 START_TEST(refuses_an_order)
-{ assert_refused((bad_spec){with_routine(bad_orders[_i].routine, bad_orders[_i].order), bad_orders[_i].message}); }
+{
+    assert_refused((bad_spec){with_routine(bad_orders[_i].routine, bad_orders[_i].order),
+                              bad_orders[_i].message});
+}
 END_TEST
 
 START_TEST(a_round_is_no_extent)
-{ assert_refused((bad_spec){"%% x : int, @k + 1 %% f : x (w) %% %order: %repeat (k < 3) { f }", "no extent or size can be made of it"}); }
+{
+    assert_refused((bad_spec){"%% x : int, @k + 1 %% f : x (w) %% %order: %repeat (k < 3) { f }",
+                              "no extent or size can be made of it"});
+}
 END_TEST
 
 START_TEST(warns_of_zeros_where_the_rest_is_likely_wanted)
 {
-    assert_contains(load(with_routine("x (w) %for (1 <= i < n) { x = 1; }", "f")).messages, "list it as 'x (rw)'");
-    assert_contains(load(with_routine("a (w) %for (j < n) { a[k][j] = 1; }", "%repeat (k < m) { f }")).messages, "list it as 'a (rw)'");
+    assert_contains(load(with_routine("x (w) %for (1 <= i < n) { x = 1; }", "f")).messages,
+                    "list it as 'x (rw)'");
+    assert_contains(
+        load(with_routine("a (w) %for (j < n) { a[k][j] = 1; }", "%repeat (k < m) { f }")).messages,
+        "list it as 'a (rw)'");
 }
 END_TEST
 
@@ -118,7 +127,9 @@ START_TEST(proves_what_holds_and_no_more)
     const model *m = must_load(with_routine(proofs[_i].routine, "%repeat (k < n - 1) { f }"));
     const model_use *use = &m->routines[1].uses[m->routines[1].use_count - 1];
     bool proved = true;
-    for (int axis = 0; axis < m->algorithm.buffers[m->algorithm.routines[1].accesses[use->access].buffer].rank; axis++)
+    for (int axis = 0;
+         axis < m->algorithm.buffers[m->algorithm.routines[1].accesses[use->access].buffer].rank;
+         axis++)
         proved = proved && use->subscripts[axis].never_below && use->subscripts[axis].never_above;
     ck_assert_int_eq(proved, proofs[_i].proved);
 }
@@ -142,11 +153,13 @@ static const struct {
     {"y (+) %for (i < m, j < n) { y[i] += 1; }", HYC_ROW, .nest = true, .stores = true},
     {"y (+, keep) %for (i < m, j < n) { y[i] += 1; }", HYC_ROW, .nest = true},
     {"x (+) %for (i < m, j < n) { x[j] += 1; }", HYC_WHOLE, .nest = true, .stores = true},
+    {"a (+) %for (j < n, i < m) { a[i][j] += 1; }", HYC_WHOLE, .nest = true},
     {"x (+) %for (i < n, j < i) { x[j] += 1; }", HYC_WHOLE, .nest = true},
     {"x (+) %for (i < n, j < n) { x[i] += 1; x[j] += 1; }", HYC_WHOLE, .nest = true},
     {"s (+) %for (i < n, j < n) { s[i][i] += 1; }", HYC_ROW, .nest = true},
     {"v (+) %for (i < n, j < n) { v[i][0] += 1; v[i][1] += 1; }", HYC_ROW, .nest = true},
-    {"v (+) %for (i < n, j < n) { v[i][0]++, v[i][1]++, v[i][2]++; }", HYC_ROW, .nest = true, .stores = true},
+    {"v (+) %for (i < n, j < n) { v[i][0]++, v[i][1]++, v[i][2]++; }", HYC_ROW, .nest = true,
+     .stores = true},
 };
 
 START_TEST(gives_each_buffer_its_narrowest_view)
@@ -166,9 +179,11 @@ static uint64_t fingerprint(const char *routine, const char *order) {
 
 START_TEST(the_fingerprint_covers_each_new_word)
 {
-    ck_assert(fingerprint("x (r, wrap) %for (i < n) { x[i - 1]; }", "f") != fingerprint("x (r, zero) %for (i < n) { x[i - 1]; }", "f"));
+    ck_assert(fingerprint("x (r, wrap) %for (i < n) { x[i - 1]; }", "f") !=
+              fingerprint("x (r, zero) %for (i < n) { x[i - 1]; }", "f"));
     ck_assert(fingerprint("one (+)", "f") != fingerprint("one (+, keep)", "f"));
-    ck_assert(fingerprint("%for (i < n, j < i) {}", "f") != fingerprint("%for (i < n, i <= j < n) {}", "f"));
+    ck_assert(fingerprint("%for (i < n, j < i) {}", "f") !=
+              fingerprint("%for (i < n, i <= j < n) {}", "f"));
     ck_assert(fingerprint("", "%if (n < m) { f }") != fingerprint("", "%if (n >= m) { f }"));
 }
 END_TEST

@@ -34,6 +34,23 @@ START_TEST(counts_no_memory_for_fused_scratch)
 }
 END_TEST
 
+START_TEST(shows_footprints_rounds_and_conditions)
+{
+    write_file("a.hycuda", "%% u (i) : float, m, n  at (i) : int, n  y (io) : float, m %%\n"
+                           "sum : u (r, wrap), at (r), y (+) %for (i < m, k < j < n) {\n"
+                           "    y[i] += u[i][j + 1] * u[i][at[j]]; }\n"
+                           "halve : y (rw) %for (i < m) { y /= 2; } %%\n"
+                           "%order: %repeat (k < n) { sum, halve, %break (k >= 3) }");
+    char *output = must_run("hycuda a.hycuda --explain");
+    assert_contains(output, "%repeat (k < n)\n");
+    assert_contains(output, "%break (k >= 3)\n");
+    assert_contains(output, "not fused with halve: sum is a nest\n");
+    assert_contains(output, "sum (i < m, k < j < n), a nest\n"
+                            "    u[i][j + 1], u[i][?]: the index's row, wrapped\n"
+                            "    at[j]: the whole array, always in range\n");
+}
+END_TEST
+
 START_TEST(shows_loops_and_what_changes_in_them)
 {
     write_file("a.hycuda", "%include: <cell.h> %parameters: { int rounds = 7; } %policy: gpu %%\n"
@@ -117,6 +134,7 @@ TEST_GROUP(explain, NEEDS_NOTHING) {
     tcase_add_test(tests, gives_transfers_with_their_reasons);
     tcase_add_test(tests, says_why_neighbours_do_not_fuse);
     tcase_add_test(tests, counts_no_memory_for_fused_scratch);
+    tcase_add_test(tests, shows_footprints_rounds_and_conditions);
     tcase_add_test(tests, shows_loops_and_what_changes_in_them);
     tcase_add_test(tests, leaves_out_no_block_of_a_huge_order);
     tcase_add_test(tests, plans_for_elements_of_unknown_size);

@@ -33,6 +33,29 @@ START_TEST(a_mistake_is_reported_at_its_line_of_the_spec)
 }
 END_TEST
 
+static const struct {
+    const char *type, *statement, *message;
+} misleading[] = {
+    {"float", "EACH(i) y = x[i];", "a macro hides an index or size"},
+    {"float", "EACH(n) y = x[n - 1];", "a macro hides an index or size"},
+    {"float", "y = x[0.5 * i];", "invalid operands"},
+    {"handle", "y = x[0] != 0;", "to subscript an element, write (x)[k]"},
+};
+
+START_TEST(a_subscript_that_could_be_misread_does_not_build)
+{
+    write_file("each.h",
+               "#define EACH(k) for (int64_t k = 0; k < 2; k++)\ntypedef float *handle;\n");
+    const outcome result =
+        compile(text("%%include: \"each.h\" %%%% x (i) : %s, n  y (o) : float, n %%%%\n"
+                     "copy : x (r), y (w) %%for (i < n) { %s } %%%% %%order: copy\n",
+                     misleading[_i].type, misleading[_i].statement),
+                "gcc", "-fsyntax-only");
+    ck_assert_int_ne(result.status, 0);
+    assert_contains(result.output, misleading[_i].message);
+}
+END_TEST
+
 START_TEST(a_mistake_on_the_first_line_has_its_column)
 {
     const outcome result = compile("%% y (o) : float, n %%\n"
@@ -91,6 +114,8 @@ END_TEST
 TEST_GROUP(compiling, NEEDS_NOTHING) {
     tcase_add_loop_test(tests, a_mistake_is_reported_at_its_line_of_the_spec, 0,
                         COUNT_OF(mistakes));
+    tcase_add_loop_test(tests, a_subscript_that_could_be_misread_does_not_build, 0,
+                        COUNT_OF(misleading));
     tcase_add_test(tests, a_mistake_on_the_first_line_has_its_column);
     tcase_add_test(tests, a_mistake_in_a_default_is_reported_at_its_line_of_the_spec);
 #ifdef __x86_64__

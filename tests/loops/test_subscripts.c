@@ -22,7 +22,9 @@ static const char *const policies[] = {"cpu", "gpu"};
 
 static world new_world(int rows, int cols, int n) {
     const size_t grid = (size_t)rows * cols;
-    world w = {rows, cols, n, .lengths = {grid, n, grid, grid, 3 * grid, n * grid, 2 * grid, 6 * grid, 8, n, 1, 2 * (size_t)n}};
+    world w = {rows, cols, n,
+               .lengths = {grid, n, grid, grid, 3 * grid, n * grid, 2 * grid, 6 * grid, 8, n, 1,
+                           2 * (size_t)n}};
     for (int array = 0; array < ARRAYS; array++) {
         w.at[array] = NEW_ARRAY(int, w.lengths[array]);
         for (size_t k = 0; k < w.lengths[array]; k++)
@@ -36,11 +38,18 @@ static hyc_status run_on(const world *w, subscripts *instance, placement where) 
     for (int array = 0; array < ARRAYS; array++)
         lent[array] = LEND(where, w->at[array], w->lengths[array]);
     const size_t rows = w->rows, cols = w->cols, n = w->n;
-    const hyc_status status = subscripts_process(
-        instance, &(subscripts_Input){{lent[A], {rows, cols}}, {lent[KEYS], n}},
-        &(subscripts_Output){{lent[OUT], {rows, cols}}, {lent[FLIP], {cols, rows}}, {lent[PLANES], {3, rows, cols}},
-                             {lent[DEEP], {n, rows, cols}}, {lent[PAIRS], {rows, cols, 2}}, {lent[FOUR], {2, rows, 3, cols}},
-                             {lent[BINS], {4, 2}}, {lent[LINE], n}, {lent[TOTAL], 1}, {lent[SPOTS], n}});
+    const hyc_status status =
+        subscripts_process(instance, &(subscripts_Input){{lent[A], {rows, cols}}, {lent[KEYS], n}},
+                           &(subscripts_Output){{lent[OUT], {rows, cols}},
+                                                {lent[FLIP], {cols, rows}},
+                                                {lent[PLANES], {3, rows, cols}},
+                                                {lent[DEEP], {n, rows, cols}},
+                                                {lent[PAIRS], {rows, cols, 2}},
+                                                {lent[FOUR], {2, rows, 3, cols}},
+                                                {lent[BINS], {4, 2}},
+                                                {lent[LINE], n},
+                                                {lent[TOTAL], 1},
+                                                {lent[SPOTS], n}});
     take_back();
     return status;
 }
@@ -96,7 +105,8 @@ static void expect_in_grid(const world *w, subscripts_Params p, int y, int x) {
     case WRAP:
     case MIRROR:
     case ZERO:
-        *out = AROUND(edge(w, p.which, y + p.dy, x + p.dx), edge(w, p.which, y - 1, x + 1), edge(w, p.which, y + 1, x - 1));
+        *out = AROUND(edge(w, p.which, y + p.dy, x + p.dx), edge(w, p.which, y - 1, x + 1),
+                      edge(w, p.which, y + 1, x - 1));
         break;
     case 5:
         *out = y > 0 ? a[y * cols - 1 - x] + a[y / 2 * cols + x] - a[k] : 0;
@@ -114,13 +124,14 @@ static void expect_in_grid(const world *w, subscripts_Params p, int y, int x) {
     case 9:
         *out = y < rows / 2 && x < 3 ? a[k] : 0;
         for (int q = 0; q < 6; q++)
-            w->at[FOUR][((q / 3 * rows + y) * 3 + q % 3) * cols + x] = ((q / 3 * 1000 + y) * 10 + q % 3) * 1000 + x;
+            w->at[FOUR][((q / 3 * rows + y) * 3 + q % 3) * cols + x] =
+                ((q / 3 * 1000 + y) * 10 + q % 3) * 1000 + x;
         break;
     case 11:
         w->at[FLIP][x / 2 * rows + y] += a[k] + a[0];
         break;
     case 13:
-        *out += y > 0 && y < rows - 1 && x > 0 && x < cols - 1 ? a[k - cols] - a[k + 1] + a[k] : 0;
+        *out += y > 0 && x > 0 ? a[k - cols] - a[k - 1] + a[k] : 0;
         break;
     case 14:
         *out = x < y ? a[k] : 0;
@@ -173,7 +184,8 @@ static void expect_windows(const world *w) {
 }
 
 static void check_meaning(int shape, const char *policy, subscripts_Params params) {
-    static void (*const beside_grid[MEANINGS])(const world *) = {[10] = expect_reductions, [11] = expect_spots, [12] = expect_rounds, [14] = expect_windows};
+    static void (*const beside_grid[MEANINGS])(const world *) = {
+        [10] = expect_reductions, [11] = expect_spots, [12] = expect_rounds, [14] = expect_windows};
     const world found = new_world(shapes[shape].rows, shapes[shape].cols, shapes[shape].n);
     const world right = new_world(found.rows, found.cols, found.n);
     for (int y = 0; y < right.rows; y++)
@@ -196,7 +208,8 @@ static void check_meaning(int shape, const char *policy, subscripts_Params param
 START_TEST(a_routine_gives_what_plain_loops_give)
 {
     for (int shape = 0; shape < COUNT_OF(shapes); shape++)
-        check_meaning(shape, policies[_i / MEANINGS], (subscripts_Params){.which = _i % MEANINGS, .dy = -2, .dx = 3});
+        check_meaning(shape, policies[_i / MEANINGS],
+                      (subscripts_Params){.which = _i % MEANINGS, .dy = -2, .dx = 3});
 }
 END_TEST
 
@@ -205,7 +218,9 @@ START_TEST(an_edge_rule_holds_at_any_distance)
     static const int distances[] = {-1000, -13, -7, -1, 0, 6, 12, 14, 999};
     for (int shape = 0; shape < 2; shape++)
         for (int k = 0; k < COUNT_OF(distances); k++)
-            check_meaning(shape, policies[_i / 4], (subscripts_Params){.which = CLAMP + _i % 4, .dy = -distances[k], .dx = distances[k]});
+            check_meaning(shape, policies[_i / 4],
+                          (subscripts_Params){
+                              .which = CLAMP + _i % 4, .dy = -distances[k], .dx = distances[k]});
 }
 END_TEST
 
@@ -238,7 +253,9 @@ START_TEST(a_subscript_out_of_range_fails_the_call_alone)
 END_TEST
 
 TEST_GROUP(subscripts, NEEDS_DEVICE) {
-    tcase_add_loop_test(tests, a_routine_gives_what_plain_loops_give, 0, COUNT_OF(policies) * MEANINGS);
+    tcase_add_loop_test(tests, a_routine_gives_what_plain_loops_give, 0,
+                        COUNT_OF(policies) * MEANINGS);
     tcase_add_loop_test(tests, an_edge_rule_holds_at_any_distance, 0, COUNT_OF(policies) * 4);
-    tcase_add_loop_test(tests, a_subscript_out_of_range_fails_the_call_alone, 0, COUNT_OF(policies) * COUNT_OF(strays));
+    tcase_add_loop_test(tests, a_subscript_out_of_range_fails_the_call_alone, 0,
+                        COUNT_OF(policies) * COUNT_OF(strays));
 }

@@ -22,7 +22,7 @@ static const struct limit {
     {"%% m = 1", " + 1", ONLY_F, MAX_OPERATORS, "too many operators"},
     {"%% ", "m", " = 1 " ONLY_F, MAX_NAME_LENGTH, "characters in a name"},
     {"%% b : int", ", 2", ONLY_F, HYC_MAX_RANK, "too many extents"},
-    {"%% %% f : %for (", "i%d < 2,", ") {} %% %order: f", HYC_MAX_INDICES, "at most 3 indices"},
+    {"%% %% f : %for (", "i%d < 2,", ") {} %% %order: f", HYC_MAX_INDICES, "at most 4 indices"},
     {"%% %% f : %for () {", ";", "} %% %order: f", MAX_CODE_BYTES - 2, "one block of C"},
     {"%% %% f : %% %order: f", "                ", "          ", MAX_SPEC_BYTES / 16 - 2, "16 MiB"},
 };

@@ -1,0 +1,86 @@
+/* What each routine's subscripts touch, as far as the generator could read them. */
+#include "generator/explain/forecast.h"
+
+#include <string.h>
+
+enum { MOST_FORMS = 12 };
+
+/* The different ways in which one buffer is subscripted. */
+typedef struct footprint {
+    const char *forms[MOST_FORMS];
+    int count;
+    bool has_more, proved;
+} footprint;
+
+static void add_form(const forecast *f, footprint *print, const model_subscript *subscripts,
+                     int rank) {
+    const char *text = "";
+    for (int axis = 0; axis < rank; axis++) {
+        const model_subscript *subscript = &subscripts[axis];
+        text = arena_printf(f->arena, "%s[%s]", text, subscript->form ? subscript->form : "?");
+        print->proved = print->proved && subscript->never_below && subscript->never_above;
+    }
+    for (int k = 0; k < print->count; k++)
+        if (strcmp(print->forms[k], text) == 0)
+            return;
+    if (print->count < MOST_FORMS)
+        print->forms[print->count++] = text;
+    else
+        print->has_more = true;
+}
+
+static void add_bound(const forecast *f, footprint *print, const model_bound *bound, int access,
+                      int rank) {
+    if (bound && bound->kind == BOUND_ELEMENT && bound->number == access)
+        add_form(f, print, bound->subscripts, rank);
+    for (int k = 0; bound && k < HYC_MAX_RANK; k++)
+        add_bound(f, print, bound->operands[k], access, rank);
+}
+
+static void print_access(const forecast *f, FILE *out, int routine, int access) {
+    static const char *const views[] = {[HYC_WHOLE] = "the whole array",
+                                        [HYC_SINGLE] = "its one element",
+                                        [HYC_ELEMENT] = "the index's element",
+                                        [HYC_ROW] = "the index's row"};
+    static const char *const edges[] = {[EDGE_FAIL] = "checked",
+                                        [EDGE_CLAMP] = "clamped",
+                                        [EDGE_WRAP] = "wrapped",
+                                        [EDGE_MIRROR] = "mirrored",
+                                        [EDGE_ZERO] = "zero outside"};
+    const model_routine *source = &f->model->routines[routine];
+    const hyc_access *table = &f->algorithm.routines[routine].accesses[access];
+    const hyc_buffer *buffer = &f->algorithm.buffers[table->buffer];
+    footprint print = {.proved = true};
+    bool folded = false;
+    for (int k = 0; k < source->index_count; k++) {
+        add_bound(f, &print, source->ranges[k].lower, access, buffer->rank);
+        add_bound(f, &print, source->ranges[k].upper, access, buffer->rank);
+    }
+    for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
+        if (use->access == access) {
+            add_form(f, &print, use->subscripts, buffer->rank);
+            folded |= use->kind == USE_FOLD;
+        }
+    }
+    fputs("   ", out);
+    for (int k = 0; k < print.count; k++)
+        fprintf(out, "%s %s%s", k ? "," : "", buffer->name, print.forms[k]);
+    fprintf(out, "%s: %s, %s%s%s\n", print.has_more ? ", ..." : "", views[table->view],
+            print.proved ? "always in range" : edges[source->accesses[access].edge],
+            folded ? ", by hyc_fold" : "", table->cleared ? ", cleared first" : "");
+}
+
+void print_footprints(const forecast *f, FILE *out) {
+    for (int r = 0; r < f->algorithm.routine_count; r++) {
+        const model_routine *source = &f->model->routines[r];
+        if (!source->nest && source->use_count == 0)
+            continue;
+        fprintf(out, "\n%s (", f->algorithm.routines[r].name);
+        for (int k = 0; k < source->index_count; k++)
+            fprintf(out, "%s%s", k ? ", " : "", source->ranges[k].text);
+        fprintf(out, ")%s\n", source->nest ? ", a nest" : "");
+        for (int k = 0; k < f->algorithm.routines[r].access_count; k++)
+            if (source->accesses[k].subscripted)
+                print_access(f, out, r, k);
+    }
+}
