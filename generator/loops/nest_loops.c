@@ -2,9 +2,6 @@
 #include "generator/loops/nest_method.h"
 #include "generator/loops/nests.h"
 
-/* Where the runtime may cut a range. A share must fill vectors, and be worth packing panels for. */
-enum { INNER_GRAIN = 256, TILE_GRAIN = 48 };
-
 static const char *const index_names[HYC_MAX_INDICES] = {"hyc_i0", "hyc_i1", "hyc_i2", "hyc_i3"};
 
 typedef struct nest_writer {
@@ -36,8 +33,6 @@ static const char *bounds_of(const nest_writer *w, int index, bool fixed) {
 }
 
 static const char *fixed_bounds_of(const nest_writer *w, int index) {
-    if (w->nest->index_count == 0)
-        return "(hyc_nest_range){0, 1}";
     if (!w->nest->ranges[index].plain)
         return bounds_of(w, index, true);
     if (index == 0)
@@ -46,13 +41,23 @@ static const char *fixed_bounds_of(const nest_writer *w, int index) {
                         size_value(w->loops, w->nest->ranges[index].upper));
 }
 
+/* Where the runtime may cut the range of the loop that has so many inside it. */
+static int grain_of_loop(const nest_method *method, int inside) {
+    enum { INNER_GRAIN = 256, COLUMN_GRAIN = 32, ROW_GRAIN = 6 };
+    if (inside == 0)
+        return INNER_GRAIN;
+    if (inside == 1 && method->tiled)
+        return COLUMN_GRAIN;
+    return inside == 2 && method->has_rows ? ROW_GRAIN : 1;
+}
+
 static void describe_index(nest_writer *w, int index) {
     int level = 0;
     while (w->method.order[level] != index)
         level++;
     const int inside = w->method.depth - 1 - level;
     const bool fixed = w->method.fixed >> index & 1;
-    const int grain = inside == 0 ? INNER_GRAIN : w->method.tiled && inside < 3 ? TILE_GRAIN : 1;
+    const int grain = grain_of_loop(&w->method, inside);
     scope *item = w->at_level[level] = add_item(w->names, "indices");
     set_text(item, "index", "%d", index);
     set_text(item, "level", "%d", level);
@@ -65,6 +70,7 @@ static void describe_index(nest_writer *w, int index) {
     set_flag(item, "innermost", inside == 0);
     set_text(item, "margin", "%*s", 4 * (level + 1), "");
     set_list(item, "totals");
+    set_list(item, "bundle");
 }
 
 static scope *add_element(const nest_writer *w, scope *parent, const char *list,
@@ -79,7 +85,7 @@ static scope *add_element(const nest_writer *w, scope *parent, const char *list,
 static const char *list_for_value(const nest_writer *w, const model_element *value) {
     if (!w->method.tiled)
         return has_index(value, from_inside(w, 0)) ? "inner_values" : "outer_values";
-    if (has_index(value, from_inside(w, 2)))
+    if (w->method.has_rows && has_index(value, from_inside(w, 2)))
         return "row_values";
     return has_index(value, from_inside(w, 1)) ? "column_values" : "outer_values";
 }
@@ -94,6 +100,8 @@ static scope *add_reduction(const nest_writer *w, scope *parent, const char *lis
     set_text(item, "op", "%s", element_op(w->loops, w->routine, term));
     set_flag(item, "revisited", revisits_cells(&w->method, w->table, term->access));
     set_flag(item, "stores", stores);
+    set_flag(item, "may_be_split",
+             w->method.fixed & ~owners_of_cells(w->model, w->routine, term->access));
     set_text(item, "settle", "%s", stores ? "HYC_STORE_TOTAL" : "HYC_FOLD_TOTAL");
     return item;
 }
@@ -121,6 +129,9 @@ static void describe_point(const nest_writer *w, scope *point) {
         set_text(item, "number", "%d", k);
         set_flag(item, "along_reduced",
                  fastest_index(w->model, w->routine, value) == from_inside(w, 0));
+        const bool steps = has_index(value, from_inside(w, 0));
+        set_text(item, "steps", "%s", steps ? "hyc_steps" : "1");
+        set_text(item, "step", "%s", steps ? "hyc_z" : "0");
         append_text(point, "arguments", "", ", hyc_value_%d", k);
     }
     for (int k = 0; k < w->nest->term_count; k++) {
@@ -173,6 +184,13 @@ static void describe_lanes(const nest_writer *w, scope *loop) {
             add_term(w, item, "totals", k);
 }
 
+static void describe_bundle(const nest_writer *w, scope *loop) {
+    scope *item = add_item(loop, "bundle");
+    set_text(item, "inner", "%d", from_inside(w, 0));
+    set_text(item, "indent", "%*s", 4 * (w->method.depth + 2), "");
+    describe_point(w, item);
+}
+
 /* A term has a total inside the last loop that it depends on, unless that is the innermost. If
  * there is any total, the innermost loop runs in lanes while it can, and then point by point. */
 static void describe_loops(const nest_writer *w) {
@@ -189,10 +207,12 @@ static void describe_loops(const nest_writer *w) {
             reduces = true;
         }
     }
+    if (w->method.bundled)
+        describe_bundle(w, w->at_level[depth - 2]);
     scope *inner = w->at_level[depth - 1];
     describe_point(w, inner);
     set_list(inner, "in_lanes");
-    const bool in_lanes = reduces && w->nest->index_count > 0 && !(w->table->flags & HYC_HEAVY);
+    const bool in_lanes = reduces && !(w->table->flags & HYC_HEAVY);
     const bool in_stretches = !in_lanes && !w->nest->ranges[from_inside(w, 0)].plain;
     if (in_lanes)
         describe_lanes(w, inner);
@@ -211,12 +231,14 @@ static void describe_tiles(nest_writer *w) {
     describe_point(w, w->names);
     set_text(w->names, "reduced", "%d", from_inside(w, 0));
     set_text(w->names, "column", "%d", from_inside(w, 1));
-    set_text(w->names, "row", "%d", from_inside(w, 2));
+    set_flag(w->names, "has_rows", w->method.has_rows);
+    set_text(w->names, "row", "%d", w->method.has_rows ? from_inside(w, 2) : w->method.depth);
     if (w->method.depth == HYC_MAX_INDICES)
         set_text(w->names, "batch", "%d", from_inside(w, 3));
     else
         set_flag(w->names, "batch", false);
-    set_text(w->names, "tile_rows", "%d", (sums ? 6 : 4) / w->nest->term_count);
+    set_text(w->names, "registers", "%d",
+             w->method.has_rows ? (sums ? 12 : 8) / w->nest->term_count : 2);
     set_text(w->names, "tile_op", "%s", element_op(w->loops, w->routine, term));
     set_text(w->names, "tile_type", "%s", element_type(w->loops, w->routine, term));
 }
@@ -232,7 +254,7 @@ static void add_version(nest_writer *w, const char *version, const char *feature
 static const char *work_of_point(const nest_writer *w) {
     if (w->table->flags & HYC_HEAVY)
         return "32";
-    return w->method.tiled ? "0.25" : w->method.simd ? "1" : "2";
+    return w->method.has_rows ? "0.25" : w->method.simd ? "1" : "2";
 }
 
 char *write_cpu_nest(loop_writer *writer, int chain) {

@@ -2,7 +2,7 @@
 
 #include "generator/loops/describe.h"
 
-enum { SHORT_RANGE = 8, MOST_TILED_TERMS = 3 };
+enum { SHORT_RANGE = 8, MOST_TILED_TERMS = 4 };
 
 static int rank_of(const model *m, int routine, int access) {
     return m->algorithm.buffers[m->algorithm.routines[routine].accesses[access].buffer].rank;
@@ -141,28 +141,52 @@ static bool shares_values(const model_nest *nest, int row, int column, int reduc
     return of_rows && of_columns;
 }
 
-static bool choose_tiles(const model *m, int routine, nest_method *method) {
+/* Even a tile of one row pays if all columns share the values along the reduced index, and those
+ * are not side by side, as with the coordinates in an all-pairs force. */
+static bool shares_records(const model *m, int routine, int column, int reduced) {
+    const model_nest *nest = m->routines[routine].nest;
+    bool apart = false;
+    for (const model_element *value = nest->values; value < nest->values + nest->value_count;
+         value++) {
+        if (!has_index(value, reduced))
+            continue;
+        if (has_index(value, column))
+            return false;
+        apart |= value->axes[rank_of(m, routine, value->access) - 1].index != reduced;
+    }
+    return apart;
+}
+
+/* `row` may be -1. */
+static void order_tiles(nest_method *method, int row, int column, int reduced) {
+    int level = 0;
+    for (int index = 0; index < method->depth; index++)
+        if (index != row && index != column && index != reduced)
+            method->order[level++] = index;
+    if (row >= 0)
+        method->order[level++] = row;
+    method->order[level++] = column;
+    method->order[level] = reduced;
+    method->tiled = true;
+    method->has_rows = row >= 0;
+}
+
+static void try_tiles(const model *m, int routine, nest_method *method) {
     const model_nest *nest = method->nest;
     if (!method->simd || nest->term_count == 0 || nest->term_count > MOST_TILED_TERMS)
-        return false;
+        return;
     const unsigned kept = nest->terms[0].indices, left_out = method->fixed & ~kept;
     for (int k = 0; k < nest->term_count; k++)
         if (nest->terms[k].indices != kept)
-            return false;
-    if (__builtin_popcount(left_out) != 1 || method->depth < 3)
-        return false;
+            return;
+    if (!kept || __builtin_popcount(left_out) != 1)
+        return;
     const int reduced = __builtin_ctz(left_out), column = fastest_index(m, routine, nest->terms);
-    for (int row = method->depth - 1; row >= 0; row--) {
-        if (row == column || row == reduced || !shares_values(nest, row, column, reduced))
-            continue;
-        if (method->depth == HYC_MAX_INDICES)
-            method->order[0] = __builtin_ctz(kept & ~(1U << row | 1U << column));
-        method->order[method->depth - 3] = row;
-        method->order[method->depth - 2] = column;
-        method->order[method->depth - 1] = reduced;
-        return true;
-    }
-    return false;
+    for (int row = method->depth - 1; row >= 0 && !method->tiled; row--)
+        if (row != column && row != reduced && shares_values(nest, row, column, reduced))
+            order_tiles(method, row, column, reduced);
+    if (method->depth == 2 && shares_records(m, routine, column, reduced))
+        order_tiles(method, -1, column, reduced);
 }
 
 /* Two terms that both move with the innermost index could meet in neighbouring lanes. */
@@ -176,12 +200,23 @@ static bool lanes_may_meet(const nest_method *method) {
     return false;
 }
 
+static bool may_bundle(const nest_method *method) {
+    const model_nest *nest = method->nest;
+    if (!method->simd || method->tiled || method->depth < 2 || nest->stores || !nest->term_count)
+        return false;
+    const int inner = method->order[method->depth - 1], outer = method->order[method->depth - 2];
+    for (int k = 0; k < nest->term_count; k++)
+        if (!has_index(&nest->terms[k], inner) || has_index(&nest->terms[k], outer))
+            return false;
+    return nest->ranges[inner].plain && nest->ranges[outer].plain;
+}
+
 nest_method choose_nest_method(const model *m, int routine) {
     const model_nest *nest = m->routines[routine].nest;
     const hyc_routine *table = &m->algorithm.routines[routine];
     nest_method method = {
         .nest = nest,
-        .depth = nest->index_count > 0 ? nest->index_count : 1,
+        .depth = nest->index_count,
         .order = {0, 1, 2, 3},
         .fixed = find_fixed_ranges(nest),
         .simd = !nest->scatters && !(table->flags & HYC_HEAVY) &&
@@ -190,12 +225,13 @@ nest_method choose_nest_method(const model *m, int routine) {
     };
     /* What the body stores is not among the elements, so the spec's order is the best guess. */
     if (method.fixed == (1U << method.depth) - 1 && !nest->stores) {
-        method.tiled = choose_tiles(m, routine, &method);
+        try_tiles(m, routine, &method);
         if (!method.tiled)
             find_best_order(m, routine, method, 0, 0, &method);
     }
     method.simd &= !lanes_may_meet(&method);
     if (!(method.fixed >> method.order[method.depth - 1] & 1)) /* sparse rows are mostly short */
         method.simd &= !nest->ranges[method.order[method.depth - 1]].reads;
+    method.bundled = may_bundle(&method);
     return method;
 }

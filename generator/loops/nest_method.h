@@ -7,11 +7,13 @@
 
 typedef struct nest_method {
     const model_nest *nest;
-    int depth;                  /* a nest without indices has one loop of one round */
+    int depth;                  /* one loop for each index */
     int order[HYC_MAX_INDICES]; /* the loops' indices, outermost first */
     unsigned fixed;             /* bit k: index k's range is known before the loops start */
     bool simd;                  /* the innermost loop may be marked `omp simd` */
-    bool tiled;                 /* the order is then [batch,] row, column, reduced */
+    bool tiled;                 /* the order is then [batch,] [row,] column, reduced */
+    bool has_rows;
+    bool bundled; /* the innermost loop takes several rounds of the next, which it reduces along */
 } nest_method;
 
 nest_method choose_nest_method(const model *m, int routine);

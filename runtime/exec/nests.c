@@ -66,7 +66,8 @@ static split split_along(const hyc_nest_job *job, int index, int threads) {
         return (split){index, 1, 1, job->work};
 
     /* A cut in an inner loop makes every thread run the outer ones. */
-    const double busiest = ceil(grains / tasks) / grains * (1 + job->levels[index] / 8.0);
+    const double longest = ceil(grains / tasks) + (double)job->overhead / job->grains[index];
+    const double busiest = longest / grains * (1 + job->levels[index] / 8.0);
     const double pairs = fmin(grains / 2, job->work / LEAST_WORK * 4) / tasks;
     const int turns = job->uneven && pairs >= 1 ? 2 * clamped(pairs, MOST_TURNS / 2) : 1;
     return (split){index, tasks, turns, job->work * busiest + CELL_WORK * private_cells};

@@ -50,6 +50,7 @@ typedef struct hyc_nest_job {
     int grains[HYC_MAX_INDICES]; /* cuts come at multiples of this; 0 if the range is not fixed */
     int levels[HYC_MAX_INDICES]; /* 0 for the index of the outermost loop */
     double work;                 /* roughly, in points of a short vectorised body */
+    int overhead;                /* of a share, in values of the index that is cut */
     bool uneven;                 /* some range depends on an index */
     const hyc_nest_result *results;
     int result_count;

@@ -10,12 +10,12 @@
 /* Multiples of every tile's rows and columns. */
 enum { HYC_BLOCK_ROWS = 192, HYC_BLOCK_COLUMNS = 256 };
 
-/* With this depth, one tile's panels fit in the first-level cache. */
+/* With this depth, a block's panels fit in the second-level cache. */
 #define HYC_PANEL_DEPTH(T) (sizeof(T) > 4 ? HYC_LANE_TERMS / 2 : HYC_LANE_TERMS)
 
-/* A row of a tile is two vectors. */
-#define HYC_TILE_COLUMNS(op, T, vector_bytes)                                                      \
-    (2 * (vector_bytes) / (int)sizeof(HYC_LANE_TYPE(op, T)))
+/* The vectors in a row of a tile that may take so many for each term. Twelve as 6 x 2 leave too
+ * few of sixteen registers for a body that scales its product; 3 x 4 has less to scale. */
+#define HYC_TILE_VECTORS(registers, vector_bytes) ((registers) >= 12 && (vector_bytes) < 64 ? 4 : 2)
 
 /* Tiles read aligned panels and are bound by arithmetic, so the widest vectors pay. */
 #define HYC_FOR_AVX512_TILES __attribute__((__target__(HYC_AVX512_FEATURES), __flatten__))

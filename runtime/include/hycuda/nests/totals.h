@@ -23,8 +23,12 @@ enum { HYC_LANE_TERMS = 256 };
 #define HYC_LANE_TYPE(op, T) __typeof__(HYC_LANE_##op((T)0))
 #define HYC_ADD_TO_LANE(op, lane, term) HYC_MERGE(op, lane, HYC_LANE_##op(term))
 
-/* A range shorter than this is not worth lanes. */
-enum { HYC_LEAST_FOR_LANES = 16 };
+/* Whether so many points are worth lanes; those that are not vectors gain less. The hint gives the
+ * registers to the path of short rows, which cannot hide a spill. */
+#define HYC_FILLS_LANES(length, width) __builtin_expect((length) >= ((width) < 16 ? 48 : 16), 0)
+
+/* Rows that go into an array of totals in one pass. The processor fetches them side by side. */
+enum { HYC_BUNDLE = 4 };
 
 /* The two ways in which a cell of the operand gets its total. */
 #define HYC_STORE_TOTAL(op, cell, total) ((cell) = HYC_RESULT(op, __typeof__(cell), total))
