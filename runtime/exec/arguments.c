@@ -36,7 +36,9 @@ bool hyc_adopt_arguments(hyc_executor *ex, const hyc_arguments *fresh) {
     const hyc_algorithm *algorithm = ex->algorithm;
     hyc_arguments *old = &ex->arguments;
     bool reshaped = false, moved = false;
-    for (int k = 0; k < ex->flow.shape_sizes.count; k++)
+    bool resized =
+        memcmp(old->sizes, fresh->sizes, algorithm->size_count * sizeof *old->sizes) != 0;
+    for (int k = 0; resized && k < ex->flow.shape_sizes.count; k++)
         reshaped |= UPDATE(sizes[ex->flow.shape_sizes.items[k]]);
     if (reshaped)
         hyc_release_kept(ex);
@@ -51,8 +53,8 @@ bool hyc_adopt_arguments(hyc_executor *ex, const hyc_arguments *fresh) {
         hyc_drop_plans(ex);
         UPDATE_ALL(bytes, algorithm->buffer_count);
     }
-    if (UPDATE_ALL(sizes, algorithm->size_count) | UPDATE(params) | UPDATE(params_version) |
-        UPDATE(first_index))
+    if ((resized && UPDATE_ALL(sizes, algorithm->size_count)) | UPDATE(params) |
+        UPDATE(params_version) | UPDATE(first_index))
         ex->epoch++;
     if (moved)
         ex->array_epoch++;

@@ -24,7 +24,15 @@
 #define HYC_AVX2_FEATURES "avx2,fma,bmi,bmi2,f16c,lzcnt,popcnt"
 #define HYC_AVX512_FEATURES HYC_AVX2_FEATURES ",avx512f,avx512vl,avx512bw,avx512dq,avx512cd"
 #define HYC_FOR_AVX2 __attribute__((__target__(HYC_AVX2_FEATURES), __flatten__))
+
+/* In arrays from malloc, every 64-byte access spans two cache lines. On data in the cache, that
+ * took half as long again as 32-byte ones, which gcc also prefers when it knows the processor. */
+#ifdef __clang__
 #define HYC_FOR_AVX512 __attribute__((__target__(HYC_AVX512_FEATURES), __flatten__))
+#else
+#define HYC_FOR_AVX512                                                                             \
+    __attribute__((__target__(HYC_AVX512_FEATURES ",prefer-vector-width=256"), __flatten__))
+#endif
 
 /* A processor with the features that are asked about has the others too. */
 static inline int hyc_has_avx2(void) {
