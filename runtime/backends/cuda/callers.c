@@ -32,9 +32,14 @@ hyc_location hyc_cuda_locate(const void *data, size_t bytes) {
     CUdeviceptr address = (CUdeviceptr)(uintptr_t)data, on_gpu = 0, start = 0;
     size_t length = 0;
     void *values[] = {&type, &at.gpu, &at.allocation, &at.context, &on_gpu, &start, &length};
-    /* Plain memory is the slowest to ask about, so for it one question must do. */
-    if (api->get_attributes(1, names, values, address) != CUDA_SUCCESS || type == 0 ||
-        api->get_attributes(sizeof names / sizeof *names, names, values, address) != CUDA_SUCCESS)
+    /* Plain memory is the slowest to ask about, so where it is likely one question comes first. */
+    static _Thread_local bool last_was_known;
+    last_was_known =
+        (last_was_known ||
+         (api->get_attributes(1, names, values, address) == CUDA_SUCCESS && type != 0)) &&
+        api->get_attributes(sizeof names / sizeof *names, names, values, address) == CUDA_SUCCESS &&
+        type != 0;
+    if (!last_was_known)
         return plain;
     at.allocation++; /* 0 stands for none */
     if (type == CU_MEMORYTYPE_DEVICE) {
