@@ -251,7 +251,8 @@ class OnlyNumPy(Checks):
                 with self.refused(TypeError, name):
                     self.algorithm.process(**arguments(10, **{buffer: array.view(array_type)}))
             three: Any = numpy.zeros(3, "f4").view(array_type)
-            for move in self.algorithm.write_totals, self.algorithm.read_totals:
+            moves: list[Any] = [self.algorithm.write_totals, self.algorithm.read_totals]
+            for move in moves:
                 with self.refused(TypeError, name):
                     move(three)
             with self.refused(ValueError, name):
