@@ -22,9 +22,9 @@ static struct tag {
 /* These are looked up, since a library that named them would not load beside the older libgomp that
  * PyTorch brings. Without them there are no tags. */
 static struct {
-    __typeof__(omp_init_allocator) *make;
-    __typeof__(omp_get_default_allocator) *get;
-    __typeof__(omp_set_default_allocator) *set;
+    omp_allocator_handle_t (*make)(omp_memspace_handle_t, int, const omp_alloctrait_t *);
+    omp_allocator_handle_t (*get)(void);
+    void (*set)(omp_allocator_handle_t);
 } allocators;
 
 /* Failures outside any call. They are counted, so that no thread can consume another's. */

@@ -24,9 +24,9 @@ void hyc_forget_history(hyc_executor *ex) {
 
 bool hyc_uses_arrays(const hyc_executor *ex, const hyc_op *op) {
     HYC_FOR_PORTS(port, op)
-    if (hyc_is_callers_area(ex->algorithm, port->from.area) ||
-        hyc_is_callers_area(ex->algorithm, port->to.area))
-        return true;
+        if (hyc_is_callers_area(ex->algorithm, port->from.area) ||
+            hyc_is_callers_area(ex->algorithm, port->to.area))
+            return true;
     return op->kind == HYC_OP_TEST && hyc_is_callers_area(ex->algorithm, op->test.gpu_area);
 }
 

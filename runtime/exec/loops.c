@@ -103,7 +103,7 @@ static hyc_status run_as_graph(loop_run *r) {
     hyc_graph *graph = &r->history->graph;
     for (int k = 0; !graph->epoch && k < r->plan->plans.count; k++)
         HYC_FOR_OPS(op, r->plan->plans.items[k])
-    graph->uses_arrays |= !hyc_is_for_host(op) && hyc_uses_arrays(ex, op);
+            graph->uses_arrays |= !hyc_is_for_host(op) && hyc_uses_arrays(ex, op);
     if (!hyc_is_current(ex, graph))
         r->history->call = ex->calls;
     if (graph->refused || (!graph->handle && !is_worth_recording(r)))
@@ -132,8 +132,8 @@ static hyc_status run_as_kernel(loop_run *r) {
 static int first_download(const hyc_loop_plan *loop, int area) {
     for (int k = 0; area != HYC_NOWHERE && k < loop->plans.count; k++)
         HYC_FOR_OPS(op, loop->plans.items[k])
-    if (op->kind == HYC_OP_COPY && hyc_is_for_host(op) && op->ports->to.area == area)
-        return k;
+            if (op->kind == HYC_OP_COPY && hyc_is_for_host(op) && op->ports->to.area == area)
+                return k;
     return loop->plans.count;
 }
 
@@ -167,7 +167,7 @@ static hyc_status run_periods(loop_run *r, int64_t *rounds, int *way) {
     hyc_note_begun(call, last->block->end);
     for (int k = 0; k < loop->plans.count; k++)
         HYC_FOR_OPS(op, loop->plans.items[k])
-    hyc_note_launched(call, op);
+            hyc_note_launched(call, op);
     HYC_RETURN_IF_ERROR(loop->method == HYC_KERNEL_LOOP ? run_as_kernel(r) : run_as_graph(r));
     if (r->started == 0)
         return HYC_OK;

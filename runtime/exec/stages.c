@@ -5,8 +5,10 @@
 
 enum { PIECES_A_THREAD = 4 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FOR_SLICE_OPS(op, stage_op)                                                                \
-    for (const hyc_op *op = (stage_op) + 1; op < hyc_next_op(stage_op); op++) /* NOLINT */
+    for (const hyc_op *op = (stage_op) + 1; op < hyc_next_op(stage_op); op++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static hyc_slice slice_of(const struct hyc_stage *stage, int64_t number, int lane, bool by_kernel) {
     int64_t first = number * stage->slice_length, rest = stage->indices - first;
@@ -111,8 +113,9 @@ static hyc_status launch_slice(pipeline *p, int64_t number) {
     bool observed = call->arguments->timed && call->ex->timeline.observe;
     call->unchecked[queue] = HYC_ALL_CHECKED;
     FOR_SLICE_OPS(op, p->op)
-    if (op->phase == HYC_QUEUED)
-        HYC_RETURN_IF_ERROR((observed ? enqueue_observed : hyc_enqueue)(call, op, &slice, queue));
+        if (op->phase == HYC_QUEUED)
+            HYC_RETURN_IF_ERROR(
+                (observed ? enqueue_observed : hyc_enqueue)(call, op, &slice, queue));
     HYC_RETURN_IF_ERROR(hyc_flush(call));
     return call->backend->mark(call->gpu, queue);
 }
@@ -164,7 +167,7 @@ static hyc_status run_on_gpu(hyc_call_state *call, const hyc_op *stage) {
     hyc_start_workers(&p.workers);
     bool copies = false;
     FOR_SLICE_OPS(op, stage)
-    copies |= op->phase != HYC_QUEUED;
+        copies |= op->phase != HYC_QUEUED;
     p.threads = copies ? hyc_team_threads(call->ex->cache.inputs.threads) : 1;
     return hyc_team_run(p.threads, (hyc_tasks){lead_or_copy, &p, p.threads, true});
 }

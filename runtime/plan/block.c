@@ -134,9 +134,10 @@ static void store_plan(const hyc_planner *p, hyc_plan *plan) {
     for (int k = 0; k < plan->crossing_count; k++)
         plan->bytes_to[plan->crossings[k].to] += p->in->bytes[plan->crossings[k].buffer];
     HYC_FOR_OPS(op, plan)
-    HYC_FOR_PORTS(port, op)
-    plan->host_uses_pinned |= op->phase != HYC_QUEUED && (is_callers_pinned(p, port->from.area) ||
-                                                          is_callers_pinned(p, port->to.area));
+        HYC_FOR_PORTS(port, op)
+            plan->host_uses_pinned |=
+                op->phase != HYC_QUEUED &&
+                (is_callers_pinned(p, port->from.area) || is_callers_pinned(p, port->to.area));
 }
 
 const hyc_residency *hyc_plan_block(hyc_plan_cache *cache, hyc_plan *plan) {

@@ -184,8 +184,8 @@ static hyc_status check_stage(checker *c, const hyc_op *stage) {
                 HYC_RETURN_IF_ERROR(check_op(c, op));
     for (const hyc_op *op = stage + 1; op < hyc_next_op(stage); op++)
         HYC_FOR_PORTS(port, op)
-    if (port->writes && port->to.addressing == HYC_BY_LANE)
-        c->areas[port->to.area].value = GARBAGE;
+            if (port->writes && port->to.addressing == HYC_BY_LANE)
+                c->areas[port->to.area].value = GARBAGE;
     c->stage = NULL;
     return HYC_OK;
 }

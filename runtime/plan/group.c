@@ -23,7 +23,7 @@ static bool plan_runs(hyc_group_plan g, bool may_slice) {
     if (together)
         hyc_place_operands(&g);
     HYC_FOR_USES(u, &g)
-    g.p->use_of[u->footprint.buffer] = 0;
+        g.p->use_of[u->footprint.buffer] = 0;
     return together;
 }
 

@@ -48,9 +48,10 @@ typedef struct hyc_group_plan {
     bool large, staged;   /* too much crosses to map all of it; some crosses by way of slots */
 } hyc_group_plan;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define HYC_FOR_USES(u, g)                                                                         \
-    for (const hyc_use *u = (g)->uses.items; u < (g)->uses.items + (g)->uses.count;                \
-         u++) /* NOLINT */
+    for (const hyc_use *u = (g)->uses.items; u < (g)->uses.items + (g)->uses.count; u++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 void hyc_find_uses(hyc_group_plan *g);
 void hyc_choose_slices(hyc_group_plan *g);

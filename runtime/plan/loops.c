@@ -26,8 +26,8 @@ static bool add_plan(hyc_plan_cache *cache, hyc_loop_plan *loop, const hyc_plan 
         on_gpu &=
             op->kind == HYC_OP_TEST ? op->test.gpu_area != HYC_NOWHERE : op->phase == HYC_QUEUED;
         HYC_FOR_PORTS(port, op)
-        on_gpu &= op->kind != HYC_OP_RUN ||
-                  !(is_off_gpu(cache, port->from) || is_off_gpu(cache, port->to));
+            on_gpu &= op->kind != HYC_OP_RUN ||
+                      !(is_off_gpu(cache, port->from) || is_off_gpu(cache, port->to));
         loop->launches++;
         loop->tests += op->kind == HYC_OP_TEST;
     }
@@ -112,8 +112,8 @@ static enum hyc_loop_method choose_method(hyc_plan_cache *cache, hyc_loop_plan *
         in, loop, .fits = hyc_is_enabled(in, HYC_OPT_LOOP_KERNEL) && loop->launches > loop->tests};
     for (int k = 0; k < loop->plans.count; k++)
         HYC_FOR_OPS(op, loop->plans.items[k])
-    if (!hyc_is_for_host(op))
-        describe_op(&d, op, k);
+            if (!hyc_is_for_host(op))
+                describe_op(&d, op, k);
     if (d.fits)
         loop->kernel = hyc_duplicate(&cache->plan_arena, &d.kernel, sizeof d.kernel);
     return d.fits                                                     ? HYC_KERNEL_LOOP

@@ -228,7 +228,7 @@ void hyc_place_operands(const hyc_group_plan *g) {
     placement s = {p, g, stage.side, g->slice_length ? hyc_slice_count(&stage) : 0, NULL, NULL};
     s.end = HYC_NEW(p->arena, s.operands, g->uses.count);
     HYC_FOR_USES(u, g)
-    *s.end++ = operand_of(&s, u);
+        *s.end++ = operand_of(&s, u);
     p->step = g->runs[0].first;
     p->last_step = g->runs[g->run_count - 1].end - 1;
 

@@ -162,10 +162,11 @@ typedef struct hyc_plan {
     uint64_t hash;                    /* of `entry` */
 } hyc_plan;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define HYC_FOR_OPS(op, plan)                                                                      \
-    for (const hyc_op *op = (plan)->ops; op < (plan)->ops + (plan)->op_count; op++) /* NOLINT */
+    for (const hyc_op *op = (plan)->ops; op < (plan)->ops + (plan)->op_count; op++)
 #define HYC_FOR_PORTS(port, op)                                                                    \
-    for (const hyc_port *port = (op)->ports; port && port < (op)->ports + (op)->port_count;        \
-         port++) /* NOLINT */
+    for (const hyc_port *port = (op)->ports; port && port < (op)->ports + (op)->port_count; port++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

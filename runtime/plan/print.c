@@ -51,7 +51,7 @@ static void print_op(const printer *p, const hyc_op *op, bool sliced) {
         fprintf(p->file, " %s%s", hyc_routine_at(p->algorithm, op->step + k)->name,
                 k + 1 < op->run.steps ? " +" : ":");
     HYC_FOR_PORTS(port, op)
-    print_port(p, port, sliced);
+        print_port(p, port, sliced);
     if (op->kind == HYC_OP_COPY || op->kind == HYC_OP_FILL || op->kind == HYC_OP_COMBINE)
         fprintf(p->file, ", %zu bytes", op->ports[0].footprint.bytes);
     if (op->kind == HYC_OP_COPY && op->copy.past_cache)

@@ -40,7 +40,7 @@ static bool set_lock(int command, short type, off_t byte) {
 }
 
 static void write_opening(void) {
-    rewind(trace.file);
+    fseek(trace.file, 0, SEEK_SET);
     fprintf(trace.file, OPENING "%10lld" ORIGIN "%20lld", trace.instances, trace.origin_ns);
 }
 
@@ -66,7 +66,7 @@ static void leave_parents_file(void) {
     if (trace.file)
         fclose(trace.file);
     trace.file = NULL;
-    rewind(trace.events);
+    fseek(trace.events, 0, SEEK_SET);
     unlock_trace();
 }
 
@@ -118,7 +118,7 @@ static hyc_status end_writing(void) {
                             ? HYC_OK
                             : hyc_error(HYC_ERROR_FILE, "HYCUDA_TRACE: cannot write the trace: %s",
                                         strerror(errno));
-    rewind(trace.events);
+    fseek(trace.events, 0, SEEK_SET);
     set_lock(F_OFD_SETLK, F_UNLCK, WRITING);
     return status;
 }

@@ -42,7 +42,7 @@ enum { QUESTIONS = 14 };
     } while (0)
 
 static inline HYC_CALLABLE void answer_all(double *answers, float x, int four, float huge) {
-    ANSWER_ALL(answers, x, four, huge);
+    ANSWER_ALL(answers, x, four, huge); /* NOLINT(performance-type-promotion-in-math-fn) */
 }
 
 /* For the host alone, so it may use what the GPU lacks. */

@@ -16,10 +16,10 @@ typedef struct command {
             struct graph *graph;
             int64_t rounds;
         } replay;
-        struct loop {
+        struct {
             hyc_loop_kernel kernel;
             hyc_launch launch;
-        } * loop;
+        } loop;
     };
     struct command *next;
 } command;
@@ -71,8 +71,6 @@ static void forget(hyc_gpu *gpu, void *recorded);
 static void discard(hyc_gpu *gpu, command *c) {
     if (c->kind == LAUNCH)
         free(c->launch);
-    if (c->kind == LOOP)
-        free(c->loop);
     if (c->kind == REPLAY)
         forget(gpu, c->replay.graph);
     free(c);
@@ -100,20 +98,20 @@ static bool takes_exit(simulator *sim, const hyc_exit *exit) {
     return true;
 }
 
-static hyc_status run(simulator *sim, const command *c) {
+static hyc_status run(simulator *sim, command *c) {
     hyc_status status = sim->failed       ? HYC_OK
-                        : c->kind == LOOP ? hyc_sim_run_round(&c->loop->kernel, &c->loop->launch)
+                        : c->kind == LOOP ? hyc_sim_run_round(&c->loop.kernel, &c->loop.launch)
                                           : hyc_sim_run(c->launch);
     sim->failed |= status != HYC_OK;
     return status;
 }
 
-static hyc_status perform(simulator *sim, const command *c);
+static hyc_status perform(simulator *sim, command *c);
 
 /* A loop's graph ends at an exit; any other has none, and runs once. Clears `rounds` at the end. */
 static hyc_status perform_graph(simulator *sim, const graph *g, int64_t *rounds) {
     bool loops = false;
-    for (const command *c = g->commands.head; c; c = c->next) {
+    for (command *c = g->commands.head; c; c = c->next) {
         loops |= c->kind == EXIT;
         if (c->kind == EXIT &&
             (takes_exit(sim, &c->exit) || (*rounds -= c->exit.last) == 0 || sim->mailbox.stop)) {
@@ -126,7 +124,7 @@ static hyc_status perform_graph(simulator *sim, const graph *g, int64_t *rounds)
     return HYC_OK;
 }
 
-static hyc_status perform(simulator *sim, const command *c) {
+static hyc_status perform(simulator *sim, command *c) {
     switch (c->kind) {
     case MOVE:
         /* Backwards, as a batch promises no order. */
@@ -165,9 +163,8 @@ static hyc_status step(simulator *sim, bool *idle) {
         sim->marks[c->number]--;
     hyc_status status = c->kind == REPLAY ? perform_graph(sim, c->replay.graph, &c->replay.rounds)
                                           : perform(sim, c);
-    bool goes_on = c->kind == LOOP
-                       ? c->loop->kernel.rounds > 0 && !sim->failed && !sim->mailbox.stop
-                       : c->kind == REPLAY && c->replay.rounds > 0;
+    bool goes_on = c->kind == LOOP ? c->loop.kernel.rounds > 0 && !sim->failed && !sim->mailbox.stop
+                                   : c->kind == REPLAY && c->replay.rounds > 0;
     if (status != HYC_OK || !goes_on)
         discard(&sim->gpu, pop(q));
     return status;
@@ -187,10 +184,8 @@ static hyc_status drain(hyc_gpu *gpu) {
 static hyc_status push(hyc_gpu *gpu, int number, command c) {
     queue *q = &((simulator *)gpu)->queues[number];
     command *added = malloc(sizeof *added);
-    if (!added) {
-        free(c.kind == LOOP ? (void *)c.loop : c.kind == LAUNCH ? c.launch : NULL);
+    if (!added)
         return hyc_no_memory();
-    }
     *added = c;
     *(q->head ? &q->tail->next : &q->head) = added;
     q->tail = added;
@@ -281,16 +276,15 @@ static hyc_status launch(hyc_gpu *gpu, int number, hyc_launch *given) {
     ATTEMPT();
     command c = {.kind = LAUNCH};
     HYC_RETURN_IF_ERROR(hyc_sim_freeze(given, &c.launch));
-    return push(gpu, number, c);
+    hyc_status status = push(gpu, number, c);
+    if (status != HYC_OK)
+        free(c.launch);
+    return status;
 }
 
 static hyc_status loop(hyc_gpu *gpu, const hyc_loop_kernel *kernel, hyc_launch *given) {
     ATTEMPT();
-    command c = {.kind = LOOP, .loop = malloc(sizeof *c.loop)};
-    if (!c.loop)
-        return hyc_no_memory();
-    *c.loop = (struct loop){*kernel, *given};
-    return push(gpu, HYC_MAIN_QUEUE, c);
+    return push(gpu, HYC_MAIN_QUEUE, (command){.kind = LOOP, .loop = {*kernel, *given}});
 }
 
 static hyc_status mark(hyc_gpu *gpu, int number) {

@@ -40,7 +40,8 @@ void hyc_describe_trial(hyc_trial *trial, const hyc_subject *subject, hyc_arena 
     for (int s = first; s < end; s++)
         trial->steps[s - first] = real->steps[s];
     hyc_new_arguments(&trial->arguments, copy, arena);
-    memcpy(trial->arguments.sizes, subject->arguments.sizes, real->size_count * sizeof(int64_t));
+    for (int s = 0; s < real->size_count; s++)
+        trial->arguments.sizes[s] = subject->arguments.sizes[s];
     trial->arguments.bytes = subject->arguments.bytes;
     trial->arguments.params = subject->arguments.params;
     silence_side_effects(trial, arena);

@@ -99,8 +99,14 @@ hyc_unit<Tag>::hyc_unit() : hyc_report_unit{hyc_set_link<Tag>, 0, nullptr} {
     hyc_add_report_unit(this);
 }
 
+/* Before the program's own constructors, which may launch kernels. Clang has no such priority for
+ * a member of a template. */
 template <class Tag>
-hyc_unit<Tag> hyc_unit<Tag>::only __attribute__((init_priority(1000)));
+hyc_unit<Tag> hyc_unit<Tag>::only
+#ifndef __clang__
+    __attribute__((init_priority(1000)))
+#endif
+    ;
 
 } // namespace
 

@@ -23,7 +23,7 @@ double hyc_real(hyc_other);
 #else
 #define HYC_COUNTS_AS(x) _Generic((x), float : 0.0F, long double : 0.0L, default : 0.0)
 #define HYC_FUNCTION(name, real)                                                                   \
-    _Generic((real), float : name##f, long double : name##l, default : name)
+    _Generic((real), float : name##f, long double : name##l, default : (name))
 #define HYC_TO(real, x) (x)
 #endif
 
@@ -129,7 +129,7 @@ HYC_DEFINE_EXTREMES(long double, l)
 #ifndef __cplusplus
 // clang-format off
 #define HYC_MATH_SPLIT(name, x, whole) \
-    _Generic((whole), float *: name##f, long double *: name##l, default: name)(x, whole)
+    _Generic((whole), float *: name##f, long double *: name##l, default: (name))(x, whole)
 #define HYC_ABS(x) _Generic(+(x), float: fabsf, double: fabs, long double: fabsl, \
     long: labs, long long: llabs, default: abs)(x)
 // clang-format on
