@@ -13,7 +13,7 @@ static hyc_status make_tables(hyc_instance *self) {
     hyc_arena *arena = &self->arena;
     jmp_buf escape;
     HYC_GUARD_ARENA(arena, &escape);
-    hyc_new_arguments(&subject->arguments, algorithm, arena);
+    subject->arguments = hyc_new_arguments(algorithm, arena);
     subject->arguments.params = self->params = hyc_take_aligned(arena, algorithm->params_bytes);
     HYC_NEW(arena, subject->policy, algorithm->routine_count);
     self->sizing = (hyc_sizing){

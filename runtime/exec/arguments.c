@@ -1,14 +1,15 @@
 /* Takes in a call's arguments. This is the one place that decides what a change to them undoes. */
 #include "exec/parts.h"
 
-void hyc_new_arguments(hyc_arguments *arguments, const hyc_algorithm *algorithm, hyc_arena *arena) {
-    *arguments = (hyc_arguments){0};
-    HYC_NEW(arena, arguments->sizes, algorithm->size_count);
-    HYC_NEW(arena, arguments->bytes, algorithm->buffer_count);
-    HYC_NEW(arena, arguments->sides, algorithm->routine_count);
-    HYC_NEW(arena, arguments->data, algorithm->buffer_count);
-    HYC_NEW(arena, arguments->memory, algorithm->buffer_count);
-    HYC_NEW(arena, arguments->allocation, algorithm->buffer_count);
+hyc_arguments hyc_new_arguments(const hyc_algorithm *algorithm, hyc_arena *arena) {
+    hyc_arguments arguments = {0};
+    HYC_NEW(arena, arguments.sizes, algorithm->size_count);
+    HYC_NEW(arena, arguments.bytes, algorithm->buffer_count);
+    HYC_NEW(arena, arguments.sides, algorithm->routine_count);
+    HYC_NEW(arena, arguments.data, algorithm->buffer_count);
+    HYC_NEW(arena, arguments.memory, algorithm->buffer_count);
+    HYC_NEW(arena, arguments.allocation, algorithm->buffer_count);
+    return arguments;
 }
 
 hyc_plan_inputs hyc_inputs_for(const hyc_executor *ex, const hyc_arguments *arguments) {

@@ -79,7 +79,7 @@ void hyc_drop_plans(hyc_executor *ex);
 void hyc_drop_plans_and_pool(hyc_executor *ex);
 
 /* arguments.c. New arguments are all zeros. */
-void hyc_new_arguments(hyc_arguments *arguments, const hyc_algorithm *algorithm, hyc_arena *arena);
+hyc_arguments hyc_new_arguments(const hyc_algorithm *algorithm, hyc_arena *arena);
 hyc_plan_inputs hyc_inputs_for(const hyc_executor *ex, const hyc_arguments *arguments);
 /* Finds what memory the callers' arrays are in, and puts the call behind the work on them. */
 hyc_status hyc_locate_arrays(const hyc_executor *ex, hyc_arguments *arguments);

@@ -57,7 +57,7 @@ static hyc_status make_one_step(one_step *o, const hyc_copies *c) {
     o->algorithm.routines = &o->routine;
     o->algorithm.steps = &o->step;
     o->algorithm.routine_count = o->algorithm.step_count = 1;
-    hyc_new_arguments(&o->arguments, &o->algorithm, &o->arena);
+    o->arguments = hyc_new_arguments(&o->algorithm, &o->arena);
     o->arguments.sizes = subject->arguments.sizes;
     o->arguments.params = subject->arguments.params;
     o->arguments.sides[0] = c->attempt->side;

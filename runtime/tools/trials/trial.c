@@ -39,7 +39,7 @@ void hyc_describe_trial(hyc_trial *trial, const hyc_subject *subject, hyc_arena 
     copy->steps = HYC_NEW(arena, trial->steps, end - first);
     for (int s = first; s < end; s++)
         trial->steps[s - first] = real->steps[s];
-    hyc_new_arguments(&trial->arguments, copy, arena);
+    trial->arguments = hyc_new_arguments(copy, arena);
     for (int s = 0; s < real->size_count; s++)
         trial->arguments.sizes[s] = subject->arguments.sizes[s];
     trial->arguments.bytes = subject->arguments.bytes;
