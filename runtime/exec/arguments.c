@@ -1,14 +1,15 @@
 /* Takes in a call's arguments. This is the one place that decides what a change to them undoes. */
 #include "exec/parts.h"
 
-void hyc_new_arguments(hyc_arguments *arguments, const hyc_algorithm *algorithm, hyc_arena *arena) {
-    *arguments = (hyc_arguments){0};
-    HYC_NEW(arena, arguments->sizes, algorithm->size_count);
-    HYC_NEW(arena, arguments->bytes, algorithm->buffer_count);
-    HYC_NEW(arena, arguments->sides, algorithm->routine_count);
-    HYC_NEW(arena, arguments->data, algorithm->buffer_count);
-    HYC_NEW(arena, arguments->memory, algorithm->buffer_count);
-    HYC_NEW(arena, arguments->allocation, algorithm->buffer_count);
+hyc_arguments hyc_new_arguments(const hyc_algorithm *algorithm, hyc_arena *arena) {
+    hyc_arguments arguments = {0};
+    HYC_NEW(arena, arguments.sizes, algorithm->size_count);
+    HYC_NEW(arena, arguments.bytes, algorithm->buffer_count);
+    HYC_NEW(arena, arguments.sides, algorithm->routine_count);
+    HYC_NEW(arena, arguments.data, algorithm->buffer_count);
+    HYC_NEW(arena, arguments.memory, algorithm->buffer_count);
+    HYC_NEW(arena, arguments.allocation, algorithm->buffer_count);
+    return arguments;
 }
 
 hyc_plan_inputs hyc_inputs_for(const hyc_executor *ex, const hyc_arguments *arguments) {
@@ -36,7 +37,9 @@ bool hyc_adopt_arguments(hyc_executor *ex, const hyc_arguments *fresh) {
     const hyc_algorithm *algorithm = ex->algorithm;
     hyc_arguments *old = &ex->arguments;
     bool reshaped = false, moved = false;
-    for (int k = 0; k < ex->flow.shape_sizes.count; k++)
+    bool resized =
+        memcmp(old->sizes, fresh->sizes, algorithm->size_count * sizeof *old->sizes) != 0;
+    for (int k = 0; resized && k < ex->flow.shape_sizes.count; k++)
         reshaped |= UPDATE(sizes[ex->flow.shape_sizes.items[k]]);
     if (reshaped)
         hyc_release_kept(ex);
@@ -51,8 +54,8 @@ bool hyc_adopt_arguments(hyc_executor *ex, const hyc_arguments *fresh) {
         hyc_drop_plans(ex);
         UPDATE_ALL(bytes, algorithm->buffer_count);
     }
-    if (UPDATE_ALL(sizes, algorithm->size_count) | UPDATE(params) | UPDATE(params_version) |
-        UPDATE(first_index))
+    if ((resized && UPDATE_ALL(sizes, algorithm->size_count)) | UPDATE(params) |
+        UPDATE(params_version) | UPDATE(first_index))
         ex->epoch++;
     if (moved)
         ex->array_epoch++;
