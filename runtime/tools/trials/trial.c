@@ -39,11 +39,11 @@ void hyc_describe_trial(hyc_trial *trial, const hyc_subject *subject, hyc_arena 
     copy->steps = HYC_NEW(arena, trial->steps, end - first);
     for (int s = first; s < end; s++)
         trial->steps[s - first] = real->steps[s];
-    trial->arguments = hyc_new_arguments(copy, arena);
-    for (int s = 0; s < real->size_count; s++)
-        trial->arguments.sizes[s] = subject->arguments.sizes[s];
-    trial->arguments.bytes = subject->arguments.bytes;
-    trial->arguments.params = subject->arguments.params;
+    hyc_arguments arguments = hyc_new_arguments(copy, arena);
+    memcpy(arguments.sizes, subject->arguments.sizes, real->size_count * sizeof *arguments.sizes);
+    arguments.bytes = subject->arguments.bytes;
+    arguments.params = subject->arguments.params;
+    trial->arguments = arguments;
     silence_side_effects(trial, arena);
 }
 
