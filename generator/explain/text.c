@@ -147,9 +147,7 @@ static void print_loop(const listing *l, int opener) {
     const hyc_loop_plan *loop = loop_on_gpu(l->f, opener);
     int step = hyc_step_for_host(in, opener);
     if (loop)
-        line(l, "",
-             TEXT("  the GPU runs this loop by itself, as %s",
-                  loop->method == HYC_KERNEL_LOOP ? "one kernel" : "a graph"));
+        line(l, "", TEXT("  the GPU runs this loop by itself, as %s", hyc_method_name(loop)));
     else if (uses_gpu && step >= 0)
         line(l, "",
              TEXT("  the host queues each round: %s",

@@ -32,6 +32,7 @@ hyc_limits hyc_default_limits(bool tiny) {
                         .short_graphs = 256,
                         .graph_min = tiny ? 2 : 128,
                         .graph_max = tiny ? 12 : 200,
+                        .series_max = 32768,
                         .graph_seconds = 10e-3,
                         .loop_steps = 1024,
                         .loop_period = 12,

@@ -37,7 +37,8 @@ typedef struct hyc_limits {
     int graph_repeats;        /* a shorter one is recorded after coming this often */
     int short_graphs;         /* the most of those to keep */
     int graph_min, graph_max; /* launches of a loop that repay recording at once; and in a graph */
-    double graph_seconds;     /* work in a graph that cannot be stopped */
+    int series_max;       /* launches in all the graphs of a loop whose routines see the round */
+    double graph_seconds; /* work in a graph that cannot be stopped */
 
     /* Loops. */
     int loop_steps, loop_period; /* the longest body for the GPU; rounds until its plans repeat */

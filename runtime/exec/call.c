@@ -93,7 +93,7 @@ static hyc_status steer_loop(hyc_call_state *call, int *way) {
     if (*way == 1 && call->queue.busy)
         HYC_RETURN_IF_ERROR(hyc_keep_pace(call, &ex->history->paces[block->loop]));
     if (ex->cache.uses_gpu)
-        HYC_RETURN_IF_ERROR(hyc_run_rounds(call, &loop->left, way));
+        HYC_RETURN_IF_ERROR(hyc_run_rounds(call, loop, way));
     if (repeat->names_round)
         hyc_set_round(ex->algorithm, &ex->flow, repeat, loop->end - loop->left, sizes);
     return HYC_OK;

@@ -11,10 +11,19 @@ static void forget_graph(hyc_environment *env, hyc_graph *graph) {
     graph->handle = NULL;
 }
 
+void hyc_forget_series(hyc_environment *env, hyc_plan_history *h) {
+    while (h->series_count > 0)
+        forget_graph(env, &(hyc_graph){.handle = h->series[--h->series_count]});
+    free(h->series);
+    h->series = NULL;
+}
+
 void hyc_forget_history(hyc_executor *ex) {
     hyc_history *h = ex->history;
-    for (int k = 0; k < h->plan_capacity; k++)
+    for (int k = 0; k < h->plan_capacity; k++) {
         forget_graph(ex->env, &h->plans[k].graph);
+        hyc_forget_series(ex->env, &h->plans[k]);
+    }
     for (int k = 0; k < h->op_capacity; k++)
         forget_graph(ex->env, &h->ops[k].graph);
     free(h->plans);

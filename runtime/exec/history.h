@@ -28,6 +28,8 @@ typedef struct hyc_plan_history {
     uint64_t call;        /* in which the loop first met the graph's epoch */
     bool cannot_skip;     /* the device cannot leave the graph halfway */
     hyc_pace pace;
+    void **series; /* the back end's graphs, for the rounds from `series_start` on; or NULL */
+    int64_t series_count, series_start;
 } hyc_plan_history;
 
 typedef struct hyc_history {
@@ -50,6 +52,8 @@ static inline hyc_op_history *hyc_history_of_op(const hyc_call_state *call, cons
 /* The rest is in graphs.c. */
 void hyc_forget_history(hyc_executor *ex);
 bool hyc_uses_arrays(const hyc_executor *ex, const hyc_op *op);
+
+void hyc_forget_series(hyc_environment *env, hyc_plan_history *history);
 
 /* Whether its arguments are as they were when it was last wanted. If not, it is forgotten. */
 bool hyc_is_current(hyc_executor *ex, hyc_graph *graph);

@@ -1,6 +1,9 @@
 /* Has the GPU run the rounds of a loop without the host, in the way that the planner chose. */
 #include "plan/loops.h"
 #include "exec/history.h"
+#include "plan/sizes.h"
+
+#include <stdlib.h>
 
 /* Some whole periods of a loop. */
 typedef struct loop_run {
@@ -9,12 +12,21 @@ typedef struct loop_run {
     const hyc_limits *limits;
     hyc_plan_history *history;
     int64_t wanted, started; /* periods */
+    int64_t first_round;
 } loop_run;
 
-static hyc_status enqueue_period(hyc_call_state *call, const hyc_loop_plan *loop, int queue) {
+/* `period` counts from the first that is wanted. */
+static hyc_status enqueue_period(const loop_run *r, int64_t period, int queue) {
+    hyc_call_state *call = r->call;
+    hyc_executor *ex = call->ex;
+    const hyc_loop_plan *loop = r->plan;
     int left = loop->launches;
     bool counted = loop->tests == 0;
     for (int k = 0; k < loop->plans.count; k++) {
+        if (loop->method == HYC_SERIES_LOOP) /* it has no test, so each plan is a round */
+            hyc_set_round(ex->algorithm, &ex->flow,
+                          &ex->algorithm->steps[loop->plans.items[k]->block->first - 1],
+                          r->first_round + period * loop->rounds + k, ex->arguments.sizes);
         HYC_FOR_OPS(op, loop->plans.items[k]) {
             if (hyc_is_for_host(op))
                 continue;
@@ -36,8 +48,9 @@ static hyc_status enqueue_period(hyc_call_state *call, const hyc_loop_plan *loop
 
 static hyc_status record_periods(hyc_call_state *call, const void *work) {
     const loop_run *r = work;
-    for (int64_t k = 0; k < r->history->periods; k++)
-        HYC_RETURN_IF_ERROR(enqueue_period(call, r->plan, HYC_RECORDER));
+    (void)call;
+    for (int64_t k = r->started; k < r->started + r->history->periods && k < r->wanted; k++)
+        HYC_RETURN_IF_ERROR(enqueue_period(r, k, HYC_RECORDER));
     return HYC_OK;
 }
 
@@ -50,7 +63,7 @@ static hyc_status time_period(loop_run *r) {
     HYC_RETURN_IF_ERROR(hyc_wait_for_queue(r->call, HYC_MAIN_QUEUE));
     double start = hyc_now();
     hyc_note_queued(r->call, 0);
-    HYC_RETURN_IF_ERROR(enqueue_period(r->call, r->plan, HYC_MAIN_QUEUE));
+    HYC_RETURN_IF_ERROR(enqueue_period(r, 0, HYC_MAIN_QUEUE));
     HYC_RETURN_IF_ERROR(hyc_wait_for_queue(r->call, HYC_MAIN_QUEUE));
     r->history->periods = (int64_t)fmin((double)periods_for(r, r->limits->graph_max),
                                         1 + r->limits->graph_seconds / (hyc_now() - start));
@@ -88,14 +101,42 @@ static hyc_status run_while_node(loop_run *r) {
     return h->graph.handle ? hyc_replay(r->call, &h->graph, r->started = r->wanted, 0) : HYC_OK;
 }
 
-/* Launchers set themselves up in an ordinary round, and a short loop must come back to repay. */
-static bool is_worth_recording(const loop_run *r) {
+/* Each graph is used once a call, so they are recorded only when a call comes again unchanged. The
+ * first call times a period, and the host queues its other rounds. */
+static hyc_status run_series(loop_run *r) {
+    hyc_plan_history *h = r->history;
+    if (r->wanted > r->limits->series_max / r->plan->launches)
+        return HYC_OK;
+    if (h->timed_epoch != r->call->ex->epoch)
+        return time_period(r);
+    if (h->call == r->call->ex->calls || (h->series && h->series_start != r->first_round))
+        return HYC_OK;
+    if (!h->series &&
+        !(h->series = calloc(hyc_divide_up(r->wanted, h->periods), sizeof *h->series)))
+        return HYC_OK;
+    h->series_start = r->first_round;
+    for (int64_t k = 0; r->started < r->wanted; k++) {
+        hyc_graph graph = {.handle = h->series[k], .epoch = h->graph.epoch};
+        if (!graph.handle)
+            hyc_record(r->call, &graph, false, record_periods, r);
+        h->graph.refused = graph.refused;
+        if (!(h->series[k] = graph.handle))
+            return HYC_OK;
+        h->series_count += k == h->series_count;
+        HYC_RETURN_IF_ERROR(hyc_keep_pace(r->call, &h->pace));
+        HYC_RETURN_IF_ERROR(hyc_replay(r->call, &graph, 1, 0));
+        r->started = (int64_t)hyc_clamp(r->started + h->periods, 0, r->wanted);
+    }
+    return HYC_OK;
+}
+
+/* Launchers set themselves up in an ordinary round. */
+static bool has_run(const loop_run *r) {
     for (int k = 0; k < r->plan->plans.count; k++)
         if (hyc_history_of_plan(r->call, r->plan->plans.items[k])->ran_in_epoch !=
             r->call->ex->epoch)
             return false;
-    return r->history->call != r->call->ex->calls ||
-           r->wanted >= r->limits->graph_min / r->plan->launches;
+    return true;
 }
 
 static hyc_status run_as_graph(loop_run *r) {
@@ -104,9 +145,17 @@ static hyc_status run_as_graph(loop_run *r) {
     for (int k = 0; !graph->epoch && k < r->plan->plans.count; k++)
         HYC_FOR_OPS(op, r->plan->plans.items[k])
             graph->uses_arrays |= !hyc_is_for_host(op) && hyc_uses_arrays(ex, op);
-    if (!hyc_is_current(ex, graph))
+    if (!hyc_is_current(ex, graph)) {
         r->history->call = ex->calls;
-    if (graph->refused || (!graph->handle && !is_worth_recording(r)))
+        hyc_forget_series(ex->env, r->history);
+    }
+    if (graph->refused || (!graph->handle && !has_run(r)))
+        return HYC_OK;
+    if (r->plan->method == HYC_SERIES_LOOP)
+        return run_series(r);
+    /* A short loop must come back in another call to repay its recording. */
+    if (!graph->handle && r->history->call == ex->calls &&
+        r->wanted < r->limits->graph_min / r->plan->launches)
         return HYC_OK;
     return r->plan->tests > 0 ? run_while_node(r) : run_unrolled(r);
 }
@@ -187,7 +236,8 @@ static hyc_status run_periods(loop_run *r, int64_t *rounds, int *way) {
     return fetch_flags(call, loop, exit > 0 ? exit : loop->plans.count);
 }
 
-hyc_status hyc_run_rounds(hyc_call_state *call, int64_t *rounds, int *way) {
+hyc_status hyc_run_rounds(hyc_call_state *call, struct hyc_open_loop *open, int *way) {
+    int64_t *rounds = &open->left;
     hyc_plan_cache *cache = &call->ex->cache;
     const hyc_plan *head = call->plan->next[*way];
     if (head && !head->loop)
@@ -199,7 +249,8 @@ hyc_status hyc_run_rounds(hyc_call_state *call, int64_t *rounds, int *way) {
                   &cache->inputs.limits,
                   hyc_history_of_plan(call, head),
                   *rounds / head->loop->rounds,
-                  0};
+                  0,
+                  open->end - open->left};
     if (!call->arguments->timed)
         return run_periods(&r, rounds, way);
     hyc_interval interval = {

@@ -98,7 +98,7 @@ hyc_status hyc_replay_ops(hyc_call_state *call, const hyc_op *first, bool *done)
 
 /* loops.c: comes before a round, which lies that `way` from the call's plan. It may have the GPU
  * run many rounds, and then moves the plan and the way past them. */
-hyc_status hyc_run_rounds(hyc_call_state *call, int64_t *rounds, int *way);
+hyc_status hyc_run_rounds(hyc_call_state *call, struct hyc_open_loop *open, int *way);
 
 /* timeline.c: for timed calls. An interval in a queue is counted once it is collected. */
 hyc_interval hyc_interval_of(const hyc_op *op);

@@ -39,6 +39,8 @@ static void find_blocks(hyc_flow *flow, const hyc_algorithm *algorithm, hyc_aren
         }
         if (kind == HYC_REPEAT || kind == HYC_IF || kind == HYC_ELSE) {
             blocks[b].depth = depth;
+            blocks[b].in_round = loop >= 0 && (blocks[loop].in_round ||
+                                               algorithm->steps[blocks[loop].end].names_round);
             open[depth].block = b;
             open[depth++].outer_loop = loop;
         }

@@ -12,6 +12,7 @@ typedef struct hyc_block {
     int next[2]; /* by whether that step jumps; -1 where there is no such way */
     int loop;  /* for a %repeat, its end or a %break: the block that ends in the %repeat; else -1 */
     int depth; /* for a %repeat: how many constructs lie around it */
+    bool in_round;  /* likewise: one of those names its round */
     uint64_t *live; /* a bit for each buffer whose contents on entry may be read */
 } hyc_block;
 

@@ -47,8 +47,12 @@ static inline bool hyc_can_slice_on(const hyc_plan_inputs *in, int routine, hyc_
  * routines may not, since the host must check before each. */
 static inline bool hyc_can_replay(const hyc_plan_inputs *in, int routine) {
     unsigned flags = HYC_GPU_BODY | (in->bodies_assert || in->stubs_assert ? 0 : HYC_REPLAY);
-    unsigned own = in->algorithm->routines[routine].flags;
-    return in->sides[routine] == HYC_GPU_SIDE && own & flags && !(own & HYC_SEES_ROUND);
+    return in->sides[routine] == HYC_GPU_SIDE && in->algorithm->routines[routine].flags & flags;
+}
+
+static inline bool hyc_sees_round(const hyc_algorithm *algorithm, int step) {
+    return algorithm->steps[step].kind == HYC_RUN &&
+           hyc_routine_at(algorithm, step)->flags & HYC_SEES_ROUND;
 }
 
 #endif

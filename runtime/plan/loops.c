@@ -3,9 +3,14 @@
 int hyc_step_for_host(const hyc_plan_inputs *in, int opener) {
     const hyc_block *blocks = in->flow->blocks;
     int first = blocks[opener].end + 1, end = blocks[blocks[opener].next[1]].first - 1;
+    bool sees_round = false, breaks = false;
     for (int s = first; s < end; s++) {
         const hyc_step *step = &in->algorithm->steps[s];
+        sees_round |= hyc_sees_round(in->algorithm, s);
+        breaks |= step->kind == HYC_BREAK;
+        /* A series of graphs holds the values of one round, and cannot be left early. */
         if (s - first == in->limits.loop_steps ||
+            (sees_round && (breaks || blocks[opener].in_round)) ||
             (step->kind == HYC_RUN
                  ? !hyc_can_replay(in, step->target)
                  : step->kind != HYC_SWAP && (step->kind != HYC_BREAK || step->on_size)))
@@ -109,6 +114,10 @@ static void describe_op(description *d, const hyc_op *op, int plan) {
 
 static enum hyc_loop_method choose_method(hyc_plan_cache *cache, hyc_loop_plan *loop) {
     const hyc_plan_inputs *in = &cache->inputs;
+    const hyc_block *block = loop->plans.items[0]->block;
+    for (int s = block->first; s <= loop->plans.items[loop->plans.count - 1]->block->end; s++)
+        if (hyc_sees_round(in->algorithm, s))
+            return hyc_is_enabled(in, HYC_OPT_GRAPHS) ? HYC_SERIES_LOOP : HYC_HOST_LOOP;
     description d = {
         in, loop, .fits = hyc_is_enabled(in, HYC_OPT_LOOP_KERNEL) && loop->launches > loop->tests};
     for (int k = 0; k < loop->plans.count; k++)

@@ -7,9 +7,10 @@
 
 typedef struct hyc_loop_plan {
     enum hyc_loop_method {
-        HYC_HOST_LOOP,  /* the host queues each round */
-        HYC_GRAPH_LOOP, /* a graph holds several periods; with tests, it is a while node's body */
-        HYC_KERNEL_LOOP /* one kernel of one block runs every round */
+        HYC_HOST_LOOP,   /* the host queues each round */
+        HYC_GRAPH_LOOP,  /* a graph holds several periods; with tests, it is a while node's body */
+        HYC_SERIES_LOOP, /* its routines see the round, so each graph of a series has some rounds */
+        HYC_KERNEL_LOOP  /* one kernel of one block runs every round */
     } method;
     HYC_LIST(const hyc_plan *) plans; /* of one period */
     int rounds, launches, tests;      /* likewise; a test counts as a launch */
@@ -18,6 +19,12 @@ typedef struct hyc_loop_plan {
     hyc_loop_kernel *kernel;
     int kernel_areas[HYC_LOOP_AREAS + 1];
 } hyc_loop_plan;
+
+static inline const char *hyc_method_name(const hyc_loop_plan *loop) {
+    return loop->method == HYC_KERNEL_LOOP   ? "one kernel"
+           : loop->method == HYC_SERIES_LOOP ? "a series of graphs"
+                                             : "a graph";
+}
 
 /* A step of the loop that a block opens which needs the host, whatever the plans; else -1. */
 int hyc_step_for_host(const hyc_plan_inputs *in, int opener);

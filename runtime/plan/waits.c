@@ -91,7 +91,8 @@ void hyc_place_waits(hyc_planner *p) {
 
 static bool is_replayable(const hyc_planner *p, const hyc_op *op) {
     for (int k = 0; op->kind == HYC_OP_RUN && k < op->run.steps; k++)
-        if (!hyc_can_replay(p->in, p->algorithm->steps[op->step + k].target))
+        if (!hyc_can_replay(p->in, p->algorithm->steps[op->step + k].target) ||
+            hyc_sees_round(p->algorithm, op->step + k))
             return false;
     return op->phase == HYC_QUEUED && op->kind != HYC_OP_ENTER;
 }

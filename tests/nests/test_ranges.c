@@ -99,6 +99,8 @@ START_TEST(follows_ranges_and_rounds)
         params = cases[k].params;
         expect_outputs(n);
         check_call();
+        if (n < 100 && current->purpose == TO_PROCESS) /* by now the rounds are in graphs */
+            check_call();
     }
     stop();
 }

@@ -193,7 +193,7 @@ enum {
     /* Its functions run all of its loops, so it is a chain by itself. To the runtime it has at most
      * its first index, and on the CPU it shares its work among the threads by itself. */
     HYC_NEST = 1 << 7,
-    HYC_SEES_ROUND = 1 << 8 /* it may use a size that varies, which a graph would freeze */
+    HYC_SEES_ROUND = 1 << 8 /* it may use a size that varies, which a graph holds by value */
 };
 
 typedef struct hyc_routine {
