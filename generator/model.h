@@ -105,8 +105,21 @@ typedef struct model_nest {
 /* What a read outside an extent gives. */
 typedef enum edge_rule { EDGE_FAIL, EDGE_CLAMP, EDGE_WRAP, EDGE_MIRROR, EDGE_ZERO } edge_rule;
 
+/* So many values at the start and at the end of an index's range. */
+typedef struct model_margins {
+    int start, end;
+} model_margins;
+
+static inline model_margins wider_margins(model_margins x, model_margins y) {
+    return (model_margins){x.start > y.start ? x.start : y.start, x.end > y.end ? x.end : y.end};
+}
+
 /* What is proved of one subscript, at every point of the loop. */
 typedef struct model_subscript {
+    /* Outside nests: it is in range at least where index `margin_index` keeps these margins. */
+    bool has_margins;
+    int margin_index;
+    model_margins margins;
     bool direct; /* it is `axis` */
     model_axis axis;
     bool never_below, never_above; /* its extent's range */
@@ -196,6 +209,9 @@ typedef struct model_routine {
     const char *indices[HYC_MAX_INDICES]; /* of its %for */
     model_index ranges[HYC_MAX_INDICES];
     int index_count;
+    /* Away from these, by index, fewer of its subscripts need a check or an edge rule. */
+    bool has_margins;
+    model_margins margins[HYC_MAX_INDICES];
     const model_access *accesses;
     const model_use *uses;
     const model_round *stub_rounds, *body_rounds; /* all that it may use, and those in its body */

@@ -221,6 +221,20 @@ static void prepare_for_nest(body_uses *found, int access) {
     require_rooms(found, access);
 }
 
+static void widen_margins(body_uses *found) {
+    model_routine *details = &found->a->routine_details[found->routine];
+    for (const model_use *use = found->uses; use < found->uses + found->count; use++) {
+        for (const model_subscript *each = use->subscripts; each < use->subscripts + HYC_MAX_RANK;
+             each++) {
+            if (!each->has_margins)
+                continue;
+            model_margins *margins = &details->margins[each->margin_index];
+            *margins = wider_margins(*margins, each->margins);
+            details->has_margins = true;
+        }
+    }
+}
+
 static void publish_uses(body_uses *found) {
     model_routine *details = &found->a->routine_details[found->routine];
     for (int k = 0; k < found->count; k++)
@@ -261,4 +275,6 @@ void settle_accesses(body_uses *found) {
     }
     if (is_nest)
         form_nest(found);
+    else
+        widen_margins(found);
 }

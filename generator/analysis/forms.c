@@ -221,6 +221,29 @@ static bool find_axis(const form *value, model_axis *axis) {
            count_indices(value) == 1 && axis->index >= 0;
 }
 
+/* The least number of steps by which it may be negative, or -1 if that is many or unknown. */
+static int find_shortfall(const analysis *a, int routine, int depth, form value) {
+    enum { WIDEST_MARGIN = 32 };
+    int steps = is_never_negative(a, routine, depth, plus(value, WIDEST_MARGIN)) ? 0 : -1;
+    while (steps >= 0 && steps < WIDEST_MARGIN &&
+           !is_never_negative(a, routine, depth, plus(value, steps)))
+        steps++;
+    return steps;
+}
+
+/* Each step of its one index moves the subscript at least one step away from the start, and `room`
+ * as far the other way. */
+static void find_margins(const analysis *a, int routine, int depth, form value, form room,
+                         model_subscript *facts) {
+    while (facts->margin_index < HYC_MAX_INDICES && value.by_index[facts->margin_index] <= 0)
+        facts->margin_index++;
+    if (facts->margin_index == HYC_MAX_INDICES || count_indices(&value) != 1)
+        return;
+    facts->margins = (model_margins){find_shortfall(a, routine, depth, value),
+                                     find_shortfall(a, routine, depth, room)};
+    facts->has_margins = facts->margins.start >= 0 && facts->margins.end >= 0;
+}
+
 model_subscript judge_subscript(const analysis *a, int routine, int depth, form value, int extent) {
     model_subscript facts = {0};
     const form last = plus(size_form(a, extent), -1);
@@ -238,5 +261,7 @@ model_subscript judge_subscript(const analysis *a, int routine, int depth, form 
                         (divisor == 1 || facts.never_below || facts.has_elements);
     facts.near = is_never_negative(a, routine, depth, plus(value, 1)) &&
                  is_never_negative(a, routine, depth, plus(room, 1));
+    if (!(facts.never_below && facts.never_above))
+        find_margins(a, routine, depth, value, room, &facts);
     return facts;
 }

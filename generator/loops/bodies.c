@@ -211,6 +211,8 @@ static void describe_indices(const loop_writer *writer, scope *body, const model
         append_text(body, "signature", ", ", "const int64_t hyc_index_%d", k);
         add_constant(body, source->indices[k], scope_format(body, "hyc_index_%d", k));
     }
+    if (source->has_margins)
+        append_text(body, "signature", ", ", "const bool hyc_inside");
     for (int k = 0; k < source->body_round_count; k++)
         add_constant(body, source->body_rounds[k].name,
                      size_value(writer, source->body_rounds[k].number));

@@ -17,23 +17,50 @@ static bool may_use_simd(const model *m, int number) {
            is_plain_code(m, routine, m->routines[number].body.text);
 }
 
-static void describe_indices(const loop_writer *writer, scope *item, const hyc_routine *shape,
-                             bool accumulates) {
-    static const char *const indices[] = {
-        "",
-        ", hyc_part.inner + hyc_along",
-        ", hyc_part.middle, hyc_part.inner + hyc_along",
-        ", hyc_part.outer, hyc_part.middle, hyc_part.inner + hyc_along",
-    };
-    const bool segments = shape->rank > 1 || accumulates;
-    if (shape->rank == HYC_MAX_INDICES) { /* the first two share the segment's outer index */
-        const char *second = size_value(writer, shape->bounds[1]);
-        set_text(item, "indices", ", hyc_part.outer / %s, hyc_part.outer %% %s%s", second, second,
-                 indices[2]);
-    } else {
-        set_text(item, "indices", "%s",
-                 shape->rank == 1 && !segments ? ", hyc_first + hyc_k" : indices[shape->rank]);
+/* An index at the start of a segment. With four, the first two share the segment's outer one. */
+static const char *index_in_segment(const loop_writer *writer, const hyc_routine *shape,
+                                    int index) {
+    static const char *const from_last[] = {"hyc_part.inner", "hyc_part.middle", "hyc_part.outer"};
+    if (shape->rank < HYC_MAX_INDICES || index > 1)
+        return from_last[shape->rank - 1 - index];
+    return scope_format(writer->names, "hyc_part.outer %c %s", index ? '%' : '/',
+                        size_value(writer, shape->bounds[1]));
+}
+
+/* The arguments of hyc_cut_at_margins, or "" for a loop that has none. */
+static const char *spell_margins(const loop_writer *writer, const loop *loop) {
+    const hyc_routine *shape = loop_shape(writer->model, loop);
+    model_margins margins[HYC_MAX_INDICES] = {0};
+    bool any = false;
+    for (int member = 0; member < loop->member_count; member++) {
+        const model_routine *source = &writer->model->routines[loop->members->routines[member]];
+        any |= source->has_margins;
+        for (int k = 0; k < shape->rank; k++)
+            margins[k] = wider_margins(margins[k], source->margins[k]);
     }
+    const char *text = any ? "true" : "";
+    for (int k = 0; any && k < shape->rank; k++) {
+        const char *at = index_in_segment(writer, shape, k);
+        const char *end = scope_format(writer->names, "%s - %d",
+                                       size_value(writer, shape->bounds[k]), margins[k].end);
+        text = k == shape->rank - 1
+                   ? scope_format(writer->names, "%s, %d, %s", text, margins[k].start, end)
+                   : scope_format(writer->names, "%s && %s >= %d && %s < %s", text, at,
+                                  margins[k].start, at, end);
+    }
+    return text;
+}
+
+static void describe_indices(const loop_writer *writer, scope *item, const loop *loop,
+                             bool accumulates) {
+    const hyc_routine *shape = loop_shape(writer->model, loop);
+    const char *margins = spell_margins(writer, loop);
+    const bool segments = shape->rank > 1 || accumulates || *margins;
+    set_text(item, "margins", "%s", margins);
+    set_text(item, "indices", "%s", shape->rank == 1 && !segments ? ", hyc_first + hyc_k" : "");
+    for (int k = 0; segments && k < shape->rank; k++)
+        append_text(item, "indices", "", ", %s%s", index_in_segment(writer, shape, k),
+                    k == shape->rank - 1 ? " + hyc_along" : "");
     set_flag(item, "segments", segments);
     set_flag(item, "accumulates", accumulates);
     if (segments)
@@ -108,7 +135,7 @@ static void describe_loop(loop_writer *writer, const char *function, loop loop) 
     for (int k = 0; simd && k < loop.operand_count; k++)
         accumulates |= sums_floats(writer->model, &loop.operands[k]);
     describe_operands(writer, item, &loop, accumulates);
-    describe_indices(writer, item, loop_shape(writer->model, &loop), accumulates);
+    describe_indices(writer, item, &loop, accumulates);
     set_text(item, "simd_pragma", "%s", simd ? fill_template(item, pragma) : "");
 }
 

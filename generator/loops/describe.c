@@ -40,7 +40,7 @@ static void need_sizes_of(loop_writer *writer, const hyc_routine *routine,
         need_sizes_in(writer, source->ranges[k].lower);
         need_sizes_in(writer, source->ranges[k].upper);
     }
-    for (int axis = 1; axis < routine->rank; axis++)
+    for (int axis = source->has_margins ? 0 : 1; axis < routine->rank; axis++)
         need_size(writer, routine->bounds[axis], NULL);
     for (int k = 0; k < routine->access_count; k++) {
         const hyc_access *access = &routine->accesses[k];
@@ -179,6 +179,8 @@ scope *add_member(const loop_writer *writer, scope *item, const loop *loop, int 
     const hyc_routine *routine = member_routine(writer->model, loop, member);
     scope *added = add_item(item, "members");
     set_text(added, "routine", "%s", routine->name);
+    set_flag(added, "has_margins",
+             writer->model->routines[loop->members->routines[member]].has_margins);
     set_list(added, "arguments");
     for (int k = 0; k < routine->access_count; k++) {
         scope *argument = add_item(added, "arguments");
@@ -234,7 +236,8 @@ bool has_plain_subscripts(const model *m, int routine) {
         if (use->kind == USE_STAGED || use->kind == USE_FOLD)
             return false;
         for (int axis = 0; in_memory && axis < m->algorithm.buffers[buffer].rank; axis++)
-            if (is_checked(&use->subscripts[axis], source->accesses[use->access].edge))
+            if (!(source->has_margins && use->subscripts[axis].has_margins) &&
+                is_checked(&use->subscripts[axis], source->accesses[use->access].edge))
                 return false;
     }
     return true;

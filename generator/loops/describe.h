@@ -89,7 +89,8 @@ scope *add_member(const loop_writer *writer, scope *item, const loop *loop, int 
 /* False for an assertion, and for what may declare a local array: `float t[`. */
 bool is_plain_code(const model *m, const hyc_routine *routine, const char *code);
 
-/* Likewise for what a body's subscripts are rewritten to; a fold is not plain either. */
+/* Likewise for what a body's subscripts are rewritten to, away from its margins; a fold is not
+ * plain either. */
 bool has_plain_subscripts(const model *m, int routine);
 
 /* The names of its routines, for a comment. */

@@ -31,6 +31,13 @@ static bool is_proved(const model_subscript *subscript) {
     return subscript->never_below && subscript->never_above;
 }
 
+/* When the subscript is known to be in range after all. */
+static const char *when_inside(const loop_writer *writer, int routine,
+                               const model_subscript *subscript) {
+    return subscript->has_margins && writer->model->routines[routine].has_margins ? "hyc_inside"
+                                                                                  : "false";
+}
+
 /* Makes an int64_t that is within the extent, except under EDGE_ZERO. */
 static brackets guard_subscript(const loop_writer *writer, int routine, int access, int axis,
                                 const model_subscript *subscript) {
@@ -40,7 +47,9 @@ static brackets guard_subscript(const loop_writer *writer, int routine, int acce
     const int buffer = writer->model->algorithm.routines[routine].accesses[access].buffer;
     const edge_rule edge = writer->model->routines[routine].accesses[access].edge;
     const char *extent = size_value(writer, buffer_of(writer, routine, access)->extents[axis]);
-    const char *check = TEXT("HYC_CHECKED(%s, %s, ", name_subscript(writer, buffer, axis), extent);
+    const char *inside = when_inside(writer, routine, subscript);
+    const char *check =
+        TEXT("HYC_CHECKED(%s, %s, %s, ", inside, name_subscript(writer, buffer, axis), extent);
     if (is_proved(subscript) || edge == EDGE_ZERO)
         return (brackets){"HYC_INTEGER(", ")"};
     if (edge == EDGE_FAIL)
@@ -48,7 +57,7 @@ static brackets guard_subscript(const loop_writer *writer, int routine, int acce
     const char *reach = subscript->never_below   ? "HYC_ABOVE"
                         : subscript->never_above ? "HYC_BELOW"
                                                  : "HYC_BELOW | HYC_ABOVE";
-    const char *rule = TEXT("%s(%s%s, %s, HYC_INTEGER(", functions[edge], reach,
+    const char *rule = TEXT("%s(%s ? 0 : %s%s, %s, HYC_INTEGER(", functions[edge], inside, reach,
                             subscript->near ? "" : " | HYC_FAR", extent);
     return subscript->has_elements ? (brackets){rule, "))"}
                                    : (brackets){TEXT("%s%s", check, rule), ")))"};
@@ -95,7 +104,8 @@ static element_text spell_zero_edge(const loop_writer *writer, int routine, int 
         text.axes[axis] = (brackets){TEXT("const int64_t hyc_axis_%d = HYC_INTEGER(", axis), "); "};
         offset = TEXT("(%s * %s + hyc_axis_%d)", offset, extent, axis);
         if (!is_proved(&subscripts[axis]))
-            inside = TEXT("%s && HYC_IS_WITHIN(hyc_axis_%d, %s)", inside, axis, extent);
+            inside = TEXT("%s && (%s || HYC_IS_WITHIN(hyc_axis_%d, %s))", inside,
+                          when_inside(writer, routine, &subscripts[axis]), axis, extent);
     }
     text.tail = TEXT("%s hyc_read = HYC_ZERO; if (%s) hyc_read = %s%s]; hyc_read; })",
                      writer->model->buffers[buffer - writer->model->algorithm.buffers].type_name,

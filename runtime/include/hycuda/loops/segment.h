@@ -54,6 +54,18 @@ static inline hyc_segment hyc_next_segment(hyc_segment segment) {
     return hyc_measure_segment(segment);
 }
 
+/* Shortens a segment so that its last index is always within [start, end), and returns true, or
+ * never is. `row_inside` says that the other indices are away from their edges. */
+static inline bool hyc_cut_at_margins(hyc_segment *segment, bool row_inside, int64_t start,
+                                      int64_t end) {
+    if (!row_inside || segment->inner >= end)
+        return false;
+    const bool inside = segment->inner >= start;
+    const int64_t room = (inside ? end : start) - segment->inner;
+    segment->length = room < segment->length ? room : segment->length;
+    return inside;
+}
+
 #define HYC_FOR_SEGMENTS(segment, frame, longest, middle_bound, inner_bound)                       \
     for (hyc_segment segment = hyc_first_segment(frame, longest, middle_bound, inner_bound);       \
          (segment).length > 0; (segment) = hyc_next_segment(segment))

@@ -52,11 +52,12 @@ struct hyc_unhidden {
 #define HYC_INTEGER(...) ((int64_t)((__VA_ARGS__) | 0))
 #define HYC_IS_WITHIN(subscript, extent) ((uint64_t)(subscript) < (uint64_t)(extent))
 
-/* `which` is a literal, such as "subscript 2 of 'u'". */
-#define HYC_CHECKED(which, extent, ...)                                                            \
+/* `which` is a literal, such as "subscript 2 of 'u'". `inside` is a constant: the loop is away from
+ * its edges, where this subscript cannot fail. */
+#define HYC_CHECKED(inside, which, extent, ...)                                                    \
     __extension__({                                                                                \
         const int64_t hyc_subscript = HYC_INTEGER(__VA_ARGS__);                                    \
-        HYC_REQUIRE(HYC_IS_WITHIN(hyc_subscript, extent), "out of range",                          \
+        HYC_REQUIRE((inside) || HYC_IS_WITHIN(hyc_subscript, extent), "out of range",              \
                     which " is %lld, and its extent is %lld", (long long)hyc_subscript,            \
                     (long long)(extent))                                                           \
         hyc_subscript;                                                                             \
@@ -119,6 +120,8 @@ HYC_INLINE int64_t hyc_wrap_edge(int reach, int64_t extent, int64_t subscript) {
 }
 
 HYC_INLINE int64_t hyc_mirror_edge(int reach, int64_t extent, int64_t subscript) {
+    if (!reach)
+        return subscript;
     const uint64_t last = extent - 1, period = 2 * last;
     uint64_t at =
         reach & HYC_BELOW && subscript < 0 ? 0 - (uint64_t)subscript : (uint64_t)subscript;
