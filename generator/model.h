@@ -143,10 +143,17 @@ typedef struct model_use {
     use_kind kind;
     int number, value, value_end;
     model_subscript subscripts[HYC_MAX_RANK];
-    /* The indices, sizes and rounds in the forms that were read. No macro may hide them. */
+    /* The indices, sizes, rounds and counters in the forms that were read. No macro may hide them.
+     */
     const char **names;
     int name_count;
 } model_use;
+
+/* The variable of a body's own `for`, whose statement is the tokens [first, end). */
+typedef struct model_counter {
+    const char *name;
+    int first, end;
+} model_counter;
 
 typedef enum bound_kind { BOUND_SIZE, BOUND_INDEX, BOUND_ELEMENT, BOUND_OPERATION } bound_kind;
 
@@ -214,8 +221,9 @@ typedef struct model_routine {
     model_margins margins[HYC_MAX_INDICES];
     const model_access *accesses;
     const model_use *uses;
+    model_counter *counters;                      /* those that subscripts were read with */
     const model_round *stub_rounds, *body_rounds; /* all that it may use, and those in its body */
-    int use_count, stub_round_count, body_round_count;
+    int use_count, counter_count, stub_round_count, body_round_count;
     model_code body;         /* between the braces, which are left out */
     const char *over;        /* the name after %over, or NULL */
     bool cpu_stub, gpu_stub; /* the functions that the user writes */

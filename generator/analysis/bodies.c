@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-#define WRITING_OPERATORS "= += -= *= /= %= &= |= ^= <<= >>= ++ --"
-
 typedef struct local {
     symbol *hidden;
     int block_end;
@@ -389,6 +387,8 @@ static void check_uses(body *b) {
             check_sizeof(b, i);
         } else if (has(b, i, "for while do goto")) {
             b->routine->flags |= HYC_HEAVY;
+            if (has(b, i, "for"))
+                read_counter(b->a, &b->code, &b->found.counters, i, b->declares);
         } else if (has(b, i, "params")) {
             check_params(b, i);
         } else if (named && b->declares[i]) {

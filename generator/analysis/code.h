@@ -4,6 +4,8 @@
 
 #include "generator/analysis/analysis.h"
 
+#define WRITING_OPERATORS "= += -= *= /= %= &= |= ^= <<= >>= ++ --"
+
 typedef struct code {
     c_token *tokens;
     int *after; /* by token: the next, or for an opening bracket the one after its partner */

@@ -242,6 +242,10 @@ static void publish_uses(body_uses *found) {
             found->uses[details->use_count++] = found->uses[k];
     found->count = details->use_count;
     details->uses = found->uses;
+    for (int k = 0; k < found->counters.count; k++)
+        if (found->counters.items[k].used)
+            *ARENA_APPEND(found->a->arena, details->counters, details->counter_count) =
+                found->counters.items[k].loop;
 }
 
 void settle_accesses(body_uses *found) {

@@ -29,7 +29,7 @@ static int count_indices(const form *value) {
     return count;
 }
 
-static bool is_constant(const form *value) {
+bool is_constant_form(const form *value) {
     return value->known && value->divisor == 1 && !value->size_count && !count_indices(value);
 }
 
@@ -76,11 +76,12 @@ static form plus(form value, int64_t constant) {
 form combine_forms(hyc_size_rule rule, form left, form right) {
     if (rule == HYC_SIZE_ADD || rule == HYC_SIZE_SUBTRACT)
         return add_multiple(left, rule == HYC_SIZE_ADD ? 1 : -1, right);
-    if (rule == HYC_SIZE_MULTIPLY && is_constant(&left))
+    if (rule == HYC_SIZE_MULTIPLY && is_constant_form(&left))
         return times(left.constant, right);
-    if (rule == HYC_SIZE_MULTIPLY && is_constant(&right))
+    if (rule == HYC_SIZE_MULTIPLY && is_constant_form(&right))
         return times(right.constant, left);
-    if (rule != HYC_SIZE_DIVIDE || !is_constant(&right) || right.constant < 1 || left.divisor != 1)
+    if (rule != HYC_SIZE_DIVIDE || !is_constant_form(&right) || right.constant < 1 ||
+        left.divisor != 1)
         return unknown;
     left.divisor = right.constant;
     return left;
@@ -212,7 +213,7 @@ bool is_never_negative(const analysis *a, int routine, int depth, form value) {
 
 static bool find_axis(const form *value, model_axis *axis) {
     *axis = (model_axis){-1, value->constant};
-    if (is_constant(value))
+    if (is_constant_form(value))
         return true;
     for (int k = 0; k < HYC_MAX_INDICES; k++)
         if (value->by_index[k] == 1)
@@ -231,37 +232,47 @@ static int find_shortfall(const analysis *a, int routine, int depth, form value)
     return steps;
 }
 
-/* Each step of its one index moves the subscript at least one step away from the start, and `room`
- * as far the other way. */
-static void find_margins(const analysis *a, int routine, int depth, form value, form room,
-                         model_subscript *facts) {
-    while (facts->margin_index < HYC_MAX_INDICES && value.by_index[facts->margin_index] <= 0)
-        facts->margin_index++;
-    if (facts->margin_index == HYC_MAX_INDICES || count_indices(&value) != 1)
-        return;
-    facts->margins = (model_margins){find_shortfall(a, routine, depth, value),
-                                     find_shortfall(a, routine, depth, room)};
-    facts->has_margins = facts->margins.start >= 0 && facts->margins.end >= 0;
+static bool follows_alone(const form *value, int index, int sign) {
+    return value->known && count_indices(value) == 1 && value->by_index[index] * sign > 0;
 }
 
-model_subscript judge_subscript(const analysis *a, int routine, int depth, form value, int extent) {
+/* Each step of its one index adds at least 1 to `least`, and takes as much from `room`. */
+static void find_margins(const analysis *a, int routine, int depth, form least, form room,
+                         model_subscript *facts) {
+    for (int k = 0; k < depth; k++) {
+        if (!follows_alone(&least, k, 1) || !follows_alone(&room, k, -1))
+            continue;
+        facts->margin_index = k;
+        facts->margins = (model_margins){find_shortfall(a, routine, depth, least),
+                                         find_shortfall(a, routine, depth, room)};
+        facts->has_margins = facts->margins.start >= 0 && facts->margins.end >= 0;
+    }
+}
+
+model_subscript judge_subscripts(const analysis *a, int routine, int depth, form least, form most,
+                                 int extent) {
     model_subscript facts = {0};
     const form last = plus(size_form(a, extent), -1);
-    facts.direct = find_axis(&value, &facts.axis);
+    facts.direct = find_axis(&least, &facts.axis);
     facts.has_elements = is_never_negative(a, routine, depth, last);
-    if (!value.known)
+    if (!least.known || !most.known)
         return facts;
 
-    const int64_t divisor = value.divisor;
-    value.divisor = 1;
-    const form room = add_multiple(plus(times(divisor, last), divisor - 1), -1, value);
-    facts.never_below = is_never_negative(a, routine, depth, value);
+    /* These are about the dividends. */
+    const int64_t divisor = most.divisor;
+    least.divisor = most.divisor = 1;
+    const form room = add_multiple(plus(times(divisor, last), divisor - 1), -1, most);
+    facts.never_below = is_never_negative(a, routine, depth, least);
     /* A negative dividend may give 0, which an empty extent does not have. */
     facts.never_above = is_never_negative(a, routine, depth, room) &&
                         (divisor == 1 || facts.never_below || facts.has_elements);
-    facts.near = is_never_negative(a, routine, depth, plus(value, 1)) &&
+    facts.near = is_never_negative(a, routine, depth, plus(least, 1)) &&
                  is_never_negative(a, routine, depth, plus(room, 1));
-    if (!(facts.never_below && facts.never_above))
-        find_margins(a, routine, depth, value, room, &facts);
+    if (!facts.never_below || !facts.never_above)
+        find_margins(a, routine, depth, least, room, &facts);
     return facts;
+}
+
+model_subscript judge_subscript(const analysis *a, int routine, int depth, form value, int extent) {
+    return judge_subscripts(a, routine, depth, value, value, extent);
 }

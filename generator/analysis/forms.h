@@ -23,6 +23,8 @@ form index_form(int index);
 form size_form(const analysis *a, int number);
 form bound_form(const analysis *a, const model_bound *bound);
 
+bool is_constant_form(const form *value);
+
 /* For the rules from HYC_SIZE_ADD on. */
 form combine_forms(hyc_size_rule rule, form left, form right);
 
@@ -32,5 +34,9 @@ bool is_never_negative(const analysis *a, int routine, int depth, form value);
 
 /* What holds of a subscript for this extent, but for its text. */
 model_subscript judge_subscript(const analysis *a, int routine, int depth, form value, int extent);
+
+/* The same for one that may be anywhere from `least` to `most`; `direct` is about the first. */
+model_subscript judge_subscripts(const analysis *a, int routine, int depth, form least, form most,
+                                 int extent);
 
 #endif

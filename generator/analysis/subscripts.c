@@ -2,75 +2,7 @@
  * left unread, which only costs a check. */
 #include "generator/analysis/subscripts.h"
 
-#include "generator/analysis/forms.h"
-
-#include <stdlib.h>
 #include <string.h>
-
-enum { LONGEST_FORM = 64 }; /* tokens */
-
-typedef struct reader {
-    analysis *a;
-    const code *code;
-    int place;
-    const char *names[LONGEST_FORM];
-    int name_count;
-} reader;
-
-static bool take(reader *r, const char *words) {
-    const bool found = code_has(r->code, r->place, words);
-    r->place += found;
-    return found;
-}
-
-/* A constant is left out: as a macro, it may be any text. */
-static form read_name(reader *r, c_token token) {
-    const symbol *named = find_in_scope(r->a, token.text, token.length);
-    if (!named || named->shadows || named->kind == SYMBOL_CONSTANT)
-        return (form){0};
-    r->names[r->name_count++] = named->name.text;
-    return named->kind == SYMBOL_INDEX ? index_form(named->index) : size_form(r->a, named->number);
-}
-
-static form read_sum(reader *r);
-
-static form read_factor(reader *r) {
-    if (take(r, "-"))
-        return combine_forms(HYC_SIZE_SUBTRACT, constant_form(0), read_factor(r));
-    if (take(r, "(")) {
-        const form inside = read_sum(r);
-        return take(r, ")") ? inside : (form){0};
-    }
-    const c_token token = code_token(r->code, r->place);
-    if (token.kind != C_IDENTIFIER && token.kind != C_NUMBER)
-        return (form){0};
-    r->place++;
-    if (token.kind == C_IDENTIFIER)
-        return read_name(r, token);
-    char *end;
-    const int64_t value = strtoll(token.text, &end, 0);
-    return end == token.text + token.length ? constant_form(value) : (form){0};
-}
-
-static form read_product(reader *r) {
-    form value = read_factor(r);
-    while (take(r, "* /")) {
-        const hyc_size_rule rule =
-            code_has(r->code, r->place - 1, "*") ? HYC_SIZE_MULTIPLY : HYC_SIZE_DIVIDE;
-        value = combine_forms(rule, value, read_factor(r));
-    }
-    return value;
-}
-
-static form read_sum(reader *r) {
-    form value = read_product(r);
-    while (take(r, "+ -")) {
-        const hyc_size_rule rule =
-            code_has(r->code, r->place - 1, "+") ? HYC_SIZE_ADD : HYC_SIZE_SUBTRACT;
-        value = combine_forms(rule, value, read_product(r));
-    }
-    return value;
-}
 
 static void add_name(analysis *a, model_use *use, const char *name) {
     for (int k = 0; k < use->name_count; k++)
@@ -82,18 +14,19 @@ static void add_name(analysis *a, model_use *use, const char *name) {
 static model_subscript read_subscript(body_uses *found, model_use *use, int open, int extent) {
     analysis *a = found->a;
     const int close = found->code->after[open] - 1;
-    reader r = {a, found->code, .place = open + 1};
-    form value = close - open <= LONGEST_FORM ? read_sum(&r) : (form){0};
-    value.known &= r.place == close;
-    model_subscript facts = judge_subscript(a, found->routine, a->index_count, value, extent);
-    if (!value.known)
-        return facts;
-    facts.form =
-        source_one_line(a->source, a->arena, code_span(a->source, found->code, open + 1, close));
-    for (int k = 0; k < r.name_count; k++) {
-        add_name(a, use, r.names[k]);
+    const reading read = read_tokens(a, found->code, &found->counters, open + 1, close);
+    model_subscript facts =
+        judge_subscripts(a, found->routine, a->index_count, read.least, read.most, extent);
+    if (read.least.known)
+        facts.form = source_one_line(a->source, a->arena,
+                                     code_span(a->source, found->code, open + 1, close));
+    for (int k = 0; k < read.name_count; k++) {
+        const symbol *named = find_in_scope(a, read.names[k], strlen(read.names[k]));
+        add_name(a, use, read.names[k]);
         found->sees_round[use->access] |=
-            find_in_scope(a, r.names[k], strlen(r.names[k]))->kind == SYMBOL_ROUND;
+            named && named->name.text == read.names[k] && named->kind == SYMBOL_ROUND;
+        if (rely_on(&found->counters, read.names[k]))
+            facts.direct = false;
     }
     return facts;
 }

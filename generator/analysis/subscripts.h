@@ -3,12 +3,13 @@
 #ifndef GENERATOR_ANALYSIS_SUBSCRIPTS_H
 #define GENERATOR_ANALYSIS_SUBSCRIPTS_H
 
-#include "generator/analysis/code.h"
+#include "generator/analysis/reading.h"
 
 typedef struct body_uses {
     analysis *a;
     int routine;
     const code *code;
+    counter_list counters;
     model_use *uses;
     int count;
     int bare[HYC_MAX_ACCESSES];        /* one more than the first place of its name alone */

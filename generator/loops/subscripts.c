@@ -189,6 +189,16 @@ static void rewrite_fold(const loop_writer *writer, token_edit *edits, const cod
         edits[use->value_end].before = code_has(body, after, "++ --") ? "1))" : "))";
 }
 
+/* Inside the loop, the counter's name is that of a marked constant. */
+static void freeze_counter(const loop_writer *writer, token_edit *edits, const code *body,
+                           const model_counter *loop) {
+    token_edit *last = &edits[loop->end - 1];
+    edits[loop->first - 1].instead = TEXT(") { HYC_FREEZE(%s)", loop->name);
+    last->instead = TEXT("%s }}", last->instead                        ? last->instead
+                                  : code_has(body, loop->end - 1, ";") ? ";"
+                                                                       : "}");
+}
+
 const token_edit *rewrite_subscripts(loop_writer *writer, int routine, const code *body) {
     const model_routine *source = &writer->model->routines[routine];
     token_edit *edits = ARENA_NEW(&writer->arena, token_edit, body->count + 1);
@@ -210,6 +220,8 @@ const token_edit *rewrite_subscripts(loop_writer *writer, int routine, const cod
         if (use->kind == USE_FOLD)
             rewrite_fold(writer, edits, body, use, open, buffer->name);
     }
+    for (int k = 0; k < source->counter_count; k++)
+        freeze_counter(writer, edits, body, &source->counters[k]);
     return edits;
 }
 

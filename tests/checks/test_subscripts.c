@@ -119,6 +119,20 @@ static const struct {
     {"s (r) %for (k < i < n, k < j < n) { s[k][j]; }", true},
     {"y (r) %for (i < n) { y[k]; }", false},
     {"starts (r) %for (i < n) { starts[i + 1]; }", true},
+    {"v (r) %for (i < n) { for (int q = 0; q < 3; q++) { v[i][2 - q]; } }", true},
+    {"v (r) %for (i < n) { for (int q = 0; q <= 3; q++) { v[i][q]; } }", false},
+    {"v (r) %for (i < n) { for (int q = 0; q < 3; q++) { v[i][1 - q]; } }", false},
+    {"v (r) %for (i < n) { for (int q = -2; q < 1; ++q) { v[i][q * -1]; } }", true},
+    {"v (r) %for (i < n) { for (int q = 0; q < 3; q++) { v[i][q * q]; } }", false},
+    {"v (r) %for (i < n) { for (int q = 0; q < 3; q++) { q++; v[i][q]; } }", false},
+    {"v (r) %for (i < n) { for (int q = 0; q < 3; q--) { v[i][q]; } }", false},
+    {"v (r) %for (i < n) { for (int q = 0; q < 3; q++) { int q = 5; v[i][q]; } }", false},
+    {"v (r) %for (i < n) { int q = 5; for (int q = 0; q < 3; q++) t = 1; v[i][q]; }", false},
+    {"v (r) %for (i < n) { goto in; for (int q = 0; q < 3; q++) { in: v[i][q]; } }", false},
+    {"x (r) %for (i < n) { for (long j = i; j < n; j += 2) for (long l = 0; l <= j; l++) t += "
+     "x[l]; }",
+     true},
+    {"x (r) %for (i < n) { for (int j = i; j < n; j++) t += x[j]; }", false},
     {"x (r), starts (r) %for (i < n, j < starts[i]) { x[j]; }", false},
 };
 

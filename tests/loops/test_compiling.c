@@ -38,14 +38,15 @@ static const struct {
 } misleading[] = {
     {"float", "EACH(i) y = x[i];", "a macro hides an index or size"},
     {"float", "EACH(n) y = x[n - 1];", "a macro hides an index or size"},
+    {"float", "for (int k = 0; k < n; k++) { SKIP; y = x[k]; }", "read-only"},
     {"float", "y = x[0.5 * i];", "invalid operands"},
     {"handle", "y = x[0] != 0;", "to subscript an element, write (x)[k]"},
 };
 
 START_TEST(a_subscript_that_could_be_misread_does_not_build)
 {
-    write_file("each.h",
-               "#define EACH(k) for (int64_t k = 0; k < 2; k++)\ntypedef float *handle;\n");
+    write_file("each.h", "#define EACH(k) for (int64_t k = 0; k < 2; k++)\n#define SKIP "
+                         "k++\ntypedef float *handle;\n");
     const outcome result =
         compile(text("%%include: \"each.h\" %%%% x (i) : %s, n  y (o) : float, n %%%%\n"
                      "copy : x (r), y (w) %%for (i < n) { %s } %%%% %%order: copy\n",

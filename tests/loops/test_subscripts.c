@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum { A, KEYS, OUT, FLIP, PLANES, DEEP, PAIRS, FOUR, BINS, LINE, TOTAL, SPOTS, ARRAYS };
-enum { CLAMP = 1, WRAP, MIRROR, ZERO, MEANINGS = 15 };
+enum { CLAMP = 1, WRAP, MIRROR, ZERO, MEANINGS = 16 };
 
 typedef struct world {
     int rows, cols, n;
@@ -93,6 +93,16 @@ static void expect_some(const world *w, int y, int x) {
         w->at[PAIRS][2 * k + q] = assigned * q * a;
 }
 
+static void expect_box(const world *w, int y, int x) {
+    int *out = &w->at[OUT][y * w->cols + x];
+    *out = 0;
+    for (int v = -2; v <= 2; v++)
+        for (int h = v; h < 2; h++)
+            *out += edge(w, MIRROR, y + v, x + h);
+    for (int h = 0; h < w->cols; h += 2)
+        *w->at[TOTAL] += w->at[A][y * w->cols + h] % 2;
+}
+
 static void expect_in_grid(const world *w, subscripts_Params p, int y, int x) {
     const int rows = w->rows, cols = w->cols, k = y * cols + x, pair = 2 * k;
     const int *a = w->at[A];
@@ -135,6 +145,9 @@ static void expect_in_grid(const world *w, subscripts_Params p, int y, int x) {
         break;
     case 14:
         *out = x < y ? a[k] : 0;
+        break;
+    case 15:
+        expect_box(w, y, x);
         break;
     default:
         break;
@@ -188,6 +201,8 @@ static void check_meaning(int shape, const char *policy, subscripts_Params param
         [10] = expect_reductions, [11] = expect_spots, [12] = expect_rounds, [14] = expect_windows};
     const world found = new_world(shapes[shape].rows, shapes[shape].cols, shapes[shape].n);
     const world right = new_world(found.rows, found.cols, found.n);
+    if (params.which == 15)
+        *right.at[TOTAL] = 0;
     for (int y = 0; y < right.rows; y++)
         for (int x = 0; x < right.cols; x++)
             expect_in_grid(&right, params, y, x);
@@ -228,11 +243,11 @@ static const struct {
     int which, wrong, right;
     const char *message;
 } strays[] = {
-    {20, 1, 0, "subscripts.hycuda:63: out of range: subscript 2 of 'a' is 7, and its extent is 7"},
+    {20, 1, 0, "subscripts.hycuda:72: out of range: subscript 2 of 'a' is 7, and its extent is 7"},
     {20, -1, 0, "subscript 2 of 'a' is -1"},
     {21, 3, 2, "subscript 1 of 'planes' is 3, and its extent is 3"},
     {22, 4, 3, "subscript 1 of 'bins' is 4"},
-    {23, 1, 0, "subscripts.hycuda:66: out of range: the subscript of 'keys' is 5"},
+    {23, 1, 0, "subscripts.hycuda:75: out of range: the subscript of 'keys' is 5"},
     {24, -1, 9, "the subscript of 'line' is -1"},
     {25, 0, 1, "it divides by zero"},
 };

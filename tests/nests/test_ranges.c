@@ -7,12 +7,12 @@ DEFINE_SUBJECT(ranges)
 static void expect_triangles(int64_t n, const double *a) {
     double *lower = OUTPUT(out.lower, 0, n), *upper = OUTPUT(out.upper, -INFINITY, n);
     double *balance = OUTPUT(out.balance, 0, n), *strict = OUTPUT(out.strict, 0, n, n);
-    FOR (i, n) {
-        FOR (j, i + 1)
+    FOR(i, n) {
+        FOR(j, i + 1)
             lower[i] += a[i * n + j];
-        FOR_RANGE (j, i + 1, n)
+        FOR_RANGE(j, i + 1, n)
             fold_max(&upper[j], a[i * n + j] + (double)i);
-        FOR (j, i) {
+        FOR(j, i) {
             balance[i] += a[i * n + j];
             balance[j] -= 2 * a[i * n + j];
             strict[i * n + j] = a[j * n + i];
@@ -23,8 +23,8 @@ static void expect_triangles(int64_t n, const double *a) {
 static void expect_parts(int64_t n, const double *a) {
     double *diagonal = OUTPUT(out.diagonal, 0, n, n), *band = OUTPUT(out.band, 0, n);
     double *window = OUTPUT(out.window, 0, n);
-    FOR (i, n)
-        FOR (j, n) {
+    FOR(i, n)
+        FOR(j, n) {
             diagonal[i * n + i] += a[j * n + i];
             band[i] += j >= i - 2 && j < i + 3 ? a[i * n + j] : 0;
             if (params.low <= i && i < params.high && params.low < j && j < params.high)
@@ -35,14 +35,14 @@ static void expect_parts(int64_t n, const double *a) {
 static void expect_forces(int64_t n) {
     const double *at = INPUT(in.at, n, 3), *mass = INPUT(in.mass, n);
     double *force = OUTPUT(out.force, 0, n, 3);
-    FOR (i, n)
-        FOR (j, n) {
+    FOR(i, n)
+        FOR(j, n) {
             double apart[3], square = 0;
-            FOR (d, 3) {
+            FOR(d, 3) {
                 apart[d] = at[3 * j + d] - at[3 * i + d];
                 square += apart[d] * apart[d];
             }
-            FOR (d, 3)
+            FOR(d, 3)
                 force[3 * i + d] += (square < 20 ? mass[j] : mass[j] / 4) * apart[d];
         }
 }
@@ -50,25 +50,25 @@ static void expect_forces(int64_t n) {
 /* The matrix is the product of integer factors whose pivots are 1 or 2, so every step is exact. */
 static void expect_factors(int64_t n, const double *a) {
     double *lu = UPDATED(out.lu, n, n);
-    FOR (i, n)
-        FOR (j, n) {
+    FOR(i, n)
+        FOR(j, n) {
             lu[i * n + j] = 0;
-            FOR (k, (i < j ? i : j) + 1) {
+            FOR(k, (i < j ? i : j) + 1) {
                 const double pivot = (double)(1 + k % 2);
                 lu[i * n + j] += (k == i ? 1 : a[i * n + k]) * (k == j ? pivot : a[k * n + j]);
             }
         }
     keep_as_input(lu);
-    FOR (i, n)
-        FOR (j, n)
+    FOR(i, n)
+        FOR(j, n)
             lu[i * n + j] = i == j ? (double)(1 + i % 2) : a[i * n + j];
 }
 
 static void expect_chosen_rounds(int64_t n, const double *a) {
     double *picked = UPDATED(out.picked, n);
     for (int64_t k = 3; k < n && k <= params.last; k += 3)
-        FOR (i, n)
-            FOR_RANGE (j, k, k + 2 < n ? k + 2 : n)
+        FOR(i, n)
+            FOR_RANGE(j, k, k + 2 < n ? k + 2 : n)
                 picked[i] += a[i * n + j] * (double)(k % 5);
 }
 
@@ -91,7 +91,7 @@ START_TEST(follows_ranges_and_rounds)
                  {64, {0, 64, 31}},  {101, {33, 70, 1000}}, {263, {1, 262, 100}},
                  {421, {7, 400, 30}}};
     start(_i);
-    FOR (k, COUNT_OF(cases)) {
+    FOR(k, COUNT_OF(cases)) {
         const int64_t n = cases[k].n;
         if (!affords(n * n * 4))
             continue;
@@ -113,7 +113,7 @@ START_TEST(a_range_outside_a_buffer_fails_only_that_call)
     begin_case("after a failure");
     const ranges_Params good = params = (ranges_Params){2, 30, 9};
     expect_outputs(40);
-    FOR (k, COUNT_OF(bad)) {
+    FOR(k, COUNT_OF(bad)) {
         params = bad[k];
         assert_fails(process(), HYC_ERROR_ROUTINE, "'cut'");
         params = good;

@@ -6,10 +6,10 @@
 #include <hycuda/kit/assertion.h>
 
 /* The generator proves subscripts from their tokens, and cannot see a local that a macro declares.
- * So the indices and sizes have an alignment that no other int64_t has, and each use of what was
+ * So the indices and sizes have an alignment that no other integer has, and each use of what was
  * proved asks for it. HYC_UNHIDDEN is 0. */
 #define HYC_MARKED __attribute__((unused, aligned(16)))
-#define HYC_IS_MARKED(name) (__extension__ __alignof__(name) == 16 && sizeof(name) == 8)
+#define HYC_IS_MARKED(name) (__extension__ __alignof__(name) == 16 && sizeof(name) <= 8)
 #define HYC_HIDDEN_MESSAGE "a macro hides an index or size that this subscript uses; rename one"
 #ifdef __cplusplus
 template <bool IsMarked>
@@ -27,6 +27,12 @@ struct hyc_unhidden {
      }))
 #define HYC_VARIABLE(marked, variable) _Generic(HYC_UNHIDDEN(marked), default : variable)
 #endif
+
+/* Opens a block in which a `for`'s counter is marked too, and cannot be changed. */
+#define HYC_FREEZE(counter)                                                                        \
+    const __typeof__(counter) hyc_counter = counter;                                               \
+    {                                                                                              \
+        HYC_MARKED __typeof__(hyc_counter) counter = hyc_counter;
 
 /* Whether `x[k]` could be C's own subscript for an x of this type: a pointer or a vector. */
 #define HYC_TAKES_SUBSCRIPT(T)                                                                     \
