@@ -32,13 +32,15 @@ uint64_t hyc_identity_pattern(hyc_type type, hyc_mode mode) {
 }
 
 void hyc_move_on_host(const hyc_move *move) {
+    if (move->bytes == 0)
+        return;
     if (move->from) {
         memcpy(move->to, move->from, move->bytes);
     } else if (move->pattern) {
         for (size_t k = 0; k < move->bytes; k += sizeof move->pattern)
             memcpy((char *)move->to + k, &move->pattern,
                    move->bytes - k < sizeof move->pattern ? move->bytes - k : sizeof move->pattern);
-    } else if (move->bytes > 0) {
+    } else {
         memset(move->to, 0, move->bytes);
     }
 }
