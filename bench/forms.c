@@ -5,7 +5,7 @@
 
 #include "bytes.h"
 #include "cg.h"
-#include "cg_for.h"
+#include "cg_replay.h"
 #include "doubles.h"
 #include "edges.h"
 #include "edges_for.h"
@@ -18,7 +18,7 @@
 #include "loop_replay.h"
 #include "loop_stubs.h"
 #include "matmul.h"
-#include "matmul_for.h"
+#include "matmul_stubs.h"
 #include "overlap.h"
 #include "particles.h"
 #include "rows.h"
@@ -176,16 +176,16 @@ FORM(overlap, "stubs", (void)) {
 
 // NOLINTEND(bugprone-macro-parentheses)
 
-CG(cg, "%replay")
-CG(cg_for, "%for")
+CG(cg, "%for")
+CG(cg_replay, "%replay")
 HEAT(heat, "%for", false)
 HEAT(heat_stubs, "stubs", true)
 KMEANS(kmeans, "%for", false)
 KMEANS(kmeans_stubs, "stubs", true)
 EDGES(edges, "stubs")
 EDGES(edges_for, "%for")
-MATMUL(matmul, "stubs")
-MATMUL(matmul_for, "%for")
+MATMUL(matmul, "%for")
+MATMUL(matmul_stubs, "stubs")
 
 FORM(particles, "stubs", (void)) {
     size_t n = work->n;

@@ -115,7 +115,7 @@ static const row features[] = {
         OURS(overlap_form, NEAR, .policy = "first=gpu,second=cpu", .name = "GPU, then CPU"),
         ON_CPU(one_pause)}},
     {JOB(cg_work, CG_SIDE * CG_SIDE, MALLOC), .entries = {
-        OURS(cg_for_form, AT(2)), OURS(cg_form, AT(2)), ON_CUDA(cg_textbook)}},
+        OURS(cg_form, AT(2)), OURS(cg_replay_form, AT(2)), ON_CUDA(cg_textbook)}},
     {STREAM(31, MALLOC), .note = "capped", .entries = {CAPPED(stream_for_form)}},
 };
 
@@ -150,7 +150,7 @@ static const pairing shapes[] = {
 #define HEAT OURS(heat_form, LEVEL), OURS(heat_stubs_form, LEVEL), ON_CUDA(textbook)
 #define KMEANS OURS(kmeans_form, LEVEL), OURS(kmeans_stubs_form, LEVEL), ON_CUDA(textbook)
 #define EDGES OURS(edges_for_form, LEVEL), OURS(edges_form, LEVEL), ON_CUDA(edges_textbook)
-#define MATMUL OURS(matmul_for_form, LEVEL), OURS(matmul_form, LEVEL), ON_CUDA(matmul_textbook)
+#define MATMUL OURS(matmul_form, LEVEL), OURS(matmul_stubs_form, LEVEL), ON_CUDA(matmul_textbook)
 #define PARTICLES OURS(particles_form, LEVEL), ON_CUDA(particles_textbook)
 
 static const row examples[] = {

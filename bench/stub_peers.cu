@@ -1,8 +1,8 @@
-/* The examples that have hand-written routines, with their own kernels driven the textbook way. */
-#include "cg_routines.h"
+/* The hand-written kernels of cg, edges, matmul and particles, driven the textbook way. */
+#include "cg_replay_routines.h"
 #include "edges_routines.h"
 #include "kernels.cuh"
-#include "matmul_routines.h"
+#include "matmul_stubs_routines.h"
 
 extern "C" {
 #include "examples/cg/matrix.h"
@@ -58,10 +58,10 @@ struct with_blas {
 /* The matrix is on the GPU beforehand. */
 class cg_peer : textbook_base, with_blas {
     double *b, *bb;
-    cg_multiply_Args multiply = {};
-    cg_advance_Args advance = {};
-    cg_turn_Args turn = {};
-    cg_judge_Args judge = {};
+    cg_replay_multiply_Args multiply = {};
+    cg_replay_advance_Args advance = {};
+    cg_replay_turn_Args turn = {};
+    cg_replay_judge_Args judge = {};
 
   public:
     explicit cg_peer(const job &) {
@@ -82,7 +82,7 @@ class cg_peer : textbook_base, with_blas {
         judge.rr_next = turn.rr_next = advance.rr_next = multiply.pq + 1;
         judge.iterations = array<int>(1);
         judge.done = array<int>(1);
-        judge.params = cg_default_params();
+        judge.params = cg_replay_default_params();
         free_matrix(a);
         HYC_MUST(cublasSetPointerMode(blas, CUBLAS_POINTER_MODE_DEVICE));
     }
@@ -98,10 +98,10 @@ class cg_peer : textbook_base, with_blas {
         HYC_MUST(cublasDcopy(blas, 1, bb, 1, judge.rr, 1));
         for (int k = 0; k == 0 || (k < judge.params.max_iterations && !fetch(judge.done)); k++) {
             HYC_MUST(cudaMemset(multiply.pq, 0, 2 * sizeof(double)));
-            HYC_MUST(cg_multiply_gpu(&multiply, &on_default_stream));
-            HYC_MUST(cg_advance_gpu(&advance, &on_default_stream));
-            HYC_MUST(cg_turn_gpu(&turn, &on_default_stream));
-            HYC_MUST(cg_judge_gpu(&judge, &on_default_stream));
+            HYC_MUST(cg_replay_multiply_gpu(&multiply, &on_default_stream));
+            HYC_MUST(cg_replay_advance_gpu(&advance, &on_default_stream));
+            HYC_MUST(cg_replay_turn_gpu(&turn, &on_default_stream));
+            HYC_MUST(cg_replay_judge_gpu(&judge, &on_default_stream));
         }
         download(work.out, advance.x, n);
     }
@@ -136,7 +136,7 @@ class edges_peer : textbook_base {
 
 class matmul_peer : textbook_base, with_blas {
     float *a, *b;
-    matmul_by_hand_Args by_hand = {};
+    matmul_stubs_by_hand_Args by_hand = {};
 
   public:
     explicit matmul_peer(const job &work) {
@@ -151,7 +151,7 @@ class matmul_peer : textbook_base, with_blas {
         int side = by_hand.rows;
         upload(a, work.in[0], work.n);
         upload(b, work.in[1], work.n);
-        HYC_MUST(matmul_by_hand_gpu(&by_hand, &on_default_stream));
+        HYC_MUST(matmul_stubs_by_hand_gpu(&by_hand, &on_default_stream));
         HYC_MUST(cublasSgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, side, side, side, &one, b, side, a,
                              side, &zero, by_hand.own_product + work.n, side));
         download(work.out, by_hand.own_product, 2 * work.n);

@@ -32,7 +32,7 @@ const workload long_rows_work = {"long-rows", 1, FLOATS(LONG_ROW), FLOATS(1),
 const workload overlap_work = {"overlap", 0, 0, FLOATS(1), .reference = &one_pause};
 
 const workload cg_work = {"cg", 1, sizeof(double), sizeof(double), .doubles = true,
-    .tolerance = 1e-6, .reference = &cg_form};
+    .tolerance = 1e-6, .reference = &cg_replay_form};
 
 const workload heat_work = {"heat", 0, 0, FLOATS(1), FLOATS(1), .in_place = true,
     .tolerance = 1e-5, .reference = &heat_form, .launch = WITH_CUDA(launch_heat)};
@@ -47,7 +47,7 @@ const workload edges_work = {"edges", 1, 1, 1, .reference = &edges_form};
 
 /* The output is both products. */
 const workload matmul_work = {"matmul", 2, FLOATS(1), FLOATS(2),
-    .tolerance = 1e-4, .reference = &matmul_form};
+    .tolerance = 1e-4, .reference = &matmul_stubs_form};
 
 /* The output is x, y, z and the first at each place. */
 const workload particles_work = {"particles", 0, 0, FLOATS(3) + sizeof(int64_t), .in_place = true,

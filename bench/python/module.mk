@@ -4,16 +4,16 @@ PYTHON ?= python3
 PYTHON_BENCH := $(BUILD)/bench/python
 PYTHON_BENCH_STUBS := $(foreach name,vectors stream loop until,$(call bench_library,$(name)_stubs))
 PYTHON_BENCH_LIBRARIES := $(PYTHON_BENCH_STUBS) \
-    $(foreach name,vectors stream loop until edges matmul cg,$(call bench_library,$(name)_for)) \
-    $(foreach name,heat kmeans,$(call bench_library,$(name)_stubs)) \
+    $(foreach name,vectors stream loop until edges,$(call bench_library,$(name)_for)) \
+    $(foreach name,heat_stubs kmeans_stubs matmul_stubs cg_replay,$(call bench_library,$(name))) \
     $(foreach name,heat kmeans edges matmul particles cg,$(call example_library,$(name)))
 
 $(foreach library,$(PYTHON_BENCH_LIBRARIES),$(call hycuda_python,$(library)))
 PYTHON_BENCH_ROUTINES := $(call bench_object,$(call hycuda_usable,bench/cpu_routines.c bench/kernels.cu))
 $(PYTHON_BENCH_STUBS:.a=_python.so): $(PYTHON_BENCH_ROUTINES)
 $(PYTHON_BENCH_STUBS:.a=_python.so): LDLIBS += $(PYTHON_BENCH_ROUTINES)
-$(foreach name,matmul cg,$(patsubst %.a,%_python.so,$(call example_library,$(name)))): \
-    LDLIBS += $(CUBLAS_LDLIBS)
+$(patsubst %.a,%_python.so,$(call example_library,matmul) $(call bench_library,matmul_stubs) \
+    $(call bench_library,cg_replay)): LDLIBS += $(CUBLAS_LDLIBS)
 
 $(call hycuda_program,$(PYTHON_BENCH)/libc_call.so,bench/python/c_call.c,\
     $(call bench_library,stream_for))

@@ -100,7 +100,7 @@ WORKLOADS = {
     ),
     "matmul": Workload(
         (14, 20),
-        {"stubs": "matmul", "%for": "matmul_for"},
+        {"%for": "matmul", "stubs": "matmul_stubs"},
         lambda n: (random(2, side(n), side(n)), numpy.zeros((2, side(n), side(n)), "f4")),
         lambda algorithm, factors, products: algorithm.process(
             *factors, own_product=products[0], library_product=products[1]
@@ -115,7 +115,7 @@ WORKLOADS = {
     ),
     "cg": Workload(
         (10,),
-        {"%for": "cg_for", "%replay": "cg"},
+        {"%for": "cg", "%replay": "cg_replay"},
         lambda n: (random(n).astype("f8"), numpy.zeros(n)),
         lambda algorithm, b, x: algorithm.process(b, x=x),
         prepare=load_poisson,

@@ -2,8 +2,6 @@
 HYCUDA_PREFIX ?= ../../build
 include $(HYCUDA_PREFIX)/share/hycuda/hycuda.mk
 
-LDLIBS += $(if $(filter 1,$(CUDA)),-lcublas $(HYCUDA_CUDA_RPATH))
-
 all: build/cg
 $(call hycuda_library,build/libcg.a,cg.hycuda)
 $(call hycuda_program,build/cg,cg_main.c matrix.c ../common/reader.c,build/libcg.a)

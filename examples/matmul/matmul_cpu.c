@@ -1,27 +1,16 @@
-/* The routines of matmul.hycuda on the CPU, where one loop stands for both. */
+/* by_library of matmul.hycuda on the CPU, where a plain loop stands in for the library. */
 #include "matmul_routines.h"
-
-static void multiply(const float *a, const float *b, float *product, int64_t rows, int64_t inner,
-                     int64_t columns) {
-#pragma omp parallel for
-    for (int64_t y = 0; y < rows; y++) {
-        float *row = product + y * columns;
-        for (int64_t x = 0; x < columns; x++)
-            row[x] = 0;
-        for (int64_t k = 0; k < inner; k++)
-            for (int64_t x = 0; x < columns; x++)
-                row[x] += a[y * inner + k] * b[k * columns + x];
-    }
-}
-
-hyc_status matmul_by_hand_cpu(const matmul_by_hand_Args *a, hyc_call *call) {
-    (void)call;
-    multiply(a->a, a->b, a->own_product, a->rows, a->inner, a->columns);
-    return HYC_OK;
-}
 
 hyc_status matmul_by_library_cpu(const matmul_by_library_Args *a, hyc_call *call) {
     (void)call;
-    multiply(a->a, a->b, a->library_product, a->rows, a->inner, a->columns);
+#pragma omp parallel for
+    for (int64_t i = 0; i < a->rows; i++) {
+        float *row = a->library_product + i * a->columns;
+        for (int64_t j = 0; j < a->columns; j++)
+            row[j] = 0;
+        for (int64_t k = 0; k < a->inner; k++)
+            for (int64_t j = 0; j < a->columns; j++)
+                row[j] += a->a[i * a->inner + k] * a->b[k * a->columns + j];
+    }
     return HYC_OK;
 }

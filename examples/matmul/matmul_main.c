@@ -68,7 +68,7 @@ int main(int argc, char **argv) {
     must(matmul_report(algorithm, stdout));
     matmul_destroy(algorithm);
 
-    check("hand-written", a, b, own);
+    check("body's", a, b, own);
     check("library's", a, b, library);
     printf("correct: both products of %zu by %zu and %zu by %zu\n", rows, inner, inner, columns);
     hyc_tensor_destroy(&a);

@@ -17,7 +17,7 @@ static const struct {
     {"edges", "gpu,sobel=cpu", "of 320 by 240 pixels are on edges"},
     {"heat", "gpu,judge=cpu", "correct: after 176 steps"},
     {"kmeans", "gpu,gather=cpu", "correct: 5 clusters"},
-    {"matmul", "gpu,by_hand=cpu", "correct: both products of 201 by 301"},
+    {"matmul", "gpu,by_body=cpu", "correct: both products of 201 by 301"},
     {"particles", "gpu,mark=cpu", "correct: 83152 of 100000 particles remain"},
 };
 

@@ -1,8 +1,8 @@
 /* The arithmetic that the CPU and GPU routines share. */
-#ifndef CG_FORMULAS_H
-#define CG_FORMULAS_H
+#ifndef BENCH_CG_FORMULAS_H
+#define BENCH_CG_FORMULAS_H
 
-#include "cg_routines.h"
+#include "cg_replay_routines.h"
 
 #include <hycuda/kernel.h>
 
@@ -13,7 +13,7 @@ static inline HYC_CALLABLE double ratio(double above, double below) {
 }
 
 /* Each of these does row i, and returns its term of the routine's dot product. */
-static inline HYC_CALLABLE double multiply_row(const cg_multiply_Args *a, int64_t i) {
+static inline HYC_CALLABLE double multiply_row(const cg_replay_multiply_Args *a, int64_t i) {
     double sum = 0;
     for (int k = a->starts[i]; k < a->starts[i + 1]; k++)
         sum += a->values[k] * a->p[a->columns[k]];
@@ -21,18 +21,18 @@ static inline HYC_CALLABLE double multiply_row(const cg_multiply_Args *a, int64_
     return a->p[i] * sum;
 }
 
-static inline HYC_CALLABLE double advance_row(const cg_advance_Args *a, int64_t i) {
+static inline HYC_CALLABLE double advance_row(const cg_replay_advance_Args *a, int64_t i) {
     double step = ratio(*a->rr, *a->pq);
     a->x[i] += step * a->p[i];
     a->r[i] -= step * a->q[i];
     return a->r[i] * a->r[i];
 }
 
-static inline HYC_CALLABLE void turn_row(const cg_turn_Args *a, int64_t i) {
+static inline HYC_CALLABLE void turn_row(const cg_replay_turn_Args *a, int64_t i) {
     a->p[i] = a->r[i] + ratio(*a->rr_next, *a->rr) * a->p[i];
 }
 
-static inline HYC_CALLABLE void judge_iteration(const cg_judge_Args *a) {
+static inline HYC_CALLABLE void judge_iteration(const cg_replay_judge_Args *a) {
     double goal = a->params.tolerance * a->params.tolerance * *a->bb;
     *a->done = !(*a->rr_next > goal && *a->pq > 0);
     *a->rr = *a->rr_next;

@@ -1,6 +1,6 @@
-/* The routines of cg.hycuda on the GPU: one that calls cuBLAS, and four kernels. */
-#include "../common/block_sum.cuh"
-#include "formulas.h"
+/* The routines of cg_replay.hycuda on the GPU: one that calls cuBLAS, and four kernels. */
+#include "../../examples/common/block_sum.cuh"
+#include "cg_formulas.h"
 
 #include <cublas_v2.h>
 
@@ -8,7 +8,7 @@ static void release_blas(void *handle) {
     cublasDestroy((cublasHandle_t)handle);
 }
 
-hyc_status cg_begin_gpu(const cg_begin_Args *a, hyc_call *call) {
+hyc_status cg_replay_begin_gpu(const cg_replay_begin_Args *a, hyc_call *call) {
     /* A handle takes milliseconds to make, so it is kept from call to call. */
     cublasHandle_t blas = (cublasHandle_t)hyc_kept(call);
     if (!blas) {
@@ -23,7 +23,7 @@ hyc_status cg_begin_gpu(const cg_begin_Args *a, hyc_call *call) {
     return HYC_CHECK(cublasDcopy(blas, 1, a->bb, 1, a->rr, 1));
 }
 
-HYC_KERNEL(multiply)(cg_multiply_Args a) {
+HYC_KERNEL(multiply)(cg_replay_multiply_Args a) {
     double part = 0;
     HYC_GRID_STRIDE(i, a.n) {
         part += multiply_row(&a, i);
@@ -31,11 +31,11 @@ HYC_KERNEL(multiply)(cg_multiply_Args a) {
     add_to_total(a.pq, part);
 }
 
-hyc_status cg_multiply_gpu(const cg_multiply_Args *a, hyc_call *call) {
+hyc_status cg_replay_multiply_gpu(const cg_replay_multiply_Args *a, hyc_call *call) {
     return HYC_LAUNCH_WITH(multiply, summing_grid(a->n, call->stream), *a);
 }
 
-HYC_KERNEL(advance)(cg_advance_Args a) {
+HYC_KERNEL(advance)(cg_replay_advance_Args a) {
     double part = 0;
     HYC_GRID_STRIDE(i, a.n) {
         part += advance_row(&a, i);
@@ -43,25 +43,25 @@ HYC_KERNEL(advance)(cg_advance_Args a) {
     add_to_total(a.rr_next, part);
 }
 
-hyc_status cg_advance_gpu(const cg_advance_Args *a, hyc_call *call) {
+hyc_status cg_replay_advance_gpu(const cg_replay_advance_Args *a, hyc_call *call) {
     return HYC_LAUNCH_WITH(advance, summing_grid(a->n, call->stream), *a);
 }
 
-HYC_KERNEL(turn)(cg_turn_Args a) {
+HYC_KERNEL(turn)(cg_replay_turn_Args a) {
     HYC_INDEX(i, a.n);
     turn_row(&a, i);
 }
 
-hyc_status cg_turn_gpu(const cg_turn_Args *a, hyc_call *call) {
+hyc_status cg_replay_turn_gpu(const cg_replay_turn_Args *a, hyc_call *call) {
     return HYC_LAUNCH(turn, a->n, call->stream, *a);
 }
 
-HYC_KERNEL(judge)(cg_judge_Args a) {
+HYC_KERNEL(judge)(cg_replay_judge_Args a) {
     HYC_FIRST_THREAD_ONLY {
         judge_iteration(&a);
     }
 }
 
-hyc_status cg_judge_gpu(const cg_judge_Args *a, hyc_call *call) {
+hyc_status cg_replay_judge_gpu(const cg_replay_judge_Args *a, hyc_call *call) {
     return HYC_LAUNCH(judge, 1, call->stream, *a);
 }

@@ -1,1 +1,0 @@
-$(BUILD)/examples/cg: LDLIBS += $(CUBLAS_LDLIBS)
