@@ -2,6 +2,8 @@
 #include "generator/loops/nest_method.h"
 #include "generator/loops/nests.h"
 
+#include <assert.h>
+
 static const char *const index_names[HYC_MAX_INDICES] = {"hyc_i0", "hyc_i1", "hyc_i2", "hyc_i3"};
 
 typedef struct nest_writer {
@@ -21,6 +23,7 @@ static bool has_index(const model_element *element, int index) {
 
 /* The index of the loop that has so many others inside it. */
 static int from_inside(const nest_writer *w, int count) {
+    assert(count < w->method.depth && w->method.depth <= HYC_MAX_INDICES);
     return w->method.order[w->method.depth - 1 - count];
 }
 
@@ -195,6 +198,7 @@ static void describe_bundle(const nest_writer *w, scope *loop) {
  * there is any total, the innermost loop runs in lanes while it can, and then point by point. */
 static void describe_loops(const nest_writer *w) {
     const int depth = w->method.depth;
+    assert(depth > w->method.bundled && depth <= HYC_MAX_INDICES);
     for (int level = 0; level < depth; level++) {
         add_view(w->names, "loops", w->at_level[level]);
         add_view(w->names, "loop_ends", w->at_level[depth - 1 - level]);

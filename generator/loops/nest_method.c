@@ -159,14 +159,15 @@ static bool shares_records(const model *m, int routine, int column, int reduced)
 
 /* `row` may be -1. */
 static void order_tiles(nest_method *method, int row, int column, int reduced) {
-    int level = 0;
-    for (int index = 0; index < method->depth; index++)
+    const bool batched = method->depth == HYC_MAX_INDICES;
+    for (int index = 0; batched && index < method->depth; index++)
         if (index != row && index != column && index != reduced)
-            method->order[level++] = index;
+            method->order[0] = index;
+    int *tiled = method->order + batched;
     if (row >= 0)
-        method->order[level++] = row;
-    method->order[level++] = column;
-    method->order[level] = reduced;
+        *tiled++ = row;
+    tiled[0] = column;
+    tiled[1] = reduced;
     method->tiled = true;
     method->has_rows = row >= 0;
 }
@@ -219,7 +220,7 @@ nest_method choose_nest_method(const model *m, int routine) {
         .depth = nest->index_count,
         .order = {0, 1, 2, 3},
         .fixed = find_fixed_ranges(nest),
-        .simd = !nest->scatters && !(table->flags & HYC_HEAVY) &&
+        .simd = !(table->flags & HYC_HEAVY) &&
                 is_plain_code(m, table, m->routines[routine].body.text) &&
                 has_plain_subscripts(m, routine),
     };

@@ -21,7 +21,7 @@ const setting settings[SETTINGS] = {
 };
 const setting *current;
 
-enum { MOST_ARRAYS = 128, GUARD_BYTES = 256, GUARD = 0xA5 };
+enum { MOST_ARRAYS = 160, GUARD_BYTES = 256, GUARD = 0xA5 };
 
 typedef struct array {
     const char *name;
@@ -89,7 +89,7 @@ void use_inexact_inputs(void) {
 }
 
 int64_t pick(int64_t limit) {
-    return (int64_t)place(roll(&call.dice), limit);
+    return place(roll(&call.dice), limit);
 }
 
 static double some_input(hyc_type type) {

@@ -34,7 +34,8 @@ static void make_matrix(pattern p) {
     given.x = INPUT(in.x, WIDTH);
     given.xs = INPUT(in.xs, WIDTH, 3);
     given.listed = INPUT(in.listed, 1);
-    *given.listed = (double)(p.n - p.n / 3);
+    const int64_t unlisted = p.n / 3;
+    *given.listed = (double)(p.n - unlisted);
 }
 
 static void expect_outputs(void) {

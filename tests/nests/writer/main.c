@@ -3,6 +3,7 @@
  * Every index has one of four sizes, a to d, which the test chooses for each call. */
 #include "tests/random/dice.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,6 +71,7 @@ static nest invent_nest(uint64_t seed, int number) {
     dice dice = {.seed = mix(seed, number)};
     nest n = {.number = number};
     n.index_count = ONE_OF(&dice, 1, 2, 2, 3, 3, 3, 4);
+    assert(n.index_count > 0);
     const bool plain = chance(&dice, 50), product = n.index_count >= 3 && chance(&dice, 40);
     for (int k = 0; k < n.index_count; k++) {
         n.earlier[k] = k > 0 ? below(&dice, k) : 0;
@@ -142,7 +144,7 @@ static void print_range(const nest *n, int k, bool flat) {
     else if (n->ranges[k] == BELOW_EARLIER)
         snprintf(end, sizeof end, "%s(%c, %c)", least, earlier, size);
     else if (n->ranges[k] == LISTED)
-        snprintf(end, sizeof end, "%s(9 * ends[%c %% 16], %c)", least, earlier, size);
+        snprintf(end, sizeof end, "%s(9 * ends%d[%c %% 16], %c)", least, n->number, earlier, size);
     if (flat)
         printf("FOR_RANGE(%c, %s, %s) ", index, first, end);
     else if (strcmp(first, "0") == 0)
@@ -151,7 +153,16 @@ static void print_range(const nest *n, int k, bool flat) {
         printf("%s%s <= %c < %s", k ? ", " : "", first, index, end);
 }
 
+static bool is_listed(const nest *n) {
+    for (int k = 0; k < n->index_count; k++)
+        if (n->ranges[k] == LISTED)
+            return true;
+    return false;
+}
+
 static void print_buffers(const nest *n) {
+    if (is_listed(n))
+        printf("ends%d (i) : int, 16\n", n->number);
     for (int k = 0; k < VALUES; k++) {
         printf("v%d_%d (i) : %s", n->number, k, n->values[k].type);
         print_extents(n, &n->values[k]);
@@ -167,10 +178,9 @@ static void print_buffers(const nest *n) {
 
 static void print_routine(const nest *n) {
     static const char *const modes[] = {"+", "min", "max"};
-    bool listed = false;
-    for (int k = 0; k < n->index_count; k++)
-        listed |= n->ranges[k] == LISTED;
-    printf("nest%d : %s", n->number, listed ? "ends (r), " : "");
+    printf("nest%d : ", n->number);
+    if (is_listed(n))
+        printf("ends%d (r), ", n->number);
     for (int k = 0; k < VALUES; k++)
         printf("%sv%d_%d (r)", k ? ", " : "", n->number, k);
     for (int k = 0; k < n->result_count; k++)
@@ -200,7 +210,7 @@ static void print_routine(const nest *n) {
 
 static void print_spec(const nest *nests, int count) {
     printf("%%class-name: invented\n%%parameters: Params { int a = 0, b = 0, c = 0, d = 0; }\n"
-           "%%%%\nends (i) : int, 16\n");
+           "%%%%\n");
     for (int k = 0; k < count; k++)
         print_buffers(&nests[k]);
     printf("%%%%\n");
@@ -214,6 +224,8 @@ static void print_spec(const nest *nests, int count) {
 static void print_loops(const nest *n) {
     static const char *const starts[] = {"0", "INFINITY", "-INFINITY"};
     static const char *const folds[] = {"fold_sum", "fold_min", "fold_max"};
+    if (is_listed(n))
+        printf("    const double *ends%d = INPUT(in->ends%d, 16);\n", n->number, n->number);
     for (int k = 0; k < VALUES; k++) {
         printf("    const double *v%d_%d = INPUT(in->v%d_%d", n->number, k, n->number, k);
         print_extents(n, &n->values[k]);
@@ -247,8 +259,7 @@ static void print_reference(const nest *nests, int count) {
     printf("#include \"tests/nests/fixture.h\"\n#include \"tests/nests/reference.h\"\n\n"
            "void expect_invented(invented_Input *in, invented_Output *out, int64_t a, int64_t b, "
            "int64_t c, int64_t d) {\n"
-           "    const double *ends = INPUT(in->ends, 16);\n"
-           "    (void)ends, (void)b, (void)c, (void)d;\n");
+           "    (void)b, (void)c, (void)d;\n");
     for (int k = 0; k < count; k++)
         print_loops(&nests[k]);
     printf("}\n");

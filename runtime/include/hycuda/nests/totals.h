@@ -6,6 +6,11 @@
 #include <hycuda/body.h>
 #include <hycuda/nests/share.h>
 
+/* Do not warn about a loop that cannot be vectorised. */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+
 static inline hyc_nest_range hyc_nest_range_of(hyc_range range) {
     return (hyc_nest_range){range.lower, range.upper};
 }
