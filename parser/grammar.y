@@ -187,6 +187,8 @@ range:
   | expression less expression less expression { $$ = new_range(parser, $1, !$2, $3, $4, $5, @$); }
   ;
 
+greater: '>' | AT_LEAST ;
+
 /* Whether the two may be equal. */
 less: '<' { $$ = false; } | AT_MOST { $$ = true; } ;
 
@@ -235,6 +237,10 @@ index:
     range { APPEND(ROUTINE->indices, ROUTINE->index_count) = $1; }
   | NAME '=' {
         report_error(parser->sink, @2, "expected '<' before '='; a range is 'i < hi' or 'lo <= i < hi'");
+        YYERROR;
+    }
+  | expression greater {
+        report_error(parser->sink, @2, "indices run in no order; a range is 'i < hi' or 'lo <= i < hi'");
         YYERROR;
     }
   ;

@@ -136,6 +136,10 @@ int scan_stray(parser *parser) {
                      stray.text);
     } else if (iscntrl(byte)) {
         report_error(parser->sink, stray.at, "stray NUL or control character");
+    } else if (parser->section == IN_ORDER && (byte == '&' || byte == '|')) {
+        report_error(parser->sink, stray.at,
+                     "stray '%c'; a condition is one comparison, so use a second %%if or %%break",
+                     byte);
     } else {
         report_error(parser->sink, stray.at, "stray '%c'%s", byte,
                      byte == '#'   ? "; comments begin with //, and headers come by %include"

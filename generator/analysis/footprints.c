@@ -123,6 +123,7 @@ static bool settle_reduction(body_uses *found, int access) {
     if (details->subscripted && !details->whole && !found->bare[access] &&
         all_uses(found, access, may_be_term)) {
         set_kind(found, access, USE_TERM);
+        warn_of_other_operation(found, first_use(found, access));
         return true;
     }
     for (int k = 0; k < found->count; k++)

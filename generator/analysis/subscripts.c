@@ -131,14 +131,39 @@ static bool read_extreme(body_uses *found, model_use *use, int after, const char
     return code_has(code, use->value_end, ")") && code_has(code, use->value_end + 1, ";");
 }
 
+static int after_subscripts(const body_uses *found, const model_use *use) {
+    const int buffer = found->a->loops[found->routine].table[use->access].buffer;
+    int after = use->token + 1;
+    for (int axis = 0; axis < found->a->buffers[buffer].rank; axis++)
+        after = found->code->after[after];
+    return after;
+}
+
+void warn_of_other_operation(const body_uses *found, const model_use *use) {
+    static const struct {
+        const char *mode, *operators, *functions;
+    } others[] = {[HYC_SUM] = {"+", "*= /= %= &= |= ^= <<= >>=", "min max fmin fmax fminf fmaxf"},
+                  [HYC_MIN] = {"min", WRITING_OPERATORS, "max fmax fmaxf"},
+                  [HYC_MAX] = {"max", WRITING_OPERATORS, "min fmin fminf"}};
+    const code *code = found->code;
+    const hyc_access access = found->a->loops[found->routine].table[use->access];
+    const int after = after_subscripts(found, use);
+    if (code_has(code, after, "=")
+            ? code_has(code, after + 1, others[access.mode].functions) &&
+                  has_same_tokens(code, use->token, after + 3, after - use->token)
+            : code_has(code, after, others[access.mode].operators))
+        report_warning(found->a->sink, use_span(found, use),
+                       "this element of '%s' starts afresh at each index, and the indices are "
+                       "combined by its mode (%s), not by this operation",
+                       found->a->buffers[access.buffer].name, others[access.mode].mode);
+}
+
 void read_fold(body_uses *found, model_use *use) {
     analysis *a = found->a;
     const code *code = found->code;
     const hyc_access access = a->loops[found->routine].table[use->access];
     const hyc_buffer *buffer = &a->buffers[access.buffer];
-    int after = use->token + 1;
-    for (int axis = 0; axis < buffer->rank; axis++)
-        after = code->after[after];
+    const int after = after_subscripts(found, use);
     bool sound = use->token == 0 || code_has(code, use->token - 1, "; { } ) : , else do");
     use->kind = USE_FOLD;
     if (access.mode == HYC_SUM) {

@@ -24,6 +24,10 @@ bool read_use(body_uses *found, int place, int access);
  * `m[k] = min(m[k], v)` gets the access NOT_FOUND. */
 void read_fold(body_uses *found, model_use *use);
 
+/* Warns if the first use of a reduction's variable, which is at the identity there, reads as if it
+ * carried on another operation from index to index. */
+void warn_of_other_operation(const body_uses *found, const model_use *use);
+
 span use_span(const body_uses *found, const model_use *use);
 
 /* footprints.c, after the last use. It completes the routine's model. */

@@ -36,6 +36,7 @@ static const bad_spec bad_routines[] = {
     {"@x (w, keep) %for (i < n) {}", "'keep' goes with +, min or max"},
     {"x (r, @halo 1) %over n", "'halo' is not supported"},
     {"x (r, @whole 1) %for (i < n) {}", "expected ',' or ')' after 'whole'"},
+    {"%for (n @> j >= 0) {}", "a range is 'i < hi' or 'lo <= i < hi'"},
     {"%for (@2 < n) {}", "expected a name here"},
     {"%for (0 <= @i + 1 < n) {}", "expected a name here"},
     {"%for (i < @j, j < n) {}", "may only use earlier indices"},
@@ -65,6 +66,7 @@ static const struct {
     {"", "%repeat (@m < n) { f }", "already the name of a size"},
     {"%for (@k < n) {}", "%repeat (k < n) { f }", "already the name of a round"},
     {"", "%repeat (@errno < n) { f }", "choose another name"},
+    {"", "%if (n > 1 @&& n < 4) { f }", "a condition is one comparison"},
     {"", "%if (@one > 0) { f }", "is a buffer, so it cannot be a size"},
 };
 
@@ -89,6 +91,18 @@ START_TEST(warns_of_zeros_where_the_rest_is_likely_wanted)
     assert_contains(
         load(with_routine("a (w) %for (j < n) { a[k][j] = 1; }", "%repeat (k < m) { f }")).messages,
         "list it as 'a (rw)'");
+}
+END_TEST
+
+START_TEST(warns_of_an_operation_that_is_not_the_mode)
+{
+    static const char *const routines[] = {"x (+) %for (i < n, j < m) { x[i] *= 2; }",
+                                           "x (+) %for (i < n, j < m) { x[i] = max(x[i], 2); }",
+                                           "x (max) %for (i < n, j < m) { x[i] += 2; }"};
+    for (size_t k = 0; k < COUNT_OF(routines); k++)
+        assert_contains(load(with_routine(routines[k], "f")).messages, "starts afresh");
+    must_load(with_routine("x (+) %for (i < n, j < m) { x[i] = max(j, 2); x[i] *= 2; }", "f"));
+    must_load(with_routine("x (max) %for (i < n, j < m) { x[i] = max(x[i], 2); }", "f"));
 }
 END_TEST
 
@@ -205,6 +219,7 @@ END_TEST
 TEST_GROUP(subscripts, NEEDS_NOTHING) {
     tcase_add_loop_test(tests, refuses_a_routine, 0, COUNT_OF(bad_routines));
     tcase_add_loop_test(tests, refuses_an_order, 0, COUNT_OF(bad_orders));
+    tcase_add_test(tests, warns_of_an_operation_that_is_not_the_mode);
     tcase_add_test(tests, a_round_is_no_extent);
     tcase_add_test(tests, warns_of_zeros_where_the_rest_is_likely_wanted);
     tcase_add_loop_test(tests, proves_what_holds_and_no_more, 0, COUNT_OF(proofs));
