@@ -16,7 +16,7 @@ typedef struct world {
 
 static const struct {
     int rows, cols, n;
-} shapes[] = {{1, 1, 1}, {2, 7, 5}, {67, 45, 9}, {0, 3, 2}};
+} shapes[] = {{1, 1, 1}, {2, 7, 5}, {67, 45, 9}, {0, 3, 2}, {601, 503, 2}};
 
 static const char *const policies[] = {"cpu", "gpu"};
 
@@ -33,23 +33,24 @@ static world new_world(int rows, int cols, int n) {
     return w;
 }
 
-static hyc_status run_on(const world *w, subscripts *instance, placement where) {
+static hyc_status run_on(const world *w, subscripts *instance, placement where, bool verify) {
     void *lent[ARRAYS];
     for (int array = 0; array < ARRAYS; array++)
         lent[array] = LEND(where, w->at[array], w->lengths[array]);
     const size_t rows = w->rows, cols = w->cols, n = w->n;
-    const hyc_status status =
-        subscripts_process(instance, &(subscripts_Input){{lent[A], {rows, cols}}, {lent[KEYS], n}},
-                           &(subscripts_Output){{lent[OUT], {rows, cols}},
-                                                {lent[FLIP], {cols, rows}},
-                                                {lent[PLANES], {3, rows, cols}},
-                                                {lent[DEEP], {n, rows, cols}},
-                                                {lent[PAIRS], {rows, cols, 2}},
-                                                {lent[FOUR], {2, rows, 3, cols}},
-                                                {lent[BINS], {4, 2}},
-                                                {lent[LINE], n},
-                                                {lent[TOTAL], 1},
-                                                {lent[SPOTS], n}});
+    const subscripts_Input in = {{lent[A], {rows, cols}}, {lent[KEYS], n}};
+    const subscripts_Output out = {{lent[OUT], {rows, cols}},
+                                   {lent[FLIP], {cols, rows}},
+                                   {lent[PLANES], {3, rows, cols}},
+                                   {lent[DEEP], {n, rows, cols}},
+                                   {lent[PAIRS], {rows, cols, 2}},
+                                   {lent[FOUR], {2, rows, 3, cols}},
+                                   {lent[BINS], {4, 2}},
+                                   {lent[LINE], n},
+                                   {lent[TOTAL], 1},
+                                   {lent[SPOTS], n}};
+    const hyc_status status = verify ? subscripts_verify(instance, &in, &out, NULL)
+                                     : subscripts_process(instance, &in, &out);
     take_back();
     return status;
 }
@@ -210,7 +211,7 @@ static void check_meaning(int shape, const char *policy, subscripts_Params param
         beside_grid[params.which](&right);
 
     subscripts *instance = create(policy, params);
-    assert_ok(run_on(&found, instance, shape % 2 ? ON_DEVICE : IN_PLAIN_MEMORY));
+    assert_ok(run_on(&found, instance, shape % 2 ? ON_DEVICE : IN_PLAIN_MEMORY, false));
     for (int array = 0; array < ARRAYS; array++) {
         const char *name = text("array %d of shape %d", array, shape);
         for (size_t k = 0; k < right.lengths[array]; k++)
@@ -225,6 +226,16 @@ START_TEST(a_routine_gives_what_plain_loops_give)
     for (int shape = 0; shape < COUNT_OF(shapes); shape++)
         check_meaning(shape, policies[_i / MEANINGS],
                       (subscripts_Params){.which = _i % MEANINGS, .dy = -2, .dx = 3});
+}
+END_TEST
+
+START_TEST(verify_accepts_the_views_that_subscripts_give)
+{
+    const world w = new_world(67, 45, 9);
+    subscripts *instance = create("cpu", (subscripts_Params){.which = _i, .dy = 1});
+    assert_ok(run_on(&w, instance, IN_PLAIN_MEMORY, true));
+    subscripts_destroy(instance);
+    free_arrays();
 }
 END_TEST
 
@@ -258,10 +269,10 @@ START_TEST(a_subscript_out_of_range_fails_the_call_alone)
     const world w = new_world(2, 7, 5);
     subscripts_Params params = {.which = strays[stray].which, .at = strays[stray].wrong};
     subscripts *instance = create(policies[_i / COUNT_OF(strays)], params);
-    assert_fails(run_on(&w, instance, ON_DEVICE), HYC_ERROR_ROUTINE, strays[stray].message);
+    assert_fails(run_on(&w, instance, ON_DEVICE, false), HYC_ERROR_ROUTINE, strays[stray].message);
     params.at = strays[stray].right;
     assert_ok(subscripts_set_params(instance, &params));
-    assert_ok(run_on(&w, instance, ON_DEVICE));
+    assert_ok(run_on(&w, instance, ON_DEVICE, false));
     subscripts_destroy(instance);
     free_arrays();
 }
@@ -270,6 +281,7 @@ END_TEST
 TEST_GROUP(subscripts, NEEDS_DEVICE) {
     tcase_add_loop_test(tests, a_routine_gives_what_plain_loops_give, 0,
                         COUNT_OF(policies) * MEANINGS);
+    tcase_add_loop_test(tests, verify_accepts_the_views_that_subscripts_give, 0, MEANINGS);
     tcase_add_loop_test(tests, an_edge_rule_holds_at_any_distance, 0, COUNT_OF(policies) * 4);
     tcase_add_loop_test(tests, a_subscript_out_of_range_fails_the_call_alone, 0,
                         COUNT_OF(policies) * COUNT_OF(strays));
