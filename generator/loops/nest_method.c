@@ -220,7 +220,7 @@ nest_method choose_nest_method(const model *m, int routine) {
         .depth = nest->index_count,
         .order = {0, 1, 2, 3},
         .fixed = find_fixed_ranges(nest),
-        .simd = !(table->flags & HYC_HEAVY) &&
+        .simd = !nest->scatters && !(table->flags & HYC_HEAVY) &&
                 is_plain_code(m, table, m->routines[routine].body.text) &&
                 has_plain_subscripts(m, routine),
     };
