@@ -1,6 +1,8 @@
 # Each folder of tests/ with a test_*.c is one check program, $(BUILD)/tests/NAME, made of the
 # folder's C files and tests/support. Its module.mk, if any, adds prerequisites, objects and flags.
+# WITHOUT names suites to leave out.
 SUITES := $(sort $(notdir $(patsubst %/,%,$(dir $(wildcard tests/*/test_*.c)))))
+SUITES := $(filter-out $(WITHOUT),$(SUITES))
 TEST_PROGRAMS := $(addprefix $(BUILD)/tests/,$(SUITES))
 
 # Static, so that the programs also run on a GPU machine that has no check.

@@ -56,7 +56,7 @@ START_TEST(thirty_routines_each_run_at_most_a_hundred_times)
     enum { ROUTINES = 30 };
     static const hyc_size one = {"1", HYC_SIZE_CONSTANT, .value = 1};
     static const hyc_buffer cell = {"cell", HYC_STATE, HYC_TYPE(int), .rank = 1};
-    static const hyc_access update = {0, HYC_UPDATE, HYC_WHOLE};
+    static const hyc_access update = {.mode = HYC_UPDATE, .view = HYC_WHOLE};
     hyc_routine routines[ROUTINES];
     hyc_step steps[ROUTINES];
     hyc_device policy[ROUTINES];
