@@ -145,8 +145,8 @@ struct Copies {
         constexpr Form form = Nest::hyc_form;
         if constexpr (D == 0)
             table.cells = 1;
+        [[maybe_unused]] Range range = {0, T::hyc_extents(&c.scope).at[D]};
         if constexpr (T::indices >> D & 1) {
-            Range range = {0, T::hyc_extents(&c.scope).at[D]};
             if constexpr (!form.depends[D] && !(form.reading >> D & 1)) {
                 const Range known = Nest::hyc_range_of(Index<D>{}, c, Point{});
                 range = {larger(range.lower, known.lower), smaller(range.upper, known.upper)};

@@ -149,7 +149,7 @@ hyc_status launch_ragged(const Launcher &launcher, const ContextOf<Nest> &c, con
     const int64_t capacity = smaller(extents.longest / KNOB("WARP", longest_for_warp) + 4096, int64_t{1} << 24);
     const LongRows long_rows = {
         static_cast<LongRows::Counters *>(launcher.frame->workspace),
-        reinterpret_cast<int64_t *>(launcher.borrow(capacity * sizeof(int64_t))), unsigned(capacity),
+        reinterpret_cast<int64_t *>(launcher.borrow(capacity * sizeof(int64_t))), unsigned(KNOB("CAP", capacity)),
         bits == 5 ? 32 : KNOB("TEAM", 8), KNOB("WARP", longest_for_warp)};
     if (!long_rows.queue)
         return HYC_ERROR_MEMORY;

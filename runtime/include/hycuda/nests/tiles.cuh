@@ -64,6 +64,23 @@ struct Tile<Nest, List<V...>, List<T...>> {
         TypeOf<Value> at[2][depth][span<Value> + run];
     };
 
+    /* Where a thread next copies a value from. Neighbouring threads take neighbouring elements of
+     * memory, so the block covers `places` by `levels` at once. */
+    template <class Value>
+    struct Cursor {
+        static constexpr bool along_k = Value::contiguous == k;
+        static constexpr int places = along_k ? block_threads / 8 : span<Value>;
+        static constexpr int levels = block_threads / places, count = span<Value> / places;
+        const TypeOf<Value> *next[count];
+
+        static __device__ __forceinline__ int place(int q) {
+            return (along_k ? threadIdx.x / levels : threadIdx.x % places) + q * places;
+        }
+        static __device__ __forceinline__ int level() {
+            return along_k ? threadIdx.x % levels : threadIdx.x / places;
+        }
+    };
+
     static constexpr bool fits =
         !Nest::hyc_form.can_fail && term_bytes <= 16 &&
         (std::is_arithmetic_v<TypeOf<V>> && ...) && staged_bytes <= 16;
@@ -71,6 +88,7 @@ struct Tile<Nest, List<V...>, List<T...>> {
     Point corner;
     int last_i, last_j; /* in the tile; threads beyond them repeat those points, and store none */
     Terms<Nest> sums[own_i][own_j];
+    Each<Cursor, List<V...>> cursors;
 
     template <class Value>
     static __device__ __forceinline__ Stages<Value> &stages() {
@@ -92,29 +110,35 @@ struct Tile<Nest, List<V...>, List<T...>> {
         return p;
     }
 
-    /* Starts to fill a stage. Neighbouring threads take neighbouring elements of memory. */
     template <class Value>
-    __device__ __forceinline__ void fetch(const ContextOf<Nest> &c, int64_t first, int levels,
-                                          int which) const {
+    __device__ __forceinline__ void aim(const ContextOf<Nest> &c, int64_t first) {
         if constexpr (is_staged<Value>) {
-            constexpr bool along_k = Value::contiguous == k;
-            constexpr int places = along_k ? block_threads / 8 : span<Value>;
-            constexpr int at_once = block_threads / places;
-            const int first_place = along_k ? threadIdx.x / at_once : threadIdx.x % places;
-            const int first_level = along_k ? threadIdx.x % at_once : threadIdx.x / places;
+            using Own = Cursor<Value>;
 #pragma unroll
-            for (int q = 0; q < span<Value> / places; q++) {
-                const int place = first_place + q * places;
+            for (int q = 0; q < Own::count; q++) {
                 Point p = corner;
-                p.at[has_i<Value> ? i : j] += smaller(place, has_i<Value> ? last_i : last_j);
-                p.at[k] = first + first_level;
-                const auto *from = Value::hyc_address(c, p);
-                p.at[k] += at_once;
-                const ptrdiff_t stride = Value::hyc_address(c, p) - from;
+                p.at[has_i<Value> ? i : j] += smaller(Own::place(q), has_i<Value> ? last_i : last_j);
+                p.at[k] = first + Own::level();
+                get<Value>(cursors).next[q] = Value::hyc_address(c, p);
+            }
+        }
+    }
+
+    /* Starts to fill a stage with the next levels. */
+    template <class Value>
+    __device__ __forceinline__ void fetch(const ContextOf<Nest> &c, int levels, int which) {
+        if constexpr (is_staged<Value>) {
+            using Own = Cursor<Value>;
+            Point further = {};
+            further.at[k] = Own::levels;
+            const ptrdiff_t stride = Value::hyc_address(c, further) - Value::hyc_address(c, Point{});
 #pragma unroll
-                for (int level = 0; level < depth; level += at_once, from += stride)
-                    if (levels == depth || first_level + level < levels)
-                        start_copy(&stages<Value>().at[which][first_level + level][place], from);
+            for (int q = 0; q < Own::count; q++) {
+                auto *&next = get<Value>(cursors).next[q];
+#pragma unroll
+                for (int level = 0; level < depth; level += Own::levels, next += stride)
+                    if (levels == depth || Own::level() + level < levels)
+                        start_copy(&stages<Value>().at[which][Own::level() + level][Own::place(q)], next);
             }
         }
     }
@@ -148,20 +172,21 @@ struct Tile<Nest, List<V...>, List<T...>> {
 #pragma unroll
         for (int n = 0; n < own_i * own_j; n++)
             clear(sums[n / own_j][n % own_j]);
+        (aim<V>(c, first), ...);
         int which = 0;
         if (count >= depth)
-            (fetch<V>(c, first, depth, which), ...);
+            (fetch<V>(c, depth, which), ...);
 #pragma unroll 1
         for (; count >= depth; count -= depth, first += depth, which ^= 1) {
             await_copies();
             if (count >= 2 * depth)
-                (fetch<V>(c, first + depth, depth, which ^ 1), ...);
+                (fetch<V>(c, depth, which ^ 1), ...);
 #pragma unroll unrolling
             for (int level = 0; level < depth; level++)
                 run_level(c, first, which, level);
         }
         if (count > 0) {
-            (fetch<V>(c, first, count, which), ...);
+            (fetch<V>(c, count, which), ...);
             await_copies();
 #pragma unroll 1
             for (int level = 0; level < count; level++)
@@ -319,7 +344,7 @@ struct Tiling {
     /* Thin or small products would leave most of each tile empty. */
     bool pays() const {
         return length >= Own::depth && tiles > 0 && tiles <= INT32_MAX &&
-               rows >= tiles * (Own::height * Own::width / 10) && rows >= (1 << 22) / length;
+               rows >= tiles * (Own::height * Own::width / 10) && rows >= (1 << 21) / length;
     }
 
     /* Splits k where that evens out the tiles among multiprocessors by more than the parts cost.
