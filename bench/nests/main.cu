@@ -78,7 +78,8 @@ double time_calls(gpu_array<T> &result, const gpu_array<T> *start, Work work) {
     HYC_MUST(cudaMemset(result.data, 0xff, result.count * sizeof(T)));
     for (int k = 0; k < REPEATS; k++) {
         if (start)
-            HYC_MUST(cudaMemcpy(result.data, start->data, result.count * sizeof(T), cudaMemcpyDefault));
+            HYC_MUST(
+                cudaMemcpy(result.data, start->data, result.count * sizeof(T), cudaMemcpyDefault));
         HYC_MUST(cudaDeviceSynchronize());
         times.push_back(microseconds(work));
     }
@@ -120,7 +121,9 @@ std::string shaped(std::string name, std::initializer_list<size_t> extents) {
         P##_Policy policy = {};                                                                    \
         HYC_MUST(P##_parse_policy(&policy, "gpu"));                                                \
         HYC_MUST(P##_create(&self, nullptr, &policy, nullptr));                                    \
-        compare(name, peer_name, result, [&] { HYC_MUST(P##_process(self, &in, &out)); }, __VA_ARGS__); \
+        compare(                                                                                   \
+            name, peer_name, result, [&] { HYC_MUST(P##_process(self, &in, &out)); },              \
+            __VA_ARGS__);                                                                          \
         P##_destroy(self);                                                                         \
     } while (0)
 
@@ -194,16 +197,17 @@ void time_sparse(const char *name, size_t n, int (*draw_length)()) {
                                CUDA_R_64F));
     HYC_MUST(cusparseCreateDnVec(&from, n, x.data, CUDA_R_64F));
     HYC_MUST(cusparseCreateDnVec(&to, n, y.data, CUDA_R_64F));
-    HYC_MUST(cusparseSpMV_bufferSize(library, CUSPARSE_OPERATION_NON_TRANSPOSE, &alpha, matrix, from,
-                                     &beta, to, CUDA_R_64F, CUSPARSE_SPMV_ALG_DEFAULT, &bytes));
+    HYC_MUST(cusparseSpMV_bufferSize(library, CUSPARSE_OPERATION_NON_TRANSPOSE, &alpha, matrix,
+                                     from, &beta, to, CUDA_R_64F, CUSPARSE_SPMV_ALG_DEFAULT,
+                                     &bytes));
     gpu_array<char> workspace(bytes + 1);
 
     const sparse_Input in = {
         {starts.data, n + 1}, {columns.data, entries}, {values.data, entries}, {x.data, n}};
     const sparse_Output out = {{y.data, n}};
     COMPARE(sparse, name, "cuSPARSE", y, [&] {
-        HYC_MUST(cusparseSpMV(library, CUSPARSE_OPERATION_NON_TRANSPOSE, &alpha, matrix, from, &beta,
-                              to, CUDA_R_64F, CUSPARSE_SPMV_ALG_DEFAULT, workspace.data));
+        HYC_MUST(cusparseSpMV(library, CUSPARSE_OPERATION_NON_TRANSPOSE, &alpha, matrix, from,
+                              &beta, to, CUDA_R_64F, CUSPARSE_SPMV_ALG_DEFAULT, workspace.data));
     });
     cusparseDestroyDnVec(to);
     cusparseDestroyDnVec(from);

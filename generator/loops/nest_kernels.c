@@ -7,8 +7,8 @@
 /* A body of at most this many characters, blanks aside, is unrolled. */
 enum { BRIEF_BODY = 320 };
 
-static const char *const spellings[HYC_MAX_INDICES] = {"hyc_p.at[0]", "hyc_p.at[1]",
-                                                       "hyc_p.at[2]", "hyc_p.at[3]"};
+static const char *const spellings[HYC_MAX_INDICES] = {"hyc_p.at[0]", "hyc_p.at[1]", "hyc_p.at[2]",
+                                                       "hyc_p.at[3]"};
 
 /* How a nest is laid over threads; <hycuda/nests/description.cuh> explains the members. */
 typedef struct mapping {
@@ -165,8 +165,8 @@ static void map_reduction(mapping *map, unsigned kept) {
                   is_pure(map);
     map->along = nearest & reduced;
     /* Where the values do not tell, the body's own subscripts are taken to follow the loop. */
-    map->across = nearest ? nearest & kept
-                          : map->shares || map->outer > 1 || has(kept, map->rank - 1);
+    map->across =
+        nearest ? nearest & kept : map->shares || map->outer > 1 || has(kept, map->rank - 1);
     map->tiles = suits_tiles(map);
 }
 
@@ -205,7 +205,10 @@ static bool is_ragged(const mapping *map) {
 
 static void describe_form(scope *item, const mapping *map) {
     set_text(item, "method", "%s",
-             map->copies ? "copies" : map->tiles ? "tiles" : is_ragged(map) ? "ragged" : "rows");
+             map->copies      ? "copies"
+             : map->tiles     ? "tiles"
+             : is_ragged(map) ? "ragged"
+                              : "rows");
     set_text(item, "rank", "%d", map->rank);
     set_text(item, "outer", "%d", map->outer);
     set_truth(item, "pure", is_pure(map));
@@ -290,8 +293,8 @@ static void describe_elements(const loop_writer *writer, scope *item, const mapp
     }
     for (int k = 0; k < map->nest->term_count; k++) {
         const model_element *term = &map->nest->terms[k];
-        scope *added = add_element(writer, item, routine, term, "terms",
-                                   scope_format(item, "hyc_term_%d", k));
+        scope *added =
+            add_element(writer, item, routine, term, "terms", scope_format(item, "hyc_term_%d", k));
         set_text(added, "base", "Term<HYC_%s, %s, %u, %s>", element_op(writer, routine, term),
                  element_type(writer, routine, term), term->indices,
                  map->routine->accesses[term->access].stores ? "true" : "false");

@@ -85,7 +85,7 @@ END_TEST
 
 START_TEST(long_float_products_are_accurate_and_repeat)
 {
-    static const shape shapes[] = {{3, 5, 6007, 2}, {2, 3, 200003, 1}, {33, 40, 2053, 1}};
+    static const shape shapes[] = {{3, 5, 6007, 2}, {2, 3, 200003, 1}, {45, 50, 2053, 1}};
     check_shapes(_i, shapes, COUNT_OF(shapes), true);
 }
 END_TEST

@@ -98,8 +98,9 @@ __device__ __forceinline__ bool walk_nest(const ContextOf<Nest> &c, Point &p,
 }
 
 template <class Nest>
-__global__ __launch_bounds__(block_threads) void copies_kernel(
-    const __grid_constant__ ContextOf<Nest> c, const __grid_constant__ Tables<Nest> tables) {
+__global__
+__launch_bounds__(block_threads) void copies_kernel(const __grid_constant__ ContextOf<Nest> c,
+                                                    const __grid_constant__ Tables<Nest> tables) {
     Point p = {};
     if (start_nest<Nest>(c))
         walk_nest<Nest, 0>(c, p, tables);
@@ -115,9 +116,10 @@ __global__ __launch_bounds__(block_threads) void fill_kernel(T *const data, cons
 }
 
 template <class Nest, class T>
-__global__ __launch_bounds__(block_threads) void fold_table_kernel(
-    const __grid_constant__ ContextOf<Nest> c, const Teams teams, const Table<T> table,
-    const unsigned copies) {
+__global__
+__launch_bounds__(block_threads) void fold_table_kernel(const __grid_constant__ ContextOf<Nest> c,
+                                                        const Teams teams, const Table<T> table,
+                                                        const unsigned copies) {
     if (!start_nest<Nest>(c))
         return;
     const int64_t cell = int64_t{blockIdx.x} * teams.count() + teams.team();
@@ -177,9 +179,11 @@ struct Copies {
     hyc_status prepare(const Table<T> &table) const {
         using Cell = std::remove_pointer_t<decltype(T::hyc_address(c, Point{}))>;
         const Blank blank = T::hyc_blank(&c.scope, launcher.frame);
-        const hyc_status status = fill<Cell>(static_cast<Cell *>(blank.data), blank.count, T::identity);
-        return status == HYC_OK ? fill<WideOf<T>>(table.data, copies<T>() * table.cells, T::identity)
-                                : status;
+        const hyc_status status =
+            fill<Cell>(static_cast<Cell *>(blank.data), blank.count, T::identity);
+        return status == HYC_OK
+                   ? fill<WideOf<T>>(table.data, copies<T>() * table.cells, T::identity)
+                   : status;
     }
 
     template <class T>
@@ -201,7 +205,8 @@ struct Copies {
         const int bits = smaller(larger(bits_for(lengths.of[rank - 1]) - 2, 5), +block_bits);
         const int64_t wanted = rank == 1 ? divide_up(lengths.of[0], 1 << bits) : lengths.of[0];
         const int64_t room = launcher.wave() << smaller(block_bits - bits, 2);
-        blocks = larger<int64_t>(smaller(smaller(wanted, room), most_borrowed_bytes / copy_bytes), 1);
+        blocks =
+            larger<int64_t>(smaller(smaller(wanted, room), most_borrowed_bytes / copy_bytes), 1);
 
         Dealer measured = {nullptr};
         (measured.deal(get<T>(tables).data, copies<T>() * get<T>(tables).cells), ...);

@@ -1,12 +1,15 @@
 /* What the kernels of nests know of one, and the steps that they all share.
  *
  * The generator describes a nest as a structure with
- *     hyc_context               its Context
- *     hyc_form                  its Form
- *     hyc_range_of(Index<D>, c, p)   the range of index D, given the earlier ones in p
- *     hyc_values, hyc_terms     a List of structures, derived from Value and from Term, each with
- *                               hyc_address(c, p)
- *     hyc_run(c, p, values..., &terms...)   the body at one point */
+ *     hyc_context                           its Context
+ *     hyc_form                              its Form
+ *     hyc_range_of(Index<D>, c, p)          the range of index D, given the earlier ones in p
+ *     hyc_values, hyc_terms                 a List of structures, derived from Value and from Term,
+ *                                           each with hyc_address(c, p)
+ *     hyc_run(c, p, values..., &terms...)   the body at one point
+ *
+ * Every point within the ranges has its values and terms in range. A thread that fails a check
+ * ends there, so no kernel may count on a thread's reaching its end. */
 #ifndef HYCUDA_NESTS_DESCRIPTION_CUH
 #define HYCUDA_NESTS_DESCRIPTION_CUH
 
@@ -57,7 +60,7 @@ struct Form {
     int routine, rank;
     bool any_can_fail; /* some body of the spec has an assertion */
     bool can_fail;     /* this body or its bounds have one */
-    bool goes_on;      /* a thread may outlive its failure; a failed subscript ends it at once */
+    bool goes_on;      /* a thread may outlive a failure, in a function of the spec's headers */
     bool pure;         /* a point has no effect but its terms, so it may run twice */
     bool brief;        /* the body is worth unrolling */
     unsigned reading;  /* the indices whose ranges read buffers */
@@ -161,7 +164,7 @@ __device__ __forceinline__ Terms<Nest> run_point(const ContextOf<Nest> &c, const
     return run_point<Nest>(c, p, typename Nest::hyc_values{});
 }
 
-/* An element that got only the identity may be out of range, so it is left alone. */
+/* The element of an empty row may be out of range, so the identity is never folded in. */
 template <class T, class C>
 __device__ __forceinline__ void fold_total(const C &c, const Point &p, WideOf<T> total) {
     if (total == T::identity)

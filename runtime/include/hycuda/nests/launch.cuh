@@ -11,8 +11,7 @@
 namespace hyc::nests {
 
 template <class Nest>
-hyc_status launch_method(const Launcher &launcher, const ContextOf<Nest> &c,
-                         Extents extents) {
+hyc_status launch_method(const Launcher &launcher, const ContextOf<Nest> &c, Extents extents) {
     Lengths lengths = {};
     guess_lengths<Nest>(c, extents, lengths);
     constexpr Method method = Nest::hyc_form.method;

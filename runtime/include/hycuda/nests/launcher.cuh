@@ -5,15 +5,6 @@
 #include <hycuda/nests/description.cuh>
 
 #include <initializer_list>
-#include <cstdlib>
-#define KNOB(n, d) (getenv(n) ? atoi(getenv(n)) : int(d))
-#ifndef RAGGED_BLOCKS
-#define RAGGED_BLOCKS 8
-#define DENSE_BLOCKS 4
-#define UNROLL 8
-#define TALL_BLOCKS 2
-#define CHECKED_BLOCKS 8
-#endif
 
 namespace hyc::nests {
 
@@ -32,9 +23,13 @@ struct Launcher {
     const hyc_frame *frame;
     hyc_call *call;
 
+    int64_t multiprocessors() const {
+        return frame->gpu->multiprocessors;
+    }
+
     /* How many blocks of `block_threads` fill the GPU. */
     int64_t wave() const {
-        return int64_t{8} * frame->gpu->multiprocessors;
+        return 8 * multiprocessors();
     }
 
     /* GPU memory for this run; null after a failure. The workspace's first word must stay 0. */
@@ -44,13 +39,13 @@ struct Launcher {
         return static_cast<char *>(hyc_scratch(call, bytes));
     }
 
-    /* Only a small kernel starts early. The blocks of a large one would be dealt unevenly among
-     * multiprocessors that are still busy. */
+    /* Only a small kernel starts early. A large one has little to gain, and can lose half its
+     * speed. */
     template <class... Arguments>
     hyc_status launch(void (*kernel)(Arguments...), int64_t blocks, int64_t grid_rows,
                       unsigned threads, const Arguments &...arguments) const {
         const bool early =
-            frame->recording && blocks * grid_rows <= KNOB("EARLY", wave() / 4) && loops::awaits_turn(kernel);
+            frame->recording && blocks * grid_rows <= wave() / 4 && loops::awaits_turn(kernel);
         return loops::launch(kernel, {unsigned(blocks), threads, 0, unsigned(grid_rows)},
                              frame->gpu, frame->queue, early, arguments...);
     }
@@ -103,8 +98,8 @@ void guess_lengths(const ContextOf<Nest> &c, Extents extents, Lengths &lengths, 
                 unknown |= unsigned(range.length() == 0) << D;
             }
         } else {
-            int64_t length = D + 1 < form.rank && !form.depends[D] ? extents.shortest
-                                                                   : extents.longest;
+            int64_t length =
+                D + 1 < form.rank && !form.depends[D] ? extents.shortest : extents.longest;
             for (int k = 0; k < D; k++)
                 if (form.depends[D] >> k & 1)
                     length /= larger(lengths.of[k], k == 0 ? extents.shortest : 1);

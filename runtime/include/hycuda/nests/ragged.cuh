@@ -9,16 +9,15 @@
 
 namespace hyc::nests {
 
-constexpr int longest_for_warp = float_terms;
+constexpr int most_team_steps = 8, longest_for_warp = float_terms;
 
 /* The counters are the workspace's first words, so `count` is 0 to begin with. */
 struct LongRows {
     struct Counters {
         unsigned count, ended_blocks;
-    } *counters;
+    } * counters;
     int64_t *queue;
     unsigned capacity; /* if more rows are long, the second kernel looks for them itself */
-    int team_steps, warp_length;
 
     __device__ __forceinline__ void push(int64_t row) const {
         const unsigned place = atomicAdd(&counters->count, 1);
@@ -65,7 +64,7 @@ __device__ __forceinline__ void run_short_row(const ContextOf<Nest> &c, Point p,
 }
 
 template <class Nest>
-__global__ __launch_bounds__(block_threads, Nest::hyc_form.brief ? RAGGED_BLOCKS : 2) void ragged_kernel(
+__global__ __launch_bounds__(block_threads, Nest::hyc_form.brief ? 8 : 2) void ragged_kernel(
     const __grid_constant__ ContextOf<Nest> c, const int bits, const LongRows long_rows) {
     const bool runs = start_nest<Nest>(c);
     if (blockIdx.x == 0 && threadIdx.x == 0)
@@ -83,8 +82,9 @@ __global__ __launch_bounds__(block_threads, Nest::hyc_form.brief ? RAGGED_BLOCKS
         Range range = {0, 0};
         if (row < rows.count)
             range = ragged_range<Nest>(c, p);
-        const bool for_block = range.length() > long_rows.warp_length;
-        const bool for_warp = !for_block && int(range.length()) > long_rows.team_steps << bits;
+        const bool for_block = range.length() > longest_for_warp;
+        const bool for_warp = !for_block && lanes < int{warp_threads} &&
+                              int(range.length()) > most_team_steps << bits;
         if (for_block && leads)
             long_rows.push(row);
         unsigned waiting = __ballot_sync(loops::whole_warp, for_warp && leads);
@@ -123,7 +123,7 @@ __global__ __launch_bounds__(long_row_threads<Nest>) void long_rows_kernel(
         RowWalk<Nest> walk;
         walk.points[0] = rows.point(searches ? k : long_rows.queue[k]);
         const Range range = ragged_range<Nest>(c, walk.points[0]);
-        if (range.length() <= long_rows.warp_length)
+        if (range.length() <= longest_for_warp)
             continue;
         walk.walk(c, range, {threadIdx.x, long_row_threads<Nest>, 0});
         if constexpr (Nest::hyc_form.reduces) {
@@ -140,25 +140,26 @@ hyc_status launch_ragged(const Launcher &launcher, const ContextOf<Nest> &c, con
     constexpr Form form = Nest::hyc_form;
     const int64_t rows = product_of<Nest>(lengths, 0, form.outer);
     const int spanning = smaller(bits_for(lengths.of[RowWalk<Nest>::last]), 16);
-    int bits = smaller(larger(spanning - KNOB("RSTEPS", 2), 0), 5);
+    /* Up to 4 steps for a lane in a row of the mean length, unless that leaves the GPU idle. */
+    int bits = smaller(larger(spanning - 2, 0), 5);
     while (bits < smaller(spanning, 5) && rows < (launcher.wave() * block_threads / 2) >> bits)
         bits++;
-    const int64_t blocks = smaller(divide_up(rows, block_threads >> bits), KNOB("RWAVES", 4) * launcher.wave());
+    const int64_t blocks = smaller(divide_up(rows, block_threads >> bits), 4 * launcher.wave());
 
     /* Enough for all long rows, unless they overlap. */
-    const int64_t capacity = smaller(extents.longest / KNOB("WARP", longest_for_warp) + 4096, int64_t{1} << 24);
+    const int64_t capacity = smaller(extents.longest / longest_for_warp + 4096, int64_t{1} << 24);
     const LongRows long_rows = {
         static_cast<LongRows::Counters *>(launcher.frame->workspace),
-        reinterpret_cast<int64_t *>(launcher.borrow(capacity * sizeof(int64_t))), unsigned(KNOB("CAP", capacity)),
-        bits == 5 ? 32 : KNOB("TEAM", 8), KNOB("WARP", longest_for_warp)};
+        reinterpret_cast<int64_t *>(launcher.borrow(capacity * sizeof(int64_t))),
+        unsigned(capacity)};
     if (!long_rows.queue)
         return HYC_ERROR_MEMORY;
     const hyc_status status = launcher.launch(ragged_kernel<Nest>, larger<int64_t>(blocks, 1), 1,
                                               block_threads, c, bits, long_rows);
     if (status != HYC_OK)
         return status;
-    return launcher.launch(long_rows_kernel<Nest>, launcher.wave() / 4, 1, long_row_threads<Nest>, c,
-                           long_rows);
+    return launcher.launch(long_rows_kernel<Nest>, launcher.wave() / 4, 1, long_row_threads<Nest>,
+                           c, long_rows);
 }
 
 } // namespace hyc::nests

@@ -43,10 +43,12 @@ struct RowWalk {
                                                                                          : 4;
     static constexpr int unrolling = !is_free ? 1 : height > 1 ? 4 : Nest::hyc_form.brief ? 8 : 2;
 
-    /* Steps that are not unrolled wait for memory one by one, and need more threads to hide that. */
-    static constexpr int resident_blocks = !Nest::hyc_form.brief || term_bytes > 32 ? 2
-                                           : height > 1 ? TALL_BLOCKS : is_free               ? DENSE_BLOCKS
-                                                                   : CHECKED_BLOCKS;
+    /* Steps that are not unrolled wait for memory one by one, and need more threads to hide that.
+     */
+    static constexpr int resident_blocks = !Nest::hyc_form.brief || term_bytes > 32 || height > 1
+                                               ? 2
+                                           : is_free ? 4
+                                                     : 8;
 
     Point points[height];
     Totals<Nest> totals[height];
@@ -164,13 +166,14 @@ __global__ __launch_bounds__(block_threads, RowWalk<Nest>::resident_blocks) void
     }
 }
 
-/* Teams for rows that each lie together in memory. A lane takes a few steps, so that less of the
- * time goes on joining lanes, unless that would leave the GPU idle. */
+/* Teams for rows that each lie together in memory. In a reduction a lane takes 8 steps, or 32 in a
+ * team of several warps, so that less of the time goes on joining lanes, unless that would leave
+ * the GPU idle. */
 inline Teams teams_along(const Launcher &launcher, int64_t rows, int64_t length, bool reduces) {
     const int spanning = bits_for(length);
     Teams teams = {smaller(spanning, +block_bits), false};
     if (reduces)
-        teams.bits = smaller(larger(smaller(spanning - KNOB("STEPS", 3), 5), spanning - KNOB("LONG", 5)), +block_bits);
+        teams.bits = smaller(larger(smaller(spanning - 3, 5), spanning - 5), +block_bits);
     teams.bits = larger(teams.bits, 0);
     while (teams.bits < smaller(spanning, +block_bits) &&
            divide_up(rows, teams.count()) < launcher.wave() / 2)
@@ -198,14 +201,19 @@ hyc_status launch_rows(const Launcher &launcher, const ContextOf<Nest> &c, const
     const bool is_wide = lengths.of[form.order[larger(form.outer - 1, 0)]] >= 8;
     const int64_t stacks = divide_up(rows, height);
     const Teams teams = form.across && (is_wide || !form.along)
-                            ? teams_across(launcher, stacks, length, KNOB("FEW", warp_threads))
+                            ? teams_across(launcher, stacks, length, warp_threads)
                             : teams_along(launcher, stacks, length, form.reduces);
     const int64_t blocks =
-        smaller(divide_up(stacks, teams.count()), launcher.wave() * (guessed ? 1 : KNOB("WAVES", form.reduces ? 2 : 4)));
+        smaller(divide_up(stacks, teams.count()), launcher.wave() * (guessed        ? 1
+                                                                     : form.reduces ? 2
+                                                                                    : 4));
 
     /* Parts of a reduction cost a second kernel, and memory for each row. */
-    int64_t part_count = smaller(KNOB("PARTS", form.reduces ? RowWalk<Nest>::resident_blocks * (height > 1 ? 4 : 1) : 8) * launcher.wave() / 8 / blocks,
-                                 divide_up(length, teams.lanes() * (form.reduces ? 16 : 1)));
+    const int64_t wanted_blocks = form.reduces && height == 1
+                                      ? launcher.multiprocessors() * RowWalk<Nest>::resident_blocks
+                                      : launcher.wave();
+    int64_t part_count =
+        smaller(wanted_blocks / blocks, divide_up(length, teams.lanes() * (form.reduces ? 16 : 1)));
     part_count = smaller<int64_t>(part_count, most_parts);
     if (part_count < 1 || (form.reduces && guessed))
         part_count = 1;

@@ -63,7 +63,8 @@ int64_t product_of(const Lengths &lengths, int first, int end) {
 /* Every lane of a warp calls this, and folds in the total of the lane at that distance. */
 template <hyc_mode Mode, class T>
 __device__ __forceinline__ void exchange(T &total, unsigned distance) {
-    total = combine<Mode>(total, static_cast<T>(__shfl_xor_sync(loops::whole_warp, +total, distance)));
+    total =
+        combine<Mode>(total, static_cast<T>(__shfl_xor_sync(loops::whole_warp, +total, distance)));
 }
 
 /* A block is divided into teams of 2^bits lanes. A team's lanes are neighbouring threads, or with
@@ -143,9 +144,10 @@ struct Parts<Nest, List<T...>> {
 };
 
 template <class Nest>
-__global__ __launch_bounds__(block_threads) void join_parts_kernel(
-    const __grid_constant__ ContextOf<Nest> c, const Teams teams, const Parts<Nest> parts,
-    const unsigned part_count) {
+__global__
+__launch_bounds__(block_threads) void join_parts_kernel(const __grid_constant__ ContextOf<Nest> c,
+                                                        const Teams teams, const Parts<Nest> parts,
+                                                        const unsigned part_count) {
     if (!start_nest<Nest>(c))
         return;
     const Rows<Nest> rows(c);
@@ -162,9 +164,9 @@ __global__ __launch_bounds__(block_threads) void join_parts_kernel(
         put(c, rows.point(row), totals);
 }
 
-/* Teams for rows that lie side by side in memory, each of `length` steps. A block has at least the `fewest` teams if there are as many rows. */
-inline Teams teams_across(const Launcher &launcher, int64_t rows, int64_t length,
- unsigned fewest) {
+/* Teams for rows that lie side by side in memory, each of `length` steps. A block has at least the
+ * `fewest` teams if there are as many rows. */
+inline Teams teams_across(const Launcher &launcher, int64_t rows, int64_t length, unsigned fewest) {
     Teams teams = {larger(block_bits - bits_for(rows), 0), true};
     while (teams.count() > fewest && length >= 8 * teams.lanes() &&
            divide_up(rows, teams.count()) < launcher.wave() / 2)

@@ -14,7 +14,8 @@ template <class T>
 __device__ __forceinline__ void start_copy(T *to, const T *from) {
 #if __CUDA_ARCH__ >= 800
     if constexpr (sizeof(T) == 4 || sizeof(T) == 8) {
-        asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(unsigned(__cvta_generic_to_shared(to))),
+        asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(
+                         unsigned(__cvta_generic_to_shared(to))),
                      "l"(from), "n"(sizeof(T))
                      : "memory");
     } else
@@ -44,7 +45,7 @@ struct Tile<Nest, List<V...>, List<T...>> {
     static constexpr int side = 16, run = 4;
     static constexpr int own_i = term_bytes <= 8 ? 8 : 4, own_j = term_bytes <= 4 ? 8 : 4;
     static constexpr int height = side * own_i, width = side * own_j;
-    static constexpr int unrolling = Nest::hyc_form.brief ? UNROLL : 1;
+    static constexpr int unrolling = Nest::hyc_form.brief ? 8 : 1;
 
     template <class Value>
     static constexpr bool has_i = Value::indices >> i & 1;
@@ -54,7 +55,8 @@ struct Tile<Nest, List<V...>, List<T...>> {
     template <class Value>
     static constexpr int span = has_i<Value> ? height : width;
 
-    static constexpr size_t staged_bytes = (size_t{0} + ... + (is_staged<V> ? sizeof(TypeOf<V>) : 0));
+    static constexpr size_t staged_bytes =
+        (size_t{0} + ... + (is_staged<V> ? sizeof(TypeOf<V>) : 0));
     static constexpr int depth = staged_bytes <= 8 ? 16 : 8; /* the levels of k in a stage */
 
     /* Two stages, so that one is filled while the other is read. The padding spreads the stores of
@@ -81,9 +83,8 @@ struct Tile<Nest, List<V...>, List<T...>> {
         }
     };
 
-    static constexpr bool fits =
-        !Nest::hyc_form.can_fail && term_bytes <= 16 &&
-        (std::is_arithmetic_v<TypeOf<V>> && ...) && staged_bytes <= 16;
+    static constexpr bool fits = !Nest::hyc_form.can_fail && term_bytes <= 16 &&
+                                 (std::is_arithmetic_v<TypeOf<V>> && ...) && staged_bytes <= 16;
 
     Point corner;
     int last_i, last_j; /* in the tile; threads beyond them repeat those points, and store none */
@@ -117,7 +118,8 @@ struct Tile<Nest, List<V...>, List<T...>> {
 #pragma unroll
             for (int q = 0; q < Own::count; q++) {
                 Point p = corner;
-                p.at[has_i<Value> ? i : j] += smaller(Own::place(q), has_i<Value> ? last_i : last_j);
+                p.at[has_i<Value> ? i : j] +=
+                    smaller(Own::place(q), has_i<Value> ? last_i : last_j);
                 p.at[k] = first + Own::level();
                 get<Value>(cursors).next[q] = Value::hyc_address(c, p);
             }
@@ -131,14 +133,16 @@ struct Tile<Nest, List<V...>, List<T...>> {
             using Own = Cursor<Value>;
             Point further = {};
             further.at[k] = Own::levels;
-            const ptrdiff_t stride = Value::hyc_address(c, further) - Value::hyc_address(c, Point{});
+            const ptrdiff_t stride =
+                Value::hyc_address(c, further) - Value::hyc_address(c, Point{});
 #pragma unroll
             for (int q = 0; q < Own::count; q++) {
                 auto *&next = get<Value>(cursors).next[q];
 #pragma unroll
                 for (int level = 0; level < depth; level += Own::levels, next += stride)
                     if (levels == depth || Own::level() + level < levels)
-                        start_copy(&stages<Value>().at[which][Own::level() + level][Own::place(q)], next);
+                        start_copy(&stages<Value>().at[which][Own::level() + level][Own::place(q)],
+                                   next);
             }
         }
     }
@@ -218,7 +222,8 @@ struct Tile<Nest, List<V...>, List<T...>> {
                 earlier[b] = totals[a * own_j + b];
 #pragma unroll
             for (int b = 0; b < own_j; b++) {
-                const auto total = combine<Term::mode, WideOf<Term>>(earlier[b], get<Term>(sums[a][b]));
+                const auto total =
+                    combine<Term::mode, WideOf<Term>>(earlier[b], get<Term>(sums[a][b]));
                 totals[a * own_j + b] = total;
                 get<Term>(sums[a][b]) = total;
             }
@@ -299,8 +304,10 @@ struct Tile<Nest, List<V...>, List<T...>> {
 
 /* The grid's x counts tiles, and its y the parts of k's range, each of `part_length`. */
 template <class Nest>
-__global__ __launch_bounds__(block_threads, 2) void tiles_kernel(
-    const __grid_constant__ ContextOf<Nest> c, const int64_t part_length, const Parts<Nest> parts) {
+__global__ __launch_bounds__(block_threads,
+                             2) void tiles_kernel(const __grid_constant__ ContextOf<Nest> c,
+                                                  const int64_t part_length,
+                                                  const Parts<Nest> parts) {
     using Own = Tile<Nest>;
     if (!start_nest<Nest>(c))
         return;
@@ -322,7 +329,8 @@ __global__ __launch_bounds__(block_threads, 2) void tiles_kernel(
     tile.run_range(c, range.lower + skipped, smaller(range.length() - skipped, part_length));
 
     if (gridDim.y > 1)
-        tile.put_parts(parts, blockIdx.y * rows.count + (product * height + top) * width + left, width);
+        tile.put_parts(parts, blockIdx.y * rows.count + (product * height + top) * width + left,
+                       width);
     else
         tile.put_terms(c);
 }
@@ -337,7 +345,9 @@ struct Tiling {
         for (int place = 0; place < form.outer; place++) {
             const int d = form.order[place];
             rows *= lengths.of[d];
-            tiles *= divide_up(lengths.of[d], d == Own::i ? Own::height : d == Own::j ? Own::width : 1);
+            tiles *= divide_up(lengths.of[d], d == Own::i   ? Own::height
+                                              : d == Own::j ? Own::width
+                                                            : 1);
         }
     }
 
@@ -351,14 +361,16 @@ struct Tiling {
      * The unit of time is one level of one tile. */
     int64_t best_part_count(const Launcher &launcher) const {
         constexpr int64_t to_start_tile = 32, to_launch = 32, bytes_moved = 100000;
-        const int64_t multiprocessors = launcher.frame->gpu->multiprocessors;
+        const int64_t multiprocessors = launcher.multiprocessors();
         const int64_t bytes = rows * Own::term_bytes;
         int64_t best = 1, least = INT64_MAX;
         for (int64_t count = 1; count <= 2 * multiprocessors; count += 1 + count / 16) {
-            if (count > 1 && (count * 2 * Own::depth > length || count * bytes > most_borrowed_bytes))
+            if (count > 1 &&
+                (count * 2 * Own::depth > length || count * bytes > most_borrowed_bytes))
                 break;
             /* A block that is alone on its multiprocessor cannot keep it busy. */
-            const int64_t halves = larger<int64_t>(2 * divide_up(tiles * count, multiprocessors), 3);
+            const int64_t halves =
+                larger<int64_t>(2 * divide_up(tiles * count, multiprocessors), 3);
             const int64_t time = halves * (length / count + to_start_tile) / 2 +
                                  (count > 1 ? to_launch + count * bytes / bytes_moved : 0);
             if (time < least)
@@ -369,7 +381,7 @@ struct Tiling {
 
     hyc_status launch(const Launcher &launcher, const ContextOf<Nest> &c) const {
         const int64_t part_length =
-            divide_up(length, KNOB("SPLIT", best_part_count(launcher)) * Own::depth) * Own::depth;
+            divide_up(length, best_part_count(launcher) * Own::depth) * Own::depth;
         const int64_t part_count = divide_up(length, part_length);
         Parts<Nest> parts = {};
         if (part_count > 1 && !parts.reserve(launcher, rows * part_count))
