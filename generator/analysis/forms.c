@@ -46,8 +46,8 @@ static void add_size_term(form *sum, int number, int64_t factor) {
     sum->sizes[k].number = number;
     sum->sizes[k].factor += factor;
     sum->known &= is_small(sum->sizes[k].factor);
-    if (sum->sizes[k].factor == 0)
-        sum->sizes[k] = sum->sizes[--sum->size_count];
+    if (sum->sizes[k].factor == 0 && --sum->size_count > k)
+        sum->sizes[k] = sum->sizes[sum->size_count];
 }
 
 /* sum + factor * term */

@@ -1,5 +1,7 @@
 #include "generator/loops/subscripts.h"
 
+#include <assert.h>
+
 #define TEXT(...) scope_format(writer->names, __VA_ARGS__)
 
 static const hyc_buffer *buffer_of(const loop_writer *writer, int routine, int access) {
@@ -253,6 +255,7 @@ static const char *write_operation(const loop_writer *writer, int routine,
     case HYC_SIZE_SHIFT_RIGHT:
         return TEXT("(%s >> %s)", left, right);
     default:
+        assert(rule >= HYC_SIZE_ADD && rule <= HYC_SIZE_MODULO);
         return TEXT("(%s %c %s)", left, "+-*/%"[rule - HYC_SIZE_ADD], right);
     }
 }

@@ -30,8 +30,9 @@ static hyc_algorithm many_counters(int routine_count, bool each_in_an_if) {
     for (int r = 0; r < routine_count; r++) {
         buffers[FIRST_COUNTER + r] =
             (hyc_buffer){.name = "counter", .role = HYC_STATE, .type = HYC_TYPE(int), .rank = 1};
-        accesses[r][0] = (hyc_access){FIRST_COUNTER + r, HYC_UPDATE, HYC_WHOLE};
-        accesses[r][1] = (hyc_access){TOTAL, HYC_UPDATE, HYC_WHOLE};
+        accesses[r][0] =
+            (hyc_access){.buffer = FIRST_COUNTER + r, .mode = HYC_UPDATE, .view = HYC_WHOLE};
+        accesses[r][1] = (hyc_access){.buffer = TOTAL, .mode = HYC_UPDATE, .view = HYC_WHOLE};
         routines[r] = (hyc_routine){
             .name = "count", .accesses = accesses[r], .access_count = 2, .cpu = count};
         policy[r] = HYC_CPU;

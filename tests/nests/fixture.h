@@ -11,7 +11,7 @@
 
 #define COUNT_OF(array) (int)(sizeof(array) / sizeof *(array))
 #define FOR_RANGE(i, first, end) for (int64_t i = (first); (i) < (end); (i)++)
-#define FOR(i, end) FOR_RANGE (i, 0, end)
+#define FOR(i, end) FOR_RANGE(i, 0, end)
 
 typedef enum purpose { TO_PROCESS, TO_VERIFY, TO_TUNE } purpose;
 

@@ -19,7 +19,7 @@ static int64_t most_points(invented_Params p) {
 START_TEST(random_nests_agree_with_plain_loops)
 {
     start(_i);
-    FOR (k, current->purpose == TO_PROCESS ? CALLS : 3) {
+    FOR(k, current->purpose == TO_PROCESS ? CALLS : 3) {
         do {
             params.a = pick_size();
             params.b = pick_size();

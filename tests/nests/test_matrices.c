@@ -10,7 +10,7 @@ static struct {
 } given;
 
 #define FOR_ELEMENTS(i, j, k)                                                                      \
-    FOR (i, given.m)                                                                               \
+    FOR(i, given.m)                                                                                \
         for (int64_t j = 0, (k) = (i)*given.n; (j) < given.n; (j)++, (k)++)
 
 static void make_inputs(int64_t m, int64_t n) {
@@ -26,16 +26,16 @@ static void make_inputs(int64_t m, int64_t n) {
 static void expect_products(int64_t m, int64_t n) {
     double *ax = OUTPUT(out.ax, 0, m), *atu = OUTPUT(out.atu, 0, n);
     double *swapped = OUTPUT(out.swapped, 0, n), *atat = OUTPUT(out.atat, 0, n);
-    FOR_ELEMENTS (i, j, k) {
+    FOR_ELEMENTS(i, j, k) {
         ax[i] += given.a[k] * given.x[j];
         atu[j] += given.a[k] * given.u[i];
         swapped[j] += given.d[k];
     }
-    FOR (i, m) {
+    FOR(i, m) {
         double t = 0;
-        FOR (j, n)
+        FOR(j, n)
             t += given.d[i * n + j];
-        FOR (j, n)
+        FOR(j, n)
             atat[j] += given.d[i * n + j] * t;
     }
 }
@@ -45,7 +45,7 @@ static void expect_other_types(int64_t m, int64_t n) {
     double *lowest = OUTPUT(out.lowest, INFINITY, n), *highest = OUTPUT(out.highest, -INFINITY, m);
     double *counts = OUTPUT(out.counts, 0, n);
     OUTPUT(out.wrapped, (short)(1001 * n), m);
-    FOR_ELEMENTS (i, j, k) {
+    FOR_ELEMENTS(i, j, k) {
         fold_min(&least[i], given.a[k] + j);
         fold_max(&most[j], given.d[k] - i);
         fold_min(&lowest[j], given.c[k] - i % 97);
@@ -59,7 +59,7 @@ static void expect_several_terms(int64_t m, int64_t n) {
     double *total = OUTPUT(out.total, 0, 1), *peak = OUTPUT(out.peak, -INFINITY, 1);
     double *moments = OUTPUT(out.moments, 0, m, 2), *sparse = OUTPUT(out.sparse, 0, n, 3);
     double *corners = OUTPUT(out.corners, 0, 3);
-    FOR_ELEMENTS (i, j, k) {
+    FOR_ELEMENTS(i, j, k) {
         const double a = given.a[k];
         by_row[i] += a;
         by_col[j] += 2 * a;
@@ -77,7 +77,7 @@ static void expect_kept(int64_t m, int64_t n) {
     double *min_kept = UPDATED(out.min_kept, m), *all_kept = UPDATED(out.all_kept, 1);
     double *fresh = OUTPUT(out.fresh, -INFINITY, n), *twice = OUTPUT(out.twice, 0, m);
     double *outer = UPDATED(out.outer, n, m);
-    FOR_ELEMENTS (i, j, k) {
+    FOR_ELEMENTS(i, j, k) {
         row_kept[i] += given.a[k];
         col_kept[j] += given.a[k];
         fold_min(&min_kept[i], given.c[k] + 2);
@@ -92,7 +92,7 @@ static void expect_other_bodies(int64_t m, int64_t n) {
     double *doubled = OUTPUT(out.doubled, 0, m, n), *halves = OUTPUT(out.halves, 0, m);
     double *looped = OUTPUT(out.looped, 0, m);
     double *bins = OUTPUT(out.bins, 0, 7), *binned = OUTPUT(out.binned, 0, m);
-    FOR_ELEMENTS (i, j, k) {
+    FOR_ELEMENTS(i, j, k) {
         const double powers[3] = {1, given.d[k], given.d[k] * given.d[k]};
         doubled[k] = 2 * given.a[k];
         halves[i] += given.a[k] / 2;
@@ -118,7 +118,7 @@ START_TEST(reduces_rows_and_columns)
         {33, 17},   {5, 129},   {130, 31},  {64, 256},  {257, 33},  {1, 5003},  {5003, 1},
         {2, 40009}, {20011, 3}, {301, 515}, {9, 20011}, {4099, 67}, {1, 150001}};
     start(_i);
-    FOR (k, COUNT_OF(shapes)) {
+    FOR(k, COUNT_OF(shapes)) {
         const int64_t m = shapes[k][0], n = shapes[k][1];
         if (!affords(m * n))
             continue;
@@ -134,7 +134,7 @@ START_TEST(long_float_sums_are_accurate_and_repeat)
 {
     static const int64_t shapes[][2] = {{37, 2003}, {1, 400009}, {400009, 1}, {401, 523}};
     start(_i);
-    FOR (k, COUNT_OF(shapes)) {
+    FOR(k, COUNT_OF(shapes)) {
         const int64_t m = shapes[k][0], n = shapes[k][1];
         if (!affords(m * n))
             continue;

@@ -12,9 +12,9 @@ static void expect_floats(int64_t m, int64_t n, int64_t l, const double *b) {
     const double *a = INPUT(in.a, m, l), *w = INPUT(in.w, l);
     double *c = OUTPUT(out.c, 0, m, n), *kept = UPDATED(out.kept, m, n);
     double *shortest = OUTPUT(out.shortest, INFINITY, m, n), *pairs = OUTPUT(out.pairs, 0, m, n, 2);
-    FOR (i, m)
-        FOR (k, l)
-            FOR (j, n) {
+    FOR(i, m)
+        FOR(k, l)
+            FOR(j, n) {
                 const double left = a[i * l + k], right = b[k * n + j];
                 c[i * n + j] += left * right;
                 kept[i * n + j] += params.alpha * left * right;
@@ -29,9 +29,9 @@ static void expect_other_layouts(int64_t m, int64_t n, int64_t l) {
     const double *p = INPUT(in.p, m, l), *q = INPUT(in.q, n, l);
     double *turned = OUTPUT(out.turned, 0, n, m), *distance = OUTPUT(out.distance, 0, m, n);
     double *last = OUTPUT(out.last, 0, n);
-    FOR (i, m)
-        FOR (j, n)
-            FOR (k, l) {
+    FOR(i, m)
+        FOR(j, n)
+            FOR(k, l) {
                 turned[j * m + i] += at[k * m + i] * bt[j * l + k] + (double)(i + 2 * j + k % 3);
                 distance[i * n + j] += fabs(p[i * l + k] - q[j * l + k]);
                 last[j] += at[k * m + i] * bt[j * l + k];
@@ -42,12 +42,12 @@ static void expect_batches(int64_t m, int64_t n, int64_t l, int64_t batch, const
     const double *as = INPUT(in.as, batch, m, l);
     double *cs = OUTPUT(out.cs, 0, batch, m, n), *merged = OUTPUT(out.merged, 0, m, n);
     double *middle = OUTPUT(out.middle, 0, batch, l);
-    FOR (s, batch)
-        FOR (i, m)
-            FOR (k, l) {
+    FOR(s, batch)
+        FOR(i, m)
+            FOR(k, l) {
                 const double left = as[(s * m + i) * l + k];
                 middle[s * l + k] += left;
-                FOR (j, n) {
+                FOR(j, n) {
                     cs[(s * m + i) * n + j] += left * b[k * n + j];
                     merged[i * n + j] += left * b[k * n + j];
                 }

@@ -21,14 +21,14 @@ static void make_matrix(pattern p) {
     given.n = p.n;
     given.starts = INPUT(in.starts, p.n + 1);
     given.starts[0] = 2; /* so that some entries are in no row */
-    FOR (i, p.n) {
+    FOR(i, p.n) {
         const bool is_long = p.longest && (i == 0 || i == p.n / 2 || i == p.n - 1);
         given.starts[i + 1] =
             given.starts[i] + (double)(is_long ? p.longest : p.least + pick(p.most - p.least + 1));
     }
     given.entries = (int64_t)given.starts[p.n] + 1;
     given.cols = INPUT(in.cols, given.entries);
-    FOR (k, given.entries)
+    FOR(k, given.entries)
         given.cols[k] = (double)pick(WIDTH);
     given.vals = INPUT(in.vals, given.entries);
     given.x = INPUT(in.x, WIDTH);
@@ -44,15 +44,15 @@ static void expect_outputs(void) {
     double *largest = OUTPUT(out.largest, -INFINITY, n), *total = OUTPUT(out.total, 0, 1);
     double *column = OUTPUT(out.column, 0, WIDTH), *leading = OUTPUT(out.leading, 0, n);
     double *rows = OUTPUT(out.rows, -INFINITY, given.entries);
-    FOR (i, n)
-        FOR_RANGE (k, (int64_t)given.starts[i], given.starts[i + 1]) {
+    FOR(i, n)
+        FOR_RANGE(k, (int64_t)given.starts[i], given.starts[i + 1]) {
             const int64_t col = (int64_t)given.cols[k];
             const double value = given.vals[k];
             y[i] += value * given.x[col];
             sums[i] += value;
             fold_max(&largest[i], value);
             *total += value;
-            FOR (j, 3)
+            FOR(j, 3)
                 ys[3 * i + j] += value * given.xs[3 * col + j];
             column[col]++;
             fold_max(&rows[k], (double)i);
@@ -99,7 +99,7 @@ START_TEST(rows_may_be_reversed_and_overlap)
     start(_i);
     begin_case("shuffled starts");
     make_matrix((pattern){150, 0, 6, 0});
-    FOR (i, given.n + 1)
+    FOR(i, given.n + 1)
         given.starts[i] = (double)pick(given.entries + 1);
     *given.listed = -4;
     expect_outputs();
@@ -122,7 +122,7 @@ START_TEST(a_bad_subscript_fails_only_that_call)
 {
     static const pattern patterns[] = {{40, 1, 5, 0}, {3001, 1, 30, 4001}};
     start(_i);
-    FOR (k, COUNT_OF(patterns)) {
+    FOR(k, COUNT_OF(patterns)) {
         begin_case("after a failure");
         make_matrix(patterns[k]);
         expect_outputs();
