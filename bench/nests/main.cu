@@ -75,8 +75,8 @@ bool agree(const std::vector<T> &got, const std::vector<T> &expected) {
 template <class T, class Work>
 double time_calls(gpu_array<T> &result, const gpu_array<T> *start, Work work) {
     std::vector<double> times;
-    HYC_MUST(cudaMemset(result.data, 0xff, result.count * sizeof(T)));
     for (int k = 0; k < REPEATS; k++) {
+        HYC_MUST(cudaMemset(result.data, 0xff, result.count * sizeof(T)));
         if (start)
             HYC_MUST(
                 cudaMemcpy(result.data, start->data, result.count * sizeof(T), cudaMemcpyDefault));

@@ -32,7 +32,8 @@ struct Launcher {
         return 8 * multiprocessors();
     }
 
-    /* GPU memory for this run; null after a failure. The workspace's first word must stay 0. */
+    /* GPU memory for this run; null after a failure. The workspace's first 16 bytes are for
+     * counters. */
     char *borrow(size_t bytes) const {
         if (bytes <= HYC_WORKSPACE_BYTES - HYC_WIDEST_ACCESS)
             return static_cast<char *>(frame->workspace) + HYC_WIDEST_ACCESS;

@@ -11,10 +11,11 @@ namespace hyc::nests {
 
 constexpr int most_team_steps = 8, longest_for_warp = float_terms;
 
-/* The counters are the workspace's first words, so `count` is 0 to begin with. */
+/* The counters are the workspace's first words, so `count` is 0 to begin with. The second word is
+ * not ours: the back end may keep hyc_gpu's `failed` there. */
 struct LongRows {
     struct Counters {
-        unsigned count, ended_blocks;
+        unsigned count, reserved, ended_blocks;
     } * counters;
     int64_t *queue;
     unsigned capacity; /* if more rows are long, the second kernel looks for them itself */
@@ -140,11 +141,11 @@ hyc_status launch_ragged(const Launcher &launcher, const ContextOf<Nest> &c, con
     constexpr Form form = Nest::hyc_form;
     const int64_t rows = product_of<Nest>(lengths, 0, form.outer);
     const int spanning = smaller(bits_for(lengths.of[RowWalk<Nest>::last]), 16);
-    /* Up to 4 steps for a lane in a row of the mean length, unless that leaves the GPU idle. */
-    int bits = smaller(larger(spanning - 2, 0), 5);
+    /* Up to 2 steps for a lane in a row of the mean length, unless that leaves the GPU idle. */
+    int bits = smaller(larger(spanning - 1, 0), 5);
     while (bits < smaller(spanning, 5) && rows < (launcher.wave() * block_threads / 2) >> bits)
         bits++;
-    const int64_t blocks = smaller(divide_up(rows, block_threads >> bits), 4 * launcher.wave());
+    const int64_t blocks = smaller(divide_up(rows, block_threads >> bits), 8 * launcher.wave());
 
     /* Enough for all long rows, unless they overlap. */
     const int64_t capacity = smaller(extents.longest / longest_for_warp + 4096, int64_t{1} << 24);
@@ -158,8 +159,11 @@ hyc_status launch_ragged(const Launcher &launcher, const ContextOf<Nest> &c, con
                                               block_threads, c, bits, long_rows);
     if (status != HYC_OK)
         return status;
-    return launcher.launch(long_rows_kernel<Nest>, launcher.wave() / 4, 1, long_row_threads<Nest>,
-                           c, long_rows);
+    /* Where long rows are the exception, this kernel mostly finds nothing to do. */
+    const int64_t share = spanning < bits_for(longest_for_warp) ? 1 << 16 : longest_for_warp;
+    const int64_t long_blocks = smaller(divide_up(extents.longest, share), launcher.wave() / 4);
+    return launcher.launch(long_rows_kernel<Nest>, long_blocks, 1, long_row_threads<Nest>, c,
+                           long_rows);
 }
 
 } // namespace hyc::nests

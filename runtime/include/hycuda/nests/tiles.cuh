@@ -45,7 +45,7 @@ struct Tile<Nest, List<V...>, List<T...>> {
     static constexpr int side = 16, run = 4;
     static constexpr int own_i = term_bytes <= 8 ? 8 : 4, own_j = term_bytes <= 4 ? 8 : 4;
     static constexpr int height = side * own_i, width = side * own_j;
-    static constexpr int unrolling = Nest::hyc_form.brief ? 8 : 1;
+    static constexpr int unrolling = Nest::hyc_form.brief ? 16 : 1;
 
     template <class Value>
     static constexpr bool has_i = Value::indices >> i & 1;
