@@ -1,5 +1,7 @@
 #include "generator/analysis/forms.h"
 
+#include <assert.h>
+
 /* Larger numbers make a form unknown, so that no product of two overflows. */
 #define LARGEST INT64_C(0x7fffffff)
 
@@ -34,6 +36,7 @@ bool is_constant_form(const form *value) {
 }
 
 static void add_size_term(form *sum, int number, int64_t factor) {
+    assert(sum->size_count <= MAX_FORM_SIZES);
     int k = 0;
     while (k < sum->size_count && sum->sizes[k].number != number)
         k++;
