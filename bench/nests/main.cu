@@ -22,7 +22,7 @@
 namespace {
 
 constexpr int REPEATS = 9;
-std::minstd_rand bits;
+std::minstd_rand bits(1); // NOLINT(bugprone-random-generator-seed): every run gets the same data
 std::string wanted;
 bool any_wrong;
 

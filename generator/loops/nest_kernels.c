@@ -93,8 +93,9 @@ static unsigned nearest_indices(const mapping *map, unsigned some, unsigned othe
     unsigned nearest = 0;
     for (int k = 0; k < map->nest->value_count; k++) {
         const model_element *value = &map->nest->values[k];
-        if (value->indices & some && value->indices & others)
-            nearest |= 1u << nearest_index(map, value);
+        const int index = nearest_index(map, value);
+        if (index >= 0 && value->indices & some && value->indices & others)
+            nearest |= 1u << index;
     }
     return nearest;
 }
