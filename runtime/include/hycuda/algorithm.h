@@ -158,7 +158,7 @@ typedef struct hyc_frame {
     uint32_t ticket;  /* unless 0, goes to the mailbox's signal after all other stores */
     hyc_gpu *gpu;
     int queue;
-    void *workspace; /* GPU memory, this queue's own; its first word is 0 between kernels */
+    void *workspace; /* GPU memory, this queue's own; word 0 is 0 between kernels, 1 is taken */
     bool recording;  /* it goes into a graph */
 } hyc_frame;
 
