@@ -161,7 +161,7 @@ static element_text spell_use(const loop_writer *writer, int routine, const mode
     }
     case USE_STAGED:
         array = TEXT("hyc_staged_%s", buffer->name);
-        for (int axis = 0; axis < buffer->rank; axis++)
+        for (int axis = 0; axis < buffer->rank && axis < HYC_MAX_RANK; axis++)
             kept &= ~((unsigned)(source->accesses[use->access].index_of_axis[axis] >= 0) << axis);
         break;
     case USE_MEMORY:
