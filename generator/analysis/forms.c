@@ -36,7 +36,6 @@ bool is_constant_form(const form *value) {
 }
 
 static void add_size_term(form *sum, int number, int64_t factor) {
-    assert(sum->size_count <= MAX_FORM_SIZES);
     int k = 0;
     while (k < sum->size_count && sum->sizes[k].number != number)
         k++;
@@ -49,8 +48,11 @@ static void add_size_term(form *sum, int number, int64_t factor) {
     sum->sizes[k].number = number;
     sum->sizes[k].factor += factor;
     sum->known &= is_small(sum->sizes[k].factor);
-    if (sum->sizes[k].factor == 0 && --sum->size_count > k)
-        sum->sizes[k] = sum->sizes[sum->size_count];
+    if (sum->sizes[k].factor != 0)
+        return;
+    const int last = --sum->size_count;
+    assert(last >= 0 && last < MAX_FORM_SIZES);
+    sum->sizes[k] = sum->sizes[last];
 }
 
 /* sum + factor * term */
