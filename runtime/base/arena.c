@@ -1,5 +1,6 @@
 #include "base/arena.h"
 
+#include "base/limits.h"
 #include "base/rules.h"
 
 #include <stdlib.h>
@@ -19,7 +20,7 @@ struct hyc_chunk {
 };
 
 void *hyc_take(hyc_arena *arena, size_t bytes) {
-    bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    bytes = hyc_round_up(bytes, ALIGNMENT);
     if (!arena->chunk || bytes > arena->chunk->bytes - arena->used) {
         size_t room = bytes > HYC_CHUNK_BYTES ? bytes : HYC_CHUNK_BYTES;
         struct hyc_chunk *chunk = malloc(sizeof *chunk + room);

@@ -1,5 +1,6 @@
 #include "exec/copy_workers.h"
 
+#include "base/limits.h"
 #include "base/team.h"
 
 #include <sched.h>
@@ -54,7 +55,7 @@ bool hyc_copy_one_piece(hyc_copy_workers *workers) {
 void hyc_post_copy(hyc_copy_workers *workers, hyc_job *job, const hyc_move *move, size_t piece,
                    bool past_cache) {
     size_t next = atomic_load_explicit(&workers->posted, memory_order_relaxed);
-    atomic_fetch_add(&job->left, (int)((move->bytes + piece - 1) / piece));
+    atomic_fetch_add(&job->left, (int)hyc_divide_up(move->bytes, piece));
     for (size_t done = 0; done < move->bytes; done += piece, next++) {
         struct hyc_piece *place = &workers->pieces[next % HYC_POSTED_PIECES];
         while (next >= HYC_POSTED_PIECES && __atomic_load_n(&place->job, __ATOMIC_ACQUIRE)) {

@@ -1,5 +1,6 @@
 /* Shares a nest among the CPU's threads. */
 #include "base/error.h"
+#include "base/limits.h"
 
 #include <hycuda/nests/share.h>
 #include <math.h>
@@ -34,7 +35,7 @@ typedef struct sharing {
 } sharing;
 
 static size_t padded(size_t bytes) {
-    return (bytes + PADDING - 1) / PADDING * PADDING;
+    return hyc_round_up(bytes, PADDING);
 }
 
 static int clamped(double value, int most) {
