@@ -7,7 +7,7 @@ $(foreach name,$(NEST_BENCH_SPECS),\
     $(call hycuda_library,$(call bench_library,$(name)),bench/nests/$(name).hycuda))
 $(call hycuda_program,$(NEST_BENCH),bench/nests/main.cu,\
     $(foreach name,$(NEST_BENCH_SPECS),$(call bench_library,$(name))))
-$(call hycuda_object,$(NEST_BENCH),bench/nests/main.cu): HYCUDA_NVCCFLAGS += -I.
+$(call hycuda_object,$(NEST_BENCH),bench/nests/main.cu): HYCUDA_NVCCFLAGS += -I. -std=c++20
 $(NEST_BENCH): LDLIBS += -lcusparse $(CUBLAS_LDLIBS)
 
 .PHONY: bench-nests

@@ -264,6 +264,7 @@ void settle_accesses(body_uses *found) {
         if (hyc_reduces(loop->table[k].mode))
             is_nest |= settle_reduction(found, k);
     publish_uses(found);
+    is_nest = is_nest || transposes(found);
 
     for (int k = 0; k < count && is_nest; k++)
         prepare_for_nest(found, k);

@@ -8,6 +8,46 @@
 /* The body loads any further ones itself. */
 enum { MOST_VALUES = 64 };
 
+static bool is_direct(const model_use *use, int rank, int index_count) {
+    (void)index_count;
+    for (const model_subscript *each = use->subscripts; each < use->subscripts + rank; each++)
+        if (!each->direct || !each->never_below || !each->never_above)
+            return false;
+    return true;
+}
+
+/* Whether a buffer that it reads has this index, but ends in another. */
+static bool reads_across(const body_uses *found, int index) {
+    const analysis *a = found->a;
+    const loop_facts *loop = &a->loops[found->routine];
+    for (const model_use *use = found->uses; use < found->uses + found->count; use++) {
+        const int last = a->buffers[loop->table[use->access].buffer].rank - 1;
+        const int other = use->subscripts[last].axis.index;
+        for (int axis = 0; axis < last && loop->table[use->access].mode == HYC_READ; axis++)
+            if (use->subscripts[axis].axis.index == index && other >= 0 && other != index)
+                return true;
+    }
+    return false;
+}
+
+/* Only a nest's kernels can both read and write such a body's buffers along memory. */
+bool transposes(const body_uses *found) {
+    const analysis *a = found->a;
+    const loop_facts *loop = &a->loops[found->routine];
+    const int count = a->routines[found->routine].access_count;
+    for (int k = 0; k < count; k++)
+        if (hyc_reduces(loop->table[k].mode) || loop->accesses[k].whole ||
+            !all_uses(found, k, is_direct))
+            return false;
+    for (int k = 0; k < count; k++) {
+        const int rank = a->buffers[loop->table[k].buffer].rank;
+        const int index = loop->accesses[k].index_of_axis[rank - 1];
+        if (hyc_writes(loop->table[k].mode) && index >= 0 && reads_across(found, index))
+            return true;
+    }
+    return false;
+}
+
 static void require_room(body_uses *found, int access, int axis, int index) {
     analysis *a = found->a;
     loop_facts *loop = &a->loops[found->routine];

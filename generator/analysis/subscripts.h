@@ -43,6 +43,7 @@ void settle_accesses(body_uses *found);
 
 /* nests.c: the parts of that for a nest. Rooms come first, as they decide which ranges are plain.
  */
+bool transposes(const body_uses *found);
 void require_rooms(body_uses *found, int access);
 void form_nest(body_uses *found);
 

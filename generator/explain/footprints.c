@@ -1,6 +1,7 @@
 /* What each routine's subscripts touch, as far as the generator could read them. */
 #include "generator/explain/forecast.h"
 
+#include "generator/loops/nest_mapping.h"
 #include "generator/loops/nest_method.h"
 
 #include <inttypes.h>
@@ -116,6 +117,22 @@ static void print_method(const forecast *f, FILE *out, int routine) {
             method.bundled ? ", several rows at a time" : "");
 }
 
+static void print_passes(const forecast *f, FILE *out, int routine) {
+    static const char *const descriptions[] = {[BY_ROWS] = "teams of threads to rows",
+                                               [BY_RAGGED] = "ragged rows laid end to end",
+                                               [BY_TILES] = "tiles of totals in registers",
+                                               [BY_TURNS] = "squares turned in shared memory",
+                                               [BY_COPIES] =
+                                                   "a copy of the results for each block"};
+    arena memory = {};
+    const pass_list passes = map_nest(&memory, f->model, routine);
+    fputs("    on the GPU: ", out);
+    for (int k = 0; k < passes.count; k++)
+        fprintf(out, "%s%s", k ? ", then " : "", descriptions[passes.items[k].method]);
+    fputs("\n", out);
+    hyc_arena_free(&memory);
+}
+
 void print_footprints(const forecast *f, FILE *out) {
     for (int r = 0; r < f->stated.routine_count; r++) {
         const model_routine *source = &f->model->routines[r];
@@ -130,5 +147,7 @@ void print_footprints(const forecast *f, FILE *out) {
                 print_access(f, out, r, k);
         if (source->nest && f->algorithm.routines[r].flags & HYC_CPU_BODY)
             print_method(f, out, r);
+        if (source->nest && f->algorithm.routines[r].flags & HYC_GPU_BODY)
+            print_passes(f, out, r);
     }
 }

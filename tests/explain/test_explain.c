@@ -48,6 +48,7 @@ START_TEST(shows_footprints_rounds_and_conditions)
     assert_contains(output, "sum (i < m, k < j < n), a nest\n"
                             "    u[i][j + 1], u[i][?]: the index's row, wrapped\n"
                             "    at[j]: the whole array, always in range\n");
+    assert_contains(output, "    on the GPU: teams of threads to rows\n");
 }
 END_TEST
 

@@ -78,15 +78,34 @@ enum { hyc_in_interior = false };
 #define HYC_DECLARE_INTERIOR HYC_MAYBE_UNUSED const bool hyc_in_interior = hyc_arrays->hyc_inside;
 #endif
 
+/* A check is a branch, and the GPU's compiler moves no load above one. So a nest's kernel may first
+ * run several points with a `hyc_doubt` of its own, which hides this one. A subscript that is out
+ * of range then sets that flag and counts as 0, and the kernel runs those points again. */
+#if HYC_ON_DEVICE && HYC_SAFETY != HYC_SAFETY_OFF
+constexpr bool *hyc_doubt = nullptr;
+
+static __device__ __forceinline__ int64_t hyc_guess(bool *doubt, bool is_within,
+                                                    int64_t subscript) {
+    *doubt |= !is_within;
+    return is_within ? subscript : 0;
+}
+#define HYC_IS_GUESSING (hyc_doubt != nullptr)
+#define HYC_GUESSED(is_within, subscript)                                                          \
+    (HYC_IS_GUESSING ? hyc_guess(hyc_doubt, is_within, subscript) : subscript)
+#else
+#define HYC_IS_GUESSING 0
+#define HYC_GUESSED(is_within, subscript) subscript
+#endif
+
 /* `which` is a literal, such as "subscript 2 of 'u'". `inside` is a constant: the loop is away from
  * its edges, where this subscript cannot fail. */
 #define HYC_CHECKED(inside, which, extent, ...)                                                    \
     __extension__({                                                                                \
         const int64_t hyc_subscript = HYC_INTEGER(__VA_ARGS__);                                    \
-        HYC_REQUIRE((inside) || HYC_IS_WITHIN(hyc_subscript, extent), "out of range",              \
-                    which " is %lld, and its extent is %lld", (long long)hyc_subscript,            \
-                    (long long)(extent))                                                           \
-        hyc_subscript;                                                                             \
+        HYC_REQUIRE(HYC_IS_GUESSING || (inside) || HYC_IS_WITHIN(hyc_subscript, extent),           \
+                    "out of range", which " is %lld, and its extent is %lld",                      \
+                    (long long)hyc_subscript, (long long)(extent))                                 \
+        HYC_GUESSED((inside) || HYC_IS_WITHIN(hyc_subscript, extent), hyc_subscript);              \
     })
 
 /* The subscript, which a halo promises to be no further than that from `centre`. */

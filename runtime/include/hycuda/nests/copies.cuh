@@ -1,9 +1,10 @@
 /* The method that is right for every nest, even if its terms keep different indices or meet.
  *
- * The blocks divide the first index among them, and a block's threads go along the last. Each term
- * is folded into a table of its own, which has a cell for each value of the indices that it keeps.
- * Unless it keeps the first index, each block has a copy of that table. So no two threads ever race
- * for a cell, and sums repeat bit for bit. The tables are then folded into memory, one at a time.
+ * The grid's x divides the first index, and its y and a block's threads the last. Each term is
+ * folded into a table of its own, which has a cell for each value of the indices that it keeps.
+ * Blocks that differ only along indices that it leaves out have their own copies of that table. So
+ * no two threads ever race for a cell, and sums repeat bit for bit. The tables are then folded into
+ * memory, one at a time.
  *
  * For this method each term also has hyc_extents, the extent that each of its indices
  * subscripts, and hyc_blank, the part of memory that must first be set to the identity. */
@@ -21,16 +22,16 @@ struct Blank {
 
 template <class T>
 struct Table {
-    static constexpr bool is_copied = !(T::indices & 1);
     WideOf<T> *data;
-    int64_t cells; /* in one copy */
+    int64_t cells;               /* in one copy */
+    unsigned x_stride, y_stride; /* from a block's place in the grid to its copy */
     int64_t lower[HYC_MAX_INDICES], length[HYC_MAX_INDICES];
 
     /* A term that is not the identity is for an element that exists, and so has a cell. */
     __device__ __forceinline__ void fold(const Point &p, WideOf<T> term) const {
         if (term == T::identity)
             return;
-        int64_t cell = is_copied ? blockIdx.x : 0;
+        int64_t cell = blockIdx.x * x_stride + blockIdx.y * y_stride;
 #pragma unroll
         for (int d = 0; d < HYC_MAX_INDICES; d++)
             if (T::indices >> d & 1)
@@ -72,8 +73,11 @@ __device__ __forceinline__ bool walk_nest(const ContextOf<Nest> &c, Point &p,
     } else {
         Totals<Nest> totals;
         clear(totals);
+        /* Each value of the index goes to the same y, wherever its range starts. */
+        const unsigned width = gridDim.y * blockDim.x;
+        const unsigned own = (blockIdx.y * blockDim.x + threadIdx.x - range.lower) & (width - 1);
 #pragma unroll 1
-        for (uint64_t k = start * blockDim.x + threadIdx.x; k < length; k += step * blockDim.x) {
+        for (uint64_t k = start * width + own; k < length; k += step * width) {
             p.at[D] = range.lower + k;
             const Terms<Nest> terms = run_point<Nest>(c, p);
             if (has_failed<Nest>())
@@ -81,7 +85,6 @@ __device__ __forceinline__ bool walk_nest(const ContextOf<Nest> &c, Point &p,
             add(totals, terms);
             ((T::indices >> D & 1 ? get<T>(tables).fold(p, get<T>(terms)) : void()), ...);
         }
-        /* Also because another thread may have the same cell next time. */
         if (loops::block_has_failed<Nest::hyc_form.goes_on>())
             return false;
         const auto fold_block = [&](auto term) {
@@ -139,7 +142,7 @@ template <class Nest>
 struct Copies {
     const Launcher &launcher;
     const ContextOf<Nest> &c;
-    int64_t blocks = 1;
+    int64_t grid_x = 1, grid_y = 1; /* the latter is a power of 2 */
 
     /* Along each index, a table covers the range if the host knows it, and else the extent. */
     template <class T, int D = 0>
@@ -162,8 +165,38 @@ struct Copies {
     }
 
     template <class T>
+    int64_t copies_along_x() const {
+        return T::indices & 1 ? 1 : grid_x;
+    }
+
+    template <class T>
     int64_t copies() const {
-        return Table<T>::is_copied ? blocks : 1;
+        return copies_along_x<T>() * (T::indices >> (Nest::hyc_form.rank - 1) & 1 ? 1 : grid_y);
+    }
+
+    template <class T>
+    void deal(Dealer &dealer, Table<T> &table) const {
+        table.x_stride = copies_along_x<T>() > 1;
+        table.y_stride = copies<T>() > copies_along_x<T>() ? copies_along_x<T>() : 0;
+        dealer.deal(table.data, copies<T>() * table.cells);
+    }
+
+    /* A grid in the shape of the loops needs the fewest cells. A thread should have several points
+     * of each row, since the block joins its totals after each. */
+    template <class... T>
+    void choose_grid(const Lengths &lengths, int threads, const Each<Table, List<T...>> &tables) {
+        constexpr int rank = Nest::hyc_form.rank;
+        const int64_t room = launcher.wave() * smaller(block_threads / threads, 4);
+        const int64_t first = rank == 1 ? divide_up(lengths.of[0], threads) : lengths.of[0];
+        const int64_t last = rank == 1 ? 1 : lengths.of[rank - 1];
+        while (2 * grid_y <= smaller(room, last / (8 * threads)) &&
+               double(grid_y) * grid_y * first <= double(room) * last)
+            grid_y *= 2;
+        grid_x = larger<int64_t>(smaller(first, room / grid_y), 1);
+        while (grid_x * grid_y > 1 &&
+               (0 + ... + ((copies<T>() - 1) * get<T>(tables).cells * int64_t{sizeof(WideOf<T>)})) >
+                   most_borrowed_bytes)
+            (grid_x > 1 ? grid_x : grid_y) /= 2;
     }
 
     template <class T>
@@ -200,25 +233,15 @@ struct Copies {
         constexpr int rank = Nest::hyc_form.rank;
         Tables<Nest> tables = {};
         (measure(get<T>(tables)), ...);
-        const int64_t copy_bytes =
-            (1 + ... + (Table<T>::is_copied ? get<T>(tables).cells * sizeof(WideOf<T>) : 0));
         const int bits = smaller(larger(bits_for(lengths.of[rank - 1]) - 2, 5), +block_bits);
-        const int64_t wanted = rank == 1 ? divide_up(lengths.of[0], 1 << bits) : lengths.of[0];
-        const int64_t room = launcher.wave() << smaller(block_bits - bits, 2);
-        blocks =
-            larger<int64_t>(smaller(smaller(wanted, room), most_borrowed_bytes / copy_bytes), 1);
-
-        Dealer measured = {nullptr};
-        (measured.deal(get<T>(tables).data, copies<T>() * get<T>(tables).cells), ...);
-        Dealer dealer = {launcher.borrow(measured.bytes)};
-        if (!dealer.memory)
+        choose_grid(lengths, 1 << bits, tables);
+        if (!launcher.lend([&](Dealer &dealer) { (deal(dealer, get<T>(tables)), ...); }))
             return HYC_ERROR_MEMORY;
-        (dealer.deal(get<T>(tables).data, copies<T>() * get<T>(tables).cells), ...);
 
         hyc_status status = HYC_OK;
         ((status = status == HYC_OK ? prepare(get<T>(tables)) : status), ...);
         if (status == HYC_OK)
-            status = launcher.launch(copies_kernel<Nest>, blocks, 1, 1u << bits, c, tables);
+            status = launcher.launch(copies_kernel<Nest>, grid_x, grid_y, 1u << bits, c, tables);
         ((status = status == HYC_OK ? finish(get<T>(tables)) : status), ...);
         return status;
     }

@@ -6,7 +6,9 @@
  *     hyc_range_of(Index<D>, c, p)          the range of index D, given the earlier ones in p
  *     hyc_values, hyc_terms                 a List of structures, derived from Value and from Term,
  *                                           each with hyc_address(c, p)
- *     hyc_run(c, p, values..., &terms...)   the body at one point
+ *     hyc_all_terms                         the body's, of which one pass may take only some
+ *     hyc_factors                           see tiles.cuh; mostly an empty List
+ *     hyc_run(c, p, doubt, values..., &terms...)  the body at one point
  *
  * Every point within the ranges has its values and terms in range. A thread that fails a check
  * ends there, so no kernel may count on a thread's reaching its end. */
@@ -23,7 +25,7 @@ namespace hyc::nests {
 using loops::combine;
 using loops::warp_threads;
 
-constexpr int block_bits = 8, block_threads = 1 << block_bits;
+constexpr int warp_bits = 5, block_bits = 8, block_threads = 1 << block_bits;
 
 /* A float sum of this many terms is within 6.2e-5 of the sum of their magnitudes. Longer ones go on
  * in double. */
@@ -50,19 +52,21 @@ struct Context {
     Arrays arrays;
     Range slice; /* of the first index, if that is plain */
     hyc_gpu gpu;
+    bool has_elements; /* no buffer is empty */
 };
 
-enum class Method { rows, ragged, tiles, copies };
+enum class Method { rows, ragged, tiles, turns, copies };
 
 /* Sets of indices have bit k for index k. */
 struct Form {
-    Method method; /* `tiles` falls back on `rows` */
+    Method method; /* `tiles` and `turns` fall back on `rows` */
     int routine, rank;
     bool any_can_fail; /* some body of the spec has an assertion */
     bool can_fail;     /* this body or its bounds have one */
     bool goes_on;      /* a thread may outlive a failure, in a function of the spec's headers */
     bool pure;         /* a point has no effect but its terms, so it may run twice */
     bool brief;        /* the body is worth unrolling */
+    bool guesses;      /* it may be run with a doubt in place of its checks; see HYC_GUESSED */
     unsigned reading;  /* the indices whose ranges read buffers */
     unsigned depends[HYC_MAX_INDICES];
 
@@ -71,6 +75,7 @@ struct Form {
     int order[HYC_MAX_INDICES], outer;
     bool reduces;       /* the terms keep just the outer indices; else they keep all */
     bool along, across; /* memory is contiguous along the last inner index; the last outer one */
+    bool scales;        /* it has hyc_factors, and is more than their product */
     bool shares;        /* every row runs over the same values */
 };
 
@@ -134,6 +139,23 @@ constexpr size_t bytes_of(List<Elements...>) {
     return (size_t{0} + ... + sizeof(TypeOf<Elements>));
 }
 
+/* Whether a thread has the registers for several points at once. */
+template <class Nest>
+constexpr bool is_light = Nest::hyc_form.brief && bytes_of(typename Nest::hyc_values{}) <= 32 &&
+                          bytes_of(typename Nest::hyc_terms{}) <= 32;
+
+/* Whether the loads of several points can be in flight at once. The points are then run as a trial:
+ * with a doubt that starts as `doubts_at_first`, and again one by one if it ends up set. */
+template <class Nest>
+constexpr bool overlaps_points =
+    Nest::hyc_form.pure &&
+    (!Nest::hyc_form.can_fail || (Nest::hyc_form.guesses && Nest::hyc_form.reduces));
+
+template <class Nest>
+__device__ __forceinline__ bool doubts_at_first(const ContextOf<Nest> &c) {
+    return Nest::hyc_form.can_fail && !c.has_elements;
+}
+
 template <template <class> class Of, class... T>
 __device__ __forceinline__ void clear([[maybe_unused]] Each<Of, List<T...>> &totals) {
     ((get<T>(totals) = T::identity), ...);
@@ -145,23 +167,32 @@ __device__ __forceinline__ void add([[maybe_unused]] Each<Of, List<T...>> &total
     ((get<T>(totals) = combine<T::mode, Of<T>>(get<T>(totals), get<T>(terms))), ...);
 }
 
-template <class Nest, class... T, class... Values>
+template <class Nest, class... All, class... T, class... Values>
+__device__ __forceinline__ Terms<Nest> select_terms(const ContextOf<Nest> &c, const Point &p,
+                                                    bool *doubt, List<All...>, List<T...>,
+                                                    const Values &...values) {
+    [[maybe_unused]] Each<TypeOf, List<All...>> terms;
+    Nest::hyc_run(c, p, doubt, values..., &get<All>(terms)...);
+    return {{get<T>(terms)}...};
+}
+
+template <class Nest, class... Values>
 __device__ __forceinline__ Terms<Nest> run_body(const ContextOf<Nest> &c, const Point &p,
-                                                List<T...>, const Values &...values) {
-    Terms<Nest> terms;
-    Nest::hyc_run(c, p, values..., &get<T>(terms)...);
-    return terms;
+                                                bool *doubt, const Values &...values) {
+    return select_terms<Nest>(c, p, doubt, typename Nest::hyc_all_terms{},
+                              typename Nest::hyc_terms{}, values...);
 }
 
 template <class Nest, class... V>
 __device__ __forceinline__ Terms<Nest> run_point(const ContextOf<Nest> &c, const Point &p,
-                                                 List<V...>) {
-    return run_body<Nest>(c, p, typename Nest::hyc_terms{}, *V::hyc_address(c, p)...);
+                                                 bool *doubt, List<V...>) {
+    return run_body<Nest>(c, p, doubt, *V::hyc_address(c, p)...);
 }
 
 template <class Nest>
-__device__ __forceinline__ Terms<Nest> run_point(const ContextOf<Nest> &c, const Point &p) {
-    return run_point<Nest>(c, p, typename Nest::hyc_values{});
+__device__ __forceinline__ Terms<Nest> run_point(const ContextOf<Nest> &c, const Point &p,
+                                                 bool *doubt = nullptr) {
+    return run_point<Nest>(c, p, doubt, typename Nest::hyc_values{});
 }
 
 /* The element of an empty row may be out of range, so the identity is never folded in. */
@@ -186,6 +217,17 @@ template <class C, template <class> class Of, class... T>
 __device__ __forceinline__ void put([[maybe_unused]] const C &c, [[maybe_unused]] const Point &p,
                                     [[maybe_unused]] const Each<Of, List<T...>> &totals) {
     (put_total<T>(c, p, get<T>(totals)), ...);
+}
+
+/* Runs a point. Its terms go to the row's sums, or to memory if they keep every index. */
+template <class Nest>
+__device__ __forceinline__ void visit_point(const ContextOf<Nest> &c, const Point &p,
+                                            Terms<Nest> &sums, bool *doubt = nullptr) {
+    if constexpr (!Nest::hyc_form.reduces)
+        clear(sums);
+    add(sums, run_point<Nest>(c, p, doubt));
+    if constexpr (!Nest::hyc_form.reduces)
+        put(c, p, sums);
 }
 
 /* Every thread calls this first. It is false, for the whole block, if the call has failed. */

@@ -6,7 +6,8 @@
 #include <hycuda/nests/copies.cuh>
 #include <hycuda/nests/ragged.cuh>
 #include <hycuda/nests/rows.cuh>
-#include <hycuda/nests/tiles.cuh>
+#include <hycuda/nests/tiling.cuh>
+#include <hycuda/nests/turns.cuh>
 
 namespace hyc::nests {
 
@@ -21,10 +22,13 @@ hyc_status launch_method(const Launcher &launcher, const ContextOf<Nest> &c, Ext
         return launch_ragged<Nest>(launcher, c, lengths, extents);
     } else {
         if constexpr (method == Method::tiles) {
-            if constexpr (Tile<Nest>::fits) {
-                const Tiling<Nest> tiling(lengths);
-                if (tiling.pays())
-                    return tiling.launch(launcher, c);
+            const Tiling<Nest> tiling(launcher, lengths);
+            if (tiling.pays())
+                return tiling.launch(c);
+        } else if constexpr (method == Method::turns) {
+            if constexpr (Square<Nest>::fits) {
+                if (const int64_t squares = count_squares<Nest>(lengths))
+                    return launcher.launch(turns_kernel<Nest>, squares, 1, block_threads, c);
             }
         }
         return launch_rows<Nest>(launcher, c, lengths);
@@ -39,17 +43,18 @@ __global__ void signal_kernel(Word *const word, const Word ticket) {
     *static_cast<volatile Word *>(word) = ticket;
 }
 
-/* The `gpu` function of a hyc_chain. */
-template <class Nest, class Scope, class Arrays>
-hyc_status launch_nest(const Scope &scope, const Arrays &arrays, Extents extents,
+/* The `gpu` function of a hyc_chain. Each pass runs all the loops, for some of the terms. */
+template <class... Passes, class Scope, class Arrays>
+hyc_status launch_nest(const Scope &scope, const Arrays &arrays, Extents extents, bool has_elements,
                        const hyc_frame *frame, hyc_call *call) {
-    const ContextOf<Nest> c = {
-        scope, arrays, {frame->first, frame->first + frame->count}, *frame->gpu};
+    const Context<Scope, Arrays> c = {
+        scope, arrays, {frame->first, frame->first + frame->count}, *frame->gpu, has_elements};
     const Launcher launcher = {frame, call};
-    const hyc_status status = launch_method<Nest>(launcher, c, extents);
+    hyc_status status = HYC_OK;
+    ((status = status == HYC_OK ? launch_method<Passes>(launcher, c, extents) : status), ...);
     if (status != HYC_OK || !frame->ticket)
         return status;
-    return launcher.launch(signal_kernel<uint32_t>, 1, 1, 1, &frame->gpu->mailbox->signal,
+    return launcher.follow(signal_kernel<uint32_t>, 1, 1, &frame->gpu->mailbox->signal,
                            frame->ticket);
 }
 

@@ -19,6 +19,18 @@ inline int bits_for(int64_t count) {
     return bits;
 }
 
+/* Deals out arrays from one piece of memory. With a null `memory` it only measures them. */
+struct Dealer {
+    char *memory;
+    size_t bytes = 0;
+
+    template <class T>
+    void deal(T *&array, int64_t count) {
+        array = memory ? reinterpret_cast<T *>(memory + bytes) : nullptr;
+        bytes += divide_up(count * sizeof(T), HYC_WIDEST_ACCESS) * HYC_WIDEST_ACCESS;
+    }
+};
+
 struct Launcher {
     const hyc_frame *frame;
     hyc_call *call;
@@ -32,12 +44,17 @@ struct Launcher {
         return 8 * multiprocessors();
     }
 
-    /* GPU memory for this run; null after a failure. The workspace's first 16 bytes are for
-     * counters. */
-    char *borrow(size_t bytes) const {
-        if (bytes + HYC_WIDEST_ACCESS <= HYC_WORKSPACE_BYTES)
-            return static_cast<char *>(frame->workspace) + HYC_WIDEST_ACCESS;
-        return static_cast<char *>(hyc_scratch(call, bytes));
+    /* Finds GPU memory for this run, for the arrays that `deal_arrays` names to a Dealer. The
+     * workspace's first 16 bytes are for counters. */
+    template <class DealArrays>
+    bool lend(DealArrays deal_arrays) const {
+        Dealer measured = {nullptr};
+        deal_arrays(measured);
+        Dealer dealer = {measured.bytes + HYC_WIDEST_ACCESS <= HYC_WORKSPACE_BYTES
+                             ? static_cast<char *>(frame->workspace) + HYC_WIDEST_ACCESS
+                             : static_cast<char *>(hyc_scratch(call, measured.bytes))};
+        deal_arrays(dealer);
+        return dealer.memory != nullptr;
     }
 
     /* Only a small kernel starts early. A large one has little to gain, and can lose half its
@@ -50,17 +67,14 @@ struct Launcher {
         return loops::launch(kernel, {unsigned(blocks), threads, 0, unsigned(grid_rows)},
                              frame->gpu, frame->queue, early, arguments...);
     }
-};
 
-/* Deals out arrays from one piece of memory. With a null `memory` it only measures them. */
-struct Dealer {
-    char *memory;
-    size_t bytes = 0;
-
-    template <class T>
-    void deal(T *&array, int64_t count) {
-        array = memory ? reinterpret_cast<T *>(memory + bytes) : nullptr;
-        bytes += divide_up(count * sizeof(T), HYC_WIDEST_ACCESS) * HYC_WIDEST_ACCESS;
+    /* For a short kernel that completes the one before. It starts early even outside a graph, since
+     * the host's time for that is hidden behind the other kernel. */
+    template <class... Arguments>
+    hyc_status follow(void (*kernel)(Arguments...), int64_t blocks, unsigned threads,
+                      const Arguments &...arguments) const {
+        return loops::launch(kernel, {unsigned(blocks), threads}, frame->gpu, frame->queue,
+                             loops::awaits_turn(kernel), arguments...);
     }
 };
 

@@ -1,136 +1,129 @@
-/* The method for rows whose ranges are read from buffers, as in a sparse matrix. A row goes to a
- * team of lanes that suits the mean length, or if it is too long for that, to a warp. The longest
- * are queued for a second kernel, which gives each a large block. Who takes a row depends only on
- * its length, so sums repeat bit for bit. */
+/* The method for rows whose ranges are read from buffers, as in a sparse matrix.
+ *
+ * A warp takes a bundle of up to 32 rows and lays their points end to end, so that every lane has
+ * work whatever the rows' lengths. A row that would hold up its warp is cut into pieces, which are
+ * queued for a second kernel. The order of a sum depends only on the ranges, the extents and the
+ * GPU, so sums repeat bit for bit. */
 #ifndef HYCUDA_NESTS_RAGGED_CUH
 #define HYCUDA_NESTS_RAGGED_CUH
 
-#include <hycuda/nests/rows.cuh>
+#include <hycuda/nests/pieces.cuh>
 
 namespace hyc::nests {
 
-constexpr int most_team_steps = 8, longest_for_warp = float_terms;
+/* A warp's rows, with their points numbered end to end. Each row has a team of 2^bits lanes, which
+ * sums its terms. */
+template <class Nest>
+struct Bundle {
+    struct Shared {
+        int64_t shifts[warp_threads]; /* by lane: from a point's number to its index */
+        int ends[warp_threads];
+        uint64_t terms[Batch<Nest>::length];
+    } & shared;
+    int bits;
+    int begin, end, total; /* of the team's row, and of all */
+    int64_t shift;
+    bool is_unbroken; /* every row has that shift */
 
-/* The counters are the workspace's first words, so `count` is 0 to begin with. The second word is
- * not ours: the back end may keep hyc_gpu's `failed` there. */
-struct LongRows {
-    struct Counters {
-        unsigned count, reserved, ended_blocks;
-    } *counters;
-    int64_t *queue;
-    unsigned capacity; /* if more rows are long, the second kernel looks for them itself */
-
-    __device__ __forceinline__ void push(int64_t row) const {
-        const unsigned place = atomicAdd(&counters->count, 1);
-        if (place < capacity)
-            queue[place] = row;
+    /* Every lane of a warp calls this, with its team's range. */
+    __device__ __forceinline__ Bundle(Shared &shared, int bits, int64_t lower, int length)
+        : shared(shared), bits(bits), end(length) {
+#pragma unroll 1
+        for (int distance = 1 << bits; distance < int{warp_threads}; distance *= 2) {
+            const int before = __shfl_up_sync(loops::whole_warp, end, distance);
+            end += lane_in_warp() >= distance ? before : 0;
+        }
+        begin = end - length;
+        total = __shfl_sync(loops::whole_warp, end, warp_threads - 1);
+        const int64_t own = uint64_t(lower) - begin;
+        shift = __shfl_sync(loops::whole_warp, own, 0);
+        is_unbroken = __all_sync(loops::whole_warp, length == 0 || own == shift);
+        shared.shifts[lane_in_warp()] = own;
+        shared.ends[lane_in_warp()] = end;
+        __syncwarp();
     }
 
-    /* Every thread of the second kernel calls this. The last block to do so resets the count. */
-    __device__ __forceinline__ unsigned take_count() const {
-        const unsigned count = *static_cast<volatile unsigned *>(&counters->count);
-        if (__syncthreads_or(count > 0) && threadIdx.x == 0 &&
-            atomicAdd(&counters->ended_blocks, 1) == gridDim.x - 1)
-            counters->count = 0;
-        return count;
+    /* The first lane of the team whose row has this point. */
+    __device__ __forceinline__ int lane_of(int number) const {
+        int lane = 0;
+#pragma unroll
+        for (int step = warp_threads / 2; step > 0; step /= 2)
+            lane += shared.ends[lane + step - 1] <= number ? step : 0;
+        return lane;
+    }
+
+    /* Adds a batch's terms to the sums of their rows. */
+    template <class T>
+    __device__ __forceinline__ void gather(const Batch<Nest> &batch, int first,
+                                           TypeOf<T> &sum) const {
+        static_assert(sizeof sum <= sizeof *shared.terms);
+        auto *const terms = reinterpret_cast<TypeOf<T> *>(shared.terms);
+#pragma unroll
+        for (int s = 0; s < batch.steps; s++)
+            terms[batch.place(s)] = get<T>(batch.terms[s]);
+        __syncwarp();
+        const int lanes = 1 << bits, stop = smaller(end - first, +batch.length);
+#pragma unroll 1
+        for (int k = larger(begin - first, 0) + (lane_in_warp() & (lanes - 1)); k < stop;
+             k += lanes)
+            sum = combine<T::mode>(sum, terms[k]);
+        __syncwarp();
+    }
+
+    /* Gives each lane its team's sums. */
+    template <class... T>
+    __device__ __forceinline__ Terms<Nest> run(const ContextOf<Nest> &c, const Rows<Nest> &rows,
+                                               int64_t first_row, List<T...>) const {
+        Terms<Nest> sums;
+        clear(sums);
+#pragma unroll 1
+        for (int first = 0; first < total; first += Batch<Nest>::length) {
+            /* The first search is dropped unless the body needs the row. */
+            [[maybe_unused]] const Batch<Nest> batch(c, total - first, [&](int place) {
+                const int number = first + place;
+                Point p = rows.point(first_row + (lane_of(number) >> bits));
+                p.at[Batch<Nest>::last] =
+                    (is_unbroken ? shift : shared.shifts[lane_of(number)]) + number;
+                return p;
+            });
+            if constexpr (Nest::hyc_form.reduces)
+                (gather<T>(batch, first, get<T>(sums)), ...);
+        }
+        if constexpr (Nest::hyc_form.reduces)
+            join_lanes(sums, bits);
+        return sums;
     }
 };
 
 template <class Nest>
-__device__ __forceinline__ Range ragged_range(const ContextOf<Nest> &c, const Point &p) {
-    return Nest::hyc_range_of(Index<RowWalk<Nest>::last>{}, c, p);
-}
-
-/* Every lane of a warp calls this, with its team's row if it has one. */
-template <class Nest, class... T>
-__device__ __forceinline__ void run_short_row(const ContextOf<Nest> &c, Point p, int64_t lower,
-                                              int length, bool has_row, int lanes, List<T...>) {
-    const int lane = threadIdx.x & (lanes - 1);
-    Terms<Nest> sums;
-    clear(sums);
-    int64_t &index = p.at[RowWalk<Nest>::last] = lower + lane;
-#pragma unroll 1
-    for (int left = length - lane; left > 0 && !has_failed<Nest>(); left -= lanes, index += lanes)
-        visit_point<Nest>(c, p, sums);
-    if constexpr (Nest::hyc_form.reduces) {
-#pragma unroll
-        for (int distance = 1; distance < int{warp_threads}; distance *= 2) {
-            if (distance >= lanes)
-                break;
-            (exchange<T::mode>(get<T>(sums), distance), ...);
-        }
-        if (has_row && lane == 0)
-            put(c, p, sums);
-    }
-}
-
-template <class Nest>
-__global__ __launch_bounds__(block_threads, Nest::hyc_form.brief ? 8 : 2) void ragged_kernel(
-    const __grid_constant__ ContextOf<Nest> c, const int bits, const LongRows long_rows) {
-    const bool runs = start_nest<Nest>(c);
-    if (blockIdx.x == 0 && threadIdx.x == 0)
-        long_rows.counters->ended_blocks = 0;
-    if (!runs)
+__global__ __launch_bounds__(ragged_threads, Batch<Nest>::resident_blocks) void bundles_kernel(
+    const __grid_constant__ ContextOf<Nest> c, const int bits,
+    const __grid_constant__ Pieces<Nest> pieces) {
+    __shared__ typename Bundle<Nest>::Shared by_warp[ragged_warps];
+    if (!start_nest<Nest>(c))
         return;
     const Rows<Nest> rows(c);
-    const int lanes = 1 << bits, team = threadIdx.x % warp_threads >> bits;
-    const bool leads = (threadIdx.x & (lanes - 1)) == 0;
-    const int64_t step = (gridDim.x * block_threads) >> bits;
+    const int team = lane_in_warp() >> bits;
+    const bool leads = team << bits == lane_in_warp();
+    const int64_t step = (gridDim.x * ragged_threads) >> bits;
 #pragma unroll 1
-    for (int64_t row = (blockIdx.x * block_threads + threadIdx.x) >> bits; row - team < rows.count;
-         row += step) {
-        const Point p = rows.point(row < rows.count ? row : row - team);
+    for (int64_t first = ((blockIdx.x * ragged_threads + threadIdx.x) >> bits) - team;
+         first < rows.count; first += step) {
+        const bool has_row = first + team < rows.count;
         Range range = {0, 0};
-        if (row < rows.count)
-            range = ragged_range<Nest>(c, p);
-        const bool for_block = range.length() > longest_for_warp;
-        const bool for_warp = !for_block && lanes < int{warp_threads} &&
-                              int(range.length()) > most_team_steps << bits;
-        if (for_block && leads)
-            long_rows.push(row);
-        unsigned waiting = __ballot_sync(loops::whole_warp, for_warp && leads);
-        const bool for_team = !for_block && !for_warp;
-        run_short_row<Nest>(c, p, range.lower, for_team ? range.length() : 0,
-                            for_team && row < rows.count, lanes, typename Nest::hyc_terms{});
-#pragma unroll 1
-        for (; waiting; waiting &= waiting - 1) {
-            const Point own = rows.point(row - team + ((__ffs(waiting) - 1) >> bits));
-            const Range longer = ragged_range<Nest>(c, own);
-            run_short_row<Nest>(c, own, longer.lower, longer.length(), true, warp_threads,
-                                typename Nest::hyc_terms{});
-        }
-    }
-}
-
-template <class... T>
-__device__ __forceinline__ void reduce_block(Each<WideOf, List<T...>> &totals) {
-    ((get<T>(totals) = loops::reduce_block<T::mode>(get<T>(totals))), ...);
-}
-
-template <class Nest>
-constexpr unsigned long_row_threads = Nest::hyc_form.brief ? 1024 : block_threads;
-
-template <class Nest>
-__global__ __launch_bounds__(long_row_threads<Nest>) void long_rows_kernel(
-    const __grid_constant__ ContextOf<Nest> c, const LongRows long_rows) {
-    const bool runs = start_nest<Nest>(c);
-    const unsigned count = long_rows.take_count();
-    if (!runs || count == 0)
-        return;
-    const Rows<Nest> rows(c);
-    const bool searches = count > long_rows.capacity;
-#pragma unroll 1
-    for (int64_t k = blockIdx.x; k < (searches ? rows.count : count); k += gridDim.x) {
-        RowWalk<Nest> walk;
-        walk.points[0] = rows.point(searches ? k : long_rows.queue[k]);
-        const Range range = ragged_range<Nest>(c, walk.points[0]);
-        if (range.length() <= longest_for_warp)
-            continue;
-        walk.walk(c, range, {threadIdx.x, long_row_threads<Nest>, 0});
+        if (has_row)
+            range = Nest::hyc_range_of(Index<Batch<Nest>::last>{}, c, rows.point(first + team));
+        if (!is_warp_whole<Nest>())
+            return;
+        const bool is_long = range.length() > pieces.cutting.longest_whole;
+        if (__any_sync(loops::whole_warp, is_long))
+            pieces.push(first + team, range, bits);
+        const Bundle<Nest> bundle(by_warp[threadIdx.x / warp_threads], bits, range.lower,
+                                  is_long ? 0 : range.length());
+        [[maybe_unused]] const auto sums = bundle.run(c, rows, first, typename Nest::hyc_terms{});
         if constexpr (Nest::hyc_form.reduces) {
-            reduce_block(walk.totals[0]);
-            if (threadIdx.x == 0)
-                put(c, walk.points[0], walk.totals[0]);
+            if (has_row && leads && !is_long)
+                put(c, rows.point(first + team), sums);
         }
     }
 }
@@ -138,32 +131,37 @@ __global__ __launch_bounds__(long_row_threads<Nest>) void long_rows_kernel(
 template <class Nest>
 hyc_status launch_ragged(const Launcher &launcher, const ContextOf<Nest> &c, const Lengths &lengths,
                          Extents extents) {
-    constexpr Form form = Nest::hyc_form;
-    const int64_t rows = product_of<Nest>(lengths, 0, form.outer);
-    const int spanning = smaller(bits_for(lengths.of[RowWalk<Nest>::last]), 16);
-    /* Up to 2 steps for a lane in a row of the mean length, unless that leaves the GPU idle. */
-    int bits = smaller(larger(spanning - 1, 0), 5);
-    while (bits < smaller(spanning, 5) && rows < (launcher.wave() * block_threads / 2) >> bits)
+    const int64_t rows = product_of<Nest>(lengths, 0, Nest::hyc_form.outer);
+    const int64_t resident = launcher.multiprocessors() * Batch<Nest>::resident_blocks;
+    /* Up to 256 points to a bundle on average, unless that leaves the GPU idle. */
+    const int spanning = bits_for(lengths.of[Batch<Nest>::last]);
+    int bits = smaller(larger(spanning - 3, 0), +warp_bits);
+    while (bits < smaller(spanning, +warp_bits) && rows < (resident * ragged_threads / 2) >> bits)
         bits++;
-    const int64_t blocks = smaller(divide_up(rows, block_threads >> bits), 8 * launcher.wave());
+    const int longest = smaller(64 << bits, +float_terms);
+    const int64_t blocks = smaller(divide_up(rows, ragged_threads >> bits), 64 * resident);
 
-    /* Enough for all long rows, unless they overlap. */
-    const int64_t capacity = smaller(extents.longest / longest_for_warp + 4096, int64_t{1} << 24);
-    const LongRows long_rows = {
-        static_cast<LongRows::Counters *>(launcher.frame->workspace),
-        reinterpret_cast<int64_t *>(launcher.borrow(capacity * sizeof(int64_t))),
-        unsigned(capacity)};
-    if (!long_rows.queue)
+    /* Room for all the pieces of rows that do not overlap, within a limit. */
+    const int piece_bits = larger(bits_for(extents.longest) - 17, 9);
+    Pieces<Nest> pieces = {};
+    pieces.counters = static_cast<decltype(pieces.counters)>(launcher.frame->workspace);
+    pieces.cutting = {longest, piece_bits};
+    pieces.capacity = smaller<int64_t>(
+        extents.longest / longest + (extents.longest >> piece_bits) + 1024, 1 << 20);
+    if (!launcher.lend([&](Dealer &dealer) {
+            dealer.deal(pieces.queue, pieces.capacity);
+            pieces.totals.deal(dealer, pieces.capacity);
+        }))
         return HYC_ERROR_MEMORY;
-    const hyc_status status = launcher.launch(ragged_kernel<Nest>, larger<int64_t>(blocks, 1), 1,
-                                              block_threads, c, bits, long_rows);
+    const hyc_status status = launcher.launch(bundles_kernel<Nest>, larger<int64_t>(blocks, 1), 1,
+                                              ragged_threads, c, bits, pieces);
     if (status != HYC_OK)
         return status;
     /* Where long rows are the exception, this kernel mostly finds nothing to do. */
-    const int64_t share = spanning < bits_for(longest_for_warp) ? 1 << 16 : longest_for_warp;
-    const int64_t long_blocks = smaller(divide_up(extents.longest, share), launcher.wave() / 4);
-    return launcher.launch(long_rows_kernel<Nest>, long_blocks, 1, long_row_threads<Nest>, c,
-                           long_rows);
+    const int64_t share = int64_t{ragged_warps} << (piece_bits + (spanning > 9 ? 0 : 2));
+    return launcher.follow(pieces_kernel<Nest>,
+                           smaller(divide_up(extents.longest, share), resident), ragged_threads, c,
+                           pieces);
 }
 
 } // namespace hyc::nests

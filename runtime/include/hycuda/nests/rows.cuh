@@ -18,15 +18,15 @@ struct Share {
     int width_bits;
 };
 
-/* Runs a point. Its terms go to the row's sums, or to memory if they keep every index. */
+/* Whether no range within a row depends on which row it is. */
 template <class Nest>
-__device__ __forceinline__ void visit_point(const ContextOf<Nest> &c, const Point &p,
-                                            Terms<Nest> &sums) {
-    if constexpr (!Nest::hyc_form.reduces)
-        clear(sums);
-    add(sums, run_point<Nest>(c, p));
-    if constexpr (!Nest::hyc_form.reduces)
-        put(c, p, sums);
+constexpr bool has_even_rows() {
+    constexpr Form form = Nest::hyc_form;
+    for (int inner = form.outer; inner < form.rank; inner++)
+        for (int outer = 0; outer < form.outer; outer++)
+            if (form.depends[form.order[inner]] >> form.order[outer] & 1)
+                return false;
+    return true;
 }
 
 template <class Nest>
@@ -37,18 +37,24 @@ struct RowWalk {
     static constexpr bool is_free = Nest::hyc_form.pure && !Nest::hyc_form.can_fail;
     static constexpr size_t term_bytes = bytes_of(typename Nest::hyc_terms{});
 
-    /* Where rows share their values, a thread takes several, and loads each value once for all. */
-    static constexpr int height = !(Nest::hyc_form.shares && is_free) || term_bytes > 32 ? 1
-                                  : term_bytes > 16                                      ? 2
-                                                                                         : 4;
-    static constexpr int unrolling = !is_free ? 1 : height > 1 ? 4 : Nest::hyc_form.brief ? 8 : 2;
+    /* A thread takes several rows if they share their values, and then loads each once for all. It
+     * also does if they lie side by side, so that more loads are in flight for each step. */
+    static constexpr bool is_stacked =
+        is_free && (Nest::hyc_form.shares ||
+                    (reduces && Nest::hyc_form.across && is_light<Nest> && has_even_rows<Nest>()));
+    static constexpr int height = !is_stacked || term_bytes > 32 ? 1 : term_bytes > 16 ? 2 : 4;
+    static constexpr int unrolling = !overlaps_points<Nest> ? 1
+                                     : height > 1           ? 4
+                                     : Nest::hyc_form.brief ? 8
+                                                            : 2;
 
     /* Steps that are not unrolled wait for memory one by one, and need more threads to hide that.
      */
-    static constexpr int resident_blocks = !Nest::hyc_form.brief || term_bytes > 32 || height > 1
-                                               ? 2
-                                           : is_free ? 4
-                                                     : 8;
+    static constexpr int resident_blocks = !Nest::hyc_form.brief || term_bytes > 32 ? 2
+                                           : height > 1
+                                               ? (Nest::hyc_form.shares || term_bytes > 8 ? 2 : 3)
+                                           : unrolling > 1 ? 4
+                                                           : 8;
 
     Point points[height];
     Totals<Nest> totals[height];
@@ -99,11 +105,9 @@ struct RowWalk {
                 clear(sums[r]);
             if constexpr (unrolling > 1) {
 #pragma unroll 1
-                for (; left > (unrolling - 1) * step; left -= unrolling * step) {
-#pragma unroll
-                    for (int u = 0; u < unrolling; u++, index += step)
-                        visit(c, index, sums);
-                }
+                for (; left > (unrolling - 1) * step && try_steps(c, index, step, sums);
+                     left -= unrolling * step)
+                    index += unrolling * step;
             }
 #pragma unroll 1
             for (; left > 0; left -= step, index += step) {
@@ -117,12 +121,31 @@ struct RowWalk {
         }
     }
 
+    /* Takes `unrolling` steps, or none if a check is in doubt. */
+    __device__ __forceinline__ bool try_steps(const ContextOf<Nest> &c, int64_t index, int step,
+                                              Terms<Nest> (&sums)[height]) {
+        bool doubt = doubts_at_first<Nest>(c);
+        if (doubt)
+            return false;
+        Terms<Nest> trial[height];
+#pragma unroll
+        for (int r = 0; r < height; r++)
+            trial[r] = sums[r];
+#pragma unroll
+        for (int u = 0; u < unrolling; u++, index += step)
+            visit(c, index, trial, &doubt);
+#pragma unroll
+        for (int r = 0; r < height && !doubt; r++)
+            sums[r] = trial[r];
+        return !doubt;
+    }
+
     __device__ __forceinline__ void visit(const ContextOf<Nest> &c, int64_t index,
-                                          Terms<Nest> (&sums)[height]) {
+                                          Terms<Nest> (&sums)[height], bool *doubt = nullptr) {
 #pragma unroll
         for (int r = 0; r < height; r++) {
             points[r].at[last] = index;
-            visit_point<Nest>(c, points[r], sums[r]);
+            visit_point<Nest>(c, points[r], sums[r], doubt);
         }
     }
 };
@@ -209,7 +232,7 @@ hyc_status launch_rows(const Launcher &launcher, const ContextOf<Nest> &c, const
                                                                                     : 4));
 
     /* Parts of a reduction cost a second kernel, and memory for each row. */
-    const int64_t wanted_blocks = form.reduces && height == 1
+    const int64_t wanted_blocks = form.reduces && (height == 1 || !form.shares)
                                       ? launcher.multiprocessors() * RowWalk<Nest>::resident_blocks
                                       : launcher.wave();
     int64_t part_count =

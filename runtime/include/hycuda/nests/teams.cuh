@@ -113,24 +113,23 @@ struct Teams {
     }
 };
 
-template <class T>
-using ArrayOf = TypeOf<T> *;
-
 /* When rows are few, each is split into parts for different blocks. These leave their totals here,
  * by part and then by row, and a second kernel joins them in a fixed order. */
-template <class Nest, class = typename Nest::hyc_terms>
+template <class Nest, template <class> class Of = TypeOf, class = typename Nest::hyc_terms>
 struct Parts;
 
-template <class Nest, class... T>
-struct Parts<Nest, List<T...>> {
-    Each<ArrayOf, List<T...>> arrays;
+template <class Nest, template <class> class Of, class... T>
+struct Parts<Nest, Of, List<T...>> {
+    template <class Term>
+    using Array = Of<Term> *;
+    Each<Array, List<T...>> arrays;
 
-    bool reserve(const Launcher &launcher, [[maybe_unused]] int64_t count) {
-        Dealer measured = {nullptr};
-        (measured.deal(get<T>(arrays), count), ...);
-        Dealer dealer = {launcher.borrow(measured.bytes)};
+    void deal([[maybe_unused]] Dealer &dealer, [[maybe_unused]] int64_t count) {
         (dealer.deal(get<T>(arrays), count), ...);
-        return dealer.memory != nullptr;
+    }
+
+    bool reserve(const Launcher &launcher, int64_t count) {
+        return launcher.lend([&](Dealer &dealer) { deal(dealer, count); });
     }
 
     template <class Given>
@@ -138,7 +137,7 @@ struct Parts<Nest, List<T...>> {
         ((get<T>(arrays)[place] = get<T>(totals)), ...);
     }
 
-    __device__ __forceinline__ Terms<Nest> load(int64_t place) const {
+    __device__ __forceinline__ Each<Of, List<T...>> load(int64_t place) const {
         return {{get<T>(arrays)[place]}...};
     }
 };
@@ -178,8 +177,8 @@ template <class Nest>
 hyc_status join_parts(const Launcher &launcher, const ContextOf<Nest> &c, const Parts<Nest> &parts,
                       int64_t rows, int64_t part_count) {
     const Teams teams = teams_across(launcher, rows, part_count, 1);
-    return launcher.launch(join_parts_kernel<Nest>, divide_up(rows, teams.count()), 1,
-                           block_threads, c, teams, parts, unsigned(part_count));
+    return launcher.follow(join_parts_kernel<Nest>, divide_up(rows, teams.count()), block_threads,
+                           c, teams, parts, unsigned(part_count));
 }
 
 } // namespace hyc::nests

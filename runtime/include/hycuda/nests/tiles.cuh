@@ -1,51 +1,36 @@
 /* The method for a nest that is shaped like a matrix product, whatever its body: the terms keep
  * indices i and j and leave out k, and no value has all three. A block takes a tile of i and j. It
  * stages the values of a few k at a time in shared memory, and each thread keeps up to 8 x 8 totals
- * in registers. Any other kept index counts whole products. */
+ * in registers. Any other kept index counts whole products.
+ *
+ * If the body is itself a product, the nest's hyc_factors are two values: the last factor, and the
+ * other that is staged. The latter is multiplied by any further factors as it is staged. */
 #ifndef HYCUDA_NESTS_TILES_CUH
 #define HYCUDA_NESTS_TILES_CUH
 
+#include <hycuda/nests/layouts.cuh>
+#include <hycuda/nests/staging.cuh>
 #include <hycuda/nests/teams.cuh>
 
 namespace hyc::nests {
 
-/* Copies into shared memory. From sm_80 on, that needs no register and no wait. */
-template <class T>
-__device__ __forceinline__ void start_copy(T *to, const T *from) {
-#if __CUDA_ARCH__ >= 800
-    if constexpr (sizeof(T) == 4 || sizeof(T) == 8) {
-        asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(
-                         unsigned(__cvta_generic_to_shared(to))),
-                     "l"(from), "n"(sizeof(T))
-                     : "memory");
-    } else
-#endif
-        *to = *from;
-}
-
-/* Every thread of the block calls this, and then sees the copies of all. */
-__device__ __forceinline__ void await_copies() {
-#if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-    __syncthreads();
-}
-
-template <class Nest, class = typename Nest::hyc_values, class = typename Nest::hyc_terms>
+template <class Nest, class Layout, class = typename Nest::hyc_values,
+          class = typename Nest::hyc_terms>
 struct Tile;
 
-template <class Nest, class... V, class... T>
-struct Tile<Nest, List<V...>, List<T...>> {
+template <class Nest, class Layout, class... V, class... T>
+struct Tile<Nest, Layout, List<V...>, List<T...>> : Layout {
+    using Layout::height, Layout::width, Layout::own_i, Layout::own_j;
+    using Layout::place_i, Layout::place_j;
+    using Factors = typename Nest::hyc_factors;
     static constexpr int outer = Nest::hyc_form.outer;
     static constexpr int i = index_at<Nest, outer - 2>, j = index_at<Nest, outer - 1>,
                          k = index_at<Nest, outer>;
     static constexpr size_t term_bytes = bytes_of(List<T...>{});
 
-    /* The threads are a square. Each has runs of 4 neighbouring values of i, and of j. */
-    static constexpr int side = 16, run = 4;
-    static constexpr int own_i = term_bytes <= 8 ? 8 : 4, own_j = term_bytes <= 4 ? 8 : 4;
-    static constexpr int height = side * own_i, width = side * own_j;
-    static constexpr int unrolling = Nest::hyc_form.brief ? 16 : 1;
+    static constexpr int run = tile_run, own_bytes = own_i * own_j * term_bytes;
+    static constexpr int resident_blocks = own_bytes <= 64 ? 3 : own_bytes <= 256 ? 2 : 1;
+    static constexpr int unrolling = !Nest::hyc_form.brief ? 1 : own_i * own_j > 16 ? 16 : 4;
 
     template <class Value>
     static constexpr bool has_i = Value::indices >> i & 1;
@@ -55,9 +40,11 @@ struct Tile<Nest, List<V...>, List<T...>> {
     template <class Value>
     static constexpr int span = has_i<Value> ? height : width;
 
-    static constexpr size_t staged_bytes =
-        (size_t{0} + ... + (is_staged<V> ? sizeof(TypeOf<V>) : 0));
-    static constexpr int depth = staged_bytes <= 8 ? 16 : 8; /* the levels of k in a stage */
+    static constexpr size_t level_bytes =
+        (size_t{0} + ... + (is_staged<V> ? sizeof(TypeOf<V>) * (span<V> + run) : 0));
+    static constexpr size_t most_stage_bytes = 20 << 10;
+    static constexpr int depth =
+        16 * level_bytes <= most_stage_bytes ? 16 : 8; /* a stage's levels of k */
 
     /* Two stages, so that one is filled while the other is read. The padding spreads the stores of
      * one i over the banks. */
@@ -71,7 +58,8 @@ struct Tile<Nest, List<V...>, List<T...>> {
     template <class Value>
     struct Cursor {
         static constexpr bool along_k = Value::contiguous == k;
-        static constexpr int places = along_k ? block_threads / 8 : span<Value>;
+        static constexpr int places =
+            along_k ? smaller(block_threads / 8, +span<Value>) : span<Value>;
         static constexpr int levels = block_threads / places, count = span<Value> / places;
         const TypeOf<Value> *next[count];
 
@@ -81,10 +69,16 @@ struct Tile<Nest, List<V...>, List<T...>> {
         static __device__ __forceinline__ int level() {
             return along_k ? threadIdx.x % levels : threadIdx.x / places;
         }
+
+        /* Whether it has a copy at `level() + skipped`, in a stage of so many levels. */
+        static __device__ __forceinline__ bool has_level(int skipped, int filled) {
+            return (filled == depth && levels <= depth) || level() + skipped < filled;
+        }
     };
 
     static constexpr bool fits = !Nest::hyc_form.can_fail && term_bytes <= 16 &&
-                                 (std::is_arithmetic_v<TypeOf<V>> && ...) && staged_bytes <= 16;
+                                 (std::is_arithmetic_v<TypeOf<V>> && ...) &&
+                                 depth * level_bytes <= most_stage_bytes;
 
     Point corner;
     int last_i, last_j; /* in the tile; threads beyond them repeat those points, and store none */
@@ -97,17 +91,20 @@ struct Tile<Nest, List<V...>, List<T...>> {
         return memory;
     }
 
-    static __device__ __forceinline__ int place_i(int a) {
-        return a / run * (side * run) + threadIdx.x / side * run + a % run;
-    }
-    static __device__ __forceinline__ int place_j(int b) {
-        return b / run * (side * run) + threadIdx.x % side * run + b % run;
-    }
-
     __device__ __forceinline__ Point point(int a, int b) const {
         Point p = corner;
         p.at[i] += smaller(place_i(a), last_i);
         p.at[j] += smaller(place_j(b), last_j);
+        return p;
+    }
+
+    /* Of this thread's copy q, at its first level past k = `first`. */
+    template <class Value>
+    __device__ __forceinline__ Point copied_point(int q, int64_t first) const {
+        Point p = corner;
+        p.at[has_i<Value> ? i : j] +=
+            smaller(Cursor<Value>::place(q), has_i<Value> ? last_i : last_j);
+        p.at[k] = first + Cursor<Value>::level();
         return p;
     }
 
@@ -116,13 +113,8 @@ struct Tile<Nest, List<V...>, List<T...>> {
         if constexpr (is_staged<Value>) {
             using Own = Cursor<Value>;
 #pragma unroll
-            for (int q = 0; q < Own::count; q++) {
-                Point p = corner;
-                p.at[has_i<Value> ? i : j] +=
-                    smaller(Own::place(q), has_i<Value> ? last_i : last_j);
-                p.at[k] = first + Own::level();
-                get<Value>(cursors).next[q] = Value::hyc_address(c, p);
-            }
+            for (int q = 0; q < Own::count; q++)
+                get<Value>(cursors).next[q] = Value::hyc_address(c, copied_point<Value>(q, first));
         }
     }
 
@@ -132,7 +124,7 @@ struct Tile<Nest, List<V...>, List<T...>> {
         if constexpr (is_staged<Value>) {
             using Own = Cursor<Value>;
             Point further = {};
-            further.at[k] = Own::levels;
+            further.at[k] = smaller(+Own::levels, +depth);
             const ptrdiff_t stride =
                 Value::hyc_address(c, further) - Value::hyc_address(c, Point{});
 #pragma unroll
@@ -140,7 +132,7 @@ struct Tile<Nest, List<V...>, List<T...>> {
                 auto *&next = get<Value>(cursors).next[q];
 #pragma unroll
                 for (int level = 0; level < depth; level += Own::levels, next += stride)
-                    if (levels == depth || Own::level() + level < levels)
+                    if (Own::has_level(level, levels))
                         start_copy(&stages<Value>().at[which][Own::level() + level][Own::place(q)],
                                    next);
             }
@@ -164,9 +156,85 @@ struct Tile<Nest, List<V...>, List<T...>> {
             for (int b = 0; b < own_j; b++) {
                 Point p = point(a, b);
                 p.at[k] = first + level;
-                add(sums[a][b],
-                    run_body<Nest>(c, p, List<T...>{}, value<V>(c, p, which, level, a, b)...));
+                add(sums[a][b], terms_at(c, p, which, level, a, b, Factors{}));
             }
+        }
+    }
+
+    template <class... F>
+    static __device__ __forceinline__ Terms<Nest> terms_at(const ContextOf<Nest> &c, const Point &p,
+                                                           int which, int level, int a, int b,
+                                                           List<F...>) {
+        if constexpr (sizeof...(F) > 0)
+            return {{(value<F>(c, p, which, level, a, b) * ...)}};
+        else
+            return run_body<Nest>(c, p, nullptr, value<V>(c, p, which, level, a, b)...);
+    }
+
+    /* With 1 for its last factor, the body gives the product of the others. */
+    template <class First, class Last>
+    __device__ __forceinline__ void scale_own_copies(const ContextOf<Nest> &c, int64_t first,
+                                                     int which, int levels, List<First, Last>) {
+        using Own = Cursor<First>;
+#pragma unroll
+        for (int q = 0; q < Own::count; q++) {
+#pragma unroll
+            for (int level = 0; level < depth; level += Own::levels) {
+                if (!Own::has_level(level, levels))
+                    continue;
+                auto &cell = stages<First>().at[which][Own::level() + level][Own::place(q)];
+                const Point p = copied_point<First>(q, first + level);
+                cell =
+                    get<T...>(run_body<Nest>(c, p, nullptr,
+                                             std::is_same_v<V, First>  ? cell
+                                             : std::is_same_v<V, Last> ? 1
+                                                                       : *V::hyc_address(c, p)...));
+            }
+        }
+    }
+
+    /* Runs the levels from `level` on that tensor cores take at once. */
+    template <class First, class Last>
+    __device__ __forceinline__ void multiply_levels(int which, int level, int levels,
+                                                    List<First, Last>) {
+        using OfI = std::conditional_t<has_i<First>, First, Last>;
+        using OfJ = std::conditional_t<has_i<First>, Last, First>;
+        level += Layout::level();
+        const bool is_filled = levels == depth || level < levels;
+        double of_i[own_i], of_j[4];
+#pragma unroll
+        for (int a = 0; a < own_i; a++)
+            of_i[a] = is_filled ? stages<OfI>().at[which][level][place_i(a)] : 0;
+#pragma unroll
+        for (int q = 0; q < 4; q++)
+            of_j[q] = is_filled ? stages<OfJ>().at[which][level][Layout::supplied_j(q)] : 0;
+        Layout::multiply(of_i, of_j,
+                         [&](int a, int b) -> double & { return get<T...>(sums[a][b]); });
+    }
+
+    /* Every thread of the block calls this, and may then read the stage. */
+    __device__ __forceinline__ void await_stage([[maybe_unused]] const ContextOf<Nest> &c,
+                                                [[maybe_unused]] int64_t first,
+                                                [[maybe_unused]] int which,
+                                                [[maybe_unused]] int levels) {
+        await_own_copies();
+        if constexpr (Nest::hyc_form.scales)
+            scale_own_copies(c, first, which, levels, Factors{});
+        __syncthreads();
+    }
+
+    template <int Unrolling>
+    __device__ __forceinline__ void run_stage([[maybe_unused]] const ContextOf<Nest> &c,
+                                              [[maybe_unused]] int64_t first, int which,
+                                              int levels) {
+        if constexpr (Layout::is_tensor && has_tensor_cores) {
+#pragma unroll Unrolling
+            for (int level = 0; level < levels; level += Layout::levels)
+                multiply_levels(which, level, levels, Factors{});
+        } else {
+#pragma unroll Unrolling
+            for (int level = 0; level < levels; level++)
+                run_level(c, first, which, level);
         }
     }
 
@@ -182,19 +250,15 @@ struct Tile<Nest, List<V...>, List<T...>> {
             (fetch<V>(c, depth, which), ...);
 #pragma unroll 1
         for (; count >= depth; count -= depth, first += depth, which ^= 1) {
-            await_copies();
+            await_stage(c, first, which, depth);
             if (count >= 2 * depth)
                 (fetch<V>(c, depth, which ^ 1), ...);
-#pragma unroll unrolling
-            for (int level = 0; level < depth; level++)
-                run_level(c, first, which, level);
+            run_stage<unrolling>(c, first, which, depth);
         }
         if (count > 0) {
             (fetch<V>(c, count, which), ...);
-            await_copies();
-#pragma unroll 1
-            for (int level = 0; level < count; level++)
-                run_level(c, first, which, level);
+            await_stage(c, first, which, count);
+            run_stage<1>(c, first, which, count);
         }
         __syncthreads();
     }
@@ -265,7 +329,7 @@ struct Tile<Nest, List<V...>, List<T...>> {
 #pragma unroll
             for (int b = 0; b < own_j && !Stores; b++) {
                 if (wide && b % run == 0)
-                    runs[b / run] = *reinterpret_cast<Run *>(row + b * side);
+                    runs[b / run] = *reinterpret_cast<Run *>(row + (place_j(b) - place_j(0)));
                 if (!wide && place_j(b) <= last_j)
                     runs[b / run].at[b % run] = row[(place_j(b) - place_j(0)) * across];
             }
@@ -275,7 +339,8 @@ struct Tile<Nest, List<V...>, List<T...>> {
                 const Cell sum = get<Term>(sums[a][b]);
                 cell = Stores ? sum : combine<Term::mode>(cell, sum);
                 if (wide && b % run == run - 1)
-                    *reinterpret_cast<Run *>(row + b / run * run * side) = runs[b / run];
+                    *reinterpret_cast<Run *>(row + (place_j(b / run * run) - place_j(0))) =
+                        runs[b / run];
                 if (!wide && place_j(b) <= last_j)
                     row[(place_j(b) - place_j(0)) * across] = cell;
             }
@@ -303,23 +368,18 @@ struct Tile<Nest, List<V...>, List<T...>> {
 };
 
 /* The grid's x counts tiles, and its y the parts of k's range, each of `part_length`. */
-template <class Nest>
-__global__ __launch_bounds__(block_threads,
-                             2) void tiles_kernel(const __grid_constant__ ContextOf<Nest> c,
-                                                  const int64_t part_length,
-                                                  const Parts<Nest> parts) {
-    using Own = Tile<Nest>;
+template <class Nest, class Layout>
+__global__ __launch_bounds__(block_threads, Tile<Nest, Layout>::resident_blocks) void tiles_kernel(
+    const __grid_constant__ ContextOf<Nest> c, const int64_t part_length, const Parts<Nest> parts) {
+    using Own = Tile<Nest, Layout>;
     if (!start_nest<Nest>(c))
         return;
     const Rows<Nest> rows(c);
     const int64_t height = rows.length[Own::outer - 2], width = rows.length[Own::outer - 1];
-    const unsigned down = divide_up(height, Own::height), across = divide_up(width, Own::width);
-    const int64_t top = int64_t{blockIdx.x / across % down} * Own::height;
-    const int64_t left = int64_t{blockIdx.x % across} * Own::width;
-    const int64_t product = blockIdx.x / across / down;
+    const auto [plane, top, left] = TilePlace(height, width, Own::height, Own::width);
 
     Own tile;
-    tile.corner = rows.point(product * height * width);
+    tile.corner = rows.point(plane * height * width);
     tile.corner.at[Own::i] = rows.lower[Own::outer - 2] + top;
     tile.corner.at[Own::j] = rows.lower[Own::outer - 1] + left;
     tile.last_i = smaller<int64_t>(height - top, Own::height) - 1;
@@ -329,70 +389,11 @@ __global__ __launch_bounds__(block_threads,
     tile.run_range(c, range.lower + skipped, smaller(range.length() - skipped, part_length));
 
     if (gridDim.y > 1)
-        tile.put_parts(parts, blockIdx.y * rows.count + (product * height + top) * width + left,
+        tile.put_parts(parts, blockIdx.y * rows.count + (plane * height + top) * width + left,
                        width);
     else
         tile.put_terms(c);
 }
-
-template <class Nest>
-struct Tiling {
-    using Own = Tile<Nest>;
-    int64_t rows = 1, tiles = 1, length;
-
-    explicit Tiling(const Lengths &lengths) : length(lengths.of[Own::k]) {
-        constexpr Form form = Nest::hyc_form;
-        for (int place = 0; place < form.outer; place++) {
-            const int d = form.order[place];
-            rows *= lengths.of[d];
-            tiles *= divide_up(lengths.of[d], d == Own::i   ? Own::height
-                                              : d == Own::j ? Own::width
-                                                            : 1);
-        }
-    }
-
-    /* Thin or small products would leave most of each tile empty. */
-    bool pays() const {
-        return length >= Own::depth && tiles > 0 && tiles <= INT32_MAX &&
-               rows >= tiles * (Own::height * Own::width / 10) && rows >= (1 << 21) / length;
-    }
-
-    /* Splits k where that evens out the tiles among multiprocessors by more than the parts cost.
-     * The unit of time is one level of one tile. */
-    int64_t best_part_count(const Launcher &launcher) const {
-        constexpr int64_t to_start_tile = 32, to_launch = 32, bytes_moved = 100000;
-        const int64_t multiprocessors = launcher.multiprocessors();
-        const int64_t bytes = rows * Own::term_bytes;
-        int64_t best = 1, least = INT64_MAX;
-        for (int64_t count = 1; count <= 2 * multiprocessors; count += 1 + count / 16) {
-            if (count > 1 &&
-                (count * 2 * Own::depth > length || count * bytes > most_borrowed_bytes))
-                break;
-            /* A block that is alone on its multiprocessor cannot keep it busy. */
-            const int64_t halves =
-                larger<int64_t>(2 * divide_up(tiles * count, multiprocessors), 3);
-            const int64_t time = halves * (length / count + to_start_tile) / 2 +
-                                 (count > 1 ? to_launch + count * bytes / bytes_moved : 0);
-            if (time < least)
-                best = count, least = time;
-        }
-        return best;
-    }
-
-    hyc_status launch(const Launcher &launcher, const ContextOf<Nest> &c) const {
-        const int64_t part_length =
-            divide_up(length, best_part_count(launcher) * Own::depth) * Own::depth;
-        const int64_t part_count = divide_up(length, part_length);
-        Parts<Nest> parts = {};
-        if (part_count > 1 && !parts.reserve(launcher, rows * part_count))
-            return HYC_ERROR_MEMORY;
-        const hyc_status status = launcher.launch(tiles_kernel<Nest>, tiles, part_count,
-                                                  block_threads, c, part_length, parts);
-        return status == HYC_OK && part_count > 1
-                   ? join_parts<Nest>(launcher, c, parts, rows, part_count)
-                   : status;
-    }
-};
 
 } // namespace hyc::nests
 
