@@ -27,6 +27,19 @@ using loops::warp_threads;
 
 constexpr int warp_bits = 5, block_bits = 8, block_threads = 1 << block_bits;
 
+/* For __launch_bounds__, which draws a warning if it asks for more threads than a multiprocessor of
+ * that card holds. */
+constexpr int blocks_within_reach(int blocks, int threads) {
+#if __CUDA_ARCH__ == 750
+    constexpr int most_threads = 1024;
+#elif __CUDA_ARCH__ == 700 || __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+    constexpr int most_threads = 2048;
+#else
+    constexpr int most_threads = 1536;
+#endif
+    return blocks * threads <= most_threads ? blocks : most_threads / threads;
+}
+
 /* A float sum of this many terms is within 6.2e-5 of the sum of their magnitudes. Longer ones go on
  * in double. */
 constexpr int float_terms = 1024;

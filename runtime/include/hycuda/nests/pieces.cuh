@@ -112,8 +112,12 @@ struct Pieces {
 
 /* A warp takes a piece. If the queue has overflowed it takes a whole row, with the same sums. */
 template <class Nest>
-__global__ __launch_bounds__(ragged_threads, Batch<Nest>::resident_blocks) void pieces_kernel(
-    const __grid_constant__ ContextOf<Nest> c, const __grid_constant__ Pieces<Nest> pieces) {
+__global__ __launch_bounds__(
+    ragged_threads,
+    blocks_within_reach(
+        Batch<Nest>::resident_blocks,
+        ragged_threads)) void pieces_kernel(const __grid_constant__ ContextOf<Nest> c,
+                                            const __grid_constant__ Pieces<Nest> pieces) {
     loops::await_turn();
     const uint64_t queued = pieces.take_count();
     if (queued == 0 || !start_nest<Nest>(c))

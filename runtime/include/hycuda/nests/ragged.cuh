@@ -96,9 +96,13 @@ struct Bundle {
 };
 
 template <class Nest>
-__global__ __launch_bounds__(ragged_threads, Batch<Nest>::resident_blocks) void bundles_kernel(
-    const __grid_constant__ ContextOf<Nest> c, const int bits,
-    const __grid_constant__ Pieces<Nest> pieces) {
+__global__ __launch_bounds__(
+    ragged_threads,
+    blocks_within_reach(
+        Batch<Nest>::resident_blocks,
+        ragged_threads)) void bundles_kernel(const __grid_constant__ ContextOf<Nest> c,
+                                             const int bits,
+                                             const __grid_constant__ Pieces<Nest> pieces) {
     __shared__ typename Bundle<Nest>::Shared by_warp[ragged_warps];
     if (!start_nest<Nest>(c))
         return;

@@ -152,9 +152,12 @@ struct RowWalk {
 
 /* The grid's y counts the parts of a row. */
 template <class Nest>
-__global__ __launch_bounds__(block_threads, RowWalk<Nest>::resident_blocks) void rows_kernel(
-    const __grid_constant__ ContextOf<Nest> c, const Teams teams, const int width_bits,
-    const Parts<Nest> parts) {
+__global__ __launch_bounds__(
+    block_threads,
+    blocks_within_reach(RowWalk<Nest>::resident_blocks,
+                        block_threads)) void rows_kernel(const __grid_constant__ ContextOf<Nest> c,
+                                                         const Teams teams, const int width_bits,
+                                                         const Parts<Nest> parts) {
     using Walk = RowWalk<Nest>;
     if (!start_nest<Nest>(c))
         return;
