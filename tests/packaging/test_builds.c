@@ -100,7 +100,8 @@ END_TEST
 
 START_TEST(clang_compiles_the_stubs_and_gcc_links)
 {
-    skip_unless(READERS_CAN_LINK " && command -v clang && command -v cmake");
+    skip_unless(READERS_CAN_LINK " && command -v cmake && "
+                                 "echo '#include <omp.h>' | clang -fopenmp -fsyntax-only -xc -");
     copy_installation("tools");
     write_project_with("work : x (r), y (w) %cpu", "");
     write_file("one_cpu.c", "#include \"one_routines.h\"\n"
