@@ -80,6 +80,7 @@ typedef struct model_level {
     /* By access: the sweep's operand for an array, and for a total; -1 for a field, and for a total
      * that nothing reads. */
     const int *operands;
+    int reach[HYC_MAX_GRID_RANK]; /* of what it computes, as for a field */
 } model_level;
 
 /* Indexed like algorithm.sweeps. It describes one round. */

@@ -116,8 +116,9 @@ static void add_level(draft *d, const model_stencil *stencil) {
             memcpy(d->fields[held->now].reach, reach, sizeof reach);
         }
     }
-    *ARENA_APPEND(d->arena, d->levels, d->sweep.level_count) =
-        (model_level){stencil, reads, .writes = writes};
+    model_level *added = ARENA_APPEND(d->arena, d->levels, d->sweep.level_count);
+    *added = (model_level){stencil, reads, .writes = writes};
+    memcpy(added->reach, reach, sizeof reach);
 }
 
 static bool is_on_grid(const hyc_sweep *table, int rank, const int *extents) {

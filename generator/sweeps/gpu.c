@@ -98,7 +98,7 @@ static void describe_windows(const model *m, scope *item, const model_sweep *swe
                                         [EDGE_ZERO] = "zero"};
     const model_stencil *stencil = level->stencil;
     const char *bytes_before = "0";
-    const int lag = reach_of_level(sweep, level).of[HYC_Z];
+    const int lag = reach_of_level(level).of[HYC_Z];
     set_list(item, "written");
     set_list(item, "windows");
     set_flag(item, "exchanges", false);
@@ -185,7 +185,7 @@ static void describe_level(loop_writer *writer, scope *parent, const model_sweep
     set_text(item, "routine", "%s", name);
     set_text(item, "routine_number", "%d", stencil->routine);
     set_text(item, "delicate", "%s", stencil->delicate ? "true" : "false");
-    set_text(item, "level_reach", "%s", spell_triple(item, reach_of_level(sweep, level)));
+    set_text(item, "level_reach", "%s", spell_triple(item, reach_of_level(level)));
     describe_windows(writer->model, item, sweep, level);
 
     point_call call = {.inside = "hyc_at.is_inside(hyc_row, hyc_column)",

@@ -1,10 +1,7 @@
 #include "generator/sweeps/gpu_form.h"
 
 #include <stdlib.h>
-
-static int greater(int x, int y) {
-    return x > y ? x : y;
-}
+#include <sys/param.h>
 
 triple triple_of(const int *by_axis, int rank) {
     triple values = {};
@@ -21,7 +18,7 @@ triple radii_of(const model_stencil *stencil, int access) {
     int radii[HYC_MAX_GRID_RANK] = {};
     for (const model_tap *tap = stencil->taps; tap < stencil->taps + stencil->tap_count; tap++)
         for (int axis = 0; tap->access == access && axis < stencil->rank; axis++)
-            radii[axis] = greater(radii[axis], abs(tap->offsets[axis]));
+            radii[axis] = MAX(radii[axis], abs(tap->offsets[axis]));
     return triple_of(radii, stencil->rank);
 }
 
@@ -30,20 +27,13 @@ int shown_planes(const model_stencil *stencil, int access) {
     for (const model_tap *tap = stencil->taps; tap < stencil->taps + stencil->tap_count; tap++) {
         const triple at = triple_of(tap->offsets, stencil->rank);
         if (tap->access == access && at.of[HYC_Y] != 0)
-            planes = greater(planes, 1 + 2 * abs(at.of[HYC_Z]));
+            planes = MAX(planes, 1 + 2 * abs(at.of[HYC_Z]));
     }
     return planes;
 }
 
-triple reach_of_level(const model_sweep *sweep, const model_level *level) {
-    const model_stencil *stencil = level->stencil;
-    int reach[HYC_MAX_GRID_RANK] = {};
-    for (const model_tap *tap = stencil->taps; tap < stencil->taps + stencil->tap_count; tap++) {
-        const model_field *field = &sweep->fields[level->reads[tap->access]];
-        for (int axis = 0; axis < stencil->rank; axis++)
-            reach[axis] = greater(reach[axis], field->reach[axis] + abs(tap->offsets[axis]));
-    }
-    return triple_of(reach, stencil->rank);
+triple reach_of_level(const model_level *level) {
+    return triple_of(level->reach, level->stencil->rank);
 }
 
 int lag_of(const model_sweep *sweep, int field) {
@@ -64,13 +54,13 @@ int earlier_planes(const model_sweep *sweep, int field) {
     for (const model_level *level = sweep->levels; level < sweep->levels + sweep->level_count;
          level++) {
         const model_stencil *stencil = level->stencil;
-        const int lag = reach_of_level(sweep, level).of[HYC_Z];
+        const int lag = reach_of_level(level).of[HYC_Z];
         for (const model_tap *tap = stencil->taps; tap < stencil->taps + stencil->tap_count; tap++)
             if (level->reads[tap->access] == field)
                 furthest =
-                    greater(furthest, lag + abs(triple_of(tap->offsets, stencil->rank).of[HYC_Z]));
+                    MAX(furthest, lag + abs(triple_of(tap->offsets, stencil->rank).of[HYC_Z]));
     }
-    return greater(0, furthest - lag_of(sweep, field));
+    return MAX(0, furthest - lag_of(sweep, field));
 }
 
 const char *field_type(const model *m, const model_sweep *sweep, int field) {
@@ -104,7 +94,7 @@ static void add_field(const form_writer *writer, size_sum *sum, int field) {
 /* Lists the sum under `name`, and makes `most` the greatest so far. */
 static void offer(const form_writer *writer, const char *name, size_sum sum, int *most) {
     append_text(writer->item, name, ", ", "%s", sum.text ? sum.text : "0");
-    *most = greater(*most, sum.value);
+    *most = MAX(*most, sum.value);
 }
 
 static int access_count(const form_writer *writer, const model_level *level) {
@@ -163,7 +153,7 @@ static void measure_level(const form_writer *writer, const model_level *level, h
         for (int planes = shown_planes(level->stencil, k); planes > 0; planes--)
             add_field(writer, &shared, level->reads[k]);
         for (int axis = 0; axis < HYC_AXES; axis++)
-            form->radius[axis] = greater(form->radius[axis], radii.of[axis]);
+            form->radius[axis] = MAX(form->radius[axis], radii.of[axis]);
     }
     offer(writer, "shared_bytes", shared, &form->shared_bytes);
     form->operations += level->stencil->cost;

@@ -23,7 +23,7 @@ triple radii_of(const model_stencil *stencil, int access);
 int shown_planes(const model_stencil *stencil, int access);
 
 /* How far from the round's inputs a level's results come. */
-triple reach_of_level(const model_sweep *sweep, const model_level *level);
+triple reach_of_level(const model_level *level);
 
 /* How many planes a field is behind the round's inputs. */
 int lag_of(const model_sweep *sweep, int field);

@@ -3,12 +3,14 @@
 
 #include "plan/regions.h"
 
+#include <stdckdint.h>
+
 /* Gives 0 for a grid that is too thin. */
 static int64_t count_cells(const hyc_plan_inputs *in, const hyc_sweep *sweep) {
     int64_t cells = 1;
     for (int axis = 0; axis < sweep->rank; axis++)
         if (in->sizes[sweep->extents[axis]] < sweep->least_extent ||
-            __builtin_mul_overflow(cells, in->sizes[sweep->extents[axis]], &cells))
+            ckd_mul(&cells, cells, in->sizes[sweep->extents[axis]]))
             return 0;
     return cells;
 }
