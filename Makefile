@@ -16,11 +16,12 @@ ifeq ($(origin GPU_ARCH)$(HYCUDA_THIS_GPU),file)
 GPU_ARCH := -arch=sm_90
 endif
 
-# Without CUDA the tests have no reason to go to another machine, and one version of each loop
-# compiles in a third of the time.
+# Without CUDA the tests and examples have no reason to go to another machine, and one version of
+# each loop compiles in a third of the time. Tracking variables for a debugger would add a third.
 ifeq ($(CUDA),0)
-$(BUILD)/tests/%: private CPU_ARCH := -march=native
+$(BUILD)/tests/% $(BUILD)/examples/%: private CPU_ARCH := -march=native
 endif
+$(BUILD)/tests/% $(BUILD)/examples/% $(BUILD)/bench/%: private HYCUDA_GCC_LOOP_FLAGS += -fno-var-tracking
 
 # WERROR=1 is CI's type check. SANITIZE=1 adds ASan and UBSan; give it a BUILD of its own.
 WARNINGS := -Wall -Wextra -Wpedantic $(if $(WERROR),-Werror)

@@ -23,9 +23,9 @@ include $(wildcard tests/*/module.mk)
 .PHONY: test-programs test test-gpu
 test-programs: all $(TEST_PROGRAMS)
 
-# The longest suite starts first.
+# packaging builds and installs hycuda again in several ways, which takes minutes: run it by name.
 test: test-programs
-	@tests/run $(filter %/packaging,$(TEST_PROGRAMS)) $(filter-out %/packaging,$(TEST_PROGRAMS))
+	@tests/run $(filter-out %/packaging,$(TEST_PROGRAMS))
 
 test-gpu: test-programs
 	@tests/run --gpu $(TEST_PROGRAMS)

@@ -31,10 +31,10 @@ $(RANDOM_STAMPS): $(RANDOM)/r%.stamp: $(RANDOM)/write $(BUILD)/bin/hycuda
 	$(BUILD)/bin/hycuda $(@:.stamp=.hycuda) -o $(@D) --no-stubs 2>$@ || { cat $@; false; }
 
 $(RANDOM_SEEDS:%=$(RANDOM)/r%.o): %.o: %.stamp $(FLAGS) $(HEADERS) tests/random/arithmetic.h
-	$(COMPILE.c) $(HYCUDA_LOOP_FLAGS) $*.c -o $@
+	$(COMPILE.c) -g1 $(HYCUDA_LOOP_FLAGS) $*.c -o $@
 
 $(RANDOM_SEEDS:%=$(RANDOM)/r%.cpu.o): %.cpu.o: %.stamp $(FLAGS) $(HEADERS) tests/random/arithmetic.h
-	$(COMPILE.c) $(HYCUDA_LOOP_FLAGS) -UHYC_WITH_CUDA $*.c -o $@
+	$(COMPILE.c) -g1 $(HYCUDA_LOOP_FLAGS) -UHYC_WITH_CUDA $*.c -o $@
 
 # The stubs and the kernels are each one file for all the specs, written anew when the seeds change.
 ifneq ($(file <$(RANDOM)/seeds),$(strip $(RANDOM_SEEDS) / $(RANDOM_KERNELS)))
