@@ -30,6 +30,7 @@ hyc_limits hyc_default_limits(bool tiny) {
                         .sweep_work = tiny ? 256 : 512 * KIB,
                         .resting_areas = 64,
                         .headroom = 16 * MIB,
+                        .shelved = tiny ? 64 * KIB : 1024 * MIB,
                         .group_steps = 64,
                         .streamed_steps = 512,
                         .plans_ahead = 192,

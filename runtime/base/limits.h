@@ -36,6 +36,7 @@ typedef struct hyc_limits {
     /* Memory. */
     int resting_areas; /* small pinned ones that are set aside before any is used again */
     size_t headroom;   /* the most that an allocation gets beyond a size that has grown */
+    size_t shelved;    /* the buffers of all the shapes on the shelf come to no more than this */
 
     /* Plans. */
     int group_steps;             /* that are sliced together */

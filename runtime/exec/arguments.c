@@ -44,19 +44,37 @@ static bool changes_fixed_count(const hyc_executor *ex, const hyc_arguments *fre
     return false;
 }
 
+bool hyc_has_same_shapes(const hyc_executor *ex, const hyc_arguments *a, const hyc_arguments *b) {
+    for (int k = 0; k < ex->flow.shape_sizes.count; k++) {
+        int size = ex->flow.shape_sizes.items[k];
+        if (a->sizes[size] != b->sizes[size])
+            return false;
+    }
+    return true;
+}
+
+/* Parameters that decide a shape are set anew whenever that shape comes back, so contents count. */
+static bool adopt_params(hyc_executor *ex, const hyc_arguments *fresh) {
+    hyc_arguments *old = &ex->arguments;
+    const bool moved = UPDATE(params);
+    if (!(UPDATE(params_version) | moved))
+        return false;
+    return (fresh->params && update(ex->params, fresh->params, ex->stated->params_bytes)) || moved;
+}
+
+static bool is_resized(const hyc_executor *ex, const hyc_arguments *fresh) {
+    return memcmp(ex->arguments.sizes, fresh->sizes, ex->stated->size_count * sizeof(int64_t)) != 0;
+}
+
 bool hyc_adopt_arguments(hyc_executor *ex, const hyc_arguments *fresh) {
     const hyc_algorithm *algorithm = ex->stated;
     hyc_arguments *old = &ex->arguments;
-    bool reshaped = false, moved = false;
-    bool resized =
-        memcmp(old->sizes, fresh->sizes, algorithm->size_count * sizeof *old->sizes) != 0;
-    for (int k = 0; resized && k < ex->flow.shape_sizes.count; k++)
-        reshaped |= UPDATE(sizes[ex->flow.shape_sizes.items[k]]);
-    if (reshaped) {
-        hyc_release_kept(ex);
-        memset(ex->tuned_depths, 0, algorithm->sweep_count * sizeof *ex->tuned_depths);
+    bool resized = is_resized(ex, fresh), moved = false;
+    if (resized && !hyc_has_same_shapes(ex, old, fresh)) {
+        hyc_change_shapes(ex, fresh);
+        resized = is_resized(ex, fresh);
     }
-    bool replan = reshaped | UPDATE(options) | UPDATE_ALL(sides, algorithm->routine_count);
+    bool replan = UPDATE(options) | UPDATE_ALL(sides, algorithm->routine_count);
     replan |= resized && changes_fixed_count(ex, fresh);
     for (int k = 0; k < ex->flow.callers.count; k++) {
         int b = ex->flow.callers.items[k];
@@ -65,11 +83,11 @@ bool hyc_adopt_arguments(hyc_executor *ex, const hyc_arguments *fresh) {
         moved |= UPDATE(data[b]) | UPDATE(allocation[b]);
     }
     if (replan || !ex->cache.plans.count) {
-        hyc_drop_plans(ex);
+        hyc_drop_present_plans(ex);
         UPDATE_ALL(bytes, algorithm->buffer_count);
     }
-    if ((resized && UPDATE_ALL(sizes, algorithm->size_count)) | UPDATE(params) |
-        UPDATE(params_version) | UPDATE(first_index) | UPDATE(unwrapped))
+    if ((resized && UPDATE_ALL(sizes, algorithm->size_count)) | adopt_params(ex, fresh) |
+        UPDATE(first_index) | UPDATE(unwrapped))
         ex->epoch++;
     if (resized && ex->cache.rewriting)
         hyc_update_sizes(ex->cache.rewriting);

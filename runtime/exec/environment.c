@@ -103,5 +103,6 @@ void hyc_free(hyc_allocator *allocator, hyc_allocation *allocation) {
         env->backend->release(env->gpu, allocation->memory, allocation->bytes, allocation->data);
     }
     allocator->held[allocation->memory] -= allocation->bytes;
+    allocator->frees++;
     *allocation = (hyc_allocation){};
 }

@@ -39,7 +39,7 @@ static inline void hyc_annotate(const hyc_environment *env, const char *name) {
 typedef struct hyc_allocator {
     hyc_environment *env;
     _Atomic size_t held[HYC_MEMORIES];
-    _Atomic uint64_t allocations;
+    _Atomic uint64_t allocations, frees;
 } hyc_allocator;
 
 typedef struct hyc_allocation {

@@ -9,16 +9,12 @@ hyc_status hyc_create_executor(hyc_executor **result, hyc_environment *env,
     if (!ex)
         return hyc_no_memory();
     ex->env = ex->allocator.env = env;
-    ex->algorithm = ex->stated = algorithm;
+    ex->stated = algorithm;
     ex->trial = algorithm != env->algorithm;
     ex->cancelled = &env->cancelled;
-    ex->epoch = 1;
     jmp_buf escape;
     HYC_GUARD_ARENA(&ex->arena, &escape);
     hyc_flow_analyse(&ex->flow, algorithm, &ex->arena);
-    ex->arguments = hyc_new_arguments(algorithm, &ex->arena);
-    ex->stated_sizes = ex->arguments.sizes;
-    HYC_NEW(&ex->arena, ex->tuned_depths, algorithm->sweep_count);
     hyc_new_timeline(&ex->timeline, algorithm, &ex->arena);
     HYC_NEW(&ex->arena, ex->state, algorithm->buffer_count);
     HYC_NEW(&ex->arena, ex->state_at, algorithm->buffer_count);
@@ -26,7 +22,7 @@ hyc_status hyc_create_executor(hyc_executor **result, hyc_environment *env,
         ex->state_at[b] = HYC_UNWRITTEN;
     HYC_NEW(&ex->arena, ex->workers[HYC_CPU_SIDE], env->options.threads);
     HYC_NEW(&ex->arena, ex->workers[HYC_GPU_SIDE], HYC_LANES);
-    HYC_NEW(&ex->arena, ex->history, 1);
+    hyc_start_shelf(ex);
     return HYC_OK;
 }
 
@@ -38,13 +34,13 @@ void hyc_destroy_executor(hyc_executor *ex) {
         hyc_clear_state(ex);
         hyc_free_workers(ex);
         hyc_free_pool(ex);
+        hyc_free_shelf(ex);
     }
-    free(ex->address);
     hyc_arena_free(&ex->arena);
     free(ex);
 }
 
-void hyc_drop_plans(hyc_executor *ex) {
+void hyc_drop_present_plans(hyc_executor *ex) {
     hyc_forget_history(ex);
     if (ex->arguments.sizes != ex->stated_sizes)
         ex->arguments.sizes =
@@ -52,7 +48,12 @@ void hyc_drop_plans(hyc_executor *ex) {
     ex->algorithm = ex->stated;
     hyc_cache_free(&ex->cache);
     ex->first_plan = nullptr;
-    ex->epoch++;
+    hyc_forget_addresses(ex);
+}
+
+void hyc_drop_plans(hyc_executor *ex) {
+    hyc_clear_shelf(ex);
+    hyc_drop_present_plans(ex);
 }
 
 void hyc_drop_plans_and_pool(hyc_executor *ex) {

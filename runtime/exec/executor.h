@@ -13,7 +13,7 @@ typedef struct hyc_arguments {
     size_t *bytes;   /* by buffer */
     hyc_side *sides; /* by routine */
     const void *params;
-    uint64_t params_version; /* changes whenever their contents do */
+    uint64_t params_version; /* changes whenever their contents may have */
 
     void **data;          /* by buffer: the callers' arrays */
     hyc_memory *memory;   /* likewise, from hyc_locate_arrays */
@@ -37,30 +37,40 @@ typedef struct hyc_state {
 typedef hyc_status hyc_interceptor(const hyc_launch *launch, hyc_function *function,
                                    hyc_call *call);
 
+/* An instance keeps plans, graphs and handles for so many different shapes of its calls. */
+enum { HYC_SHAPES_KEPT = 8 };
+
 typedef struct hyc_executor {
     hyc_environment *env;
     const hyc_algorithm *stated;
-    const hyc_algorithm *algorithm; /* that the plans are for: the same, unless it is rewritten */
     hyc_arena arena;
     hyc_flow flow; /* of the stated algorithm */
     bool trial;
     const _Atomic bool *cancelled;
     hyc_interceptor *intercept; /* or null */
 
-    hyc_arguments arguments;       /* a copy of the latest; plans and graphs are made for these */
-    int64_t *stated_sizes;         /* its sizes, except while a rewritten order has more */
-    hyc_tuned_depth *tuned_depths; /* by sweep; they last until a shape changes */
+    /* These are for the shapes of the latest call. shelf.c exchanges them with those of others. */
+    int shape_number;               /* less than HYC_SHAPES_KEPT; for tables beside the executor */
+    const hyc_algorithm *algorithm; /* that the plans are for: as stated, unless it is rewritten */
+    hyc_arguments arguments;        /* a copy of the latest; plans and graphs are made for these */
+    int64_t *stated_sizes;          /* its sizes, except while a rewritten order has more */
+    void *params;                   /* a copy of their contents */
+    hyc_tuned_depth *tuned_depths;  /* by sweep */
     hyc_plan_cache cache;
     const hyc_plan *first_plan;  /* of the next call, if that is known */
     struct hyc_history *history; /* what running the plans has shown, and their graphs */
     /* Graphs hold arguments by value. `epoch` changes with any of those but the callers' arrays. */
     _Atomic uint64_t epoch;
     uint64_t array_epoch;
+    struct hyc_kept **kept[2]; /* by side, then by lane; then by routine, unless it is null */
+    void **address;            /* by area */
+    int address_capacity;
 
+    struct hyc_shelved *shelf;
+    int shelf_count;
     hyc_allocator allocator;
-    void **address;       /* by area */
     hyc_allocation *pool; /* those in use first, by area; then spares */
-    int address_capacity, pool_count, pool_capacity;
+    int pool_count, pool_capacity;
     hyc_state *state;              /* by buffer */
     hyc_residency *state_at;       /* by buffer */
     struct hyc_worker *workers[2]; /* by side, then by lane */
@@ -79,7 +89,7 @@ typedef struct hyc_executor {
 hyc_status hyc_create_executor(hyc_executor **result, hyc_environment *env,
                                const hyc_algorithm *algorithm);
 void hyc_destroy_executor(hyc_executor *ex);
-void hyc_drop_plans(hyc_executor *ex);
+void hyc_drop_plans(hyc_executor *ex); /* and all that is on the shelf */
 void hyc_drop_plans_and_pool(hyc_executor *ex);
 
 /* arguments.c. New arguments are all zeros. */
@@ -89,6 +99,9 @@ hyc_plan_inputs hyc_inputs_for(const hyc_executor *ex, const hyc_arguments *argu
 hyc_status hyc_locate_arrays(const hyc_executor *ex, hyc_arguments *arguments);
 /* Takes these over, and drops whatever they make stale. Says whether the plans still hold. */
 bool hyc_adopt_arguments(hyc_executor *ex, const hyc_arguments *arguments);
+
+/* shelf.c: the sides of the plans that are shelved for these shapes, or null if there are none. */
+const hyc_side *hyc_shelved_sides(const hyc_executor *ex, const hyc_arguments *arguments);
 
 /* memory.c: makes the plans for these arguments and finds their memory, unless that is done. */
 hyc_status hyc_prepare(hyc_executor *ex, const hyc_arguments *arguments);

@@ -37,14 +37,21 @@ static bool grow_tables(hyc_executor *ex) {
            grow(&h->ops, &h->op_capacity, ex->cache.op_count, sizeof *h->ops);
 }
 
-/* Puts the tightest spare that fits, or else an empty allocation, in the pool's place `k`. */
-static void take_spare(hyc_executor *ex, int k, const hyc_area *area) {
+void hyc_forget_addresses(hyc_executor *ex) {
+    for (int a = 0; a < ex->address_capacity; a++)
+        ex->address[a] = nullptr;
+    ex->epoch++;
+}
+
+/* Puts the tightest spare that fits, or else an empty allocation, in the pool's place `k`. An area
+ * that is back from the shelf takes its `former` memory, which its graphs have. */
+static void take_spare(hyc_executor *ex, int k, const hyc_area *area, const void *former) {
     hyc_allocation *pool = ex->pool, *best = nullptr;
     for (hyc_allocation *spare = pool + k; spare < pool + ex->pool_count; spare++) {
         if (spare->memory == area->memory && spare->bytes >= area->bytes &&
-            (!best || spare->bytes < best->bytes))
+            (former ? spare->data == former : !best || spare->bytes < best->bytes))
             best = spare;
-        if (best && best->bytes == area->bytes)
+        if (best && (former || best->bytes == area->bytes))
             break;
     }
     if (!best)
@@ -82,7 +89,7 @@ static hyc_status provide_pool(hyc_executor *ex) {
     int start = hyc_first_pool_area(ex->algorithm),
         first = cache->sealed > start ? cache->sealed : start;
     for (int a = first; a < cache->areas.count; a++)
-        take_spare(ex, a - start, &cache->areas.items[a]);
+        take_spare(ex, a - start, &cache->areas.items[a], ex->address[a]);
     bool outgrown[HYC_MEMORIES] = {false};
     for (int a = first; a < cache->areas.count; a++) {
         const hyc_area *area = &cache->areas.items[a];
@@ -123,7 +130,7 @@ hyc_status hyc_provide(hyc_executor *ex) {
 }
 
 static hyc_status plan(hyc_executor *ex, size_t budget, unsigned disabled) {
-    hyc_drop_plans(ex);
+    hyc_drop_present_plans(ex);
     hyc_plan_inputs in = hyc_inputs_for(ex, &ex->arguments);
     in.budget = budget;
     in.options.disabled |= disabled;
@@ -185,9 +192,13 @@ static hyc_status refuse(const hyc_executor *ex, size_t needed, size_t room) {
 static hyc_status fit_gpu(hyc_executor *ex) {
     enum { DRIVERS_SHARE = 16 };
     hyc_free_pool(ex);
+    hyc_forget_addresses(ex);
     ex->cache.sealed = 0;
     HYC_RETURN_IF_ERROR(hyc_enter_gpu(ex->env));
-    size_t room = ex->env->backend->available(ex->env->gpu), cap = ex->env->options.gpu_memory;
+    size_t cap = ex->env->options.gpu_memory;
+    if (!cap || ex->env->backend->available(ex->env->gpu) < cap)
+        hyc_clear_shelf(ex); /* its handles and graphs take room, but not under the cap */
+    size_t room = ex->env->backend->available(ex->env->gpu);
     room -= room / DRIVERS_SHARE;
     if (cap && cap - ex->allocator.held[HYC_ON_GPU] < room)
         room = cap - ex->allocator.held[HYC_ON_GPU];

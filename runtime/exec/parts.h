@@ -43,15 +43,20 @@ typedef struct hyc_slice {
     bool by_kernel; /* its copies do without the copy engine */
 } hyc_slice;
 
-/* What the routines on one lane borrow and keep. */
+/* What the routines on one lane borrow. */
 typedef struct hyc_worker {
     hyc_allocation *loans;
     int loan_count;
-    struct hyc_kept {
-        void *handle;
-        void (*release)(void *);
-    } *kept; /* by routine */
 } hyc_worker;
+
+struct hyc_kept {
+    void *handle;
+    void (*release)(void *);
+};
+
+static inline int hyc_worker_count(const hyc_executor *ex, hyc_side side) {
+    return side == HYC_GPU_SIDE ? HYC_LANES : ex->env->options.threads;
+}
 
 /* Keeps the host from queuing far ahead of the GPU in one loop. */
 typedef struct hyc_pace {
@@ -59,13 +64,27 @@ typedef struct hyc_pace {
     uint64_t epoch;       /* for which that was measured */
 } hyc_pace;
 
+/* executor.c: leaves the shelf alone. */
+void hyc_drop_present_plans(hyc_executor *ex);
+
+/* arguments.c */
+bool hyc_has_same_shapes(const hyc_executor *ex, const hyc_arguments *a, const hyc_arguments *b);
+
+/* shelf.c. Starting also makes the members for the first shapes, from the executor's arena. */
+void hyc_start_shelf(hyc_executor *ex);
+/* Shelves the present shapes, and takes up these: as they were left, or else with no plans. */
+void hyc_change_shapes(hyc_executor *ex, const hyc_arguments *arguments);
+void hyc_clear_shelf(hyc_executor *ex);
+void hyc_free_shelf(hyc_executor *ex);
+
 /* memory.c */
-hyc_status hyc_provide(hyc_executor *ex); /* for the plans that were made since the last time */
+hyc_status hyc_provide(hyc_executor *ex);    /* for the plans that were made since the last time */
+void hyc_forget_addresses(hyc_executor *ex); /* and so the graphs */
 void hyc_free_pool(hyc_executor *ex);
 
 /* routines.c */
-void hyc_release_kept(hyc_executor *ex);
-void hyc_free_workers(hyc_executor *ex); /* after that */
+void hyc_release_kept(hyc_executor *ex); /* for the present shapes */
+void hyc_free_workers(hyc_executor *ex);
 
 /* operations.c: gives an operation its addresses. A null slice stands for the whole. */
 hyc_move hyc_move_of(const hyc_executor *ex, const hyc_op *op, const hyc_slice *slice);

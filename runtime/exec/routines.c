@@ -10,9 +10,8 @@
 typedef struct context {
     hyc_call call; /* first, so that a routine's pointer leads here */
     hyc_executor *ex;
-    hyc_worker *worker;
     hyc_side side;
-    int routine, loans;
+    int lane, routine, loans;
     atomic_flag lending;      /* the routine's own threads may borrow too */
     struct hyc_kept unstored; /* a handle that there was no memory to keep */
     hyc_failure failure;      /* it counts even if the routine goes on to return HYC_OK */
@@ -66,8 +65,8 @@ hyc_status hyc_invoke(const hyc_launch *launch, int step, hyc_function *function
     context c;
     c.call = (hyc_call){.stream = stream, .user = env->options.user, .trial = ex->trial};
     c.ex = ex;
-    c.worker = &ex->workers[op->run.side][launch->lane];
     c.side = op->run.side;
+    c.lane = launch->lane;
     c.routine = r;
     c.loans = 0;
     atomic_flag_clear_explicit(&c.lending, memory_order_relaxed);
@@ -127,9 +126,13 @@ hyc_status hyc_unimplemented(hyc_call *call, const char *file) {
                                                    "unimplemented: fill in its stub in %s", file));
 }
 
+static hyc_worker *worker_of(const context *c) {
+    return &c->ex->workers[c->side][c->lane];
+}
+
 /* A routine's k-th request gets the worker's k-th loan, so a repeated call allocates nothing. */
 static hyc_status lend(context *c, size_t bytes) {
-    hyc_worker *worker = c->worker;
+    hyc_worker *worker = worker_of(c);
     if (c->loans == worker->loan_count) {
         hyc_allocation *loans = realloc(worker->loans, (c->loans + 1) * sizeof *loans);
         if (!loans)
@@ -154,7 +157,7 @@ void *hyc_scratch(hyc_call *call, size_t bytes) {
     while (atomic_flag_test_and_set(&c->lending))
         sched_yield();
     hyc_status status = lend(c, bytes);
-    void *data = status == HYC_OK ? c->worker->loans[c->loans++].data : nullptr;
+    void *data = status == HYC_OK ? worker_of(c)->loans[c->loans++].data : nullptr;
     atomic_flag_clear(&c->lending);
     if (!data)
         note_failure(c, hyc_prefix_error(status, "hyc_scratch"));
@@ -163,7 +166,7 @@ void *hyc_scratch(hyc_call *call, size_t bytes) {
 
 void hyc_keep(hyc_call *call, void *handle, void (*releaser)(void *)) {
     context *c = (context *)call;
-    struct hyc_kept fresh = {handle, releaser}, **kept = &c->worker->kept;
+    struct hyc_kept fresh = {handle, releaser}, **kept = &c->ex->kept[c->side][c->lane];
     if (!*kept && !(*kept = calloc(c->ex->stated->routine_count, sizeof **kept))) {
         /* The routine may still use the handle, so it is released once the routine has returned. */
         c->unstored = fresh;
@@ -212,21 +215,20 @@ hyc_status hyc_run_tasks(hyc_call *call, int count, void (*run)(void *, int), vo
 
 void *hyc_kept(hyc_call *call) {
     const context *c = (const context *)call;
-    return c->worker->kept ? c->worker->kept[c->routine].handle : nullptr;
-}
-
-static int worker_count(const hyc_executor *ex, hyc_side side) {
-    return side == HYC_GPU_SIDE ? HYC_LANES : ex->env->options.threads;
+    const struct hyc_kept *kept = c->ex->kept[c->side][c->lane];
+    return kept ? kept[c->routine].handle : nullptr;
 }
 
 void hyc_release_kept(hyc_executor *ex) {
     for (int side = 0; side < 2; side++) {
-        for (int w = 0; w < worker_count(ex, side); w++) {
-            struct hyc_kept *kept = ex->workers[side][w].kept;
+        for (int w = 0; w < hyc_worker_count(ex, side); w++) {
+            struct hyc_kept *kept = ex->kept[side][w];
             if (kept && side == HYC_GPU_SIDE)
                 hyc_reenter_gpu(ex->env); /* a library frees its handle on the current GPU */
             for (int r = 0; kept && r < ex->stated->routine_count; r++)
                 release(&kept[r]);
+            free(kept);
+            ex->kept[side][w] = nullptr;
         }
     }
     ex->epoch++;
@@ -234,12 +236,11 @@ void hyc_release_kept(hyc_executor *ex) {
 
 void hyc_free_workers(hyc_executor *ex) {
     for (int side = 0; side < 2; side++) {
-        for (int w = 0; w < worker_count(ex, side); w++) {
+        for (int w = 0; w < hyc_worker_count(ex, side); w++) {
             hyc_worker *worker = &ex->workers[side][w];
             while (worker->loan_count > 0)
                 hyc_free(&ex->allocator, &worker->loans[--worker->loan_count]);
             free(worker->loans);
-            free(worker->kept);
         }
     }
 }

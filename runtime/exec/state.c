@@ -12,6 +12,7 @@ static void drop(hyc_executor *ex, int buffer) {
 void hyc_clear_state(hyc_executor *ex) {
     for (int k = 0; k < ex->flow.states.count; k++)
         drop(ex, ex->flow.states.items[k]);
+    hyc_clear_shelf(ex);
     hyc_release_kept(ex);
 }
 
@@ -39,6 +40,7 @@ hyc_status hyc_store_state(hyc_executor *ex, int b, const void *from, size_t byt
     /* Plans that expect no GPU cannot fetch it from there. */
     if (side == HYC_GPU_SIDE && !(ex->cache.on_gpu && ex->cache.on_gpu[b]))
         hyc_drop_plans(ex);
+    hyc_clear_shelf(ex);
     hyc_release_kept(ex);
     ex->first_plan = nullptr;
     state->spoiled = true;

@@ -365,6 +365,27 @@ static void change_something(trial *self) {
     touch_some_state(self, resizes ? 50 : 5, true);
 }
 
+static bool has_state(const spec *spec) {
+    for (int b = 0; b < spec->buffer_count; b++)
+        if (spec->buffers[b].role == STATE)
+            return true;
+    return false;
+}
+
+/* Without state no reset comes between two sets of sizes, so each finds its plans on the shelf. */
+static void alternate_sizes(trial *self, const hyc_algorithm *algorithm) {
+    sizes turns[2] = {self->reference.sizes};
+    choose_sizes(self);
+    turns[1] = self->reference.sizes;
+    for (int k = 1; k < 5 && !self->fault; k++) {
+        fprintf(self->story, "the %s sizes\n", k % 2 ? "new" : "old");
+        self->reference.sizes = turns[k % 2];
+        self->repeats = 0;
+        EXPECT_OK(self, hyc_set_params(self->instance, &self->reference.sizes.params));
+        call(self, algorithm);
+    }
+}
+
 const char *run_trial(const spec *spec, const hyc_algorithm *algorithm, arrays *arrays, int number,
                       int large_percent) {
     char *story;
@@ -394,6 +415,8 @@ const char *run_trial(const spec *spec, const hyc_algorithm *algorithm, arrays *
         if (left > 1 && !self->fault)
             change_something(self);
     }
+    if (!self->fault && !has_state(spec) && chance(self->dice, 10))
+        alternate_sizes(self, algorithm);
     touch_some_state(self, 100, false);
     if (self->fault && self->instance && getenv("RANDOM_PLANS"))
         hyc_print_plans(stderr, &self->instance->subject.ex->cache);

@@ -72,8 +72,9 @@ typedef struct hyc_call {
  * If there is none it returns NULL, and the call fails with HYC_ERROR_MEMORY. */
 void *hyc_scratch(hyc_call *call, size_t bytes);
 
-/* Holds a handle for this routine, device and worker. `release` (may be NULL) gets it back when a
- * size changes, state is rewritten, another handle is kept or the instance ends. */
+/* Holds a handle for this routine, device and worker, and for this call's shapes. `release` (may be
+ * NULL) gets it back when state is rewritten, another handle is kept or the instance ends, and
+ * perhaps once a call has had other shapes. */
 void hyc_keep(hyc_call *call, void *handle, void (*release)(void *));
 void *hyc_kept(hyc_call *call);
 

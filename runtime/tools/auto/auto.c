@@ -14,9 +14,11 @@ enum { CHANCES = 3 };
 struct hyc_auto {
     hyc_choices choices;
     bool has_read_file, lacks_gpu;
-    double to_beat; /* unless 0, the CPU is on probation */
-    double lost;
-    int slow_calls;
+    struct probation {
+        double to_beat; /* unless 0, the CPU is on probation */
+        double lost;
+        int slow_calls;
+    } probations[HYC_SHAPES_KEPT];
     bool cpu_is_slow;
     bool missing[][2]; /* by routine and side */
 };
@@ -60,21 +62,34 @@ static bool retreat_to_cpu(hyc_subject *subject) {
     return any;
 }
 
+static struct probation *probation_of(const hyc_subject *subject) {
+    return &subject->learnt->probations[subject->ex->shape_number];
+}
+
+/* Shapes that come back have the sides that were chosen for them. */
+static bool has_plans(hyc_subject *subject) {
+    const hyc_side *sides = hyc_shelved_sides(subject->ex, &subject->arguments);
+    if (sides)
+        memcpy(subject->arguments.sides, sides, subject->algorithm->routine_count * sizeof *sides);
+    return hyc_adopt_arguments(subject->ex, &subject->arguments);
+}
+
 hyc_status hyc_choose_sides(hyc_subject *subject) {
     int routines = subject->algorithm->routine_count;
-    if (!subject->has_auto || hyc_adopt_arguments(subject->ex, &subject->arguments))
+    if (!subject->has_auto || has_plans(subject))
         return HYC_OK;
     retreat_to_cpu(subject);
     hyc_choices *choices;
     HYC_RETURN_IF_ERROR(hyc_tuned_choices(subject, &choices));
     struct hyc_auto *learnt = subject->learnt;
-    learnt->to_beat = 0;
+    double *to_beat = &probation_of(subject)->to_beat;
+    *to_beat = 0;
     if (!subject->env->backend || learnt->lacks_gpu)
         return HYC_OK;
     const hyc_choice *tuned = hyc_nearest_choice(choices);
     if (!tuned)
-        HYC_RETURN_IF_ERROR(hyc_guess_sides(subject, *learnt->missing,
-                                            learnt->cpu_is_slow ? nullptr : &learnt->to_beat));
+        HYC_RETURN_IF_ERROR(
+            hyc_guess_sides(subject, *learnt->missing, learnt->cpu_is_slow ? nullptr : to_beat));
     bool needs_gpu = false;
     for (int r = 0; r < routines; r++) {
         if (tuned && subject->policy[r] == HYC_AUTO)
@@ -123,21 +138,22 @@ static bool has_left_marks(const hyc_subject *subject) {
 
 static void judge_cpu(hyc_subject *subject, double seconds) {
     struct hyc_auto *learnt = subject->learnt;
-    double excess = seconds - learnt->to_beat;
-    learnt->slow_calls = excess > 0 ? learnt->slow_calls + 1 : 0;
-    learnt->lost = learnt->slow_calls > 1 ? learnt->lost + excess : 0;
-    learnt->cpu_is_slow = learnt->slow_calls >= CHANCES && learnt->lost > MOVING_SECONDS;
+    struct probation *p = probation_of(subject);
+    double excess = seconds - p->to_beat;
+    p->slow_calls = excess > 0 ? p->slow_calls + 1 : 0;
+    p->lost = p->slow_calls > 1 ? p->lost + excess : 0;
+    learnt->cpu_is_slow = p->slow_calls >= CHANCES && p->lost > MOVING_SECONDS;
     if (excess <= 0 || learnt->cpu_is_slow)
-        learnt->to_beat = 0;
+        p->to_beat = 0;
     if (learnt->cpu_is_slow)
         hyc_drop_plans(subject->ex);
 }
 
 hyc_status hyc_run_and_learn(hyc_subject *subject) {
     for (;;) {
-        if (!hyc_adopt_arguments(subject->ex, &subject->arguments))
+        if (!has_plans(subject))
             HYC_RETURN_IF_ERROR(hyc_choose_and_prepare(subject));
-        double start = subject->learnt->to_beat > 0 ? hyc_now() : 0;
+        double start = probation_of(subject)->to_beat > 0 ? hyc_now() : 0;
         hyc_status status = hyc_execute(subject->ex, &subject->arguments);
         if (status == HYC_OK && start > 0)
             judge_cpu(subject, hyc_now() - start);
