@@ -47,6 +47,7 @@ static const model *analyse(diagnostics *sink, const spec_syntax *spec) {
     publish_tables(&a);
     if (sink->errors)
         return nullptr;
+    mark_costly_bodies(&a);
     form_sweeps(&a);
     return a.model;
 }

@@ -142,11 +142,12 @@ static void describe_routine(const description *self, int index) {
     static const struct {
         unsigned bit;
         const char *constant;
-    } flags[] = {{HYC_CPU_ONLY, "HYC_CPU_ONLY"},    {HYC_GPU_ONLY, "HYC_GPU_ONLY"},
-                 {HYC_REPLAY, "HYC_REPLAY"},        {HYC_OVER, "HYC_OVER"},
-                 {HYC_CPU_BODY, "HYC_CPU_BODY"},    {HYC_GPU_BODY, "HYC_GPU_BODY"},
-                 {HYC_HEAVY, "HYC_HEAVY"},          {HYC_NEST, "HYC_NEST"},
-                 {HYC_SEES_ROUND, "HYC_SEES_ROUND"}};
+    } flags[] = {{HYC_CPU_ONLY, "HYC_CPU_ONLY"},     {HYC_GPU_ONLY, "HYC_GPU_ONLY"},
+                 {HYC_REPLAY, "HYC_REPLAY"},         {HYC_OVER, "HYC_OVER"},
+                 {HYC_CPU_BODY, "HYC_CPU_BODY"},     {HYC_GPU_BODY, "HYC_GPU_BODY"},
+                 {HYC_HEAVY, "HYC_HEAVY"},           {HYC_NEST, "HYC_NEST"},
+                 {HYC_SEES_ROUND, "HYC_SEES_ROUND"}, {HYC_COSTLY, "HYC_COSTLY"},
+                 {HYC_MAY_LOOP, "HYC_MAY_LOOP"}};
     const hyc_routine *routine = &self->spec->algorithm.routines[index];
     scope *item = self->routines[index];
     set_text(item, "access_count", "%d", routine->access_count);

@@ -168,7 +168,7 @@ analysis_pass check_names;
 /* chains.c and fingerprint.c */
 analysis_pass form_chains, number_loop_cases, take_fingerprint;
 
-/* sweeps.c, once the model has its tables */
-analysis_pass form_sweeps;
+/* costs.c and sweeps.c, once the model has its tables */
+analysis_pass mark_costly_bodies, form_sweeps;
 
 #endif

@@ -6,9 +6,6 @@
 #include "generator/model.h"
 #include "generator/template.h"
 
-/* Whether it may call a function or use a macro, other than those of a few instructions. */
-bool makes_calls(const model *m, int routine);
-
 /* Whether a point may take far longer than its loads and stores. */
 bool is_costly(const model *m, int routine);
 

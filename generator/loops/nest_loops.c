@@ -1,4 +1,5 @@
 /* The CPU's function for a nest. */
+#include "generator/analysis/costs.h"
 #include "generator/loops/cpu_bodies.h"
 #include "generator/loops/interior.h"
 #include "generator/loops/nest_method.h"

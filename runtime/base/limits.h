@@ -26,6 +26,9 @@ typedef struct hyc_limits {
     int partial_strips;    /* the partials of a reduction take about this many strips */
     size_t threaded_terms; /* partial elements that are worth combining on several threads */
     double brief_seconds;  /* a stage that is over sooner is not worth waking threads for */
+    double slice_seconds;  /* a stage whose cost is measured gets slices of at least this */
+    int slice_indices;     /* and for that they get no shorter than this, which fills vectors */
+    int costly_indices;    /* of a costly body that cannot loop, which may repay a thread */
 
     /* Sweeps on the host, in bytes. */
     size_t sweep_cache; /* one thread's rings fit in this much of the second-level cache */

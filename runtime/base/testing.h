@@ -16,12 +16,17 @@ typedef struct hyc_test_knobs {
     bool tiny;         /* shrink the limits, so that small arrays take the paths of large ones */
     bool forgetful;    /* keep next to no plans, as if thousands had piled up */
     int sweep_depth;   /* unless 0, no pass of a sweep takes more rounds */
+    double (*cost)();  /* unless null, gives the seconds in place of those that a stage took */
     bool drop_waits, drop_transfers; /* sabotage, which tests must notice */
     void (*inspect)(const struct hyc_plan_cache *,
                     const struct hyc_plan *); /* gets each new plan */
 } hyc_test_knobs;
 
 extern hyc_test_knobs hyc_testing;
+
+static inline double hyc_seconds_under(const hyc_test_knobs *knobs, double measured) {
+    return knobs->cost ? knobs->cost() : measured;
+}
 
 /* Callers' memory that the simulated device takes for pinned, or for its own. */
 void *hyc_sim_allocate(size_t bytes, bool on_gpu);

@@ -9,8 +9,10 @@ static hyc_status run_op(hyc_call_state *call, const hyc_op *op) {
     }
     if (op->kind == HYC_OP_RUN || op->kind == HYC_OP_STAGE)
         HYC_RETURN_IF_ERROR(hyc_flush(call));
-    return op->kind == HYC_OP_STAGE ? hyc_run_stage(call, op)
-                                    : hyc_apply_on_host(call->ex, op, nullptr);
+    if (op->kind != HYC_OP_STAGE)
+        return hyc_apply_on_host(call->ex, op, nullptr);
+    return op->stage.side == HYC_GPU_SIDE ? hyc_run_gpu_stage(call, op)
+                                          : hyc_run_cpu_stage(call, op);
 }
 
 static hyc_status run_timed_op(hyc_call_state *call, const hyc_op *op) {

@@ -29,6 +29,7 @@ void hyc_forget_history(hyc_executor *ex) {
     free(h->plans);
     free(h->ops);
     free(h->paces);
+    free(h->nests);
     *h = (hyc_history){};
 }
 

@@ -4,6 +4,7 @@
 #define HYC_HISTORY_H
 
 #include "exec/parts.h"
+#include "exec/stage_costs.h"
 
 typedef struct hyc_graph {
     void *handle;                /* the back end's, or null */
@@ -15,7 +16,7 @@ typedef struct hyc_graph {
 typedef struct hyc_op_history {
     hyc_graph graph;       /* of its graph_ops */
     int patience, repeats; /* unchanged runs before that is recorded; and so far */
-    bool brief;            /* a stage that is not worth waking threads for */
+    hyc_stage_cost cost;   /* of a stage on the CPU */
 } hyc_op_history;
 
 typedef struct hyc_plan_history {
@@ -35,9 +36,10 @@ typedef struct hyc_plan_history {
 typedef struct hyc_history {
     hyc_plan_history *plans; /* by number */
     hyc_op_history *ops;     /* by first_op and place in the plan */
-    int plan_capacity, op_capacity, pace_capacity;
-    int graphs;      /* runs of operations that have been considered for one */
-    hyc_pace *paces; /* by block that opens a loop */
+    int plan_capacity, op_capacity, pace_capacity, nest_capacity;
+    int graphs;            /* runs of operations that have been considered for one */
+    hyc_pace *paces;       /* by block that opens a loop */
+    hyc_stage_cost *nests; /* by routine */
 } hyc_history;
 
 static inline hyc_plan_history *hyc_history_of_plan(const hyc_call_state *call,

@@ -79,7 +79,6 @@ static split split_along(const hyc_nest_job *job, int index, int threads) {
 
 static split choose_split(const hyc_nest_job *job, int threads) {
     split best = {.tasks = 1, .turns = 1, .cost = job->work};
-    threads = clamped(job->work / LEAST_WORK, threads);
     for (int index = 0; threads > 1 && index < HYC_MAX_INDICES; index++) {
         const split other = job->grains[index] ? split_along(job, index, threads) : best;
         if (other.cost < best.cost)
@@ -187,7 +186,10 @@ hyc_status hyc_share_nest(const hyc_nest_job *job, const hyc_frame *frame, hyc_c
     sharing s; /* too large to clear for every small nest */
     s.job = job;
     s.frame = frame;
-    s.split = choose_split(job, hyc_thread_count(call));
+    /* A small nest whose body may loop is cut for all threads, whoever then runs the shares. */
+    const int threads = hyc_thread_count(call), paid_for = clamped(job->work / LEAST_WORK, threads);
+    const bool measured = paid_for < threads && hyc_may_loop(call);
+    s.split = choose_split(job, measured ? threads : paid_for);
 
     s.helping = s.split.turns > 1;
     size_t bytes = s.helping || job->panel_bytes ? s.split.tasks * bytes_of_task(job) : 0;
@@ -209,6 +211,7 @@ hyc_status hyc_share_nest(const hyc_nest_job *job, const hyc_frame *frame, hyc_c
         atomic_init(next_turn_of(&s, task), 0);
 
     HYC_RETURN_IF_ERROR(run_strips(&s, call, shared_cells, clear_shared_totals));
-    HYC_RETURN_IF_ERROR(hyc_run_tasks(call, s.split.tasks, run_shares, &s));
+    HYC_RETURN_IF_ERROR(
+        (measured ? hyc_run_measured_tasks : hyc_run_tasks)(call, s.split.tasks, run_shares, &s));
     return run_strips(&s, call, all_cells, merge_totals);
 }

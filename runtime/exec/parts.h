@@ -43,6 +43,12 @@ typedef struct hyc_slice {
     bool by_kernel; /* its copies do without the copy engine */
 } hyc_slice;
 
+static inline hyc_slice hyc_slice_of(const struct hyc_stage *stage, int64_t number, int lane) {
+    int64_t first = number * stage->slice_length, rest = stage->indices - first;
+    return (hyc_slice){number, first, rest < stage->slice_length ? rest : stage->slice_length, lane,
+                       false};
+}
+
 /* What the routines on one lane borrow. */
 typedef struct hyc_worker {
     hyc_allocation *loans;
@@ -111,8 +117,9 @@ hyc_status hyc_admit(hyc_call_state *call, int queue, bool body);
 /* Comes after each round that is queued, so that a call can stop soon after it is told to. */
 hyc_status hyc_keep_pace(hyc_call_state *call, hyc_pace *pace);
 
-/* stages.c */
-hyc_status hyc_run_stage(hyc_call_state *call, const hyc_op *stage);
+/* cpu_stages.c and stages.c: apply a stage's operations to each of its slices. */
+hyc_status hyc_run_cpu_stage(hyc_call_state *call, const hyc_op *stage);
+hyc_status hyc_run_gpu_stage(hyc_call_state *call, const hyc_op *stage);
 
 /* graphs.c: runs first->graph_ops operations as a graph, or leaves `done` false. */
 hyc_status hyc_replay_ops(hyc_call_state *call, const hyc_op *first, bool *done);

@@ -1,5 +1,5 @@
 /* Calling a routine, and what it may ask of the runtime meanwhile. */
-#include "exec/parts.h"
+#include "exec/history.h"
 #include "exec/shares.h"
 
 #include <sched.h>
@@ -193,24 +193,53 @@ typedef struct routine_tasks {
     context *c;
     void (*run)(void *context, int task);
     void *context;
+    bool timed;
+    _Atomic int64_t nanoseconds;
 } routine_tasks;
 
 static hyc_status run_task(void *tasks, int task) {
-    const routine_tasks *t = tasks;
+    routine_tasks *t = tasks;
     HYC_RETURN_IF_ERROR(hyc_check_cancelled(t->c->ex));
     hyc_failure *outer = hyc_thread_failure;
     hyc_thread_failure = &t->c->failure;
+    const double start = t->timed ? hyc_now() : 0;
     if (t->c->failure.status == HYC_OK)
         t->run(t->context, task);
+    if (t->timed)
+        t->nanoseconds += (int64_t)(1e9 * (hyc_now() - start));
     hyc_thread_failure = outer;
     return HYC_OK;
 }
 
+static hyc_status run_tasks(routine_tasks *tasks, int count, int threads) {
+    HYC_RETURN_IF_ERROR(hyc_team_run(threads, (hyc_tasks){run_task, tasks, count, false}));
+    return tasks->c->failure.status;
+}
+
 hyc_status hyc_run_tasks(hyc_call *call, int count, void (*run)(void *, int), void *shared) {
-    routine_tasks tasks = {(context *)call, run, shared};
-    HYC_RETURN_IF_ERROR(
-        hyc_team_run(hyc_thread_count(call), (hyc_tasks){run_task, &tasks, count, false}));
-    return tasks.c->failure.status;
+    return run_tasks(&(routine_tasks){(context *)call, run, .context = shared}, count,
+                     hyc_thread_count(call));
+}
+
+bool hyc_may_loop(const hyc_call *call) {
+    const context *c = (const context *)call;
+    return c->ex->algorithm->routines[c->routine].flags & HYC_MAY_LOOP;
+}
+
+hyc_status hyc_run_measured_tasks(hyc_call *call, int count, void (*run)(void *, int),
+                                  void *shared) {
+    context *c = (context *)call;
+    const hyc_plan_inputs *in = &c->ex->cache.inputs;
+    hyc_stage_cost *cost = &c->ex->history->nests[c->routine];
+    const bool alone = hyc_runs_alone(cost, &in->limits);
+    routine_tasks tasks = {c, run, shared, .timed = !alone && hyc_times_team(cost)};
+    const double start = hyc_now();
+    HYC_RETURN_IF_ERROR(run_tasks(&tasks, count, alone ? 1 : hyc_thread_count(call)));
+    const double seconds = alone ? hyc_now() - start : 1e-9 * (double)tasks.nanoseconds;
+    if (alone || tasks.timed)
+        hyc_learn_cost(cost, hyc_seconds_under(&in->knobs, seconds), alone);
+    cost->runs++;
+    return HYC_OK;
 }
 
 void *hyc_kept(hyc_call *call) {

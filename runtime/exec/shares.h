@@ -11,4 +11,11 @@ hyc_nest_range hyc_part_of(hyc_nest_range range, int grain, uint64_t k, uint64_t
 
 const hyc_limits *hyc_limits_of(const hyc_call *call);
 
+/* Whether a point of the routine may take any time. */
+bool hyc_may_loop(const hyc_call *call);
+
+/* As hyc_run_tasks, but on one thread while the routine's tasks turn out to be brief. */
+hyc_status hyc_run_measured_tasks(hyc_call *call, int count, void (*run)(void *, int),
+                                  void *shared);
+
 #endif

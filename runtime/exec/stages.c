@@ -1,64 +1,9 @@
-/* Applies a stage's operations to each of its slices. On the CPU a lane is a thread. On the GPU it
- * is a queue with its slots, and the caller's thread keeps all lanes going while workers copy. */
+/* Runs a stage on the GPU. A lane is a queue with its slots, and the caller's thread keeps all
+ * lanes going while workers copy. */
 #include "exec/copy_workers.h"
-#include "exec/history.h"
+#include "exec/parts.h"
 
 enum { PIECES_A_THREAD = 4 };
-
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define FOR_SLICE_OPS(op, stage_op)                                                                \
-    for (const hyc_op *op = (stage_op) + 1; op < hyc_next_op(stage_op); op++)
-/* NOLINTEND(bugprone-macro-parentheses) */
-
-static hyc_slice slice_of(const struct hyc_stage *stage, int64_t number, int lane, bool by_kernel) {
-    int64_t first = number * stage->slice_length, rest = stage->indices - first;
-    return (hyc_slice){number, first, rest < stage->slice_length ? rest : stage->slice_length, lane,
-                       by_kernel};
-}
-
-typedef struct cpu_stage {
-    hyc_executor *ex;
-    const hyc_op *op;
-    bool *brief;
-    atomic_bool failed; /* the other lanes then stop too */
-} cpu_stage;
-
-static hyc_status run_cpu_slice(cpu_stage *c, int64_t number, int lane) {
-    const struct hyc_stage *stage = &c->op->stage;
-    hyc_slice slice = slice_of(stage, number, lane, false);
-    bool probes = number == 0 && stage->compute_bound;
-    double start = probes ? hyc_now() : 0;
-    FOR_SLICE_OPS(op, c->op) {
-        hyc_status status = hyc_check_cancelled(c->ex);
-        if (status == HYC_OK && !c->failed)
-            status = hyc_apply_on_host(c->ex, op, &slice);
-        if (status != HYC_OK) {
-            c->failed = true;
-            return status;
-        }
-    }
-    if (probes)
-        *c->brief = (hyc_now() - start) * (double)hyc_slice_count(stage) <
-                    c->ex->cache.inputs.limits.brief_seconds;
-    return HYC_OK;
-}
-
-/* A slice stays with its lane from call to call, and so do its cache lines and handles. */
-static hyc_status run_cpu_lane(void *context, int lane) {
-    const struct hyc_stage *stage = &((cpu_stage *)context)->op->stage;
-    int64_t slices = hyc_slice_count(stage);
-    int64_t share = stage->compute_bound ? 1 : (int64_t)hyc_divide_up(slices, stage->lanes);
-    for (int64_t k = lane * share; k < slices; k += stage->lanes * share)
-        for (int64_t number = k; number < k + share && number < slices; number++)
-            HYC_RETURN_IF_ERROR(run_cpu_slice(context, number, lane));
-    return HYC_OK;
-}
-
-static hyc_status run_on_cpu(hyc_call_state *call, const hyc_op *op) {
-    cpu_stage c = {call->ex, op, &hyc_history_of_op(call, op)->brief, false};
-    return hyc_team_run(*c.brief ? 1 : call->ex->cache.inputs.threads,
-                        (hyc_tasks){run_cpu_lane, &c, op->stage.lanes, false});
-}
 
 /* Workers fill a slice's slots. Then it is launched, the GPU finishes it, and workers empty them.
  */
@@ -73,7 +18,9 @@ typedef struct pipeline {
 } pipeline;
 
 static hyc_slice lane_slice(const pipeline *p, int64_t number) {
-    return slice_of(&p->op->stage, number, (int)(number % p->op->stage.lanes), p->by_kernel);
+    hyc_slice slice = hyc_slice_of(&p->op->stage, number, (int)(number % p->op->stage.lanes));
+    slice.by_kernel = p->by_kernel;
+    return slice;
 }
 
 static hyc_job *job_of(pipeline *p, int64_t number) {
@@ -111,7 +58,7 @@ static void post_copy(pipeline *p, const hyc_op *op, const hyc_slice *slice) {
 }
 
 static void post_copies(pipeline *p, int64_t number, hyc_phase phase) {
-    FOR_SLICE_OPS(op, p->op) {
+    HYC_FOR_SLICE_OPS(op, p->op) {
         turns t = op->phase == phase ? turns_of(p, op, number) : (turns){};
         for (int k = 0; k < t.count; k++)
             post_copy(p, op, &t.parts[k]);
@@ -132,7 +79,7 @@ static hyc_status launch_slice(pipeline *p, int64_t number) {
     int queue = HYC_FIRST_LANE + lane_slice(p, number).lane;
     bool observed = call->arguments->timed && call->ex->timeline.observe;
     call->unchecked[queue] = HYC_ALL_CHECKED;
-    FOR_SLICE_OPS(op, p->op) {
+    HYC_FOR_SLICE_OPS(op, p->op) {
         turns t = op->phase == HYC_QUEUED ? turns_of(p, op, number) : (turns){};
         for (int k = 0; k < t.count; k++)
             HYC_RETURN_IF_ERROR(
@@ -184,7 +131,7 @@ static hyc_status lead_or_copy(void *context, int task) {
     return status;
 }
 
-static hyc_status run_on_gpu(hyc_call_state *call, const hyc_op *stage) {
+hyc_status hyc_run_gpu_stage(hyc_call_state *call, const hyc_op *stage) {
     pipeline p;
     p.call = call;
     p.op = stage;
@@ -195,12 +142,8 @@ static hyc_status run_on_gpu(hyc_call_state *call, const hyc_op *stage) {
         atomic_init(&p.jobs[lane].left, 0);
     hyc_start_workers(&p.workers);
     bool copies = false;
-    FOR_SLICE_OPS(op, stage)
+    HYC_FOR_SLICE_OPS(op, stage)
         copies |= op->phase != HYC_QUEUED;
     p.threads = copies ? hyc_team_threads(call->ex->cache.inputs.threads) : 1;
     return hyc_team_run(p.threads, (hyc_tasks){lead_or_copy, &p, p.threads, true});
-}
-
-hyc_status hyc_run_stage(hyc_call_state *call, const hyc_op *stage) {
-    return stage->stage.side == HYC_GPU_SIDE ? run_on_gpu(call, stage) : run_on_cpu(call, stage);
 }

@@ -57,7 +57,8 @@ typedef struct hyc_group_plan {
 
     /* From hyc_find_uses. */
     int64_t indices;
-    bool compute_bound;
+    bool compute_bound; /* its bytes say little of its cost */
+    bool may_loop;      /* and nor do its indices */
     HYC_LIST(hyc_use) uses;
 
     /* From hyc_choose_slices. */

@@ -139,7 +139,7 @@ typedef struct hyc_op {
             int ops, lanes;
             int flights; /* slices that may be on the GPU at once; each has GPU slots of its own */
             int64_t indices, slice_length;
-            bool compute_bound; /* its bytes say little of its cost */
+            bool compute_bound; /* its bytes say little of its cost, so the CPU measures that */
             /* Results go where the host reads halos, so a slice is launched only when the next one
              * has been read. */
             bool reads_ahead;
@@ -161,6 +161,9 @@ static inline const hyc_op *hyc_next_op(const hyc_op *op) {
 static inline int64_t hyc_slice_count(const struct hyc_stage *stage) {
     return (int64_t)hyc_divide_up(stage->indices, stage->slice_length);
 }
+
+/* slicing.c: the length that cuts `count` indices into about so many slices. */
+int64_t hyc_slice_length(int64_t count, size_t slices);
 
 /* Whether a slice near one end has a part of this operation at the other end too. */
 static inline bool hyc_op_wraps(const hyc_op *op) {
@@ -201,6 +204,8 @@ typedef struct hyc_plan {
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define HYC_FOR_OPS(op, plan)                                                                      \
     for (const hyc_op *op = (plan)->ops; op < (plan)->ops + (plan)->op_count; op++)
+#define HYC_FOR_SLICE_OPS(op, stage_op)                                                            \
+    for (const hyc_op *op = (stage_op) + 1; op < hyc_next_op(stage_op); op++)
 #define HYC_FOR_PORTS(port, op)                                                                    \
     for (const hyc_port *port = (op)->ports; port && port < (op)->ports + (op)->port_count; port++)
 /* NOLINTEND(bugprone-macro-parentheses) */

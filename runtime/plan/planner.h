@@ -105,7 +105,6 @@ void hyc_bring(hyc_planner *p, const int *buffers, int count, hyc_side side);
 void hyc_relocate(hyc_planner *p, int buffer, hyc_side side, int area);
 
 /* slicing.c */
-int64_t hyc_slice_length(int64_t count, size_t slices);
 /* How many slices suit these bytes crossing the bus, and these held on the GPU meanwhile. */
 size_t hyc_bus_slices(const hyc_plan_inputs *in, size_t crossing, size_t held);
 

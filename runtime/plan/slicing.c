@@ -81,6 +81,8 @@ static size_t slices_on_cpu(const hyc_group_plan *g, const traffic *t) {
     /* A loop that touches few bytes still costs something for each index. */
     size_t strips = hyc_clamp(g->indices, t->touched, SIZE_MAX) / in->limits.strip,
            threads = in->threads;
+    if (strips < 2 && !g->may_loop)
+        threads = hyc_clamp(g->indices / in->limits.costly_indices, 1, threads);
     if (!hyc_is_enabled(in, HYC_OPT_SLICE) || (strips < 2 && (!g->compute_bound || threads == 1)))
         return 0;
     bool one_each = !g->compute_bound && g->run_count == 1 && !t->folds;

@@ -104,6 +104,20 @@ static bool is_heavy(const char *body) {
     return must_load(with_body("", body))->algorithm.routines[1].flags & HYC_HEAVY;
 }
 
+static unsigned cost_of(const char *body) {
+    return must_load(with_body("", body))->algorithm.routines[1].flags &
+           (HYC_COSTLY | HYC_MAY_LOOP);
+}
+
+START_TEST(only_a_body_without_loops_and_calls_is_known_to_be_cheap)
+{
+    ck_assert_uint_eq(cost_of("while (out < x) out++;"), HYC_COSTLY | HYC_MAY_LOOP);
+    ck_assert_uint_eq(cost_of("out = helper(x);"), HYC_COSTLY | HYC_MAY_LOOP);
+    ck_assert_uint_eq(cost_of("out = exp(x);"), HYC_COSTLY);
+    ck_assert_uint_eq(cost_of("HYC_ASSERT(x > 0, \"none\"); out = max(x, 1) * 2;"), 0);
+}
+END_TEST
+
 START_TEST(a_loop_makes_a_body_heavy)
 {
     ck_assert(is_heavy("while (out < x) out++;"));
@@ -117,4 +131,5 @@ TEST_GROUP(bodies, NEEDS_NOTHING) {
     tcase_add_loop_test(tests, accepts, 0, COUNT_OF(sound_bodies));
     tcase_add_test(tests, a_body_on_one_device_may_follow_a_pointer);
     tcase_add_test(tests, a_loop_makes_a_body_heavy);
+    tcase_add_test(tests, only_a_body_without_loops_and_calls_is_known_to_be_cheap);
 }

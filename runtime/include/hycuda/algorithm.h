@@ -220,6 +220,8 @@ enum {
      * its first index, and on the CPU it shares its work among the threads by itself. */
     HYC_NEST = 1 << 7,
     HYC_SEES_ROUND = 1 << 8, /* it may use a size that varies, which a graph holds by value */
+    HYC_COSTLY = 1 << 9,     /* the body may take far longer than its loads and stores */
+    HYC_MAY_LOOP = 1 << 10,  /* it has a loop, or a helper that might, so any time is possible */
     HYC_SWEEP = 1 << 15      /* the runtime has made it up, for one pass of a sweep */
 };
 

@@ -1,0 +1,76 @@
+#include "generator/analysis/costs.h"
+
+#include "generator/analysis/analysis.h"
+#include "generator/analysis/code.h"
+
+#include <ctype.h>
+
+#define CHEAP_CALLS                                                                                \
+    "if for while switch sizeof return else abs fabs fabsf min max fmin fmax fminf fmaxf fma "     \
+    "fmaf sqrt sqrtf floor floorf hyc_abs hyc_min hyc_max hyc_sqrt hyc_rsqrt hyc_fold "            \
+    "HYC_ASSERT"
+
+/* Each takes at most some tens of nanoseconds. */
+#define MATHS_CALLS                                                                                \
+    "exp expf exp2 exp2f expm1 expm1f log logf log2 log2f log10 log10f log1p log1pf pow powf "     \
+    "sin sinf cos cosf tan tanf asin asinf acos acosf atan atanf atan2 atan2f sinh sinhf cosh "    \
+    "coshf tanh tanhf erf erff erfc erfcf cbrt cbrtf hypot hypotf ceil ceilf round roundf "        \
+    "trunc truncf copysign copysignf isnan isinf isfinite"
+
+static bool is_named_by_spec(const model *m, c_token token) {
+    for (int k = 0; k < m->algorithm.buffer_count; k++)
+        if (c_token_is(token, m->algorithm.buffers[k].name))
+            return true;
+    for (int k = 0; k < m->named_size_count; k++)
+        if (c_token_is(token, m->named_sizes[k].name))
+            return true;
+    return false;
+}
+
+static bool is_call(const model *m, const code *body, int place) {
+    const c_token token = body->tokens[place];
+    if (token.kind != C_IDENTIFIER)
+        return false;
+    if (code_has(body, place + 1, "("))
+        return !code_has(body, place, CHEAP_CALLS);
+    return m->include_count > 0 && isupper((unsigned char)token.text[0]) &&
+           !code_has(body, place - 1, ". ->") && !is_named_by_spec(m, token);
+}
+
+static bool is_helper(const model *m, const code *body, int place) {
+    return is_call(m, body, place) && !code_has(body, place, MATHS_CALLS);
+}
+
+static bool is_arithmetic(const model *, const code *body, int place) {
+    return code_has(body, place, "+ - * / += -= *= /= ^ >> << ?");
+}
+
+static int count_tokens(const model *m, int routine,
+                        bool test(const model *m, const code *body, int place)) {
+    arena scratch = {};
+    const code body = split_text(&scratch, m->routines[routine].body.text);
+    int count = 0;
+    for (int place = 0; place < body.count; place++)
+        count += test(m, &body, place);
+    hyc_arena_free(&scratch);
+    return count;
+}
+
+bool makes_calls(const model *m, int routine) {
+    return count_tokens(m, routine, is_call) > 0;
+}
+
+static unsigned flags_of(const model *m, int routine) {
+    enum { MANY_OPERATIONS = 24 };
+    if (m->algorithm.routines[routine].flags & HYC_HEAVY || count_tokens(m, routine, is_helper) > 0)
+        return HYC_COSTLY | HYC_MAY_LOOP;
+    return makes_calls(m, routine) || count_tokens(m, routine, is_arithmetic) >= MANY_OPERATIONS
+               ? HYC_COSTLY
+               : 0;
+}
+
+void mark_costly_bodies(analysis *a) {
+    for (int r = 0; r < a->spec->routine_count; r++)
+        if (a->routines[r].flags & HYC_CPU_BODY)
+            a->routines[r].flags |= flags_of(a->model, r);
+}
