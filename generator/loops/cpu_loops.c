@@ -150,7 +150,7 @@ static const char *describe_operands(loop_writer *writer, scope *item, const loo
         set_list(item, lists[k]);
     const usage *uses = find_usage(writer, loop, HYC_CPU_BODY);
     const int rank = loop_shape(writer->model, loop)->rank;
-    bool has_total = false, has_planes = false;
+    bool has_total = false, has_planes = false, folds = false;
     for (int k = 0; k < loop->operand_count; k++) {
         const operand_kind kind = kind_of(&loop->operands[k]);
         const bool in_register = kind == ELEMENT && loop->register_only && loop->register_only[k];
@@ -160,7 +160,9 @@ static const char *describe_operands(loop_writer *writer, scope *item, const loo
         describe_planes(item, operand, columns, uses[k]);
         has_total |= kind == TOTAL;
         has_planes |= columns > 0;
+        folds |= kind == CELLS;
     }
+    set_flag(item, "folds", folds);
     return has_total    ? "HYC_LANES_OF_CHAIN"
            : has_planes ? "hyc_maths ? (int)HYC_LANES_OF_CHAIN : (int)HYC_LONGEST_SEGMENT"
                         : "HYC_LONGEST_SEGMENT";

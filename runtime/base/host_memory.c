@@ -37,9 +37,11 @@ void hyc_move_on_host(const hyc_move *move) {
     if (move->from) {
         memcpy(move->to, move->from, move->bytes);
     } else if (move->pattern) {
-        for (size_t k = 0; k < move->bytes; k += sizeof move->pattern)
-            memcpy((char *)move->to + k, &move->pattern,
-                   move->bytes - k < sizeof move->pattern ? move->bytes - k : sizeof move->pattern);
+        const uint64_t pattern = move->pattern;
+        char *to = move->to, *end = to + move->bytes / sizeof pattern * sizeof pattern;
+        for (; to < end; to += sizeof pattern)
+            memcpy(to, &pattern, sizeof pattern);
+        memcpy(end, &pattern, move->bytes % sizeof pattern);
     } else {
         memset(move->to, 0, move->bytes);
     }
@@ -78,11 +80,80 @@ void hyc_move_with_team(hyc_move move, int threads, size_t grain) {
         share_out(threads, move_share, &move, move.bytes, grain);
 }
 
+/* Of elements, whose totals stay in the first-level cache while the partials pass. */
+enum { BLOCK = 512 };
+
+/* As hyc_fold_partials for each element, but in loops along the elements. Callers give constant
+ * types and modes, with which those loops lose their branches and most vectorise. */
+[[gnu::always_inline]] static inline void combine_block(const hyc_combination *c, size_t first,
+                                                        size_t count, hyc_type type,
+                                                        hyc_type partial_type, hyc_mode mode) {
+    uint64_t bits[BLOCK];
+    double reals[BLOCK];
+    const bool floating = type.kind == HYC_FLOATING;
+#define TOTAL(k) (floating ? (hyc_number){.real = reals[k]} : (hyc_number){.bits = bits[k]})
+#define SET_TOTAL(k, number)                                                                       \
+    (floating ? (void)(reals[k] = (number).real) : (void)(bits[k] = (number).bits))
+    const char *old = c->old;
+    for (size_t k = 0; k < count; k++)
+        SET_TOTAL(k, old ? hyc_load(type, old + (first + k) * type.bytes)
+                         : hyc_identity_of(type, mode));
+    for (int64_t p = 0; p < c->count; p++) {
+        const char *partial =
+            (const char *)c->partials + p * c->stride + first * partial_type.bytes;
+#pragma omp simd
+        for (size_t k = 0; k < count; k++)
+            SET_TOTAL(k, hyc_reduce(type, mode, TOTAL(k),
+                                    hyc_load(partial_type, partial + k * partial_type.bytes)));
+    }
+    char *to = (char *)c->to + first * type.bytes;
+#pragma omp simd
+    for (size_t k = 0; k < count; k++)
+        hyc_store(type, to + k * type.bytes, TOTAL(k));
+#undef TOTAL
+#undef SET_TOTAL
+}
+
+[[gnu::always_inline]] static inline void combine_as(const hyc_combination *c, size_t first,
+                                                     size_t count, hyc_type type) {
+    if (c->mode == HYC_SUM)
+        combine_block(c, first, count, type, type, HYC_SUM);
+    else if (c->mode == HYC_MIN)
+        combine_block(c, first, count, type, type, HYC_MIN);
+    else
+        combine_block(c, first, count, type, type, HYC_MAX);
+}
+
+[[gnu::always_inline]] static inline void combine_integers(const hyc_combination *c, size_t first,
+                                                           size_t count, size_t bytes) {
+    if (c->type.kind == HYC_SIGNED && c->mode != HYC_SUM)
+        combine_as(c, first, count, (hyc_type){bytes, HYC_SIGNED});
+    else
+        combine_as(c, first, count, (hyc_type){bytes, HYC_UNSIGNED});
+}
+
+static void combine_elements(const hyc_combination *c, size_t first, size_t count) {
+    const hyc_type single = {sizeof(float), HYC_FLOATING}, real = {sizeof(double), HYC_FLOATING};
+    if (c->type.kind == HYC_FLOATING && c->type.bytes == real.bytes)
+        combine_as(c, first, count, real);
+    else if (c->type.kind == HYC_FLOATING && c->partial_type.bytes == real.bytes)
+        combine_block(c, first, count, single, real, HYC_SUM);
+    else if (c->type.kind == HYC_FLOATING)
+        combine_as(c, first, count, single);
+    else if (c->type.bytes == 1)
+        combine_integers(c, first, count, 1);
+    else if (c->type.bytes == 2)
+        combine_integers(c, first, count, 2);
+    else if (c->type.bytes == 4)
+        combine_integers(c, first, count, 4);
+    else
+        combine_integers(c, first, count, 8);
+}
+
 static hyc_status combine_share(void *context, int task) {
     const shares *s = context;
-    const hyc_combination c = *(const hyc_combination *)s->work;
-    for (size_t k = task * s->each, end = end_of_share(s, task); k < end; k++)
-        hyc_store(c.type, (char *)c.to + k * c.type.bytes, hyc_fold_partials(&c, k, 0, 1));
+    for (size_t k = task * s->each, end = end_of_share(s, task); k < end; k += BLOCK)
+        combine_elements(s->work, k, hyc_clamp(end - k, 1, BLOCK));
     return HYC_OK;
 }
 

@@ -24,6 +24,8 @@ typedef struct hyc_limits {
     /* Work on the host. */
     size_t strip;          /* bytes of a slice on the CPU */
     int partial_strips;    /* the partials of a reduction take about this many strips */
+    int fold_index;        /* bytes of threads' copies of a folded array that one index repays */
+    size_t costly_folds;   /* a body that may loop repays this many, however few its indices */
     size_t threaded_terms; /* partial elements that are worth combining on several threads */
     double brief_seconds;  /* a stage that is over sooner is not worth waking threads for */
     double slice_seconds;  /* a stage whose cost is measured gets slices of at least this */

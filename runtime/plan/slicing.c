@@ -24,7 +24,7 @@ size_t hyc_bus_slices(const hyc_plan_inputs *in, size_t crossing, size_t held) {
 /* The bytes of a group's buffers. The first three count only those that can be sliced. */
 typedef struct traffic {
     size_t up, down, held;
-    size_t touched, partials; /* the second for one slice */
+    size_t touched, partials; /* outside folds; and for one slice */
     bool staged, folds;
 } traffic;
 
@@ -38,7 +38,7 @@ static traffic traffic_of(const hyc_group_plan *g) {
         t.up += up ? u->footprint.bytes : 0;
         t.down += down ? u->footprint.bytes : 0;
         t.held += u->whole || u->forerunner ? 0 : bytes;
-        t.touched += bytes;
+        t.touched += u->folds ? 0 : bytes;
         t.partials += hyc_reduces(u->mode) ? hyc_partial_stride(g, u) : 0;
         t.staged |=
             (up && hyc_memory_of(p->cache, p->at[buffer].area[HYC_CPU_SIDE]) != HYC_PINNED) ||
@@ -75,6 +75,19 @@ static size_t slices_on_gpu(hyc_group_plan *g, const traffic *t) {
     return g->accumulates ? slices : limited;
 }
 
+/* Each slice clears and merges its own copy of the arrays that it folds into, so the work must
+ * repay the copies. One for each thread is worth much, and any more are worth little. */
+static size_t limit_copies(const hyc_group_plan *g, const traffic *t, size_t slices) {
+    enum { TOUCHED_SHARE = 4, COSTLY_SHARE = 32, SPARE_SHARE = 32 };
+    const hyc_limits *limits = &g->p->in->limits;
+    double room = fmax((double)g->indices * limits->fold_index, (double)t->touched * TOUCHED_SHARE);
+    if (g->may_loop)
+        room = fmax(COSTLY_SHARE * room, (double)limits->costly_folds);
+    const double copies = floor(room / (double)t->partials), threads = g->p->in->threads;
+    const double spare = floor(copies / SPARE_SHARE / threads) * threads;
+    return (size_t)fmin((double)slices, fmax(fmin(copies, threads), spare));
+}
+
 /* Slices share a loop among the threads, and keep what passes between functions in the cache. */
 static size_t slices_on_cpu(const hyc_group_plan *g, const traffic *t) {
     const hyc_plan_inputs *in = g->p->in;
@@ -86,8 +99,12 @@ static size_t slices_on_cpu(const hyc_group_plan *g, const traffic *t) {
     if (!hyc_is_enabled(in, HYC_OPT_SLICE) || (strips < 2 && (!g->compute_bound || threads == 1)))
         return 0;
     bool one_each = !g->compute_bound && g->run_count == 1 && !t->folds;
-    return limit_partials(one_each ? threads : hyc_round_up(strips + 1, threads), t,
-                          in->limits.partial_strips * in->limits.strip, threads);
+    size_t slices = limit_partials(one_each ? threads : hyc_round_up(strips + 1, threads), t,
+                                   in->limits.partial_strips * in->limits.strip, threads);
+    if (!t->folds || t->partials == 0)
+        return slices;
+    slices = limit_copies(g, t, slices);
+    return slices > 1 ? slices : 0;
 }
 
 size_t hyc_slot_bytes(const hyc_group_plan *g, int64_t length) {
