@@ -17,6 +17,9 @@ description describe_interface(arena *memory, const model *spec);
 /* Adds the rest of X.c. */
 void describe_tables(const description *self);
 
+/* Adds the functions of each %sort, for X.c and X_kernels.cu. */
+void describe_sorts(const description *self);
+
 /* A scope for X_main.c. */
 scope *describe_sample(const description *self);
 

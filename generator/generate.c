@@ -85,6 +85,7 @@ static void describe_job(job *self) {
              path_encode(self->memory, from_output(self, self->spec_path)));
     set_text(names, "spec", "%s", c_string(names, self->spec_path));
     describe_tables(&self->described);
+    describe_sorts(&self->described);
     describe_build(self);
     set_text(names, "bodies", "%s", render_bodies(names, spec));
     set_text(names, "cpu_loops", "%s", render_cpu_loops(names, spec));

@@ -147,7 +147,8 @@ static void describe_routine(const description *self, int index) {
                  {HYC_CPU_BODY, "HYC_CPU_BODY"},     {HYC_GPU_BODY, "HYC_GPU_BODY"},
                  {HYC_HEAVY, "HYC_HEAVY"},           {HYC_NEST, "HYC_NEST"},
                  {HYC_SEES_ROUND, "HYC_SEES_ROUND"}, {HYC_COSTLY, "HYC_COSTLY"},
-                 {HYC_MAY_LOOP, "HYC_MAY_LOOP"}};
+                 {HYC_MAY_LOOP, "HYC_MAY_LOOP"},     {HYC_SORT, "HYC_SORT"},
+                 {HYC_UNORDERED, "HYC_UNORDERED"}};
     const hyc_routine *routine = &self->spec->algorithm.routines[index];
     scope *item = self->routines[index];
     set_text(item, "access_count", "%d", routine->access_count);

@@ -62,6 +62,7 @@ static void spec_error(const span *at, void *scanner, parser *parser, const char
     INCLUDE "'%include'" MEMORY "'%memory'" DYNAMIC "'%dynamic'" STATIC "'%static'"
     CONSTANTS "'%constants'" POLICY "'%policy'"
     CPU "'%cpu'" GPU "'%gpu'" REPLAY "'%replay'" OVER "'%over'" FOR "'%for'" STUB "'%stub'"
+    SORT "'%sort'" UNORDERED "'%unordered'"
     ORDER "'%order'" DEFAULT "'%default'" REPEAT "'%repeat'" BREAK "'%break'"
     IF "'%if'" ELSE "'%else'" SWAP "'%swap'"
 
@@ -223,6 +224,8 @@ attribute:
     CPU                 { set_once(parser, &ROUTINE->cpu, $1); }
   | GPU                 { set_once(parser, &ROUTINE->gpu, $1); }
   | REPLAY              { set_once(parser, &ROUTINE->replay, $1); }
+  | SORT                { set_once(parser, &ROUTINE->sort, $1); }
+  | UNORDERED           { set_once(parser, &ROUTINE->unordered, $1); }
   | OVER NAME           { set_once(parser, &ROUTINE->over, $1); ROUTINE->over_size = $2; }
   | FOR '(' indices ')' { set_once(parser, &ROUTINE->loop, $1); }
   | STUB NAME           { ROUTINE->stubs = with_word(parser, ROUTINE->stubs, $2); }

@@ -88,6 +88,7 @@ typedef struct routine_syntax {
     index_syntax *indices;
     int access_count, index_count;
     word cpu, gpu, replay, over, loop; /* the keywords; `loop` is %for */
+    word sort, unordered;
     word over_size;
     word_list stubs;
     span body; /* between the braces */

@@ -68,6 +68,8 @@ int scan_keyword(parser *parser) {
                     {"%over", TOKEN_OVER},
                     {"%for", TOKEN_FOR},
                     {"%stub", TOKEN_STUB},
+                    {"%sort", TOKEN_SORT},
+                    {"%unordered", TOKEN_UNORDERED},
                     {"%order", TOKEN_ORDER},
                     {"%default", TOKEN_DEFAULT},
                     {"%repeat", TOKEN_REPEAT},

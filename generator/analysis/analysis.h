@@ -151,6 +151,9 @@ void choose_views(analysis *a, int routine);
 /* For a buffer whose shape gives its bare name no meaning in that loop. */
 void report_misfit(analysis *a, int routine, int access);
 
+/* sorts.c */
+void check_sort(analysis *a, int routine);
+
 /* order.c and flow.c */
 analysis_pass lower_order, check_flow, warn_of_unused;
 const int *count_buffer_uses(const analysis *a); /* by buffer, over all steps */

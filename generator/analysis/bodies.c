@@ -38,6 +38,10 @@ static bool is_name(const body *b, int place) {
     return code_token(&b->code, place).kind == C_IDENTIFIER;
 }
 
+#define ATOMICS                                                                                    \
+    "hyc_atomic_add hyc_atomic_min hyc_atomic_max hyc_atomic_or hyc_atomic_and "                   \
+    "hyc_atomic_exchange "                                                                         \
+    "hyc_atomic_cas"
 #define ATTRIBUTES "__attribute__ alignas _Alignas"
 #define TYPE_WORDS "bool char short int long signed unsigned float double const volatile"
 
@@ -195,8 +199,7 @@ static bool first_complaint(body *b, int place, span *at) {
 
 static void check_subscripted_buffer(body *b, int place, hyc_access access) {
     const char *name = b->a->buffers[access.buffer].name;
-    if (access.mode == HYC_READ &&
-        (is_assigned(b, place) || is_target_of(b, place, "hyc_atomic_add")))
+    if (access.mode == HYC_READ && (is_assigned(b, place) || is_target_of(b, place, ATOMICS)))
         COMPLAIN(b, place, "the body writes '%s', which it may only read; list it as '%s (%s)'",
                  name, name, is_assigned(b, place) ? "rw" : "rw, whole");
 }
@@ -222,7 +225,7 @@ static void check_bare_buffer(body *b, int place, hyc_access access) {
                  "all indices reduce into '%s' at once; give it all its subscripts, or use "
                  "'hyc_fold(%s, k, value)'",
                  name, name);
-    else if (access.mode == HYC_READ && (assigned || is_target_of(b, place, "hyc_atomic_add")))
+    else if (access.mode == HYC_READ && (assigned || is_target_of(b, place, ATOMICS)))
         COMPLAIN(b, place, "the body writes '%s', which it may only read; list it as '%s (%s)'",
                  name, name,
                  access.view == HYC_WHOLE                        ? "rw, whole"

@@ -12,16 +12,21 @@ static hyc_device stub_device(word name) {
 static void lower_devices(const routine_syntax *syntax, hyc_routine *routine,
                           model_routine *details) {
     bool on_cpu = !syntax->gpu.text, on_gpu = !syntax->cpu.text;
-    details->cpu_stub = on_cpu && !syntax->loop.text;
-    details->gpu_stub = on_gpu && !syntax->loop.text;
+    const bool by_hand = !syntax->loop.text && !syntax->sort.text;
+    details->cpu_stub = on_cpu && by_hand;
+    details->gpu_stub = on_gpu && by_hand;
     for (int i = 0; i < syntax->stubs.count; i++) {
         details->cpu_stub |= stub_device(syntax->stubs.items[i]) == HYC_CPU;
         details->gpu_stub |= stub_device(syntax->stubs.items[i]) == HYC_GPU;
     }
     routine->flags = (on_gpu ? 0 : HYC_CPU_ONLY) | (on_cpu ? 0 : HYC_GPU_ONLY) |
                      (syntax->replay.text ? HYC_REPLAY : 0) |
-                     (on_cpu && !details->cpu_stub ? HYC_CPU_BODY : 0) |
-                     (on_gpu && !details->gpu_stub ? HYC_GPU_BODY : 0);
+                     (syntax->unordered.text ? HYC_UNORDERED : 0);
+    if (syntax->sort.text && !syntax->loop.text)
+        routine->flags |= HYC_SORT;
+    else
+        routine->flags |= (on_cpu && !details->cpu_stub ? HYC_CPU_BODY : 0) |
+                          (on_gpu && !details->gpu_stub ? HYC_GPU_BODY : 0);
 }
 
 static void lower_loop(analysis *a, int number) {
@@ -237,6 +242,8 @@ static void check_stubs(analysis *a, const routine_syntax *syntax, const hyc_rou
         hyc_device device = stub_device(name);
         if (!device)
             report_error(a->sink, name.at, "expected 'cpu' or 'gpu' after %%stub");
+        else if (syntax->sort.text)
+            report_error(a->sink, name.at, "%%sort is a whole routine, and takes no %%stub");
         else if (!syntax->loop.text)
             report_error(a->sink, name.at,
                          "%%stub goes with %%for; a routine with no body gets its stubs anyway");
@@ -263,5 +270,7 @@ void check_attributes(analysis *a) {
             report_error(a->sink, syntax->replay.at,
                          "%%replay is about the GPU function, and a %%cpu routine has none");
         check_stubs(a, syntax, &a->routines[i]);
+        if (syntax->sort.text)
+            check_sort(a, i);
     }
 }

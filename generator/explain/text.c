@@ -37,6 +37,9 @@ static const char *why_apart(const listing *l, int first, int step) {
     int before = a->steps[step - 1].target, after = a->steps[step].target;
     if (in->sides[before] != in->sides[after])
         return "they are on different devices";
+    if ((a->routines[before].flags | a->routines[after].flags) & HYC_SORT)
+        return TEXT("%s is a sort",
+                    a->routines[a->routines[before].flags & HYC_SORT ? before : after].name);
     if (!hyc_is_body_on(in, before, in->sides[before]) ||
         !hyc_is_body_on(in, after, in->sides[after]))
         return TEXT(

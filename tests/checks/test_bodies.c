@@ -23,6 +23,7 @@ static const bad_spec bad_bodies[] = {
     {"@one += 1;", "list it as 'one (+)'"},
     {"@pts.at.y = 0;", "list it as 'pts (rw)'"},
     {"hyc_atomic_add(&@all[i], 1);", "list it as 'all (rw, whole)'"},
+    {"hyc_atomic_cas(&@all[i], 0, 1);", "list it as 'all (rw, whole)'"},
     {"hyc_atomic_add(@all + i, 1);", "list it as 'all (rw, whole)'"},
     {"hyc_fold(@all, 0, 1);", "give this one such a mode"},
     {"hyc_fold(@sum, 0, 1);", "assign to a one-element reduction"},

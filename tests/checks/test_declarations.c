@@ -47,6 +47,14 @@ static const bad_spec bad_specs[] = {
     {PARAMETERS("@void k;"), "not a type"},
     {PARAMETERS("int k; float @k;"), "already the name of a parameter"},
 
+    {ROUTINE("@%sort"), "list what to sort"},
+    {ROUTINE("@x (r) %sort"), "list 'x (rw)'"},
+    {ROUTINE("@square (rw) %sort"), "it has one extent"},
+    {ROUTINE("@pts (rw) %sort"), "keys are integers, floats or doubles"},
+    {ROUTINE("x (rw), @y (rw) %sort"), "but the keys in 'x' have"},
+    {ROUTINE("x (rw) %sort @%for (i < n) {}"), "takes no %for"},
+    {ROUTINE("x (rw) %sort %stub @gpu"), "takes no %stub"},
+
     {MEMORY("y (@in) : float, rows"), "the roles are i, o, io and s"},
     {MEMORY("y : @float *, rows"), "cannot hold pointers"},
     {MEMORY("y : @const float, rows"), "no qualifier"},

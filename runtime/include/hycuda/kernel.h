@@ -4,6 +4,7 @@
 #define HYCUDA_KERNEL_H
 
 #include <hycuda/kit/assertion.h>
+#include <hycuda/kit/atomics.h>
 #include <hycuda/kit/checked.h>
 #include <hycuda/kit/maths.h>
 #include <hycuda/kit/qualifiers.h>

@@ -6,6 +6,7 @@
 #include "kit/arguments.h"
 #include "kit/keys.h"
 
+#include <hycuda/kit/atomics.h>
 #include <hycuda/kit/checked.h>
 #include <hycuda/kit/index.h>
 #include <hycuda/kit/launch.h>

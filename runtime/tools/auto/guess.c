@@ -23,7 +23,10 @@
 enum {
     MOST_MIXED = 256,      /* routines; a cut of more would hold up the call */
     CACHE_BYTES = 4 << 20, /* of a thread, with its share of the last level */
-    HEAVY_WORK = 32        /* times its bytes, for a body with a loop of its own */
+    HEAVY_WORK = 32,       /* times its bytes, for a body with a loop of its own */
+    SORT_WORK = 20,        /* likewise, on either device */
+    SORT_LAUNCHES = 8,
+    SORTED_ALONE = 64 << 10 /* bytes that are not worth a second thread */
 };
 
 static double touched_bytes(const hyc_subject *subject, const hyc_step *step, hyc_side side) {
@@ -53,6 +56,8 @@ static double cpu_seconds(const hyc_subject *subject, const hyc_step *step, bool
     double bytes = touched_bytes(subject, step, HYC_CPU_SIDE),
            threads = subject->env->options.threads;
     double work = routine->flags & HYC_HEAVY && routine->rank > 0 ? HEAVY_WORK * bytes : bytes;
+    if (routine->flags & HYC_SORT)
+        return SORT_WORK * bytes / THREAD_RATE / fmax(1, fmin(threads, bytes / SORTED_ALONE));
     double cached = vectorises(routine) ? VECTOR_RATE : THREAD_RATE;
     double alone = work / (bytes <= CACHE_BYTES ? cached : THREAD_RATE);
     if (plain ? !hopeful : routine->rank == 0)
@@ -65,6 +70,9 @@ static double cpu_seconds(const hyc_subject *subject, const hyc_step *step, bool
 static double gpu_seconds(const hyc_subject *subject, const hyc_step *step) {
     const hyc_routine *routine = &subject->algorithm->routines[step->target];
     unsigned flags = routine->flags;
+    if (flags & HYC_SORT)
+        return SORT_LAUNCHES * LAUNCH_SECONDS +
+               SORT_WORK * touched_bytes(subject, step, HYC_GPU_SIDE) / GPU_RATE;
     double launch = flags & HYC_GPU_BODY ? BODY_LAUNCH_SECONDS / step->chain->member_count
                     : flags & HYC_REPLAY ? REPLAYED_LAUNCH_SECONDS
                                          : LAUNCH_SECONDS;

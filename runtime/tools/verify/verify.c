@@ -107,6 +107,8 @@ static hyc_status excuse_rounding(verifier *v, hyc_side side, int access, const 
 /* Holds `actual` to the usual results of a side. The three texts go round the two values. */
 static hyc_status expect_same(verifier *v, hyc_side side, const hyc_results *actual,
                               const char *opening, const char *middle, const char *closing) {
+    if (v->routine->flags & HYC_UNORDERED)
+        return HYC_OK;
     for (int a = 0; a < v->routine->access_count; a++) {
         if (!actual->of[a])
             continue;
@@ -192,7 +194,7 @@ static hyc_status check_overwrites(verifier *v, hyc_side side) {
             if (is_promised(v, side, a))
                 HYC_RETURN_IF_ERROR(check_written(v, side, a, (char)poisons[p]));
         for (int a = 0; a < v->routine->access_count; a++)
-            if (v->other.of[a])
+            if (v->other.of[a] && !(v->routine->flags & HYC_UNORDERED))
                 HYC_RETURN_IF_ERROR(check_unread(v, side, a));
     }
     return HYC_OK;

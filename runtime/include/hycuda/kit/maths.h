@@ -4,7 +4,6 @@
  *     hyc_min(a, b), hyc_max(a, b)    of two or three values; NaN if any is
  *     hyc_abs(x)
  *     hyc_sqrt(x), hyc_rsqrt(x)       float for a float, else double
- *     hyc_atomic_add(address, value)  32- and 64-bit integers and floats; gives the old value
  */
 #ifndef HYCUDA_KIT_MATHS_H
 #define HYCUDA_KIT_MATHS_H
@@ -22,41 +21,29 @@
 #endif
 
 #if HYC_ON_DEVICE
-#define HYC_ADD_INTEGER(Word) return atomicAdd((Word *)address, (Word)value)
-#define HYC_ADD_REAL(T) return atomicAdd(address, value)
 #define HYC_RSQRT(f) rsqrt##f(x)
 #else
-#define HYC_ADD_INTEGER(Word) return __atomic_fetch_add(address, value, __ATOMIC_RELAXED)
-#define HYC_ADD_REAL(T)                                                                            \
-    T old, sum;                                                                                    \
-    __atomic_load(address, &old, __ATOMIC_RELAXED);                                                \
-    do                                                                                             \
-        sum = old + value;                                                                         \
-    while (                                                                                        \
-        !__atomic_compare_exchange(address, &old, &sum, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED));   \
-    return old
 #define HYC_RSQRT(f) (1 / sqrt##f(x))
 #endif
 
 // clang-format off
-#define HYC_MATHS(T, suffix, a_is_nan, absolute, add)                                       \
+#define HYC_MATHS(T, suffix, a_is_nan, absolute)                                            \
     HYC_TYPED(T, hyc_min, suffix)(T a, T b) { return ((a < b) | (a_is_nan)) ? a : b; }      \
     HYC_TYPED(T, hyc_max, suffix)(T a, T b) { return ((a > b) | (a_is_nan)) ? a : b; }      \
-    HYC_TYPED(T, hyc_abs, suffix)(T x) { return absolute; }                                 \
-    HYC_TYPED(T, hyc_atomic_add, suffix)(T *address, T value) { add; }
+    HYC_TYPED(T, hyc_abs, suffix)(T x) { return absolute; }
 
-#define HYC_INTEGER_MATHS(T, suffix, Word)                                                  \
-    HYC_MATHS(T, suffix, 0, x < 0 ? -x : x, HYC_ADD_INTEGER(Word))                          \
-    HYC_MATHS(unsigned T, u##suffix, 0, x, HYC_ADD_INTEGER(Word))
+#define HYC_INTEGER_MATHS(T, suffix)                                                        \
+    HYC_MATHS(T, suffix, 0, x < 0 ? -x : x)                                                 \
+    HYC_MATHS(unsigned T, u##suffix, 0, x)
 
 #define HYC_REAL_MATHS(T, f)                                                                \
-    HYC_MATHS(T, T, a != a, fabs##f(x), HYC_ADD_REAL(T))                                    \
+    HYC_MATHS(T, T, a != a, fabs##f(x))                                                     \
     HYC_TYPED(T, hyc_sqrt, T)(T x) { return sqrt##f(x); }                                   \
     HYC_TYPED(T, hyc_rsqrt, T)(T x) { return HYC_RSQRT(f); }
 
-HYC_INTEGER_MATHS(int, int, unsigned)
-HYC_INTEGER_MATHS(long, long, unsigned long long)
-HYC_INTEGER_MATHS(long long, llong, unsigned long long)
+HYC_INTEGER_MATHS(int, int)
+HYC_INTEGER_MATHS(long, long)
+HYC_INTEGER_MATHS(long long, llong)
 HYC_REAL_MATHS(float, f)
 HYC_REAL_MATHS(double, )
 
@@ -94,6 +81,5 @@ template <typename T> static inline HYC_CALLABLE double hyc_as_real(T x) { retur
 #define hyc_abs(x) HYC_CHOOSE(hyc_abs, +(x))(+(x))
 #define hyc_sqrt(x) HYC_REAL(hyc_sqrt, x)
 #define hyc_rsqrt(x) HYC_REAL(hyc_rsqrt, x)
-#define hyc_atomic_add(address, value) HYC_CHOOSE(hyc_atomic_add, *(address))(address, value)
 
 #endif
