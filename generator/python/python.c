@@ -61,6 +61,16 @@ static const char *annotation_of(const binding *self, const model_parameter *par
                                               : element;
 }
 
+/* Adds an entry to hyc_python_types. */
+static void describe_type(binding *self, scope *item, const char *name, bool sampled) {
+    set_text(item, "type", "%s", name);
+    set_text(item, "sample", "%s",
+             sampled ? scope_format(item, "&hyc_sample_%d", self->type_count) : "NULL");
+    set_text(item, "type_index", "%d", self->type_count++);
+    if (sampled)
+        add_view(self->names, "sampled", item);
+}
+
 static void describe_parameter(binding *self, const model_parameter *parameter) {
     static const char *const forms[] = {[PARAMETER_SCALAR] = "scalar",
                                         [PARAMETER_ARRAY] = "array",
@@ -69,9 +79,10 @@ static void describe_parameter(binding *self, const model_parameter *parameter) 
     scope *item = add_item(self->names, "members");
     set_text(item, "parameter", "%s", parameter->name);
     set_text(item, "attribute", "%s", python_name(self, parameter->name, "Any Sequence bytes"));
-    set_text(item, "type", "%s",
-             parameter->form == PARAMETER_POINTER ? "uintptr_t" : parameter->type_name);
-    set_text(item, "type_index", "%d", self->type_count++);
+    if (parameter->form == PARAMETER_POINTER)
+        describe_type(self, item, "uintptr_t", false);
+    else
+        describe_type(self, item, parameter->type_name, parameter->type.kind == HYC_OPAQUE);
     set_text(item, "form", "%s", text ? "text" : forms[parameter->form]);
     set_text(item, "annotation", "%s", text ? "bytes" : annotation_of(self, parameter));
 }
@@ -92,12 +103,12 @@ static void describe_buffer(binding *self, int number) {
     set_text(item, "argument", "%s", python_name(self, buffer->name, "self"));
     set_text(item, "number", "%d", number);
     set_text(item, "role", "%s", roles[buffer->role]);
-    set_text(item, "type", "%s", self->spec->buffers[number].type_name);
     set_text(item, "plus", "%s", self->field_count > 0 ? "+ " : "");
     set_text(item, "field", "%d", self->field_count++);
     set_text(item, "is_written", "%s", buffer->role != HYC_INPUT ? "True" : "False");
     set_text(item, "end_word", "%d", self->word_count += 1 + buffer->rank);
-    set_text(item, "type_index", "%d", self->type_count++);
+    describe_type(self, item, self->spec->buffers[number].type_name,
+                  buffer->type.kind == HYC_OPAQUE);
 }
 
 /* In the order of hyc_python_types: the fields of Input, those of Output, and state. */
@@ -173,7 +184,7 @@ static uint64_t signature_of(scope *names, const model *spec) {
 }
 
 scope *describe_python(const description *described) {
-    static const char *const lists[] = {"members", "fields", "states", "given", "made"};
+    static const char *const lists[] = {"members", "fields", "states", "given", "made", "sampled"};
     const model *spec = described->spec;
     binding self = {spec, scope_inside(described->names), .type_count = 1};
     for (size_t k = 0; k < COUNT_OF(lists); k++)

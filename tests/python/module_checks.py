@@ -210,6 +210,10 @@ class Refusals(Checks):
         with self.refused(sampler.RoutineError, "refused by none"):
             self.algorithm.process(**arguments())
 
+    def test_a_last_axis_has_the_type_of_the_members(self) -> None:
+        with self.refused(TypeError, "whose members are not"):
+            self.algorithm.process(**arguments(points=native(numpy.ones((2, 3), "i4"))))
+
     def test_a_closed_instance(self) -> None:
         self.algorithm.close()
         with self.refused(sampler.ArgumentError, "closed"):
@@ -220,6 +224,15 @@ class OnlyNumPy(Checks):
     def test_a_user_type_as_a_structured_array(self) -> None:
         moved = self.algorithm.process(**arguments(points=numpy.zeros(2, POINT)))[1]
         assert_array_equal(moved["z"], [3, 3])
+
+    def test_a_user_type_refuses_another_layout_of_its_size(self) -> None:
+        for dtype in "f8,f4", "f4,f4,i4", "3u4", "6f2":
+            with self.subTest(dtype), self.refused(TypeError, "whose members are not"):
+                self.algorithm.process(**arguments(points=numpy.zeros(2, dtype)))
+            with self.subTest(dtype), self.refused(ValueError, "its members are not"):
+                self.algorithm.set_params(sampler.Params(shift=numpy.zeros(1, dtype)))
+        for dtype in "c8,f4", "V12", "12u1":
+            self.algorithm.process(**arguments(points=numpy.zeros(2, dtype)))
 
     def test_only_inputs_may_be_read_only(self) -> None:
         given = arguments()
