@@ -85,31 +85,22 @@ static scope *describe_buffer(scope *names, const model *spec, int index) {
 
 static void describe_accesses(const description *self, scope *item, const hyc_routine *routine,
                               const model_routine *source) {
-    static const struct {
-        const char *constant, *duty;
-    } modes[] = {
-        [HYC_READ] = {"HYC_READ", "read"},
-        [HYC_WRITE] = {"HYC_WRITE", "written in full, and not read first"},
-        [HYC_UPDATE] = {"HYC_UPDATE", "read and written"},
-        [HYC_SUM] = {"HYC_SUM", "added to, starting from 0"},
-        [HYC_MIN] = {"HYC_MIN", "lowered, starting from the highest value"},
-        [HYC_MAX] = {"HYC_MAX", "raised, starting from the lowest value"},
+    static const char *const duties[] = {
+        [HYC_READ] = "read",
+        [HYC_WRITE] = "written in full, and not read first",
+        [HYC_UPDATE] = "read and written",
+        [HYC_SUM] = "added to, starting from 0",
+        [HYC_MIN] = "lowered, starting from the highest value",
+        [HYC_MAX] = "raised, starting from the lowest value",
     };
-    static const char *const views[] = {[HYC_WHOLE] = "HYC_WHOLE",
-                                        [HYC_SINGLE] = "HYC_SINGLE",
-                                        [HYC_ELEMENT] = "HYC_ELEMENT",
-                                        [HYC_ROW] = "HYC_ROW"};
     set_list(item, "accesses");
     for (int k = 0; k < routine->access_count; k++) {
         const hyc_access *access = &routine->accesses[k];
         scope *use = add_view(item, "accesses", self->buffers[access->buffer]);
         set_text(use, "position", "%d", k);
-        set_text(use, "mode", "%s", modes[access->mode].constant);
-        set_text(use, "duty", "%s", modes[access->mode].duty);
-        set_text(use, "view", "%s", views[access->view]);
-        set_text(use, "access_flags", "%s", spell_access_flags(use, access));
+        set_text(use, "duty", "%s", duties[access->mode]);
         if (access->keep)
-            set_text(use, "duty", "%s, and joined with the old contents", modes[access->mode].duty);
+            set_text(use, "duty", "%s, and joined with the old contents", duties[access->mode]);
         const model_access *details = &source->accesses[k];
         if (source->over && details->has_halo)
             set_text(use, "duty", "read, with a halo of %s on each side where the buffer has it",

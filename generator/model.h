@@ -245,6 +245,7 @@ typedef struct model_routine {
 typedef struct model_chain {
     int routines[HYC_MAX_MEMBERS]; /* one may come more than once */
     const int *operands[HYC_MAX_MEMBERS];
+    int code; /* the chain whose functions it has: itself, unless its steps have arguments */
 } model_chain;
 
 typedef struct model {
@@ -268,10 +269,12 @@ typedef struct model {
     const model_routine *routines;
     const char *const *headings; /* by step: "(k < n)" for a named round or a condition on sizes */
 
-    /* Steps point into `chains`. A routine that the order never runs is in none. */
+    /* Steps point into `chains`. A routine that the order never runs is in none. The first
+     * chain_count have code, whose operands are named after the routines' own buffers. Chains of
+     * steps with arguments follow, and share that code. */
     const hyc_chain *chains;
     const model_chain *chain_members;
-    int chain_count;
+    int chain_count, bound_chain_count;
     int loop_case_count;
 
     /* See sweep_model.h. */

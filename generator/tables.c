@@ -138,7 +138,20 @@ static void describe_rounds(const description *self, scope *item, const model_ro
     }
 }
 
-static void describe_routine(const description *self, int index) {
+static const char *const mode_names[] = {"READ", "WRITE", "UPDATE", "SUM", "MIN", "MAX"};
+static const char *const view_names[] = {"WHOLE", "SINGLE", "ELEMENT", "ROW"};
+
+static scope *add_access(const description *self, scope *owner, const char *list,
+                         const hyc_access *access) {
+    scope *item = add_item(owner, list);
+    set_text(item, "buffer", "%s", buffer_name(self, access->buffer));
+    set_text(item, "mode", "HYC_%s", mode_names[access->mode]);
+    set_text(item, "view", "HYC_%s", view_names[access->view]);
+    return item;
+}
+
+/* The row of a routine or of a variant. */
+static void describe_row(const description *self, scope *item, const hyc_routine *routine) {
     static const struct {
         unsigned bit;
         const char *constant;
@@ -149,17 +162,32 @@ static void describe_routine(const description *self, int index) {
                  {HYC_SEES_ROUND, "HYC_SEES_ROUND"}, {HYC_COSTLY, "HYC_COSTLY"},
                  {HYC_MAY_LOOP, "HYC_MAY_LOOP"},     {HYC_SORT, "HYC_SORT"},
                  {HYC_UNORDERED, "HYC_UNORDERED"}};
-    const hyc_routine *routine = &self->spec->algorithm.routines[index];
-    scope *item = self->routines[index];
+    set_text(item, "label", "%s", routine->name);
+    set_list(item, "table");
+    for (int k = 0; k < routine->access_count; k++)
+        set_text(add_access(self, item, "table", &routine->accesses[k]), "access_flags", "%s",
+                 spell_access_flags(item, &routine->accesses[k]));
     set_text(item, "access_count", "%d", routine->access_count);
     set_text(item, "rank", "%d", routine->rank);
     set_flag(item, "cpu_body", routine->flags & HYC_CPU_BODY);
     list_sizes(self, item, "bounds", routine->bounds, routine->rank);
-    describe_rounds(self, item, &self->spec->routines[index]);
     set_list(item, "flags");
     for (size_t k = 0; k < COUNT_OF(flags); k++)
         if (routine->flags & flags[k].bit)
             set_text(add_item(item, "flags"), "flag", "%s", flags[k].constant);
+}
+
+static void describe_variant(const description *self, const hyc_routine *variant) {
+    const int number = hyc_routine_number(&self->spec->algorithm, variant);
+    scope *item = add_view(self->names, "variants", self->routines[number]);
+    describe_row(self, item, variant);
+    set_list(item, "replacements");
+    set_text(item, "replacement_count", "%d", variant->replacement_count);
+    for (int k = 0; k < variant->replacement_count; k++) {
+        scope *replacement = add_item(item, "replacements");
+        set_text(replacement, "size", "%s", size_name(self, variant->replacements[k].size));
+        set_text(replacement, "by", "%s", size_name(self, variant->replacements[k].by));
+    }
 }
 
 static const char *target_name(const description *self, const hyc_step *step) {
@@ -191,6 +219,8 @@ static scope *describe_step(const description *self, const hyc_step *step, int d
     set_text(item, "round", "%s", step->names_round ? size_name(self, step->round) : "");
     if (step->names_round)
         set_text(item, "other", "%s", size_name(self, step->other));
+    set_text(item, "variant", "%s",
+             step->variant ? scope_format(item, ", .variant = %d", step->variant) : "");
     set_flag(item, "chain", false);
     if (step->chain) {
         set_text(item, "chain", "%td", step->chain - self->spec->chains);
@@ -223,8 +253,6 @@ static void describe_order(const description *self) {
 }
 
 static void describe_sweep(const description *self, int number) {
-    static const char *const modes[] = {"READ", "WRITE", "UPDATE", "SUM", "MIN", "MAX"};
-    static const char *const views[] = {"WHOLE", "SINGLE", "ELEMENT", "ROW"};
     const hyc_sweep *sweep = &self->spec->algorithm.sweeps[number];
     scope *item = add_item(self->names, "sweeps");
     set_text(item, "number", "%d", number);
@@ -234,12 +262,8 @@ static void describe_sweep(const description *self, int number) {
     set_flag(item, "leaves_last_round", sweep->leaves_last_round);
     set_text(item, "rank", "%d", sweep->rank);
     list_sizes(self, item, "extents", sweep->extents, sweep->rank);
-    for (int k = 0; k < sweep->operand_count; k++) {
-        scope *operand = add_item(item, "operands");
-        set_text(operand, "buffer", "%s", buffer_name(self, sweep->operands[k].buffer));
-        set_text(operand, "mode", "HYC_%s", modes[sweep->operands[k].mode]);
-        set_text(operand, "view", "HYC_%s", views[sweep->operands[k].view]);
-    }
+    for (int k = 0; k < sweep->operand_count; k++)
+        add_access(self, item, "operands", &sweep->operands[k]);
     set_text(item, "first_array", "%d", sweep->first_array);
     set_text(item, "first_output", "%d", sweep->first_output);
     set_text(item, "first_total", "%d", sweep->first_total);
@@ -327,8 +351,14 @@ void describe_tables(const description *self) {
     }
     for (int k = 0; k < algorithm->buffer_count; k++)
         describe_buffer(self, k);
-    for (int k = 0; k < algorithm->routine_count; k++)
-        describe_routine(self, k);
+    for (int k = 0; k < algorithm->routine_count; k++) {
+        describe_row(self, self->routines[k], &algorithm->routines[k]);
+        describe_rounds(self, self->routines[k], &self->spec->routines[k]);
+    }
+    set_list(names, "variants");
+    set_text(names, "variant_count", "%d", algorithm->variant_count);
+    for (int k = 0; k < algorithm->variant_count; k++)
+        describe_variant(self, &algorithm->variants[k]);
     describe_order(self);
     set_text(names, "sweep_count", "%d", algorithm->sweep_count);
     set_list(names, "sweeps");

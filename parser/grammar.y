@@ -42,6 +42,8 @@ static void spec_error(const span *at, void *scanner, parser *parser, const char
     const expression *expression;
     expression_list expressions;
     step_syntax step;
+    argument_list arguments;
+    argument_syntax argument;
     index_syntax range;
     access_syntax access;
     bool yes;
@@ -73,6 +75,8 @@ static void spec_error(const span *at, void *scanner, parser *parser, const char
 %type <yes> less
 %type <expressions> extents
 %type <step> condition
+%type <arguments> arguments argument_list
+%type <argument> argument
 
 %left SHIFT_LEFT SHIFT_RIGHT
 %left '+' '-'
@@ -271,12 +275,21 @@ marked_steps:
   ;
 
 simple_step:
-    routine_reference          { add_step(parser, (step_syntax){STEP_RUN, @1, .target = $1}); }
+    routine_reference arguments { add_step(parser, (step_syntax){STEP_RUN, @1, .target = $1, .arguments = $2}); }
   | SWAP '(' NAME ',' NAME ')' { add_step(parser, (step_syntax){STEP_SWAP, @1, .target = $3, .other = $5}); }
   | BREAK condition            { $2.keyword = STEP_BREAK; $2.at = @1; add_step(parser, $2); }
   ;
 
 routine_reference: NAME | POSITION ;
+
+arguments: %empty { $$ = (argument_list){}; } | '(' argument_list comma ')' { $$ = $2; } ;
+
+argument_list:
+    argument                   { $$ = (argument_list){}; APPEND($$.items, $$.count) = $1; }
+  | argument_list ',' argument { APPEND($1.items, $1.count) = $3; $$ = $1; }
+  ;
+
+argument: NAME '=' NAME { $$ = (argument_syntax){$1, $3}; } ;
 
 condition:
     '(' expression ')'         { $$ = new_condition($2, false, @$); }

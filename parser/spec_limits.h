@@ -13,6 +13,7 @@ enum {
     MAX_STEPS = 200000,
     MAX_EXPRESSIONS = 50000, /* different ones, their parts included */
     MAX_SCALARS = 1024,      /* sizes, constants and parameters */
+    MAX_VARIANTS = 1024,     /* different steps with arguments */
     MAX_ROUNDS = 64,         /* different names of rounds */
     MAX_USES = 10000,        /* of buffers with subscripts, in one body */
     MAX_INCLUDES = 256,

@@ -104,6 +104,16 @@ typedef enum step_keyword {
     STEP_END
 } step_keyword;
 
+/* `name = value`: the step gives its routine the buffer `value` in place of `name`. */
+typedef struct argument_syntax {
+    word name, value;
+} argument_syntax;
+
+typedef struct argument_list {
+    argument_syntax *items;
+    int count;
+} argument_list;
+
 /* Steps are a flat list, in which a STEP_END closes each %repeat and %if. */
 typedef struct step_syntax {
     step_keyword keyword;
@@ -114,6 +124,7 @@ typedef struct step_syntax {
     index_syntax round;          /* of one that does */
     const expression *condition; /* a name alone is also the `target`, as it may be a flag */
     span heading;                /* the brackets after the keyword */
+    argument_list arguments;     /* of a routine */
 } step_syntax;
 
 typedef struct spec_syntax {

@@ -35,7 +35,8 @@ typedef struct size_facts {
     bool known; /* it is made of literals alone */
     int64_t value;
     bool named;
-    bool is_extent; /* so a call is refused if it is negative */
+    bool is_extent;   /* so a call is refused if it is negative */
+    bool is_replaced; /* by some step's arguments, so a routine cannot count on its definition */
 } size_facts;
 
 typedef struct named_round {
@@ -57,6 +58,16 @@ typedef struct loop_facts {
     bool runs;
     uint64_t rounds; /* bit k: every step that runs it is in a loop with round k */
 } loop_facts;
+
+/* What the arguments of a step mean. Steps that mean the same share one. */
+typedef struct binding {
+    const step_syntax *step; /* the first of them */
+    int routine;
+    const char *name;
+    int *buffers; /* by access */
+    hyc_replacement *replacements;
+    int replacement_count;
+} binding;
 
 typedef struct analysis {
     arena *arena;
@@ -89,6 +100,11 @@ typedef struct analysis {
     named_round rounds[MAX_ROUNDS];
     symbol indices[HYC_MAX_INDICES]; /* of the routine that is being lowered */
     int round_count, index_count;
+
+    hyc_routine *variants;
+    binding *bindings;  /* by variant */
+    int *step_variants; /* by step, as in hyc_step */
+    int binding_count;
 } analysis;
 
 typedef void analysis_pass(analysis *a);
@@ -110,6 +126,9 @@ const char *describe_symbol(const symbol *symbol);
 void report_redeclared(analysis *a, word name, const symbol *earlier);
 spelling nearest_symbol(const analysis *a, const char *name, bool among_buffers);
 
+/* By name or $number, with no message; NOT_FOUND if there is none. */
+int find_routine(const analysis *a, const char *name);
+
 /* These two report a name that is not there, and give NOT_FOUND. */
 int resolve_buffer(analysis *a, word name);
 int resolve_routine(analysis *a, word name);
@@ -127,6 +146,10 @@ analysis_pass lower_named_sizes, list_named_sizes;
 int lower_expression(analysis *a, const expression *value);
 int lower_count(analysis *a, const expression *value, const char *what);
 int add_round_size(analysis *a, word name);
+
+/* An operation on two sizes. The first gives NOT_FOUND if the table lacks it or an operand. */
+int find_operation(const analysis *a, hyc_size_rule rule, int left, int right);
+int add_operation(analysis *a, span at, hyc_size size);
 
 /* rounds.c */
 analysis_pass declare_rounds;
@@ -164,6 +187,13 @@ typedef struct step_uses {
     int count;
 } step_uses;
 step_uses uses_of_step(const analysis *a, const hyc_step *step, hyc_access room[2]);
+
+/* arguments.c. Binding comes before any proof about a routine, and variants once all are done. */
+analysis_pass bind_arguments, form_variants;
+const hyc_routine *routine_run_by(const analysis *a, const hyc_step *step);
+
+/* Whether arguments have given another access of the routine the same buffer. */
+bool shares_buffer(const hyc_routine *routine, int access);
 
 /* names.c */
 analysis_pass check_names;

@@ -7,7 +7,10 @@ enum { MAX_FUSED_OPERANDS = 64, MAX_LOOP_CASES = 64 };
 
 /* A chain while it grows. */
 typedef struct draft {
-    int routines[HYC_MAX_MEMBERS], member_count;
+    const hyc_routine *members[HYC_MAX_MEMBERS]; /* with their steps' arguments */
+    int member_count;
+    int served_by[HYC_MAX_MEMBERS][HYC_MAX_ACCESSES]; /* the operand, by member and access */
+    hyc_access named[HYC_MAX_ACCESSES];    /* each first use, with the routine's own buffer */
     hyc_access operands[HYC_MAX_ACCESSES]; /* with the mode of the first use */
     hyc_access summary[HYC_MAX_ACCESSES];  /* the same, but writing if any member writes */
     int uses[HYC_MAX_ACCESSES];
@@ -17,13 +20,21 @@ typedef struct draft {
 static const hyc_routine *body_run_by(const analysis *a, int step) {
     if (step == a->step_count || a->steps[step].kind != HYC_RUN)
         return nullptr;
-    const hyc_routine *routine = &a->routines[a->steps[step].target];
+    const hyc_routine *routine = routine_run_by(a, &a->steps[step]);
     return routine->flags & (HYC_CPU_BODY | HYC_GPU_BODY) ? routine : nullptr;
+}
+
+/* A nest's code finds its operands by access, and an operand has room for one window. */
+static bool needs_own_operands(const hyc_routine *routine) {
+    for (int k = 0; k < routine->access_count; k++)
+        if (routine->accesses[k].window.scale && shares_buffer(routine, k))
+            return true;
+    return !routine->original || routine->flags & HYC_NEST;
 }
 
 static bool may_fuse(const hyc_routine *routine) {
     return routine && routine->flags & HYC_CPU_BODY && routine->flags & HYC_GPU_BODY &&
-           !(routine->flags & HYC_NEST);
+           !(routine->flags & HYC_NEST) && !(routine->original && needs_own_operands(routine));
 }
 
 /* Gives operand_count for one that the chain does not have. */
@@ -35,9 +46,10 @@ static int find_operand(const draft *chain, hyc_access access) {
     return k;
 }
 
-static bool may_join(const analysis *a, const draft *chain, const hyc_routine *next) {
-    hyc_routine members = a->routines[chain->routines[0]];
-    if (!may_fuse(&members) || !may_fuse(next) || chain->member_count == HYC_MAX_MEMBERS)
+static bool may_join(const draft *chain, const hyc_routine *next) {
+    hyc_routine members = *chain->members[0];
+    if (!may_fuse(&members) || !may_fuse(next) || chain->member_count == HYC_MAX_MEMBERS ||
+        !hyc_have_same_sizes(&members, next))
         return false;
     int operands = chain->operand_count;
     for (int i = 0; i < next->access_count && operands <= MAX_FUSED_OPERANDS; i++)
@@ -47,13 +59,15 @@ static bool may_join(const analysis *a, const draft *chain, const hyc_routine *n
     return operands <= MAX_FUSED_OPERANDS && hyc_obstacle(&members, next) == HYC_NO_OBSTACLE;
 }
 
-static void join(const analysis *a, draft *chain, int number) {
-    const hyc_routine *routine = &a->routines[number];
+static void join(draft *chain, const hyc_routine *routine) {
+    const hyc_routine *original = routine->original ? routine->original : routine;
+    const bool searches = chain->member_count > 0 || !needs_own_operands(routine);
     for (int i = 0; i < routine->access_count; i++) {
         hyc_access access = routine->accesses[i];
-        /* A routine lists no buffer twice, so the first member needs no search. */
-        int k = chain->member_count ? find_operand(chain, access) : i;
+        int k = chain->served_by[chain->member_count][i] =
+            searches ? find_operand(chain, access) : i;
         if (k == chain->operand_count) {
+            chain->named[k] = original->accesses[i];
             chain->operands[chain->operand_count++] = chain->summary[k] = access;
             chain->uses[k] = 0;
         }
@@ -61,7 +75,7 @@ static void join(const analysis *a, draft *chain, int number) {
             chain->summary[k] = access;
         chain->uses[k]++;
     }
-    chain->routines[chain->member_count++] = number;
+    chain->members[chain->member_count++] = routine;
 }
 
 /* The elements that nothing outside one run of the chain can read, or null if there are none. */
@@ -80,70 +94,122 @@ static const bool *find_register_only(analysis *a, const draft *chain, const int
     return any ? register_only : nullptr;
 }
 
-static model_chain map_members(analysis *a, const draft *chain) {
-    model_chain members = {};
+/* Chains in the making, with what tells equal ones apart. */
+typedef struct chain_list {
+    hyc_chain *tables;
+    model_chain *members;
+    int count;
+    lookup_table known;
+} chain_list;
+
+static int original_of(const analysis *a, const hyc_routine *routine) {
+    return (int)((routine->original ? routine->original : routine) - a->routines);
+}
+
+static model_chain map_members(analysis *a, const draft *chain, int code) {
+    model_chain members = {.code = code};
     for (int m = 0; m < chain->member_count; m++) {
-        const hyc_routine *routine = &a->routines[chain->routines[m]];
-        int *operands = ARENA_NEW(a->arena, int, routine->access_count);
-        for (int i = 0; i < routine->access_count; i++)
-            operands[i] = find_operand(chain, routine->accesses[i]);
-        members.routines[m] = chain->routines[m];
-        members.operands[m] = operands;
+        members.routines[m] = original_of(a, chain->members[m]);
+        members.operands[m] = hyc_duplicate(a->arena, chain->served_by[m],
+                                            chain->members[m]->access_count * sizeof(int));
     }
     return members;
 }
 
-/* A chain that comes twice has no register_only operand, so its routines alone identify it. */
+static void add_chain(analysis *a, chain_list *list, hyc_chain table, model_chain members) {
+    int count = list->count;
+    table.operands =
+        hyc_duplicate(a->arena, table.operands, table.operand_count * sizeof *table.operands);
+    *ARENA_APPEND(a->arena, list->tables, count) = table;
+    *ARENA_APPEND(a->arena, list->members, list->count) = members;
+}
+
+/* Code depends on the routines, on which accesses share an operand, and on what goes unstored. */
+static int find_code(analysis *a, chain_list *codes, const draft *chain, hyc_chain table) {
+    int key[HYC_MAX_MEMBERS * (HYC_MAX_ACCESSES + 1) + HYC_MAX_ACCESSES], length = 0;
+    for (int m = 0; m < chain->member_count; m++) {
+        key[length++] = original_of(a, chain->members[m]);
+        for (int i = 0; i < chain->members[m]->access_count; i++)
+            key[length++] = chain->served_by[m][i];
+    }
+    for (int k = 0; table.register_only && k < chain->operand_count; k++)
+        key[length++] = -1 - table.register_only[k];
+    const int number =
+        table_intern(a->arena, &codes->known, key, length * sizeof *key, codes->count);
+    table.operands = chain->named;
+    if (number == codes->count)
+        add_chain(a, codes, table, map_members(a, chain, number));
+    return number;
+}
+
+/* Whether its steps can use their code's own table. */
+static bool is_as_named(const draft *chain) {
+    for (int m = 0; m < chain->member_count; m++)
+        if (chain->members[m]->original)
+            return false;
+    return true;
+}
+
+/* Gives the number among the codes, or for a chain with arguments, its complement among `bound`. */
+static int place_chain(analysis *a, chain_list *codes, chain_list *bound, const draft *chain,
+                       const bool *register_only) {
+    const hyc_chain table = {chain->operands, chain->operand_count, chain->member_count,
+                             .register_only = register_only};
+    const int code = find_code(a, codes, chain, table);
+    if (is_as_named(chain))
+        return code;
+    const int number = table_intern(a->arena, &bound->known, chain->members,
+                                    chain->member_count * sizeof *chain->members, bound->count);
+    if (number == bound->count)
+        add_chain(a, bound, table, map_members(a, chain, code));
+    return ~number;
+}
+
 void form_chains(analysis *a) {
     const int *uses = count_buffer_uses(a);
-    int *chain_of = ARENA_NEW(a->arena, int, a->step_count), count = 0, members_count = 0;
-    model_chain *members = nullptr;
-    lookup_table known = {};
+    int *chain_of = ARENA_NEW(a->arena, int, a->step_count);
+    chain_list all = {}, bound = {};
     draft *chain = ARENA_NEW(a->arena, draft, 1);
     for (int first = 0, end; first < a->step_count; first = end) {
         end = first + 1;
         if (!body_run_by(a, first))
             continue;
         chain->member_count = chain->operand_count = 0;
-        join(a, chain, a->steps[first].target);
-        while (may_join(a, chain, body_run_by(a, end)))
-            join(a, chain, a->steps[end++].target);
-
-        int number = table_intern(a->arena, &known, chain->routines,
-                                  chain->member_count * sizeof(int), count);
-        if (number == count) {
-            hyc_access *operands = ARENA_NEW(a->arena, hyc_access, chain->operand_count);
-            memcpy(operands, chain->operands, chain->operand_count * sizeof *operands);
-            *ARENA_APPEND(a->arena, a->chains, count) =
-                (hyc_chain){operands, chain->operand_count, chain->member_count,
-                            .register_only = find_register_only(a, chain, uses,
-                                                                a->step_loops[first] != NOT_FOUND)};
-            *ARENA_APPEND(a->arena, members, members_count) = map_members(a, chain);
-        }
+        join(chain, body_run_by(a, first));
+        while (may_join(chain, body_run_by(a, end)))
+            join(chain, body_run_by(a, end++));
+        const int number =
+            place_chain(a, &all, &bound, chain,
+                        find_register_only(a, chain, uses, a->step_loops[first] != NOT_FOUND));
         for (int i = first; i < end; i++) {
             chain_of[i] = number;
             a->steps[i].member = i - first;
         }
     }
+    const int codes = a->model->chain_count = all.count;
+    for (int k = 0; k < bound.count; k++)
+        add_chain(a, &all, bound.tables[k], bound.members[k]);
     for (int i = 0; i < a->step_count; i++)
         if (body_run_by(a, i))
-            a->steps[i].chain = &a->chains[chain_of[i]];
-    a->model->chains = a->chains;
-    a->model->chain_members = members;
-    a->model->chain_count = count;
+            a->steps[i].chain = &all.tables[chain_of[i] < 0 ? codes + ~chain_of[i] : chain_of[i]];
+    a->model->chains = a->chains = all.tables;
+    a->model->chain_members = all.members;
+    a->model->bound_chain_count = bound.count;
 }
 
 static bool fits_loop_kernel(const analysis *a, const hyc_step *step) {
     if (step->kind != HYC_RUN)
         return step->kind == HYC_SWAP || (step->kind == HYC_BREAK && !step->on_size);
-    const hyc_routine *routine = &a->routines[step->target];
+    const hyc_routine *routine = routine_run_by(a, step);
     for (int i = 0; i < routine->access_count; i++) {
         const hyc_access *access = &routine->accesses[i];
         if ((hyc_reduces(access->mode) && access->view != HYC_SINGLE) || access->keep ||
             access->cleared)
             return false;
     }
-    return routine->flags & HYC_GPU_BODY && !(routine->flags & (HYC_HEAVY | HYC_NEST));
+    /* The kernel has one set of sizes for all its steps. */
+    return routine->flags & HYC_GPU_BODY && !(routine->flags & (HYC_HEAVY | HYC_NEST)) &&
+           !routine->replacement_count;
 }
 
 /* Numbers the chains of each loop that one kernel could run from start to end. */
@@ -157,8 +223,12 @@ void number_loop_cases(analysis *a) {
             end++;
         for (int i = loop + 1; i < end && a->steps[end].kind == HYC_END; i++) {
             const hyc_chain *chain = a->steps[i].chain;
-            if (chain && !chain->loop_case && *count < MAX_LOOP_CASES)
-                a->chains[chain - a->chains].loop_case = ++*count;
+            if (!chain)
+                continue;
+            hyc_chain *code = &a->chains[a->model->chain_members[chain - a->chains].code];
+            if (!code->loop_case && *count < MAX_LOOP_CASES)
+                code->loop_case = ++*count;
+            a->chains[chain - a->chains].loop_case = code->loop_case;
         }
     }
 }

@@ -73,4 +73,6 @@ void mark_costly_bodies(analysis *a) {
     for (int r = 0; r < a->spec->routine_count; r++)
         if (a->routines[r].flags & HYC_CPU_BODY)
             a->routines[r].flags |= flags_of(a->model, r);
+    for (int k = 0; k < a->binding_count; k++)
+        a->variants[k].flags = a->variants[k].original->flags;
 }

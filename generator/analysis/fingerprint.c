@@ -75,6 +75,8 @@ void take_fingerprint(analysis *a) {
         ADD(&hash, step->kind, step->target, step->other, step->negate);
         if (step->on_size || step->names_round)
             ADD(&hash, -1, step->round);
+        if (step->variant)
+            add_code(&hash, routine_run_by(a, step)->name);
     }
     a->model->algorithm.fingerprint = hash;
 }

@@ -29,10 +29,11 @@ static void report_empty_read(analysis *a, int step, int use, const hyc_buffer *
         return;
     }
     const routine_syntax *routine = &a->spec->routines[a->steps[step].target];
-    report_error(a->sink, routine->accesses[use].buffer.at,
-                 "'%s' reads '%s' before anything can have written it", routine->name.text,
-                 buffer->name);
-    if (!a->spec->default_order)
+    const bool has_arguments = a->steps[step].variant;
+    report_error(
+        a->sink, has_arguments ? a->spec->steps[step].at : routine->accesses[use].buffer.at,
+        "'%s' reads '%s' before anything can have written it", routine->name.text, buffer->name);
+    if (!a->spec->default_order && !has_arguments)
         report_note(a->sink, a->spec->steps[step].at, "it runs here");
     report_advice(a->sink, "run a routine that writes it first, or give it the role (%s)",
                   buffer->role == HYC_OUTPUT ? "io" : "i");
@@ -118,8 +119,14 @@ const int *count_buffer_uses(const analysis *a) {
 
 void warn_of_unused(analysis *a) {
     const int *uses = count_buffer_uses(a);
+    bool *replaced = ARENA_NEW(a->arena, bool, a->spec->buffer_count); /* so it may be a pattern */
+    for (int v = 0; v < a->binding_count; v++) {
+        const hyc_routine *routine = &a->routines[a->bindings[v].routine];
+        for (int k = 0; k < routine->access_count; k++)
+            replaced[routine->accesses[k].buffer] = true;
+    }
     for (int i = 0; i < a->spec->buffer_count; i++)
-        if (!uses[i])
+        if (!uses[i] && !replaced[i])
             report_warning(a->sink, a->spec->buffers[i].name.at, "the buffer '%s' is never used",
                            a->buffers[i].name);
 

@@ -98,7 +98,8 @@ static form expand_size(const analysis *a, int number, int *budget) {
     form value = unknown;
     if (a->size_facts[number].known) {
         value = constant_form(a->size_facts[number].value);
-    } else if (size->rule >= HYC_SIZE_ADD && size->rule <= HYC_SIZE_MULTIPLY && --*budget > 0) {
+    } else if (size->rule >= HYC_SIZE_ADD && size->rule <= HYC_SIZE_MULTIPLY &&
+               !a->size_facts[number].is_replaced && --*budget > 0) {
         const form left = expand_size(a, size->left, budget);
         value = combine_forms(size->rule, left, expand_size(a, size->right, budget));
     }
@@ -174,6 +175,8 @@ static bool prove_at_size(prover *p, form rest, int64_t factor, int number) {
     const hyc_size *size = &p->a->sizes[number];
     if (factor > 0 && p->a->size_facts[number].is_extent && prove(p, rest))
         return true;
+    if (p->a->size_facts[number].is_replaced)
+        return false;
     if (size->rule == HYC_SIZE_ROUND)
         return prove_at_round(p, rest, factor, number);
     if (size->rule == HYC_SIZE_DIVIDE)

@@ -87,6 +87,7 @@ void lower_order(analysis *a) {
         show_rounds(a, spec->default_order ? 0 : a->step_rounds[i]);
         *step =
             spec->default_order ? (hyc_step){HYC_RUN, .target = i} : lower_step(a, &spec->steps[i]);
+        step->variant = spec->default_order ? 0 : a->step_variants[i];
         runs |= step->kind == HYC_RUN;
         if (step->on_size || step->names_round)
             headings[i] = source_one_line(a->source, a->arena, spec->steps[i].heading);
@@ -107,8 +108,8 @@ void lower_order(analysis *a) {
 
 step_uses uses_of_step(const analysis *a, const hyc_step *step, hyc_access room[2]) {
     if (step->kind == HYC_RUN)
-        return (step_uses){a->routines[step->target].accesses,
-                           a->routines[step->target].access_count};
+        return (step_uses){routine_run_by(a, step)->accesses,
+                           routine_run_by(a, step)->access_count};
     hyc_mode mode = step->kind == HYC_SWAP ? HYC_UPDATE : HYC_READ;
     room[0] = (hyc_access){step->target, mode, .view = HYC_WHOLE};
     room[1] = (hyc_access){step->other, mode, .view = HYC_WHOLE};

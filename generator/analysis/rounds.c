@@ -1,7 +1,6 @@
 /* The rounds that loops name, and the places in which each is in scope. */
 #include "generator/analysis/analysis.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 void show_rounds(analysis *a, uint64_t rounds) {
@@ -61,14 +60,6 @@ static uint64_t declare_round(analysis *a, const index_syntax *range, uint64_t o
     return UINT64_C(1) << round->symbol.index;
 }
 
-/* Without a message, which lower_order gives. */
-static int routine_named(const analysis *a, const char *name) {
-    if (name[0] != '$')
-        return table_find(&a->routine_names, name, strlen(name));
-    const long number = strtol(name + 1, nullptr, 10);
-    return number >= 1 && number <= a->spec->routine_count ? (int)number - 1 : NOT_FOUND;
-}
-
 /* A routine that never runs may use any round. */
 void declare_rounds(analysis *a) {
     const spec_syntax *spec = a->spec;
@@ -82,7 +73,7 @@ void declare_rounds(analysis *a) {
         // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the grammar balances the braces
         const uint64_t around = a->step_rounds[i] = open[depth];
         const int routine =
-            step->keyword == STEP_RUN ? routine_named(a, step->target.text) : NOT_FOUND;
+            step->keyword == STEP_RUN ? find_routine(a, step->target.text) : NOT_FOUND;
         if (routine != NOT_FOUND) {
             a->loops[routine].rounds &= around;
             a->loops[routine].runs = true;

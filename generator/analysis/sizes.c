@@ -15,11 +15,35 @@ static int add_size(analysis *a, span at, hyc_size size, model_size details, siz
     return number;
 }
 
+typedef struct expression_key {
+    int64_t rule, left, right;
+} expression_key;
+
+static expression_key key_of(hyc_size_rule rule, int64_t left, int64_t right) {
+    bool swapped = (rule == HYC_SIZE_ADD || rule == HYC_SIZE_MULTIPLY) && left > right;
+    return (expression_key){rule, swapped ? right : left, swapped ? left : right};
+}
+
 /* The number of such an expression, which is size_count if it has yet to be added. */
 static int number_of(analysis *a, hyc_size_rule rule, int64_t left, int64_t right) {
-    bool swapped = (rule == HYC_SIZE_ADD || rule == HYC_SIZE_MULTIPLY) && left > right;
-    int64_t key[] = {rule, swapped ? right : left, swapped ? left : right};
-    return table_intern(a->arena, &a->expressions, key, sizeof key, a->size_count);
+    const expression_key key = key_of(rule, left, right);
+    return table_intern(a->arena, &a->expressions, &key, sizeof key, a->size_count);
+}
+
+int find_operation(const analysis *a, hyc_size_rule rule, int left, int right) {
+    const expression_key key = key_of(rule, left, right);
+    return table_find(&a->expressions, &key, sizeof key);
+}
+
+int add_operation(analysis *a, span at, hyc_size size) {
+    const int number = number_of(a, size.rule, size.left, size.right);
+    if (number < a->size_count)
+        return number;
+    const size_facts x = a->size_facts[size.left], y = a->size_facts[size.right];
+    size_facts facts = {};
+    facts.known = x.known && y.known && !hyc_size_apply(size.rule, x.value, y.value, &facts.value);
+    size.varies = a->sizes[size.left].varies || a->sizes[size.right].varies;
+    return add_size(a, at, size, (model_size){.parameter = -1}, facts);
 }
 
 static int lower_literal(analysis *a, const expression *literal) {
@@ -56,22 +80,18 @@ static int lower_operation(analysis *a, const expression *value) {
 
     /* An unknown left side counts as 0, so that a division by zero is still reported. */
     size_facts x = a->size_facts[left], y = a->size_facts[right];
-    size_facts facts = {.known = x.known && y.known};
+    int64_t result;
     const char *problem =
-        y.known ? hyc_size_apply(rule, x.known ? x.value : 0, y.value, &facts.value) : nullptr;
+        y.known ? hyc_size_apply(rule, x.known ? x.value : 0, y.value, &result) : nullptr;
     if (problem) {
         report_error(a->sink, value->at, "this expression %s", problem);
         return NOT_FOUND;
     }
-    int number = number_of(a, rule, left, right);
-    if (number < a->size_count)
+    const int number = find_operation(a, rule, left, right);
+    if (number != NOT_FOUND)
         return number;
-    const hyc_size size = {.text = spell_operation(a, value),
-                           .rule = rule,
-                           .left = left,
-                           .right = right,
-                           .varies = a->sizes[left].varies || a->sizes[right].varies};
-    return add_size(a, value->at, size, (model_size){.parameter = -1}, facts);
+    return add_operation(a, value->at,
+                         (hyc_size){spell_operation(a, value), rule, .left = left, .right = right});
 }
 
 int add_round_size(analysis *a, word name) {

@@ -37,6 +37,7 @@ typedef struct draft {
     hyc_sweep *table;
     model_sweep sweep;
     model_level *levels;
+    const hyc_routine *routines[MOST_STEPS + 1]; /* by level, with the step's arguments */
     model_field *fields;
     holding *held;
     hyc_access *operands;
@@ -83,9 +84,10 @@ static void widen(int *reach, const int *from, const int *offsets) {
             reach[axis] = from[axis] + abs(offsets[axis]);
 }
 
-static void add_level(draft *d, const model_stencil *stencil) {
+static void add_level(draft *d, const hyc_step *step) {
+    const model_stencil *stencil = d->f->stencils[step->target];
     const model *m = d->f->a->model;
-    const hyc_routine *routine = &m->algorithm.routines[stencil->routine];
+    const hyc_routine *routine = routine_run_by(d->f->a, step);
     const int level = d->sweep.level_count;
     int *reads = ARENA_NEW(d->arena, int, routine->access_count);
     int *writes = ARENA_NEW(d->arena, int, routine->access_count);
@@ -116,6 +118,7 @@ static void add_level(draft *d, const model_stencil *stencil) {
             memcpy(d->fields[held->now].reach, reach, sizeof reach);
         }
     }
+    d->routines[level] = routine;
     model_level *added = ARENA_APPEND(d->arena, d->levels, d->sweep.level_count);
     *added = (model_level){stencil, reads, .writes = writes};
     memcpy(added->reach, reach, sizeof reach);
@@ -141,6 +144,12 @@ static const char *find_misfit(finder *f, const hyc_sweep *table, int number) {
     const char *name = a->routines[step->target].name;
     if (!stencil)
         return arena_printf(a->arena, "'%s' is no stencil: %s", name, f->obstacles[step->target]);
+    const hyc_routine *routine = routine_run_by(a, step);
+    if (routine->replacement_count)
+        return arena_printf(a->arena, "the arguments of '%s' change its sizes", name);
+    for (int k = 0; k < routine->access_count; k++)
+        if (shares_buffer(routine, k))
+            return arena_printf(a->arena, "the arguments of '%s' give it one buffer twice", name);
     return is_on_grid(table, stencil->rank, stencil->extents)
                ? nullptr
                : arena_printf(a->arena, "'%s' runs over another grid", name);
@@ -165,7 +174,7 @@ static hyc_sweep table_from(finder *f, int first) {
 static void follow_steps(draft *d, int first, int end) {
     for (const hyc_step *step = d->f->a->steps + first; step < d->f->a->steps + end; step++) {
         if (step->kind == HYC_RUN) {
-            add_level(d, d->f->stencils[step->target]);
+            add_level(d, step);
             continue;
         }
         const int target = hold_field(d, step->target)->now;
@@ -265,7 +274,7 @@ static const int *renumber(const draft *d, const int *fields, int count, const i
 
 static void finish_level(draft *d, int number, const int *numbers) {
     model_level *level = &d->levels[number];
-    const hyc_routine *routine = &d->f->a->routines[level->stencil->routine];
+    const hyc_routine *routine = d->routines[number];
     int *operands = ARENA_NEW(d->arena, int, routine->access_count);
     for (int k = 0; k < routine->access_count; k++) {
         const holding *held = hold(d, routine->accesses[k].buffer);

@@ -118,13 +118,11 @@ int resolve_buffer(analysis *a, word name) {
     return NOT_FOUND;
 }
 
-static int resolve_position(analysis *a, word position) {
-    long number = strtol(position.text + 1, nullptr, 10);
-    if (number >= 1 && number <= a->spec->routine_count)
-        return (int)number - 1;
-    report_error(a->sink, position.at, "there is no routine %s: they are numbered from 1 to %d",
-                 position.text, a->spec->routine_count);
-    return NOT_FOUND;
+int find_routine(const analysis *a, const char *name) {
+    if (name[0] != '$')
+        return table_find(&a->routine_names, name, strlen(name));
+    const long number = strtol(name + 1, nullptr, 10);
+    return number >= 1 && number <= a->spec->routine_count ? (int)number - 1 : NOT_FOUND;
 }
 
 static void list_routines(analysis *a) {
@@ -139,10 +137,11 @@ static void list_routines(analysis *a) {
 }
 
 int resolve_routine(analysis *a, word name) {
-    if (name.text[0] == '$')
-        return resolve_position(a, name);
-    int routine = table_find(&a->routine_names, name.text, strlen(name.text));
-    if (routine == NOT_FOUND && !diagnostics_full(a->sink)) {
+    const int routine = find_routine(a, name.text);
+    if (routine == NOT_FOUND && name.text[0] == '$') {
+        report_error(a->sink, name.at, "there is no routine %s: they are numbered from 1 to %d",
+                     name.text, a->spec->routine_count);
+    } else if (routine == NOT_FOUND && !diagnostics_full(a->sink)) {
         spelling guess = {.typed = name.text};
         for (int i = 0; i < a->spec->routine_count; i++)
             spelling_consider(&guess, a->spec->routines[i].name.text);

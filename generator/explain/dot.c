@@ -94,8 +94,8 @@ static void draw_edges(const graph *g, const hyc_plan *plan) {
             g->writer[step->target] = g->writer[step->other];
             g->writer[step->other] = writer;
         }
-        for (int k = 0; step->kind == HYC_RUN && k < a->routines[step->target].access_count; k++) {
-            const hyc_access *access = &a->routines[step->target].accesses[k];
+        for (int k = 0; step->kind == HYC_RUN && k < hyc_routine_of(a, step)->access_count; k++) {
+            const hyc_access *access = &hyc_routine_of(a, step)->accesses[k];
             if (hyc_needs_contents(access))
                 draw_edge(g, access->buffer, g->node_of[s], nullptr);
             if (hyc_writes(access->mode))

@@ -119,9 +119,10 @@ static hyc_status never_called(const hyc_frame *frame, hyc_call *call) {
 static void stand_in_for_code(forecast *f) {
     const model *m = f->model;
     hyc_algorithm *a = &f->stated;
-    hyc_chain *chains = hyc_duplicate(f->arena, m->chains, m->chain_count * sizeof *chains);
+    const int count = m->chain_count + m->bound_chain_count;
+    hyc_chain *chains = hyc_duplicate(f->arena, m->chains, count * sizeof *chains);
     hyc_step *steps = hyc_duplicate(f->arena, a->steps, a->step_count * sizeof *steps);
-    for (int c = 0; c < m->chain_count; c++)
+    for (int c = 0; c < count; c++)
         chains[c].cpu = chains[c].member_count > 1 ? never_called : nullptr;
     for (int s = 0; s < a->step_count; s++)
         steps[s].chain = steps[s].chain ? chains + (steps[s].chain - m->chains) : nullptr;
@@ -252,7 +253,7 @@ int reader_of(const forecast *f, const hyc_plan *plan, const hyc_crossing *cross
                       : *buffer == step->other ? step->target
                                                : *buffer;
         else if (f->cache.inputs.sides[step->target] == crossing->to &&
-                 reads(&a->routines[step->target], *buffer))
+                 reads(hyc_routine_of(a, step), *buffer))
             return s;
     }
     return plan->block->end;
@@ -277,7 +278,7 @@ const char *steps_text(const forecast *f, int first, int last) {
         return arena_printf(f->arena, "%s %s", keyword, f->model->headings[origin]);
     switch (step->kind) {
     case HYC_RUN: {
-        const char *name = a->routines[step->target].name;
+        const char *name = hyc_routine_of(a, step)->name;
         return first == last
                    ? name
                    : arena_printf(f->arena, "%s + %s", name, steps_text(f, first + 1, last));

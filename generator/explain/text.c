@@ -49,14 +49,16 @@ static const char *why_apart(const listing *l, int first, int step) {
         return TEXT("%s is a nest",
                     a->routines[a->routines[before].flags & HYC_NEST ? before : after].name);
     for (int s = step - 1; s >= first; s--) {
-        const hyc_routine *earlier = &a->routines[a->steps[s].target];
-        int obstacle = hyc_obstacle(earlier, &a->routines[after]);
+        const hyc_routine *earlier = hyc_routine_at(a, s);
+        int obstacle = hyc_obstacle(earlier, hyc_routine_at(a, step));
         if (obstacle == HYC_OTHER_LOOP)
             return "their loops have different bounds";
         if (obstacle != HYC_NO_OBSTACLE)
             return TEXT("%s is written, and is not the same element or row in %s and %s",
                         a->buffers[obstacle].name, earlier->name, a->routines[after].name);
     }
+    if (!hyc_have_same_sizes(hyc_routine_at(a, step - 1), hyc_routine_at(a, step)))
+        return "their arguments replace different sizes";
     if (a->steps[step].member > 0)
         return "the CPU has one loop only for a whole chain";
     return "a chain ends here: it is full, or a routine is %cpu, %gpu or has a %stub";

@@ -220,11 +220,13 @@ static void describe_chain(loop_writer *writer, int number) {
     const loop loop = chain_loop(m, number);
     const bool fused =
         loop.member_count > 1 && count_members(m, &loop, HYC_CPU_BODY) == loop.member_count;
-    if (fused)
+    if (fused && loop.members->code == number)
         describe_loop(writer, scope_format(writer->names, "hyc_fused_%d", number), loop);
 
     scope *item = add_item(writer->names, "chains");
     set_text(item, "number", "%d", number);
+    set_text(item, "code", "%d", loop.members->code);
+    set_flag(item, "has_code", loop.members->code == number);
     set_text(item, "title", "%s", loop_title(writer, &loop));
     set_text(item, "operand_count", "%d", chain->operand_count);
     set_text(item, "member_count", "%d", chain->member_count);
@@ -262,7 +264,7 @@ char *render_cpu_loops(scope *names, const model *m) {
             describe_loop(&writer, scope_format(names, "hyc_loop_%s", routine->name),
                           routine_loop(&writer, k));
     }
-    for (int k = 0; k < m->chain_count; k++)
+    for (int k = 0; k < m->chain_count + m->bound_chain_count; k++)
         describe_chain(&writer, k);
     return finish_writer(&writer, "loops/cpu_loops.c.in");
 }

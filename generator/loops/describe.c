@@ -134,7 +134,7 @@ loop routine_loop(loop_writer *writer, int routine) {
     for (int k = 0; k < table->access_count; k++)
         operands[k] = k;
     model_chain *alone = ARENA_NEW(&writer->arena, model_chain, 1);
-    *alone = (model_chain){{routine}, {operands}};
+    *alone = (model_chain){{routine}, .operands = {operands}};
     return (loop){table->accesses, table->access_count, 1, alone, nullptr};
 }
 
@@ -183,6 +183,7 @@ const usage *find_usage(loop_writer *writer, const loop *loop, unsigned flag) {
 /* A buffer that is read in two views is two operands. No name of the user's starts with a digit. */
 static void name_operand(const loop_writer *writer, scope *item, const loop *loop, int operand) {
     const int buffer = loop->operands[operand].buffer;
+    set_text(item, "name", "%s", writer->model->algorithm.buffers[buffer].name);
     for (int earlier = 0; earlier < operand; earlier++)
         if (loop->operands[earlier].buffer == buffer)
             set_text(item, "name", "%d_%s", operand, writer->model->algorithm.buffers[buffer].name);

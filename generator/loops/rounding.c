@@ -7,17 +7,17 @@
 
 #include <stdlib.h>
 
-static const hyc_access *find_access(const model *m, const loop *loop, int member, int buffer) {
+static const hyc_access *find_access(const model *m, const loop *loop, int member, int operand) {
     const hyc_routine *routine = &m->algorithm.routines[loop->members->routines[member]];
     for (int k = 0; k < routine->access_count; k++)
-        if (routine->accesses[k].buffer == buffer)
+        if (loop->members->operands[member][k] == operand)
             return &routine->accesses[k];
     return nullptr;
 }
 
-static bool is_read_next(const model *m, const loop *loop, int member, int buffer) {
+static bool is_read_next(const model *m, const loop *loop, int member, int operand) {
     for (int later = member + 1; later < loop->member_count; later++) {
-        const hyc_access *access = find_access(m, loop, later, buffer);
+        const hyc_access *access = find_access(m, loop, later, operand);
         if (access)
             return hyc_reads(access->mode);
     }
@@ -87,7 +87,8 @@ rounding rounding_of(const model *m, const loop *loop, int member, int access) {
     const hyc_access *written = &m->algorithm.routines[number].accesses[access];
     const hyc_buffer *buffer = &m->algorithm.buffers[written->buffer];
     if (!hyc_writes(written->mode) || buffer->type.kind == HYC_SIGNED ||
-        buffer->type.kind == HYC_UNSIGNED || !is_read_next(m, loop, member, written->buffer))
+        buffer->type.kind == HYC_UNSIGNED ||
+        !is_read_next(m, loop, member, loop->members->operands[member][access]))
         return ROUND_NOTHING;
     return buffer->type.kind == HYC_FLOATING && written->view == HYC_ELEMENT
                ? rounding_of_number(m, number, buffer->name)

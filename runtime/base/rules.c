@@ -47,6 +47,22 @@ bool hyc_writes_nothing(const hyc_routine *routine) {
     return true;
 }
 
+int hyc_operand_of(const hyc_chain *chain, const hyc_routine *member, int access) {
+    if (chain->member_count == 1 && chain->operand_count == member->access_count)
+        return access;
+    int k = 0;
+    while (chain->operands[k].buffer != member->accesses[access].buffer ||
+           chain->operands[k].view != member->accesses[access].view)
+        k++;
+    return k;
+}
+
+bool hyc_have_same_sizes(const hyc_routine *first, const hyc_routine *second) {
+    const size_t bytes = first->replacement_count * sizeof *first->replacements;
+    return first->replacement_count == second->replacement_count &&
+           (!bytes || memcmp(first->replacements, second->replacements, bytes) == 0);
+}
+
 int hyc_obstacle(const hyc_routine *first, const hyc_routine *second) {
     if (first->rank != second->rank ||
         memcmp(first->bounds, second->bounds, first->rank * sizeof(int)) != 0)

@@ -34,8 +34,35 @@ static inline const char *hyc_side_name(hyc_side side) {
     return side == HYC_GPU_SIDE ? "GPU" : "CPU";
 }
 
+/* Routines and variants are numbered together, the routines first. */
+static inline int hyc_form_count(const hyc_algorithm *algorithm) {
+    return algorithm->routine_count + algorithm->variant_count;
+}
+
+static inline int hyc_form_number(const hyc_algorithm *algorithm, const hyc_step *step) {
+    return step->variant ? algorithm->routine_count + step->variant - 1 : step->target;
+}
+
+static inline const hyc_routine *hyc_form(const hyc_algorithm *algorithm, int number) {
+    return number < algorithm->routine_count
+               ? &algorithm->routines[number]
+               : &algorithm->variants[number - algorithm->routine_count];
+}
+
+/* The routine that a step runs, with the step's own buffers and sizes. */
+static inline const hyc_routine *hyc_routine_of(const hyc_algorithm *algorithm,
+                                                const hyc_step *step) {
+    return step->variant ? &algorithm->variants[step->variant - 1]
+                         : &algorithm->routines[step->target];
+}
+
 static inline const hyc_routine *hyc_routine_at(const hyc_algorithm *algorithm, int step) {
-    return &algorithm->routines[algorithm->steps[step].target];
+    return hyc_routine_of(algorithm, &algorithm->steps[step]);
+}
+
+/* Its place in a policy. */
+static inline int hyc_routine_number(const hyc_algorithm *algorithm, const hyc_routine *routine) {
+    return (int)((routine->original ? routine->original : routine) - algorithm->routines);
 }
 
 static inline bool hyc_reads(hyc_mode mode) {
@@ -82,6 +109,12 @@ static inline bool hyc_is_callers(hyc_role role) {
 
 /* Whether a routine writes no buffer, so that it is there for its side effects alone. */
 bool hyc_writes_nothing(const hyc_routine *routine);
+
+/* The operand of a chain that serves this access of one of its members. */
+int hyc_operand_of(const hyc_chain *chain, const hyc_routine *member, int access);
+
+/* Whether the functions of two routines get the same sizes, as one function for both needs. */
+bool hyc_have_same_sizes(const hyc_routine *first, const hyc_routine *second);
 
 /* Fills `resolved` from the program's policy, which may be null, the environment and the spec. */
 hyc_status hyc_resolve_policy(const hyc_algorithm *algorithm, const hyc_device *policy,

@@ -39,7 +39,7 @@ typedef struct hyc_history {
     int plan_capacity, op_capacity, pace_capacity, nest_capacity;
     int graphs;            /* runs of operations that have been considered for one */
     hyc_pace *paces;       /* by block that opens a loop */
-    hyc_stage_cost *nests; /* by routine */
+    hyc_stage_cost *nests; /* by form */
 } hyc_history;
 
 static inline hyc_plan_history *hyc_history_of_plan(const hyc_call_state *call,

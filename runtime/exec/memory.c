@@ -34,7 +34,7 @@ static bool grow_tables(hyc_executor *ex) {
            grow(&h->plans, &h->plan_capacity, ex->cache.plans.count, sizeof *h->plans) &&
            grow(&h->paces, &h->pace_capacity, ex->cache.inputs.flow->block_count,
                 sizeof *h->paces) &&
-           grow(&h->nests, &h->nest_capacity, ex->algorithm->routine_count, sizeof *h->nests) &&
+           grow(&h->nests, &h->nest_capacity, hyc_form_count(ex->algorithm), sizeof *h->nests) &&
            grow(&h->ops, &h->op_capacity, ex->cache.op_count, sizeof *h->ops);
 }
 

@@ -1,6 +1,7 @@
 /* Calling a routine, and what it may ask of the runtime meanwhile. */
 #include "exec/history.h"
 #include "exec/shares.h"
+#include "plan/sizes.h"
 
 #include <sched.h>
 #include <stdarg.h>
@@ -12,6 +13,7 @@ typedef struct context {
     hyc_executor *ex;
     hyc_side side;
     int lane, routine, loans;
+    const hyc_step *step;
     atomic_flag lending;      /* the routine's own threads may borrow too */
     struct hyc_kept unstored; /* a handle that there was no memory to keep */
     hyc_failure failure;      /* it counts even if the routine goes on to return HYC_OK */
@@ -53,13 +55,13 @@ static hyc_status run_pass(const hyc_executor *ex, const hyc_pass *pass, hyc_fun
     return function(&frame, call);
 }
 
-hyc_status hyc_invoke(const hyc_launch *launch, int step, hyc_function *function,
-                      hyc_stream stream) {
+static hyc_status invoke(const hyc_launch *launch, int step, hyc_function *function,
+                         hyc_stream stream) {
     hyc_executor *ex = launch->ex;
     hyc_environment *env = ex->env;
     const hyc_op *op = launch->op;
     int r = ex->algorithm->steps[step].target;
-    const hyc_routine *routine = &ex->algorithm->routines[r];
+    const hyc_routine *routine = hyc_routine_at(ex->algorithm, step);
     /* Member by member: GCC would clear the whole with an instruction that stalls after a launch.
      */
     context c;
@@ -68,6 +70,7 @@ hyc_status hyc_invoke(const hyc_launch *launch, int step, hyc_function *function
     c.side = op->run.side;
     c.lane = launch->lane;
     c.routine = r;
+    c.step = &ex->algorithm->steps[step];
     c.loans = 0;
     atomic_flag_clear_explicit(&c.lending, memory_order_relaxed);
     atomic_init(&c.failure.status, HYC_OK);
@@ -75,7 +78,7 @@ hyc_status hyc_invoke(const hyc_launch *launch, int step, hyc_function *function
     c.unstored = (struct hyc_kept){};
     if (routine->flags & HYC_OVER) {
         c.call.first = launch->frame.first;
-        c.call.total = hyc_index_count(launch->frame.sizes, routine);
+        c.call.total = hyc_index_count(ex->arguments.sizes, routine);
     }
     unsigned errors = hyc_error_count();
     bool stub = !op->run.chain && !(op->run.side == HYC_CPU_SIDE && routine->flags & HYC_CPU_BODY);
@@ -110,6 +113,18 @@ hyc_status hyc_invoke(const hyc_launch *launch, int step, hyc_function *function
     hyc_set_error("routine '%s' returned status %d", routine->name, (int)status);
     hyc_thread_error()->routine = r;
     return status;
+}
+
+hyc_status hyc_invoke(const hyc_launch *launch, int step, hyc_function *function,
+                      hyc_stream stream) {
+    const hyc_routine *routine = hyc_routine_at(launch->ex->algorithm, step);
+    if (!routine->replacement_count)
+        return invoke(launch, step, function, stream);
+    int64_t sizes[launch->ex->stated->size_count];
+    hyc_replace_sizes(launch->ex->stated, routine, launch->frame.sizes, sizes);
+    hyc_launch replaced = *launch;
+    replaced.frame.sizes = sizes;
+    return invoke(&replaced, step, function, stream);
 }
 
 hyc_status hyc_fail(hyc_call *call, const char *format, ...) {
@@ -164,20 +179,25 @@ void *hyc_scratch(hyc_call *call, size_t bytes) {
     return data;
 }
 
+/* Each variant keeps a handle of its own, since that may depend on its shapes. */
+static int handle_number(const context *c) {
+    return hyc_form_number(c->ex->stated, c->step);
+}
+
 void hyc_keep(hyc_call *call, void *handle, void (*releaser)(void *)) {
     context *c = (context *)call;
     struct hyc_kept fresh = {handle, releaser}, **kept = &c->ex->kept[c->side][c->lane];
-    if (!*kept && !(*kept = calloc(c->ex->stated->routine_count, sizeof **kept))) {
+    if (!*kept && !(*kept = calloc(hyc_form_count(c->ex->stated), sizeof **kept))) {
         /* The routine may still use the handle, so it is released once the routine has returned. */
         c->unstored = fresh;
         note_failure(c, hyc_no_memory());
         return;
     }
-    if ((*kept)[c->routine].handle != handle) {
-        release(&(*kept)[c->routine]);
+    if ((*kept)[handle_number(c)].handle != handle) {
+        release(&(*kept)[handle_number(c)]);
         c->ex->epoch++;
     }
-    (*kept)[c->routine] = fresh;
+    (*kept)[handle_number(c)] = fresh;
 }
 
 int hyc_thread_count(const hyc_call *call) {
@@ -230,7 +250,7 @@ hyc_status hyc_run_measured_tasks(hyc_call *call, int count, void (*run)(void *,
                                   void *shared) {
     context *c = (context *)call;
     const hyc_plan_inputs *in = &c->ex->cache.inputs;
-    hyc_stage_cost *cost = &c->ex->history->nests[c->routine];
+    hyc_stage_cost *cost = &c->ex->history->nests[hyc_form_number(c->ex->algorithm, c->step)];
     const bool alone = hyc_runs_alone(cost, &in->limits);
     routine_tasks tasks = {c, run, shared, .timed = !alone && hyc_times_team(cost)};
     const double start = hyc_now();
@@ -245,7 +265,7 @@ hyc_status hyc_run_measured_tasks(hyc_call *call, int count, void (*run)(void *,
 void *hyc_kept(hyc_call *call) {
     const context *c = (const context *)call;
     const struct hyc_kept *kept = c->ex->kept[c->side][c->lane];
-    return kept ? kept[c->routine].handle : nullptr;
+    return kept ? kept[handle_number(c)].handle : nullptr;
 }
 
 void hyc_release_kept(hyc_executor *ex) {
@@ -254,7 +274,7 @@ void hyc_release_kept(hyc_executor *ex) {
             struct hyc_kept *kept = ex->kept[side][w];
             if (kept && side == HYC_GPU_SIDE)
                 hyc_reenter_gpu(ex->env); /* a library frees its handle on the current GPU */
-            for (int r = 0; kept && r < ex->stated->routine_count; r++)
+            for (int r = 0; kept && r < hyc_form_count(ex->stated); r++)
                 release(&kept[r]);
             free(kept);
             ex->kept[side][w] = nullptr;

@@ -63,7 +63,7 @@ static void set_live(hyc_block *block, int buffer, bool live) {
 
 static void step_back(const hyc_algorithm *algorithm, const hyc_step *step, hyc_block *block) {
     if (step->kind == HYC_RUN) {
-        const hyc_routine *routine = &algorithm->routines[step->target];
+        const hyc_routine *routine = hyc_routine_of(algorithm, step);
         for (int a = 0; a < routine->access_count; a++)
             set_live(block, routine->accesses[a].buffer, hyc_needs_contents(&routine->accesses[a]));
     } else if (step->kind == HYC_SWAP) {
@@ -144,7 +144,7 @@ static void find_writes(hyc_flow *flow, const hyc_algorithm *algorithm, hyc_aren
             family[root(family, step->target)] = other;
             first_write[step->target] = first_write[step->other] = s;
         } else if (step->kind == HYC_RUN) {
-            const hyc_routine *routine = &algorithm->routines[step->target];
+            const hyc_routine *routine = hyc_routine_of(algorithm, step);
             for (int a = 0; a < routine->access_count; a++)
                 if (hyc_writes(routine->accesses[a].mode))
                     first_write[routine->accesses[a].buffer] = s;
@@ -171,8 +171,8 @@ static void list_roles_and_shapes(hyc_flow *flow, const hyc_algorithm *algorithm
         for (int k = 0; k < buffer->rank; k++)
             is_shape[buffer->extents[k]] = true;
     }
-    for (int r = 0; r < algorithm->routine_count; r++) {
-        const hyc_routine *routine = &algorithm->routines[r];
+    for (int r = 0; r < hyc_form_count(algorithm); r++) {
+        const hyc_routine *routine = hyc_form(algorithm, r);
         for (int k = 0; k < routine->rank; k++)
             is_shape[routine->bounds[k]] = true;
         for (int a = 0; a < routine->access_count; a++) {

@@ -44,6 +44,17 @@ int64_t hyc_value_of_size(const hyc_size *size, const int64_t *sizes) {
     return fails ? HYC_NO_VALUE : result;
 }
 
+void hyc_replace_sizes(const hyc_algorithm *algorithm, const hyc_routine *variant,
+                       const int64_t *sizes, int64_t *replaced) {
+    for (int s = 0, k = 0; s < algorithm->size_count; s++) {
+        const hyc_size *size = &algorithm->sizes[s];
+        if (k < variant->replacement_count && variant->replacements[k].size == s)
+            replaced[s] = sizes[variant->replacements[k++].by];
+        else
+            replaced[s] = size->rule >= HYC_SIZE_ADD ? hyc_value_of_size(size, replaced) : sizes[s];
+    }
+}
+
 void hyc_set_round(const hyc_algorithm *algorithm, const hyc_flow *flow, const hyc_step *repeat,
                    int64_t round, int64_t *sizes) {
     sizes[repeat->round] = round;
@@ -146,7 +157,7 @@ static hyc_status check_loops(const hyc_sizing *self) {
             HYC_RETURN_IF_ERROR(check_size(self, step->target, "a %repeat of", algorithm->name));
         if (step->kind != HYC_RUN)
             continue;
-        const hyc_routine *routine = &algorithm->routines[step->target];
+        const hyc_routine *routine = hyc_routine_of(algorithm, step);
         int64_t count = 1;
         for (int k = 0; k < routine->rank; k++) {
             HYC_RETURN_IF_ERROR(check_size(self, routine->bounds[k], "routine", routine->name));

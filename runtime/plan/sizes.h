@@ -24,6 +24,10 @@ hyc_status hyc_check_sizes(const hyc_sizing *sizing, size_t *bytes);
 /* Of a size that is made of two others; HYC_NO_VALUE if it has none. */
 int64_t hyc_value_of_size(const hyc_size *size, const int64_t *sizes);
 
+/* Fills `replaced` with the sizes as a variant's functions see them. */
+void hyc_replace_sizes(const hyc_algorithm *algorithm, const hyc_routine *variant,
+                       const int64_t *sizes, int64_t *replaced);
+
 /* Gives the round that a %repeat names this value, and the sizes that are made of it theirs. */
 void hyc_set_round(const hyc_algorithm *algorithm, const hyc_flow *flow, const hyc_step *repeat,
                    int64_t round, int64_t *sizes);

@@ -54,15 +54,6 @@ static void add_use(hyc_group_plan *g, int r, int step, const hyc_access *access
     p->use_of[access->buffer] = g->uses.count;
 }
 
-/* A run of a chain has one operand for each buffer and view. */
-static hyc_touch *touch_for(const hyc_run *run, const hyc_access *access, int number) {
-    if (run->chain)
-        for (number = 0; run->operands[number].buffer != access->buffer ||
-                         run->operands[number].view != access->view;)
-            number++;
-    return &run->touches[number];
-}
-
 static void note_access(hyc_group_plan *g, int r, int step, int a) {
     hyc_planner *p = g->p;
     const hyc_run *run = &g->runs[r];
@@ -72,7 +63,7 @@ static void note_access(hyc_group_plan *g, int r, int step, int a) {
         (g->by_rows ? hyc_row_footprint : hyc_footprint_of)(p->in, routine, access);
     if (!p->use_of[access->buffer])
         add_use(g, r, step, access, footprint);
-    hyc_touch *t = touch_for(run, access, a);
+    hyc_touch *t = &run->touches[run->chain ? hyc_operand_of(run->chain, routine, a) : a];
     if (!t->access)
         *t = (hyc_touch){access, p->use_of[access->buffer] - 1, footprint,
                          .reads = run_reads(g, access)};

@@ -24,7 +24,7 @@ void hyc_print_steps(FILE *file, const hyc_algorithm *algorithm, int first, int 
     }
     for (int s = first, count = 0; s <= last; s++)
         if (steps[s].kind == HYC_RUN)
-            fprintf(file, "%s%s", count++ ? " + " : "", algorithm->routines[steps[s].target].name);
+            fprintf(file, "%s%s", count++ ? " + " : "", hyc_routine_at(algorithm, s)->name);
     if (swept)
         fputs(", as a sweep", file);
 }

@@ -21,9 +21,12 @@ static void check_declarations(const hyc_algorithm *a) {
         for (int k = 0; k < buffer->rank; k++)
             assert(within(buffer->extents[k], a->size_count));
     }
-    for (int i = 0; i < a->routine_count; i++) {
-        const hyc_routine *routine = &a->routines[i];
-        assert(a->policy[i] != HYC_DEFAULT);
+    for (int i = 0; i < hyc_form_count(a); i++) {
+        const hyc_routine *routine = hyc_form(a, i);
+        assert(a->policy[hyc_routine_number(a, routine)] != HYC_DEFAULT);
+        for (int k = 0; k < routine->replacement_count; k++)
+            assert(within(routine->replacements[k].size, a->size_count) &&
+                   within(routine->replacements[k].by, a->size_count));
         for (int k = 0; k < routine->rank; k++)
             assert(within(routine->bounds[k], a->size_count));
         for (int k = 0; k < routine->access_count; k++)
@@ -33,12 +36,16 @@ static void check_declarations(const hyc_algorithm *a) {
 
 static void check_run(const hyc_algorithm *a, const hyc_step *step) {
     assert(within(step->target, a->routine_count));
-    const hyc_routine *routine = &a->routines[step->target];
+    const hyc_routine *routine = hyc_routine_of(a, step);
     assert(!step->chain == !(routine->flags & (HYC_CPU_BODY | HYC_GPU_BODY)));
     for (const hyc_step *earlier = step - step->member; earlier < step; earlier++) {
         assert(earlier->chain == step->chain);
-        assert(hyc_obstacle(&a->routines[earlier->target], routine) == HYC_NO_OBSTACLE);
+        assert(hyc_obstacle(hyc_routine_of(a, earlier), routine) == HYC_NO_OBSTACLE);
+        assert(hyc_have_same_sizes(hyc_routine_of(a, earlier), routine));
     }
+    for (int k = 0; step->chain && k < routine->access_count; k++)
+        assert(step->chain->operands[hyc_operand_of(step->chain, routine, k)].buffer ==
+               routine->accesses[k].buffer);
 }
 
 static void check_order(const hyc_algorithm *a) {
@@ -48,7 +55,7 @@ static void check_order(const hyc_algorithm *a) {
         assert(depth >= 0);
         if (step->kind == HYC_RUN)
             check_run(a, step);
-        else if (step->kind == HYC_REPEAT)
+        else if (step->kind == HYC_REPEAT || step->on_size)
             assert(within(step->target, a->size_count));
         else if (step->kind != HYC_ELSE && step->kind != HYC_END)
             assert(within(step->target, a->buffer_count) && within(step->other, a->buffer_count));

@@ -43,10 +43,7 @@ static hyc_status run_members(const hyc_launch *launch, const hyc_operand *place
         const hyc_routine *routine = hyc_routine_at(launch->ex->algorithm, step);
         hyc_operand operands[HYC_MAX_ACCESSES];
         for (int a = 0; a < routine->access_count; a++)
-            for (int k = 0; k < op->port_count; k++)
-                if (op->run.chain->operands[k].buffer == routine->accesses[a].buffer &&
-                    op->run.chain->operands[k].view == routine->accesses[a].view)
-                    operands[a] = places[k];
+            operands[a] = places[hyc_operand_of(op->run.chain, routine, a)];
         hyc_launch member = *launch;
         member.frame.operands = operands;
         HYC_RETURN_IF_ERROR(hyc_invoke(&member, step, routine->cpu, nullptr));

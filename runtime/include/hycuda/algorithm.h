@@ -227,6 +227,11 @@ enum {
     HYC_SWEEP = 1 << 15      /* the runtime has made it up, for one pass of a sweep */
 };
 
+/* In some step, the size numbered `size` has the value of the one numbered `by`. */
+typedef struct hyc_replacement {
+    int size, by;
+} hyc_replacement;
+
 typedef struct hyc_routine {
     const char *name;
     const hyc_access *accesses;
@@ -235,10 +240,18 @@ typedef struct hyc_routine {
     int rank;                    /* indices of its %for; 1 with %over; else 0 */
     int bounds[HYC_MAX_INDICES]; /* numbers of sizes */
     hyc_function *cpu, *gpu;     /* operands are its accesses; NULL where there is none */
+
+    /* A variant is a routine as a step with arguments runs it: the members above have the step's
+     * buffers and sizes. The functions are the original's, so their frame's sizes are replaced, and
+     * those made of them follow. The members of a chain have the same replacements. */
+    const struct hyc_routine *original;  /* NULL unless it is a variant */
+    const hyc_replacement *replacements; /* by rising `size` */
+    int replacement_count;
 } hyc_routine;
 
 /* Neighbouring steps with bodies, of which no two have an hyc_obstacle. Each step that has a body
- * on either device is in one, if only by itself. */
+ * on either device is in one, if only by itself. One by itself may instead have an operand for each
+ * access, even if two are the same buffer; see hyc_operand_of. */
 typedef struct hyc_chain {
     const hyc_access *operands; /* one for each buffer and view, with the mode of its first use */
     int operand_count;
@@ -269,6 +282,7 @@ typedef struct hyc_step {
     bool on_size;     /* HYC_BREAK, HYC_IF: `target` is a size, not a buffer */
     bool names_round; /* HYC_REPEAT: size `round` counts up from size `other` */
     int round;
+    int variant; /* HYC_RUN with arguments: its place among the variants, from 1 */
 } hyc_step;
 
 /* How one device runs a sweep. */
@@ -359,6 +373,8 @@ typedef struct hyc_algorithm {
     size_t params_bytes;
     const hyc_backend *backend; /* HYC_CUDA_SYMBOL(hyc_cuda_backend) */
     const hyc_kernels *kernels; /* likewise NULL without CUDA */
+    const hyc_routine *variants;
+    int variant_count;
 } hyc_algorithm;
 
 typedef struct hyc_instance hyc_instance;

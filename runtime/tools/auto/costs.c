@@ -51,8 +51,9 @@ static void need(holding *h, hyc_side side, double runs) {
     h->reads = fmax(h->reads, runs);
 }
 
-static void trace_run(tracer *t, int r, double runs) {
-    const hyc_routine *routine = &t->subject->algorithm->routines[r];
+static void trace_run(tracer *t, const hyc_step *step, double runs) {
+    const hyc_routine *routine = hyc_routine_of(t->subject->algorithm, step);
+    const int r = step->target;
     for (const hyc_access *a = routine->accesses; a < routine->accesses + routine->access_count;
          a++) {
         holding *h = &t->held[a->buffer];
@@ -77,7 +78,7 @@ static bool is_from_body(const tracer *t, int flag) {
 
 static void trace_step(tracer *t, const hyc_step *step, double runs) {
     if (step->kind == HYC_RUN) {
-        trace_run(t, step->target, runs);
+        trace_run(t, step, runs);
     } else if (step->kind == HYC_SWAP) {
         holding target = t->held[step->target];
         t->held[step->target] = t->held[step->other];

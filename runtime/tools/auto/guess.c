@@ -30,7 +30,7 @@ enum {
 };
 
 static double touched_bytes(const hyc_subject *subject, const hyc_step *step, hyc_side side) {
-    const hyc_routine *routine = &subject->algorithm->routines[step->target];
+    const hyc_routine *routine = hyc_routine_of(subject->algorithm, step);
     const hyc_chain *chain = step->chain;
     bool fused = routine->flags & (side == HYC_GPU_SIDE ? HYC_GPU_BODY : HYC_CPU_BODY);
     const hyc_access *operands = fused ? chain->operands : routine->accesses;
@@ -51,7 +51,7 @@ static bool vectorises(const hyc_routine *routine) {
 
 /* With `hopeful`, a plain routine is taken to have OpenMP threads of its own. */
 static double cpu_seconds(const hyc_subject *subject, const hyc_step *step, bool hopeful) {
-    const hyc_routine *routine = &subject->algorithm->routines[step->target];
+    const hyc_routine *routine = hyc_routine_of(subject->algorithm, step);
     bool plain = !(routine->flags & (HYC_CPU_BODY | HYC_OVER));
     double bytes = touched_bytes(subject, step, HYC_CPU_SIDE),
            threads = subject->env->options.threads;
@@ -68,7 +68,7 @@ static double cpu_seconds(const hyc_subject *subject, const hyc_step *step, bool
 }
 
 static double gpu_seconds(const hyc_subject *subject, const hyc_step *step) {
-    const hyc_routine *routine = &subject->algorithm->routines[step->target];
+    const hyc_routine *routine = hyc_routine_of(subject->algorithm, step);
     unsigned flags = routine->flags;
     if (flags & HYC_SORT)
         return SORT_LAUNCHES * LAUNCH_SECONDS +

@@ -27,7 +27,7 @@ hyc_status hyc_report_finding(const hyc_finding *f, const char *format, ...) {
                   f->algorithm->buffers[f->buffer].name, f->element);
     add_indices(f);
     hyc_append_error(": %s", what);
-    hyc_thread_error()->routine = f->routine ? (int)(f->routine - f->algorithm->routines) : -1;
+    hyc_thread_error()->routine = f->routine ? hyc_routine_number(f->algorithm, f->routine) : -1;
     hyc_thread_error()->buffer = f->buffer;
     return HYC_ERROR_VERIFY;
 }

@@ -15,17 +15,20 @@ typedef struct hyc_one_step {
     hyc_arena arena;
 } one_step;
 
-static void renumber_chain(one_step *o, const hyc_routine *real) {
+/* Two accesses that share an operand of the chain also share a buffer here. */
+static void renumber_chain(one_step *o, const hyc_routine *real, hyc_access *accesses) {
     o->chain = *o->step.chain;
     o->chain.cpu = nullptr;
     o->chain.register_only = nullptr;
     hyc_access *operands =
         hyc_duplicate(&o->arena, o->chain.operands, o->chain.operand_count * sizeof *operands);
-    for (int k = 0; k < o->chain.operand_count; k++) {
-        int a = 0;
-        while (a < real->access_count && real->accesses[a].buffer != operands[k].buffer)
-            a++;
-        operands[k].buffer = a;
+    for (int k = 0; k < o->chain.operand_count; k++)
+        operands[k].buffer = real->access_count;
+    for (int a = 0; a < real->access_count; a++) {
+        hyc_access *operand = &operands[hyc_operand_of(o->step.chain, real, a)];
+        if (operand->buffer == real->access_count)
+            operand->buffer = a;
+        accesses[a].buffer = operand->buffer;
     }
     o->chain.operands = operands;
     o->step.chain = &o->chain;
@@ -50,16 +53,17 @@ static hyc_status make_one_step(one_step *o, const hyc_copies *c) {
     }
     o->routine = *c->routine;
     o->routine.accesses = accesses;
+    o->routine.original = nullptr;
     o->step = subject->algorithm->steps[c->attempt->step];
-    o->step.target = 0;
+    o->step.target = o->step.variant = 0;
     if (o->step.chain)
-        renumber_chain(o, c->routine);
+        renumber_chain(o, c->routine, accesses);
     o->algorithm = *subject->algorithm;
     o->algorithm.buffers = buffers;
     o->algorithm.buffer_count = count + 1;
     o->algorithm.routines = &o->routine;
     o->algorithm.steps = &o->step;
-    o->algorithm.sweep_count = 0;
+    o->algorithm.sweep_count = o->algorithm.variant_count = 0;
     o->algorithm.routine_count = o->algorithm.step_count = 1;
     o->arguments = hyc_new_arguments(&o->algorithm, &o->arena);
     o->arguments.sizes = subject->arguments.sizes;

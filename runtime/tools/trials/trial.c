@@ -5,20 +5,31 @@ static hyc_status do_nothing(const hyc_frame *frame, hyc_call *call) {
     return HYC_OK;
 }
 
+static void silence(hyc_routine *routine) {
+    routine->flags &= HYC_CPU_ONLY | HYC_GPU_ONLY | HYC_REPLAY;
+    routine->rank = 0;
+    routine->cpu = routine->gpu = do_nothing;
+}
+
 /* Routines that write no buffer keep their place in the order, as what they read still has to reach
  * them. */
 static void silence_side_effects(hyc_trial *trial, hyc_arena *arena) {
     hyc_algorithm *algorithm = &trial->algorithm;
     hyc_routine *routines =
         hyc_duplicate(arena, algorithm->routines, algorithm->routine_count * sizeof *routines);
+    hyc_routine *variants = HYC_NEW(arena, variants, algorithm->variant_count);
+    for (int k = 0; k < algorithm->variant_count; k++) {
+        variants[k] = algorithm->variants[k];
+        variants[k].original = &routines[hyc_routine_number(algorithm, &variants[k])];
+    }
     algorithm->routines = routines;
+    algorithm->variants = variants;
     for (hyc_step *step = trial->steps; step < trial->steps + algorithm->step_count; step++) {
         if (step->kind != HYC_RUN || !hyc_writes_nothing(&routines[step->target]))
             continue;
-        hyc_routine *routine = &routines[step->target];
-        routine->flags &= HYC_CPU_ONLY | HYC_GPU_ONLY | HYC_REPLAY;
-        routine->rank = 0;
-        routine->cpu = routine->gpu = do_nothing;
+        silence(&routines[step->target]);
+        if (step->variant)
+            silence(&variants[step->variant - 1]);
         if (step->chain && step->chain->member_count > 1)
             trial->arguments.options.disabled |= HYC_OPT_FUSE;
         step->chain = nullptr;

@@ -20,17 +20,23 @@ typedef struct profiler {
     hyc_step_trials trials;
     hyc_walk walk;
     hyc_results results[2];
-    hyc_side *faster; /* by routine */
+    hyc_side *faster; /* by routine, and then by variant, as the timings are at first */
     double allowance; /* seconds for a routine on a side */
     double spent[2];  /* in routines, by side */
     hyc_allocation pinned;
 } profiler;
 
+static int form_at(const profiler *p, int step) {
+    const hyc_algorithm *algorithm = p->tuner->subject->algorithm;
+    return hyc_form_number(algorithm, &algorithm->steps[step]);
+}
+
 /* Tries a 256th of a loop, then a 16th, and stops if the next step might overrun. */
 static hyc_status probe(profiler *p, hyc_attempt attempt, struct hyc_timing *timing) {
     const hyc_subject *subject = p->tuner->subject;
     int r = subject->algorithm->steps[attempt.step].target;
-    int64_t count = hyc_index_count(subject->arguments.sizes, &subject->algorithm->routines[r]);
+    int64_t count =
+        hyc_index_count(subject->arguments.sizes, hyc_routine_at(subject->algorithm, attempt.step));
     hyc_results *results = &p->results[attempt.side];
     if (!hyc_can_slice_on(&p->trials.inputs, r, attempt.side))
         return HYC_OK;
@@ -68,14 +74,14 @@ static hyc_attempt attempt_at(int step, hyc_side side) {
 static hyc_status time_side(profiler *p, int step, hyc_side side, bool must_finish) {
     hyc_subject *subject = p->tuner->subject;
     int r = subject->algorithm->steps[step].target;
-    struct hyc_timing *timing = &p->tuner->timings[r][side];
+    struct hyc_timing *timing = &p->tuner->timings[form_at(p, step)][side];
     hyc_status status = must_finish ? HYC_OK : probe(p, attempt_at(step, side), timing);
     if (status == HYC_OK && (must_finish || timing->how != HYC_EXTRAPOLATED))
         status = time_whole(p, attempt_at(step, side), timing);
     if (status != HYC_ERROR_UNIMPLEMENTED && (status != HYC_ERROR_MEMORY || side == HYC_CPU_SIDE))
         return status;
     *timing = (struct hyc_timing){INFINITY, HYC_UNAVAILABLE};
-    if (p->tuner->timings[r][!side].how == HYC_UNAVAILABLE)
+    if (p->tuner->timings[form_at(p, step)][!side].how == HYC_UNAVAILABLE)
         return status;
     return status == HYC_ERROR_UNIMPLEMENTED ? hyc_note_missing(subject, r, side) : HYC_OK;
 }
@@ -85,7 +91,7 @@ static hyc_status time_routine(profiler *p, int step, int r) {
     hyc_tuner *t = p->tuner;
     struct hyc_timing *timings = t->timings[r];
     hyc_side first = p->spent[HYC_GPU_SIDE] <= p->spent[HYC_CPU_SIDE];
-    hyc_show_progress(t, "timing", t->subject->algorithm->routines[r].name);
+    hyc_show_progress(t, "timing", hyc_routine_at(t->subject->algorithm, step)->name);
     for (int k = 0; k < 2; k++) {
         hyc_side side = first ^ k;
         bool late = hyc_time_left(t) < (1 - SHARE_OF_BUDGET) * t->budget;
@@ -104,9 +110,10 @@ static hyc_status time_routine(profiler *p, int step, int r) {
 
 static hyc_status visit(void *visitor, int step) {
     profiler *p = visitor;
-    int r = p->tuner->subject->algorithm->steps[step].target;
+    int r = form_at(p, step);
     if (p->tuner->timings[r][p->faster[r]].how != HYC_TIMED) {
         HYC_RETURN_IF_ERROR(time_routine(p, step, r));
+        p->faster[p->tuner->subject->algorithm->steps[step].target] = p->faster[r];
     } else {
         hyc_attempt again = attempt_at(step, p->faster[r]);
         HYC_RETURN_IF_ERROR(
@@ -156,6 +163,22 @@ static hyc_status time_bus(profiler *p) {
     return HYC_OK;
 }
 
+/* A routine's time becomes the mean over its runs, with whatever arguments. */
+static void add_variant(hyc_tuner *t, int r, int variant) {
+    const double share = t->runs[variant] / (t->runs[r] + t->runs[variant]);
+    for (int side = 0; side < 2; side++) {
+        struct hyc_timing *mean = &t->timings[r][side], more = t->timings[variant][side];
+        if (t->runs[r] > 0) {
+            more.seconds = share * more.seconds + (1 - share) * mean->seconds;
+            more.how = mean->how == HYC_TIMED || isinf(t->timings[variant][side].seconds)
+                           ? more.how
+                           : mean->how;
+        }
+        *mean = more;
+    }
+    t->runs[r] += t->runs[variant];
+}
+
 /* A routine with no time, such as one that writes no buffer, stays where the policy has it. */
 static void build_model(profiler *p) {
     hyc_tuner *t = p->tuner;
@@ -163,7 +186,10 @@ static void build_model(profiler *p) {
     hyc_costs_start(&t->costs, t->subject, p->walk.runs, &t->bus, &t->arena);
     for (int s = 0; s < algorithm->step_count; s++)
         if (algorithm->steps[s].kind == HYC_RUN)
-            t->runs[algorithm->steps[s].target] += p->walk.runs[s];
+            t->runs[form_at(p, s)] += p->walk.runs[s];
+    for (int k = algorithm->routine_count; k < hyc_form_count(algorithm); k++)
+        if (t->runs[k] > 0)
+            add_variant(t, hyc_routine_number(algorithm, hyc_form(algorithm, k)), k);
     for (int r = 0; r < algorithm->routine_count; r++) {
         double *seconds = t->costs.seconds[r];
         for (int side = 0; side < 2; side++)
@@ -179,12 +205,13 @@ static void build_model(profiler *p) {
 static void rule_out_sides(profiler *p) {
     hyc_tuner *t = p->tuner;
     const hyc_subject *subject = t->subject;
-    for (int r = 0; r < subject->algorithm->routine_count; r++) {
-        p->faster[r] = subject->policy[r] == HYC_GPU ? HYC_GPU_SIDE : HYC_CPU_SIDE;
+    for (int k = 0; k < hyc_form_count(subject->algorithm); k++) {
+        const int r = hyc_routine_number(subject->algorithm, hyc_form(subject->algorithm, k));
+        p->faster[k] = subject->policy[r] == HYC_GPU ? HYC_GPU_SIDE : HYC_CPU_SIDE;
         for (hyc_side side = HYC_CPU_SIDE; side <= HYC_GPU_SIDE; side++) {
             bool open = hyc_can_try(&p->trials, r, side) &&
                         (!subject->has_auto || subject->policy[r] != hyc_device_of(!side));
-            t->timings[r][side] =
+            t->timings[k][side] =
                 (struct hyc_timing){INFINITY, open ? HYC_UNTIMED : HYC_UNAVAILABLE};
         }
     }
@@ -195,16 +222,16 @@ static hyc_status profile(profiler *p) {
     const hyc_algorithm *algorithm = t->subject->algorithm;
     HYC_GUARD_ARENA(&t->arena, &t->escape);
     p->scratch.escape = &t->escape;
-    HYC_NEW(&t->arena, t->timings, algorithm->routine_count);
-    HYC_NEW(&t->arena, t->runs, algorithm->routine_count);
-    HYC_NEW(&p->scratch, p->faster, algorithm->routine_count);
+    HYC_NEW(&t->arena, t->timings, hyc_form_count(algorithm));
+    HYC_NEW(&t->arena, t->runs, hyc_form_count(algorithm));
+    HYC_NEW(&p->scratch, p->faster, hyc_form_count(algorithm));
     HYC_RETURN_IF_ERROR(hyc_open_step_trials(&p->trials, t->subject, &p->scratch));
     t->start = hyc_now(); /* starting CUDA is no part of the budget */
     t->has_gpu = p->trials.has_gpu;
     rule_out_sides(p);
     for (int side = 0; side < 2; side++)
         p->results[side].storage = hyc_take_aligned(&p->scratch, p->trials.result_bytes);
-    p->allowance = SHARE_OF_BUDGET * t->budget / (2 * algorithm->routine_count);
+    p->allowance = SHARE_OF_BUDGET * t->budget / (2 * hyc_form_count(algorithm));
     p->walk = (hyc_walk){.subject = t->subject,
                          .arena = &p->scratch,
                          .visit = visit,

@@ -162,7 +162,7 @@ static hyc_status check_written(verifier *v, hyc_side side, int access, char poi
 static bool is_promised(const verifier *v, hyc_side side, int access) {
     const hyc_access *a = &v->routine->accesses[access];
     bool body = hyc_is_body_on(&v->trials.inputs,
-                               (int)(v->routine - v->subject->algorithm->routines), side);
+                               hyc_routine_number(v->subject->algorithm, v->routine), side);
     return a->mode == HYC_WRITE &&
            (!body || a->view == HYC_WHOLE || buffer_of(v, access)->type.kind == HYC_OPAQUE);
 }
@@ -300,7 +300,7 @@ static bool has_view(const verifier *v, hyc_view view, bool body) {
  * first visit tries every decoy, and each later round of a loop the next one in turn. */
 static hyc_status check_stray_reads(verifier *v, hyc_side side) {
     stray_search s = {.v = v, .how = v->usual[side]};
-    const int routine = (int)(v->routine - v->subject->algorithm->routines);
+    const int routine = hyc_routine_number(v->subject->algorithm, v->routine);
     const bool body = hyc_is_body_on(&v->trials.inputs, routine, side);
     if (body && !has_view(v, HYC_WHOLE, body) && !has_view(v, HYC_ROW, body))
         return HYC_OK; /* it has no pointer to stray with */
@@ -356,7 +356,7 @@ static hyc_status check_side(verifier *v, int step, hyc_side side) {
 static hyc_status check_step(void *visitor, int step) {
     verifier *v = visitor;
     int r = v->subject->algorithm->steps[step].target;
-    v->routine = &v->subject->algorithm->routines[r];
+    v->routine = hyc_routine_at(v->subject->algorithm, step);
     bool ran[2] = {false, false};
     for (hyc_side side = HYC_CPU_SIDE; side <= HYC_GPU_SIDE; side++) {
         if (!hyc_can_try(&v->trials, r, side))
