@@ -1,4 +1,5 @@
 #include "generator/analysis/analysis.h"
+#include "parser/cpp_spellings.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -61,7 +62,7 @@ const model *model_from_text(arena *arena, const char *path, const char *text, s
         return nullptr;
     }
     diagnostics sink = {.arena = arena, .source = &source};
-    const spec_syntax *spec = parse_spec(&sink);
+    const spec_syntax *spec = parse_with_cpp_spellings(&sink, &source);
     const model *model = spec ? analyse(&sink, spec) : nullptr;
     diagnostics_print(&sink, messages);
     return model;

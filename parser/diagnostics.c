@@ -71,7 +71,7 @@ static bool continues_character(char byte) {
 }
 
 static void print_excerpt(FILE *file, const source *source, span at) {
-    const char *text = source->text;
+    const char *text = source->typed;
     position place = source_position(source, at.start);
     span line = {at.start - place.column + 1, at.start + (int)strcspn(text + at.start, "\n")};
     span shown = line;

@@ -32,7 +32,7 @@ const char *source_init(source *source, arena *arena, const char *path, const ch
     for (int i = 0, line = 1; i < used; i++)
         if (text[i] == '\n')
             starts[line++] = i + 1;
-    *source = (struct source){path, text, used, starts, lines};
+    *source = (struct source){path, text, used, starts, lines, text};
     return nullptr;
 }
 

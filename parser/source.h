@@ -17,6 +17,7 @@ typedef struct source {
     int length;
     const int *line_starts;
     int line_count;
+    const char *typed; /* what messages quote: the text before its C++ spellings became C's */
 } source;
 
 /* Both count from 1; the column counts bytes. */

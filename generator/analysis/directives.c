@@ -1,5 +1,6 @@
 /* The algorithm's names, its includes and its default policy. */
 #include "generator/analysis/analysis.h"
+#include "parser/cpp_spellings.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -40,6 +41,8 @@ void lower_includes(analysis *a) {
     for (int i = 0; i < files.count; i++) {
         word file = files.items[i];
         const char *path = arena_copy(a->arena, file.text + 1, strlen(file.text) - 2);
+        if (file.text[0] == '<')
+            path = c_header_for(a->arena, path);
         includes[i] = (model_include){path, file.text[0] == '"',
                                       source_position(a->source, file.at.start).line};
         if (!is_plain_path(path))
