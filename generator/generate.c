@@ -54,6 +54,7 @@ static void describe_build(job *self) {
     const char *spec = from_output(self, self->spec_path);
     const char *stubs = from_output(self, path_resolve(memory, self->stubs));
     set_flag(names, "python", self->asked->python);
+    set_text(names, "given_class", "%s", self->asked->class_name ? self->asked->class_name : "");
     set_make_path(self, "spec_path", spec);
     set_make_path(self, "stubs_path", stubs);
 

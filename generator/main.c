@@ -6,7 +6,7 @@
 
 static bool act_on_spec(const options *asked) {
     arena memory = {};
-    const model *spec = model_load(&memory, asked->spec, stderr);
+    const model *spec = model_load(&memory, asked->spec, asked->class_name, stderr);
     bool done = spec != nullptr;
     if (done && asked->action == ACTION_GENERATE)
         done = generate(&memory, spec, asked);

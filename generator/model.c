@@ -53,8 +53,15 @@ static const model *analyse(diagnostics *sink, const spec_syntax *spec) {
     return a.model;
 }
 
-const model *model_from_text(arena *arena, const char *path, const char *text, size_t length,
-                             FILE *messages) {
+/* Messages about the name point at the directive that it overrides, or else at the spec's start. */
+static const spec_syntax *with_class_name(arena *arena, const spec_syntax *spec, const char *name) {
+    spec_syntax *renamed = hyc_duplicate(arena, spec, sizeof *spec);
+    renamed->class_name.text = name ? name : spec->class_name.text;
+    return renamed;
+}
+
+static const model *load_text(arena *arena, const char *path, const char *text, size_t length,
+                              const char *class_name, FILE *messages) {
     source source;
     const char *problem = source_init(&source, arena, path, text, length);
     if (problem) {
@@ -63,19 +70,24 @@ const model *model_from_text(arena *arena, const char *path, const char *text, s
     }
     diagnostics sink = {.arena = arena, .source = &source};
     const spec_syntax *spec = parse_with_cpp_spellings(&sink, &source);
-    const model *model = spec ? analyse(&sink, spec) : nullptr;
+    const model *model = spec ? analyse(&sink, with_class_name(arena, spec, class_name)) : nullptr;
     diagnostics_print(&sink, messages);
     return model;
 }
 
-const model *model_load(arena *arena, const char *path, FILE *messages) {
+const model *model_from_text(arena *arena, const char *path, const char *text, size_t length,
+                             FILE *messages) {
+    return load_text(arena, path, text, length, nullptr, messages);
+}
+
+const model *model_load(arena *arena, const char *path, const char *class_name, FILE *messages) {
     /* One byte more shows that the file is too long. Pages that are not read into cost nothing. */
     char *bytes = malloc(MAX_SPEC_BYTES + 1);
     FILE *file = bytes ? fopen(path, "rb") : nullptr;
     size_t length = file ? fread(bytes, 1, MAX_SPEC_BYTES + 1, file) : 0;
     const model *model = nullptr;
     if (file && !ferror(file))
-        model = model_from_text(arena, path, bytes, length, messages);
+        model = load_text(arena, path, bytes, length, class_name, messages);
     else
         fprintf(messages, "%s: error: cannot read the spec: %s\n", path, strerror(errno));
     if (file)

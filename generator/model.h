@@ -284,8 +284,8 @@ typedef struct model {
 } model;
 
 /* Reads, parses, checks and lowers a spec. Errors and warnings go to `messages`; after an error the
- * result is null. */
-const model *model_load(arena *arena, const char *path, FILE *messages);
+ * result is null. `class_name`, unless null, takes the place of the spec's. */
+const model *model_load(arena *arena, const char *path, const char *class_name, FILE *messages);
 
 /* The same for a spec in memory, which `path` only names. */
 const model *model_from_text(arena *arena, const char *path, const char *text, size_t length,

@@ -1,5 +1,8 @@
 #include "generator/options.h"
 
+#include "parser/spec_limits.h"
+
+#include <ctype.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <string.h>
@@ -15,6 +18,8 @@ void print_help() {
         "  -m, --main         also write a main that runs the algorithm on sample data\n"
         "  -r, --regenerate   write your files afresh, and keep numbered backups\n"
         "      --python       also write X.py, a module for NumPy, CuPy and PyTorch arrays\n"
+        "      --class-name NAME\n"
+        "                     use this name in place of the spec's %class-name\n"
         "  -q, --quiet        say nothing of stubs that are written or missing\n"
         "      --expect X     fail unless the files are named X.h, X.c and so on\n"
         "      --check        report errors and warnings, and write nothing\n"
@@ -40,6 +45,7 @@ enum {
     STUBS = 256,
     NO_STUBS,
     PYTHON,
+    CLASS_NAME,
     EXPECT,
     CHECK,
     EXPLAIN,
@@ -61,6 +67,7 @@ static const struct option long_options[] = {
     {"regenerate", no_argument, nullptr, 'r'},
     {"regenerate_implementations", no_argument, nullptr, 'r'},
     {"python", no_argument, nullptr, PYTHON},
+    {"class-name", required_argument, nullptr, CLASS_NAME},
     {"expect", required_argument, nullptr, EXPECT},
     {"check", no_argument, nullptr, CHECK},
     {"explain", no_argument, nullptr, EXPLAIN},
@@ -79,6 +86,14 @@ static bool refuse(const char *problem) {
         fprintf(stderr, "hycuda: %s\n", problem);
     fputs("Usage: hycuda SPEC [OPTION]...; 'hycuda --help' lists the options.\n", stderr);
     return false;
+}
+
+static bool is_name(const char *text) {
+    size_t length = 0;
+    while (isalnum((unsigned char)text[length]) || text[length] == '_')
+        length++;
+    return length > 0 && length <= MAX_NAME_LENGTH && !text[length] &&
+           !isdigit((unsigned char)*text);
 }
 
 static bool take_option(options *self, int code, const char *argument) {
@@ -113,6 +128,10 @@ static bool take_option(options *self, int code, const char *argument) {
     case PYTHON:
         self->python = true;
         return true;
+    case CLASS_NAME:
+        self->class_name = argument;
+        return is_name(argument) || refuse("a class name is at most 63 letters, digits and "
+                                           "underscores, and begins with no digit");
     case EXPECT:
         self->expect = argument;
         return true;

@@ -17,9 +17,10 @@ typedef enum action {
 typedef struct options {
     action action;
     const char *spec;
-    const char *output; /* never null */
-    const char *stubs;  /* null unless given */
-    const char *expect; /* the stem that a build rule counts on, or null */
+    const char *output;     /* never null */
+    const char *stubs;      /* null unless given */
+    const char *class_name; /* in place of the spec's, or null */
+    const char *expect;     /* the stem that a build rule counts on, or null */
     bool no_stubs, quiet, main, regenerate, python;
     explain_request explain;
 } options;

@@ -16,6 +16,10 @@ static const struct {
     {"good.hycuda -o", 2, "requires an argument"},
     {"good.hycuda -o ''", 2, "empty"},
     {"good.hycuda --no-stubs -m", 2, "--no-stubs"},
+    {"good.hycuda --class-name 2d", 2, "a class name is"},
+    {"good.hycuda --class-name ../up", 2, "a class name is"},
+    {"good.hycuda --class-name ''", 2, "a class name is"},
+    {"good.hycuda --class-name Input", 1, "good.hycuda:1:14: error: 'Input' is"},
     {"absent.hycuda -o out", 1, "absent.hycuda"},
     {"bad.hycuda -o out", 1, "bad.hycuda:7:8: error:"},
     {"bad.hycuda --check", 1, "bad.hycuda:7:8: error:"},
@@ -65,9 +69,45 @@ START_TEST(no_stubs_says_which_are_missing)
 }
 END_TEST
 
+START_TEST(one_spec_makes_two_libraries)
+{
+    write_file("real.h", "typedef REAL real;\n");
+    write_file("a.hycuda",
+               "%include: \"real.h\" %include: <cstddef> %% x (io) : real, 1 %%\n"
+               "f : x (rw) %for () { std::size_t k = sizeof x; x = std::sqrt(x) + k; }\n"
+               "%% %order: f");
+    static const char caller[] = "#define REAL %s\n#include \"%s.h\"\n"
+                                 "double with_%s(void) {\n"
+                                 "    real x = 9;\n"
+                                 "    %s *instance;\n"
+                                 "    %s_create(&instance, 0, 0, 0);\n"
+                                 "    %s_process(instance, 0, &(%s_Output){{&x, 1}});\n"
+                                 "    %s_destroy(instance);\n"
+                                 "    return x;\n"
+                                 "}\n";
+    static const char *const kinds[][2] = {{"float", "single"}, {"double", "precise"}};
+    for (size_t k = 0; k < COUNT_OF(kinds); k++) {
+        const char *name = kinds[k][1];
+        write_file(text("use_%s.c", name),
+                   text(caller, kinds[k][0], name, name, name, name, name, name, name));
+        must_run("hycuda a.hycuda -o %s --class-name %s", name, name);
+    }
+    write_file("main.c", "#include <stdio.h>\ndouble with_single(void), with_precise(void);\n"
+                         "int main(void) { printf(\"%g %g\", with_single(), with_precise()); }\n");
+    write_file("Makefile", "include single/single.mk precise/precise.mk\n"
+                           "single/libsingle.a: CPPFLAGS += -DREAL=float\n"
+                           "precise/libprecise.a: CPPFLAGS += -DREAL=double\n"
+                           "$(call hycuda_program,app,main.c use_single.c use_precise.c,"
+                           "single/libsingle.a precise/libprecise.a)\n");
+    must_run("%s app", make_command());
+    ck_assert_str_eq(must_run("./app"), "7 11");
+}
+END_TEST
+
 TEST_GROUP(command_line, NEEDS_NOTHING) {
     tcase_add_loop_test(tests, writes_nothing, 0, COUNT_OF(idle));
     tcase_add_test(tests, puts_each_file_in_its_folder);
     tcase_add_test(tests, every_spelling_gives_the_same_bytes);
+    tcase_add_test(tests, one_spec_makes_two_libraries);
     tcase_add_test(tests, no_stubs_says_which_are_missing);
 }
