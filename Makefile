@@ -63,4 +63,9 @@ clean:
 	rm -rf $(BUILD)
 
 include $(wildcard $(addsuffix /module.mk,runtime parser generator packaging examples tests bench))
+
+# Every spec's generated files, which the linters need; it compiles none of them.
+.PHONY: generated
+generated: $(call hycuda_headers,$(patsubst hycuda_folders_of_%,%,$(filter hycuda_folders_of_%,$(.VARIABLES))))
+
 include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

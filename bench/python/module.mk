@@ -19,11 +19,14 @@ $(call hycuda_program,$(PYTHON_BENCH)/libc_call.so,bench/python/c_call.c,\
     $(call bench_library,stream_for))
 $(PYTHON_BENCH)/libc_call.so: private HYCUDA_LDFLAGS += -shared -Wl,-Bsymbolic
 
-.PHONY: bench-python bench-python-programs
+.PHONY: bench-python bench-python-programs bench-python-modules
+bench-python-modules: $(wildcard bench/python/*.py) \
+    $(foreach library,$(PYTHON_BENCH_LIBRARIES),$(call hycuda_stem,$(library)).py)
+	@mkdir -p $(PYTHON_BENCH) && cp $^ $(PYTHON_BENCH)
+
 bench-programs: bench-python-programs
-bench-python-programs: $(PYTHON_BENCH_LIBRARIES:.a=_python.so) $(PYTHON_BENCH)/libc_call.so
-	@cp bench/python/*.py $(PYTHON_BENCH_LIBRARIES:.a=_python.so) \
-	    $(foreach library,$(PYTHON_BENCH_LIBRARIES),$(call hycuda_stem,$(library)).py) $(PYTHON_BENCH)
+bench-python-programs: $(PYTHON_BENCH_LIBRARIES:.a=_python.so) $(PYTHON_BENCH)/libc_call.so bench-python-modules
+	@cp $(PYTHON_BENCH_LIBRARIES:.a=_python.so) $(PYTHON_BENCH)
 
 bench-python: bench-python-programs
 	$(PYTHON) $(PYTHON_BENCH)/main.py --tsv $(PYTHON_BENCH)/results.tsv $(BENCH)
