@@ -76,6 +76,9 @@ typedef struct model_element {
     int access;
     model_axis axes[HYC_MAX_RANK]; /* one for each extent of the buffer */
     unsigned indices;              /* bit k: some axis is index k */
+    /* For a term of an `arg`: one more than the number of the term that it goes with. */
+    int arg_of;
+    bool is_sole; /* likewise: each cell belongs to one term, at one value of its indices */
 } model_element;
 
 /* What an index's range depends on, beside sizes. The bounds themselves are generated functions. */
@@ -98,6 +101,7 @@ typedef struct model_nest {
      * indices that one leaves out are reduced along. Each is in range wherever a body has run. */
     const model_element *terms;
     int value_count, term_count;
+    bool has_args;
     bool stores;   /* the body itself writes or folds into some array, so each point runs once */
     bool scatters; /* some of that is through `whole` or hyc_fold, so points may meet */
 } model_nest;
@@ -202,6 +206,7 @@ typedef struct model_access {
     edge_rule edge;
     bool has_halo; /* it is promised one, of size `halo` */
     int halo;
+    int arg_of;       /* one more than the number of the access that it is the arg of, or 0 */
     bool whole;       /* it is marked so */
     bool subscripted; /* the body or a bound has it with all its subscripts */
     bool has_name;    /* its bare name is declared, and stands for `named` */

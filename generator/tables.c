@@ -155,12 +155,19 @@ static void describe_row(const description *self, scope *item, const hyc_routine
     static const struct {
         unsigned bit;
         const char *constant;
-    } flags[] = {{HYC_CPU_ONLY, "HYC_CPU_ONLY"},     {HYC_GPU_ONLY, "HYC_GPU_ONLY"},
-                 {HYC_REPLAY, "HYC_REPLAY"},         {HYC_OVER, "HYC_OVER"},
-                 {HYC_CPU_BODY, "HYC_CPU_BODY"},     {HYC_GPU_BODY, "HYC_GPU_BODY"},
-                 {HYC_HEAVY, "HYC_HEAVY"},           {HYC_NEST, "HYC_NEST"},
-                 {HYC_SEES_ROUND, "HYC_SEES_ROUND"}, {HYC_COSTLY, "HYC_COSTLY"},
-                 {HYC_MAY_LOOP, "HYC_MAY_LOOP"},     {HYC_SORT, "HYC_SORT"},
+    } flags[] = {{HYC_CPU_ONLY, "HYC_CPU_ONLY"},
+                 {HYC_GPU_ONLY, "HYC_GPU_ONLY"},
+                 {HYC_REPLAY, "HYC_REPLAY"},
+                 {HYC_OVER, "HYC_OVER"},
+                 {HYC_CPU_BODY, "HYC_CPU_BODY"},
+                 {HYC_GPU_BODY, "HYC_GPU_BODY"},
+                 {HYC_HEAVY, "HYC_HEAVY"},
+                 {HYC_NEST, "HYC_NEST"},
+                 {HYC_SEES_ROUND, "HYC_SEES_ROUND"},
+                 {HYC_COSTLY, "HYC_COSTLY"},
+                 {HYC_MAY_LOOP, "HYC_MAY_LOOP"},
+                 {HYC_ONE_PIECE, "HYC_ONE_PIECE"},
+                 {HYC_SORT, "HYC_SORT"},
                  {HYC_UNORDERED, "HYC_UNORDERED"}};
     set_text(item, "label", "%s", routine->name);
     set_list(item, "table");

@@ -24,6 +24,8 @@ int spec_lex(SPEC_STYPE *value, span *at, void *scanner);
 %code {
 #include "parser/spec_limits.h"
 
+#include <strings.h>
+
 #define YYLLOC_DEFAULT(whole, parts, count)                                                        \
     ((whole) = (span){(count) ? YYRHSLOC(parts, 1).start : YYRHSLOC(parts, 0).end,                 \
                       YYRHSLOC(parts, count).end})
@@ -216,6 +218,13 @@ access:
 
 modes:
     mode                      { $$ = (access_syntax){.modes = with_word(parser, (word_list){0}, $1)}; }
+  | NAME NAME {
+        if (strcasecmp($1.text, "arg") != 0) {
+            report_error(parser->sink, @2, "expected ',' or ')' before '%s'", $2.text);
+            YYERROR;
+        }
+        $$ = (access_syntax){.arg_of = $2};
+    }
   | modes ',' mode            { $$ = $1; $$.modes = with_word(parser, $1.modes, $3); }
   | modes ',' NAME expression { $$ = with_measure($1, $3, $4); }
   ;

@@ -70,7 +70,8 @@ typedef struct access_syntax {
     word_list modes; /* all that is in the brackets, `whole` too */
     word measured;   /* the one of them that an expression follows, as in `halo 2` */
     const expression *measure;
-    word again; /* a second such word */
+    word arg_of; /* `peak` in `where (arg peak)` */
+    word again;  /* a second such word */
 } access_syntax;
 
 /* lower <= name < bound: the parser adds 1 to a bound for the other comparison. */

@@ -174,6 +174,9 @@ void choose_views(analysis *a, int routine);
 /* For a buffer whose shape gives its bare name no meaning in that loop. */
 void report_misfit(analysis *a, int routine, int access);
 
+/* args.c, once the routine has all its accesses */
+void link_arg(analysis *a, int routine, int where);
+
 /* sorts.c */
 void check_sort(analysis *a, int routine);
 

@@ -113,15 +113,20 @@ static bool check_access(body_uses *found, int access) {
            find_own_axes(found, access);
 }
 
+bool has_only_terms(const body_uses *found, int access) {
+    const model_access *details = &found->a->loops[found->routine].accesses[access];
+    return details->subscripted && !details->whole && !found->bare[access] &&
+           all_uses(found, access, may_be_term);
+}
+
 /* Returns whether it has terms, which make the routine a nest. */
 static bool settle_reduction(body_uses *found, int access) {
     const model_access *details = &found->a->loops[found->routine].accesses[access];
     if (details->named == HYC_SINGLE) {
         set_kind(found, access, USE_VARIABLE);
-        return false;
+        return details->arg_of;
     }
-    if (details->subscripted && !details->whole && !found->bare[access] &&
-        all_uses(found, access, may_be_term)) {
+    if (has_only_terms(found, access)) {
         set_kind(found, access, USE_TERM);
         warn_of_other_operation(found, first_use(found, access));
         return true;
@@ -256,6 +261,8 @@ void settle_accesses(body_uses *found) {
     bool sound = !loop->unsound, is_nest = false;
     for (int k = 0; k < count && !loop->unsound; k++)
         sound &= loop->sound[k] && check_access(found, k);
+    for (int k = 0; k < count && sound; k++)
+        sound = !loop->accesses[k].arg_of || check_arg(found, k);
     if (!sound)
         return;
     for (int k = 0; k < a->index_count; k++)

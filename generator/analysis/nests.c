@@ -231,6 +231,25 @@ static bool has_term(element_list terms, int access) {
     return false;
 }
 
+/* An arg's routine sets every element itself. Slices could share one only through partials, which
+ * would have no place for the candidates' values. */
+static void settle_arg(body_uses *found, int access, element_list terms) {
+    analysis *a = found->a;
+    const loop_facts *loop = &a->loops[found->routine];
+    hyc_access *table = &loop->table[access];
+    for (model_element *term = terms.items; term < terms.items + terms.count; term++) {
+        if (term->access != access)
+            continue;
+        model_element peak = *term;
+        peak.access = loop->accesses[access].arg_of - 1;
+        term->arg_of = intern_element(a, &terms, peak, 0) + 1;
+        term->is_sole = table->stores;
+    }
+    table->stores = true;
+    if (table->view != HYC_ROW)
+        a->routines[found->routine].flags |= HYC_ONE_PIECE;
+}
+
 void form_nest(body_uses *found) {
     analysis *a = found->a;
     const loop_facts *loop = &a->loops[found->routine];
@@ -258,6 +277,10 @@ void form_nest(body_uses *found) {
         } else if (hyc_writes(table->mode)) {
             nest->stores = true;
             nest->scatters |= hyc_reduces(table->mode) || loop->accesses[k].whole;
+        }
+        if (loop->accesses[k].arg_of) {
+            nest->has_args = true;
+            settle_arg(found, k, terms);
         }
     }
     a->routine_details[found->routine].nest = nest;

@@ -103,6 +103,13 @@ static bool lower_modes(analysis *a, const access_syntax *syntax, hyc_access *ac
     static const char *const names[] = {[HYC_READ] = "r", [HYC_WRITE] = "w", [HYC_UPDATE] = "rw",
                                         [HYC_SUM] = "+",  [HYC_MIN] = "min", [HYC_MAX] = "max"};
     int found = NOT_FOUND;
+    if (syntax->arg_of.text) {
+        access->mode = HYC_MIN; /* until link_arg */
+        if (syntax->modes.count == 0 && !syntax->measure)
+            return true;
+        report_error(a->sink, syntax->arg_of.at, "nothing goes with 'arg %s'", syntax->arg_of.text);
+        return false;
+    }
     for (int i = 0; i < syntax->modes.count; i++) {
         word typed = syntax->modes.items[i];
         int meant = strcasecmp(typed.text, "wr") == 0
@@ -112,6 +119,12 @@ static bool lower_modes(analysis *a, const access_syntax *syntax, hyc_access *ac
             continue;
         if (strcasecmp(typed.text, "halo") == 0) {
             report_error(a->sink, typed.at, "a halo needs a width, as in '%s (r, halo 1)'",
+                         syntax->buffer.text);
+            return false;
+        }
+        if (strcasecmp(typed.text, "arg") == 0) {
+            report_error(a->sink, typed.at,
+                         "'arg' stands alone before a reduction's name, as in '%s (arg peak)'",
                          syntax->buffer.text);
             return false;
         }
@@ -204,6 +217,9 @@ static void lower_accesses(analysis *a, int number) {
     a->routines[number].accesses = accesses;
     a->routines[number].access_count = count;
     a->routine_details[number].accesses = loop->accesses;
+    for (int i = 0; i < count; i++)
+        if (syntax->accesses[i].arg_of.text)
+            link_arg(a, number, i);
 }
 
 /* A stub may use any round that it is given. */

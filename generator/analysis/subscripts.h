@@ -41,6 +41,12 @@ span use_span(const body_uses *found, const model_use *use);
 /* footprints.c, after the last use. It completes the routine's model. */
 void settle_accesses(body_uses *found);
 
+/* Whether each use of a reduction into an array is a term. */
+bool has_only_terms(const body_uses *found, int access);
+
+/* args.c. Whether the body's uses of an `arg` and of its reduction are terms that match. */
+bool check_arg(const body_uses *found, int where);
+
 /* nests.c: the parts of that for a nest. Rooms come first, as they decide which ranges are plain.
  */
 bool transposes(const body_uses *found);

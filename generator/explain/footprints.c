@@ -127,6 +127,8 @@ static void print_passes(const forecast *f, FILE *out, int routine) {
     arena memory = {};
     const pass_list passes = map_nest(&memory, f->model, routine);
     fputs("    on the GPU: ", out);
+    if (f->algorithm.routines[routine].flags & HYC_ONE_PIECE)
+        fputs("never in slices, for its arg; ", out);
     for (int k = 0; k < passes.count; k++)
         fprintf(out, "%s%s", k ? ", then " : "", descriptions[passes.items[k].method]);
     fputs("\n", out);

@@ -1,6 +1,7 @@
 #include "generator/loops/arrays.h"
 
 #include "base/rules.h"
+#include "generator/loops/candidates.h"
 #include "generator/loops/nests.h"
 #include "generator/loops/subscripts.h"
 
@@ -130,13 +131,37 @@ static void describe_member(const loop_writer *writer, scope *body, int routine,
         append_text(member, "skipped", " * ", "hyc_run->sizes[%d]", buffer->extents[axis]);
 }
 
-static void describe_term(const loop_writer *writer, scope *body, int routine, int number) {
+static const char *variable_of_term(const loop_writer *writer, int routine, int number) {
     const model_routine *source = &writer->model->routines[routine];
     const model_element *term = &source->nest->terms[number];
+    return source->accesses[term->access].named == HYC_SINGLE ? element_name(writer, routine, term)
+                                                              : TEXT("hyc_own_%d", number);
+}
+
+static void describe_arg(const loop_writer *writer, scope *body, int routine, int number) {
+    static const char *const indices[HYC_MAX_INDICES] = {"hyc_index_0", "hyc_index_1",
+                                                         "hyc_index_2", "hyc_index_3"};
+    const model_nest *nest = writer->model->routines[routine].nest;
+    const model_element *term = &nest->terms[number];
+    scope *item =
+        is_first_of_buffer(nest, term) ? add_item(body, "candidates") : scope_inside(body);
+    describe_candidate(writer, item, routine, term, indices);
+    set_text(item, "number", "%d", number);
+    set_text(item, "type", "%s", element_type(writer, routine, term));
+    set_text(item, "label", "%s", variable_of_term(writer, routine, number));
+    set_text(item, "peak", "%s", variable_of_term(writer, routine, term->arg_of - 1));
+    append_text(body, "signature", ",\n        ", "%s",
+                fill_template(item, "${candidate} *const hyc_term_${number}"));
+    ADD_STATEMENT(body, "prologue", "%s", fill_template(item, "${type} ${label} = (${type})-1;"));
+    ADD_STATEMENT(body, "epilogue", "%s",
+                  fill_template(item, "{ const ${candidate} hyc_made = {${peak}, ${label}, "
+                                      "{${place}}}; *hyc_term_${number} = hyc_made; }"));
+}
+
+static void describe_term(const loop_writer *writer, scope *body, int routine, int number) {
+    const model_element *term = &writer->model->routines[routine].nest->terms[number];
     const char *type = element_type(writer, routine, term);
-    const char *variable = source->accesses[term->access].named == HYC_SINGLE
-                               ? element_name(writer, routine, term)
-                               : TEXT("hyc_own_%d", number);
+    const char *variable = variable_of_term(writer, routine, number);
     append_text(body, "signature", ",\n        ", "%s *const hyc_term_%d", type, number);
     ADD_STATEMENT(body, "prologue", "%s %s = HYC_FIRST_TERM(%s, %s);", type, variable,
                   element_op(writer, routine, term), type);
@@ -177,13 +202,14 @@ void describe_nest(const loop_writer *writer, scope *body, int routine) {
     const model_nest *nest = writer->model->routines[routine].nest;
     set_flag(body, "has_slice", is_cut_to_slice(writer->model, routine));
     set_list(body, "arrays");
+    set_list(body, "candidates");
     for (int k = 0; k < writer->model->algorithm.routines[routine].access_count; k++)
         describe_member(writer, body, routine, k);
     for (int k = 0; k < nest->value_count; k++)
         append_text(body, "signature", ",\n        ", "const %s hyc_value_%d",
                     element_type(writer, routine, &nest->values[k]), k);
     for (int k = 0; k < nest->term_count; k++)
-        describe_term(writer, body, routine, k);
+        (nest->terms[k].arg_of ? describe_arg : describe_term)(writer, body, routine, k);
     for (int k = 0; k < nest->index_count; k++)
         describe_range(writer, body, routine, k);
 }

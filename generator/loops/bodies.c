@@ -237,6 +237,8 @@ static void describe_body(loop_writer *writer, int number) {
     if (source->nest)
         append_text(body, "signature", ", ", "const hyc_arrays_%s *hyc_arrays", routine->name);
     describe_indices(writer, body, source);
+    if (source->nest && source->nest->has_args)
+        set_flag(writer->names, "has_args", true);
     if (source->nest)
         describe_nest(writer, body, number);
     set_flag(body, "written_names", false);
@@ -275,6 +277,7 @@ char *render_bodies(scope *names, const model *m) {
     bool uses_params = false;
     set_list(writer.names, "bodies");
     set_list(writer.names, "points");
+    set_flag(writer.names, "has_args", false);
     set_list(writer.names, "subscripted_types");
     for (int k = 0; k < m->algorithm.routine_count; k++) {
         if (m->algorithm.routines[k].flags & (HYC_CPU_BODY | HYC_GPU_BODY)) {

@@ -155,6 +155,8 @@ static void describe_chain(loop_writer *writer, int number) {
 
 static void describe_gpu_nest(loop_writer *writer, int chain) {
     const char *text = write_gpu_nest(writer, chain);
+    if (writer->model->routines[nest_of_chain(writer->model, chain)].nest->has_args)
+        set_flag(writer->names, "has_args", true);
     set_text(add_item(writer->names, "gpu_nests"), "text", "%s", text);
     set_text(add_item(writer->names, "all_members"), "routine", "%s",
              writer->model->algorithm.routines[nest_of_chain(writer->model, chain)].name);
@@ -166,6 +168,7 @@ char *render_kernels(scope *names, const model *m) {
     set_list(writer.names, "chains");
     set_list(writer.names, "cases");
     set_list(writer.names, "gpu_nests");
+    set_flag(writer.names, "has_args", false);
     set_list(writer.names, "all_members");
     set_flag(writer.names, "has_sweeps", m->algorithm.sweep_count > 0);
     set_text(writer.names, "launch_loop_kernel", "nullptr");

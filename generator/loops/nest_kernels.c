@@ -1,4 +1,5 @@
 /* A nest as a structure, from which <hycuda/nests/launch.cuh> makes kernels. */
+#include "generator/loops/candidates.h"
 #include "generator/loops/nest_body.h"
 #include "generator/loops/nest_mapping.h"
 #include "generator/loops/nests.h"
@@ -62,6 +63,7 @@ static scope *add_element(const loop_writer *writer, scope *item, int routine,
     set_text(added, "name", "%s", element_name(writer, routine, element));
     set_text(added, "offset", "%s", element_offset(writer, routine, element, spellings));
     set_flag(added, "has_table", false);
+    set_flag(added, "arg", false);
     append_text(item, list, ", ", "%s", label);
     return added;
 }
@@ -81,7 +83,7 @@ static void describe_table(const loop_writer *writer, scope *added, const mappin
         append_text(added, "extents", ", ", "%s", extent);
     }
 
-    bool blanks = access->stores;
+    bool blanks = access->stores && !element->arg_of;
     for (int other = 0; other < term; other++)
         blanks &= map->nest->terms[other].access != element->access;
     const bool sliced = access->view == HYC_ROW;
@@ -90,10 +92,37 @@ static void describe_table(const loop_writer *writer, scope *added, const mappin
         append_text(added, "blank_count", " * ", "%s", size_value(writer, buffer->extents[axis]));
 }
 
+/* Unless one thread finds each winner, candidates gather in a ballot. */
+static void describe_arg(const loop_writer *writer, scope *item, scope *added, const mapping *map,
+                         const model_element *term) {
+    const int routine = (int)(map->routine - map->model->algorithm.routines);
+    const bool stores = term->is_sole && map->method != BY_COPIES;
+    const bool sliced = map->routine->accesses[term->access].view == HYC_ROW;
+    const hyc_buffer *buffer = buffer_of(map, term->access);
+    describe_candidate(writer, added, routine, term, spellings);
+    set_text(added, "rules", "hyc_rules_%d", term->access);
+    set_text(added, "base", "ArgTerm<hyc_rules_%d, %u, %s>", term->access, term->indices,
+             stores ? "true" : "false");
+    if (!is_first_of_buffer(map->nest, term))
+        return;
+    add_view(item, "candidates", added);
+    if (stores)
+        return;
+    scope *ballot = add_view(item, "ballots", added);
+    set_text(ballot, "first_cell", "%s", sliced ? "hyc_run->first" : "0");
+    set_text(ballot, "cells", "%s", sliced ? "hyc_run->count" : "");
+    for (int axis = sliced; axis < buffer->rank; axis++) {
+        append_text(ballot, "cells", " * ", "hyc_run->sizes[%d]", buffer->extents[axis]);
+        append_text(ballot, "first_cell", " * ", "hyc_run->sizes[%d]", buffer->extents[axis]);
+    }
+}
+
 static void describe_elements(const loop_writer *writer, scope *item, const mapping *map,
                               int chain) {
     const int routine = nest_of_chain(map->model, chain);
     set_list(item, "elements");
+    set_list(item, "candidates");
+    set_list(item, "ballots");
     set_text(item, "values", "%s", "");
     set_text(item, "all_terms", "%s", "");
     for (int k = 0; k < map->nest->value_count; k++) {
@@ -112,6 +141,8 @@ static void describe_elements(const loop_writer *writer, scope *item, const mapp
                  map->routine->accesses[term->access].stores ? "true" : "false");
         set_text(added, "operand", "%d",
                  map->model->chain_members[chain].operands[0][term->access]);
+        if (term->arg_of)
+            describe_arg(writer, item, added, map, term);
         if (map->method == BY_COPIES)
             describe_table(writer, added, map, k);
     }

@@ -1,5 +1,6 @@
 /* The CPU's function for a nest. */
 #include "generator/analysis/costs.h"
+#include "generator/loops/candidates.h"
 #include "generator/loops/cpu_bodies.h"
 #include "generator/loops/interior.h"
 #include "generator/loops/nest_method.h"
@@ -121,6 +122,7 @@ static scope *add_reduction(const nest_writer *w, scope *parent, const char *lis
     set_text(item, "op", "%s", element_op(w->loops, w->routine, term));
     set_flag(item, "revisited", revisits_cells(&w->method, w->table, term->access));
     set_flag(item, "stores", stores);
+    describe_candidate(w->loops, item, w->routine, term, index_names);
     set_flag(item, "may_be_split",
              w->method.fixed & ~owners_of_cells(w->model, w->routine, term->access));
     set_text(item, "settle", "%s", stores ? "HYC_STORE_TOTAL" : "HYC_FOLD_TOTAL");

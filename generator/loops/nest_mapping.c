@@ -186,6 +186,8 @@ static bool map_pass(mapping *map) {
         return false;
     if (is_ragged(map))
         map->method = BY_RAGGED;
+    if (map->nest->has_args) /* the others hold a total in a number's room */
+        map->method = BY_ROWS;
     return true;
 }
 

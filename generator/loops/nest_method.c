@@ -65,6 +65,8 @@ bool revisits_cells(const nest_method *method, const hyc_routine *routine, int a
     for (const model_element *term = nest->terms; term < nest->terms + nest->term_count; term++) {
         if (term->access != access)
             continue;
+        if (term->arg_of && !term->is_sole)
+            return true;
         if (!comes_once(method, &routine->accesses[access], term))
             return true;
         /* Terms that differ only in literals have the same owners, and may be told apart. */
@@ -174,7 +176,7 @@ static void order_tiles(nest_method *method, int row, int column, int reduced) {
 
 /* The indices that the terms keep, if they are few and all keep the same; else 0. */
 static unsigned find_kept_indices(const model_nest *nest) {
-    if (nest->term_count == 0 || nest->term_count > MOST_TILED_TERMS)
+    if (nest->term_count == 0 || nest->term_count > MOST_TILED_TERMS || nest->has_args)
         return 0;
     for (int k = 0; k < nest->term_count; k++)
         if (nest->terms[k].indices != nest->terms[0].indices)

@@ -47,6 +47,8 @@ const char *element_memory_type(const loop_writer *writer, int routine,
 }
 
 const char *element_op(const loop_writer *writer, int routine, const model_element *element) {
+    if (element->arg_of)
+        return scope_format(writer->names, "ARG_%d_%d", routine, element->access);
     const hyc_mode mode = access_of(writer, routine, element)->mode;
     return mode == HYC_SUM ? "SUM" : mode == HYC_MIN ? "MIN" : "MAX";
 }

@@ -50,7 +50,8 @@ static inline bool hyc_is_body_on(const hyc_plan_inputs *in, int routine, hyc_si
 
 static inline bool hyc_can_slice_on(const hyc_plan_inputs *in, int routine, hyc_side side) {
     const hyc_routine *r = &in->algorithm->routines[routine];
-    return r->rank > 0 && (r->flags & HYC_OVER || hyc_is_body_on(in, routine, side));
+    return r->rank > 0 && !(r->flags & HYC_ONE_PIECE) &&
+           (r->flags & HYC_OVER || hyc_is_body_on(in, routine, side));
 }
 
 /* Whether its launches may go into a graph. Where kernels have assertions, those of hand-written

@@ -10,6 +10,8 @@
     "%include: <p.h> %% x (io) : float, n; y (io) : float, m; square (io) : float, n, n + 1;"      \
     "one (io) : int, 1; real (io) : float, 1; truth (io) : bool, 1; pts (io) : struct p, n %% "
 #define ROUTINE(rest) BUFFERS "f : " rest " %% %order: f"
+#define PICKING(rest)                                                                              \
+    "%% x (i) : int, n; low : int, n; at (o) : int, n %% f : " rest " %% %order: f"
 #define ORDER(steps) BUFFERS "scale : x (rw) %% %order: " steps
 #define FLOW(steps)                                                                                \
     "%% t : int, 1; u : int, 1; c (i) : int, 1 %% put : t (w); get : t (r); any : t (rw), u "      \
@@ -46,6 +48,19 @@ static const bad_spec bad_specs[] = {
     {PARAMETERS("@flaot k;"), "unknown type 'flaot'; did you mean 'float'?"},
     {PARAMETERS("@void k;"), "not a type"},
     {PARAMETERS("int k; float @k;"), "already the name of a parameter"},
+
+    {ROUTINE("one (arg @real) %for (i < n) {}"), "must also list 'real (min)'"},
+    {ROUTINE("real (+), one (arg @real) %for (i < n) {}"), "must also list 'real (min)'"},
+    {ROUTINE("real (min, keep), one (arg @real) %for (i < n) {}"), "takes no 'keep'"},
+    {ROUTINE("real (min), one (arg @real, keep) %for (i < n) {}"), "nothing goes with"},
+    {ROUTINE("real (min), one (@arg) %for (i < n) {}"), "as in 'one (arg peak)'"},
+    {ROUTINE("x (min), one (arg @x) %for (i < n) {}"), "must have that of 'x'"},
+    {ROUTINE("real (min), one (arg @real)"), "needs a %for with an index"},
+    {ROUTINE("x (r @whole)"), "expected ',' or ')' before 'whole'"},
+    {PICKING("low (min), @at (arg low) %for (i < n) { hyc_fold(low, i, 1); at[i] = 1; }"),
+     "must be an index alone or a literal"},
+    {PICKING("low (min), at (arg low) %for (i < n, j < n) { low[i] = 1; @at[j] = 1; }"),
+     "must also set 'low' with these subscripts"},
 
     {ROUTINE("@%sort"), "list what to sort"},
     {ROUTINE("@x (r) %sort"), "list 'x (rw)'"},

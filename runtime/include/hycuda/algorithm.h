@@ -222,6 +222,7 @@ enum {
     HYC_SEES_ROUND = 1 << 8, /* it may use a size that varies, which a graph holds by value */
     HYC_COSTLY = 1 << 9,     /* the body may take far longer than its loads and stores */
     HYC_MAY_LOOP = 1 << 10,  /* it has a loop, or a helper that might, so any time is possible */
+    HYC_ONE_PIECE = 1 << 12, /* it has a result that slices could not share, so is never sliced */
     HYC_SORT = 1 << 13,      /* %sort: it is like a hand-written routine, with hycuda's functions */
     HYC_UNORDERED = 1 << 14, /* %unordered */
     HYC_SWEEP = 1 << 15      /* the runtime has made it up, for one pass of a sweep */

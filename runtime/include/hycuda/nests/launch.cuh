@@ -43,6 +43,13 @@ __global__ void signal_kernel(Word *const word, const Word ticket) {
     *static_cast<volatile Word *>(word) = ticket;
 }
 
+inline hyc_status send_ticket(const Launcher &launcher) {
+    const hyc_frame *frame = launcher.frame;
+    return frame->ticket ? launcher.follow(signal_kernel<uint32_t>, 1, 1,
+                                           &frame->gpu->mailbox->signal, frame->ticket)
+                         : HYC_OK;
+}
+
 /* The `gpu` function of a hyc_chain. Each pass runs all the loops, for some of the terms. */
 template <class... Passes, class Scope, class Arrays>
 hyc_status launch_nest(const Scope &scope, const Arrays &arrays, Extents extents, bool has_elements,
@@ -52,10 +59,7 @@ hyc_status launch_nest(const Scope &scope, const Arrays &arrays, Extents extents
     const Launcher launcher = {frame, call};
     hyc_status status = HYC_OK;
     ((status = status == HYC_OK ? launch_method<Passes>(launcher, c, extents) : status), ...);
-    if (status != HYC_OK || !frame->ticket)
-        return status;
-    return launcher.follow(signal_kernel<uint32_t>, 1, 1, &frame->gpu->mailbox->signal,
-                           frame->ticket);
+    return status == HYC_OK ? send_ticket(launcher) : status;
 }
 
 } // namespace hyc::nests

@@ -1,0 +1,148 @@
+/* Lets the kernels of nests reduce the candidates of <hycuda/nests/candidates.h>. To them a
+ * candidate is a number, of which they take the minimum. */
+#ifndef HYCUDA_NESTS_CANDIDATES_CUH
+#define HYCUDA_NESTS_CANDIDATES_CUH
+
+#include <hycuda/nests/launch.cuh>
+
+namespace hyc::nests {
+
+/* A constant of a structure's type cannot be used in a kernel, so this stands for the identity. */
+enum class None { candidate };
+
+/* `Rules` has the generated structure as hyc_plain, and its functions hyc_none and hyc_beats. */
+template <class Rules>
+struct Candidate : Rules::hyc_plain {
+    using Plain = typename Rules::hyc_plain;
+
+    Candidate() = default;
+    HYC_NEST_INLINE Candidate(None) : Plain(Rules::hyc_none()) {}
+
+    __device__ __forceinline__ bool operator==(None) const {
+        return this->hyc_place[0] == INT64_MAX;
+    }
+    __device__ __forceinline__ bool operator<(const Candidate &other) const {
+        return Rules::hyc_beats(*this, other);
+    }
+    __device__ __forceinline__ bool operator>(const Candidate &other) const {
+        return Rules::hyc_beats(other, *this);
+    }
+    /* It only ever asks whether a term is NaN, which hyc_beats has seen to. */
+    __device__ __forceinline__ bool operator!=(const Candidate &) const {
+        return false;
+    }
+    __device__ __forceinline__ Candidate operator+() const {
+        return *this;
+    }
+
+    template <class Shuffle>
+    __device__ __forceinline__ Candidate shuffled(Shuffle shuffle) const {
+        Candidate other;
+        other.hyc_value = static_cast<decltype(other.hyc_value)>(shuffle(+this->hyc_value));
+        other.hyc_label = static_cast<decltype(other.hyc_label)>(shuffle(+this->hyc_label));
+#pragma unroll
+        for (size_t k = 0; k < sizeof other.hyc_place / sizeof(int64_t); k++)
+            other.hyc_place[k] = shuffle(this->hyc_place[k]);
+        return other;
+    }
+    friend __device__ __forceinline__ Candidate __shfl_xor_sync(unsigned mask, Candidate own,
+                                                                unsigned distance) {
+        return own.shuffled([=](auto part) { return ::__shfl_xor_sync(mask, part, distance); });
+    }
+    friend __device__ __forceinline__ Candidate __shfl_down_sync(unsigned mask, Candidate own,
+                                                                 unsigned distance) {
+        return own.shuffled([=](auto part) { return ::__shfl_down_sync(mask, part, distance); });
+    }
+};
+
+/* An element of the buffer itself, for a winner that one thread knows. */
+template <class Rules>
+struct LabelCell {
+    decltype(Rules::hyc_plain::hyc_label) label;
+
+    __device__ __forceinline__ void operator=(const Candidate<Rules> &winner) {
+        label = winner.hyc_label;
+    }
+};
+
+/* Without `Stores`, the nest's pointer to the buffer leads to a Ballot's candidates instead. */
+template <class Rules, unsigned Indices, bool Stores>
+struct ArgTerm {
+    using Type = Candidate<Rules>;
+    using Wide = Type;
+    using Cell = std::conditional_t<Stores, LabelCell<Rules>, Type>;
+    static constexpr hyc_mode mode = HYC_MIN;
+    static constexpr unsigned indices = Indices;
+    static constexpr bool stores = Stores;
+    static constexpr None identity = None::candidate;
+
+    static HYC_NEST_INLINE Cell *hyc_cells(void *pointer) {
+        return static_cast<Cell *>(pointer);
+    }
+};
+
+template <class Rules, class Label>
+__global__
+__launch_bounds__(block_threads) void labels_kernel(const Candidate<Rules> *const winners,
+                                                    const int64_t count, Label *const labels) {
+    loops::await_turn();
+    const int64_t threads = int64_t{gridDim.x} * block_threads;
+    for (int64_t k = int64_t{blockIdx.x} * block_threads + threadIdx.x; k < count; k += threads)
+        labels[k] = winners[k].hyc_label;
+}
+
+/* A candidate for each element of an operand that gets several totals, or maybe none. */
+template <class Rules>
+struct Ballot {
+    using Label = decltype(Rules::hyc_plain::hyc_label);
+
+    Label *&pointer; /* the nest's, at the start of the whole buffer */
+    int64_t first, count;
+    Label *labels = nullptr;
+    Candidate<Rules> *candidates = nullptr;
+
+    hyc_status open(const Launcher &launcher) {
+        if (count == 0)
+            return HYC_OK;
+        labels = pointer + first;
+        candidates =
+            static_cast<Candidate<Rules> *>(hyc_scratch(launcher.call, count * sizeof *candidates));
+        if (!candidates)
+            return HYC_ERROR_MEMORY;
+        pointer = reinterpret_cast<Label *>(uintptr_t(candidates) - first * sizeof *candidates);
+        return launcher.launch(fill_kernel<Candidate<Rules>>, blocks(launcher), 1, block_threads,
+                               candidates, count, Candidate<Rules>(None::candidate));
+    }
+
+    hyc_status close(const Launcher &launcher) const {
+        const Candidate<Rules> *const winners = candidates;
+        return count == 0 ? HYC_OK
+                          : launcher.launch(labels_kernel<Rules, Label>, blocks(launcher), 1,
+                                            block_threads, winners, count, labels);
+    }
+
+    int64_t blocks(const Launcher &launcher) const {
+        return smaller(divide_up(count, block_threads), 4 * launcher.wave());
+    }
+};
+
+/* `run` launches the nest for a frame. The ticket waits for the labels. */
+template <class Run, class... Ballots>
+hyc_status with_ballots(const hyc_frame *frame, hyc_call *call, Run run, Ballots... ballots) {
+    hyc_frame quiet = *frame;
+    quiet.ticket = 0;
+    const Launcher launcher = {frame, call};
+    hyc_status status = HYC_OK;
+    ((status = status == HYC_OK ? ballots.open(launcher) : status), ...);
+    status = status == HYC_OK ? run(&quiet) : status;
+    ((status = status == HYC_OK ? ballots.close(launcher) : status), ...);
+    return status == HYC_OK ? send_ticket(launcher) : status;
+}
+
+} // namespace hyc::nests
+
+template <hyc_mode Mode, class Rules>
+constexpr hyc::nests::None hyc::loops::identity<Mode, hyc::nests::Candidate<Rules>> =
+    hyc::nests::None::candidate;
+
+#endif
