@@ -64,8 +64,8 @@ clean:
 
 include $(wildcard $(addsuffix /module.mk,runtime parser generator packaging examples tests bench))
 
-# Every spec's generated files, which the linters need; it compiles none of them.
+# Every spec's generated files, which the linters need.
 .PHONY: generated
-generated: $(call hycuda_headers,$(patsubst hycuda_folders_of_%,%,$(filter hycuda_folders_of_%,$(.VARIABLES))))
+generated: hycuda-generate
 
 include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -10,7 +10,9 @@ CMAKE_PACKAGE := $(addprefix $(BUILD)/lib/cmake/hycuda/hycuda-config,.cmake -ver
 MAN_PAGE := $(BUILD)/share/man/man1/hycuda.1
 MANUAL := $(addprefix $(BUILD)/share/doc/hycuda/,$(wildcard README.md CHANGELOG.md docs/*.*))
 BUILT_WITH := $(BUILD)/share/hycuda/built-with.mk
-PACKAGE_FILES := $(BUILT_WITH) $(PKG_CONFIG_FILES) $(CMAKE_PACKAGE) $(MAN_PAGE) $(MANUAL)
+FOR_EDITORS := $(patsubst packaging/%,$(BUILD)/share/hycuda/%,\
+                 packaging/compile-commands $(shell find packaging/editors -type f))
+PACKAGE_FILES := $(FOR_EDITORS) $(BUILT_WITH) $(PKG_CONFIG_FILES) $(CMAKE_PACKAGE) $(MAN_PAGE) $(MANUAL)
 all: $(PACKAGE_FILES)
 
 in_cuda_home = $(patsubst $(HYCUDA_CUDA_ROOT)/%,$${cuda_home}/%,$1)
@@ -41,6 +43,8 @@ $(BUILT_WITH): packaging/built-with.mk.in $(FILLED_FROM)
 $(MAN_PAGE): packaging/hycuda.1.in $(FILLED_FROM)
 	@$(fill_in)
 $(MANUAL): $(BUILD)/share/doc/hycuda/%: %
+	@install -D -m 644 $< $@
+$(FOR_EDITORS): $(BUILD)/share/hycuda/%: packaging/%
 	@install -D -m 644 $< $@
 
 installed = $(patsubst $(BUILD)/%,%,$1)

@@ -16,6 +16,7 @@
 # $(call hycuda_objects,OBJECTS,LIBRARIES)
 #     For objects that your own rules compile: they wait for the headers, and CPPFLAGS finds them.
 #     Link them with the libraries and $(HYCUDA_LIBS).
+# `make hycuda-compile-commands` writes compile_commands.json, for clangd.
 #
 # CC, CXX, CPPFLAGS, CFLAGS, CXXFLAGS, NVCCFLAGS, LDFLAGS and LDLIBS mean what they always do;
 # toolchain.mk has CUDA, NVCC, CPU_ARCH and GPU_ARCH. SANITIZE=1 adds ASan and UBSan.
@@ -109,6 +110,7 @@ $1: hycuda_command = $$(call hycuda_compile$(suffix $2),$$(call hycuda_folders,$
 $1: $2 | $(call hycuda_headers,$3) $(HYCUDA_HEADERS)
 	$$(strip $$(hycuda_command)) -MMD -MP -MF $1.d -o $1
 include $(wildcard $1.d)
+hycuda_records += $1.command
 endef
 
 hycuda_compile = $(foreach source,$2,$(call hycuda_rules,\
@@ -126,6 +128,7 @@ $5: $4
 	+@
 .PHONY: hycuda-stubs $4.stubs
 hycuda-stubs: $4.stubs
+hycuda-generate: $4
 $4.stubs: $(HYCUDA)
 	$$(hycuda_command)
 endef
@@ -136,6 +139,7 @@ $1: hycuda_command = $$(AR) qcs $1 $2
 $1: $2
 	@rm -f $1
 	$$(hycuda_command)
+hycuda-targets: $1
 endef
 
 define hycuda_link_rule # PROGRAM, OBJECTS AND LIBRARIES
@@ -145,7 +149,17 @@ $1: hycuda_command = $(if $(filter %.cpp.o %.cc.o,$2),$$(CXX) $$(CXXFLAGS),$$(CC
                      $(if $(filter %.cpp.o %.cc.o,$2),$$(hycuda_openmp_of_cc))
 $1: $2 $(patsubst -l%,$(HYCUDA_PREFIX)/lib/lib%.a,$(filter -lhycuda%,$(HYCUDA_LDLIBS)))
 	$$(strip $$(hycuda_command)) -o $1
+hycuda-targets: $1
 endef
+
+# A dry run records each command, with the variables of the targets that it serves.
+define hycuda_editor_rule
+.PHONY: hycuda-generate hycuda-targets hycuda-compile-commands
+hycuda-compile-commands: hycuda-generate
+	@$$(MAKE) -f $$(firstword $$(MAKEFILE_LIST)) -n hycuda-targets >/dev/null
+	@sh $$(hycuda_share)/compile-commands '$$(HYCUDA_CUDA_ROOT)' $$(hycuda_records) >compile_commands.json
+endef
+$(call hycuda_rules,$(hycuda_editor_rule))
 
 define hycuda_objects_rule # OBJECTS, LIBRARIES
 $1: private override CPPFLAGS += $$(addprefix -I,$$(call hycuda_folders,$2)) $$(hycuda_cppflags)
