@@ -79,16 +79,26 @@ static void describe_build(job *self) {
         tell_user(self, "warning: %s", trouble);
 }
 
-static void describe_job(job *self) {
-    const model *spec = self->described.spec;
+static void take_spec(job *self, const model *spec) {
+    self->described = describe_interface(self->memory, with_identifiers(self->memory, spec));
+    self->spec_path = path_absolute(self->memory, spec->path);
+}
+
+static void describe_headers(job *self) {
     scope *names = self->described.names;
     set_text(names, "banner", BANNER "%s - do not edit.",
              path_encode(self->memory, from_output(self, self->spec_path)));
     set_text(names, "spec", "%s", c_string(names, self->spec_path));
     describe_tables(&self->described);
+    set_text(names, "bodies", "%s", render_bodies(names, self->described.spec));
+}
+
+static void describe_job(job *self) {
+    const model *spec = self->described.spec;
+    scope *names = self->described.names;
+    describe_headers(self);
     describe_sorts(&self->described);
     describe_build(self);
-    set_text(names, "bodies", "%s", render_bodies(names, spec));
     set_text(names, "cpu_loops", "%s", render_cpu_loops(names, spec));
     set_text(names, "cpu_sweeps", "%s", render_cpu_sweeps(names, spec));
     set_text(names, "gpu_sweeps", "%s", render_gpu_sweeps(names, spec));
@@ -117,11 +127,11 @@ static bool may_replace(const job *self, const file *old) {
 }
 
 /* #include looks beside the stubs first. An old header there would compile them for other types. */
-static bool is_not_hidden(job *self, const char *ending, const char *text) {
-    if (!strstr(ending, ".h") || same_file(self->stubs, self->asked->output))
+static bool is_not_hidden(job *self, const char *folder, const char *ending, const char *text) {
+    if (!strstr(ending, ".h") || same_file(folder, self->asked->output))
         return true;
     file other;
-    if (!find_file(&self->changes, file_path(self, self->stubs, ending), &other))
+    if (!find_file(&self->changes, file_path(self, folder, ending), &other))
         return false;
     return !other.text || !find_banner(other.text) ||
            strcmp(strchrnul(other.text, '\n'), strchrnul(text, '\n')) == 0 ||
@@ -138,7 +148,34 @@ static bool plan_generated_file(job *self, scope *names, const char *skeletons,
     const char *text = fill_skeleton(names, scope_format(names, "%sX%s.in", skeletons, ending));
     text = resume_lines(names, text, path_name(old.path));
     change_file(&self->changes, &old, text);
-    return is_not_hidden(self, ending, text);
+    return is_not_hidden(self, self->stubs, ending, text) &&
+           (!self->is_import ||
+            is_not_hidden(self, path_folder(self->memory, self->spec_path), ending, text));
+}
+
+/* The headers are those that the import would have by itself, so its stubs serve unchanged. */
+static bool plan_imports(job *self) {
+    const description described = self->described;
+    const char *spec_path = self->spec_path;
+    bool planned = true;
+    self->is_import = true;
+    for (int k = 0; k < described.spec->import_count; k++) {
+        const model *imported = described.spec->imports[k]->alone;
+        int first = 0;
+        while (described.spec->imports[first]->alone != imported)
+            first++;
+        if (first < k)
+            continue;
+        take_spec(self, imported);
+        describe_headers(self);
+        planned &= plan_generated_file(self, self->described.names, "", ".h") &&
+                   plan_generated_file(self, self->described.names, "", "_routines.h");
+        look_for_imported_stubs(self);
+    }
+    self->is_import = false;
+    self->described = described;
+    self->spec_path = spec_path;
+    return planned;
 }
 
 static bool plan_python(job *self) {
@@ -171,7 +208,8 @@ static bool write_files(job *self) {
         planned &= plan_generated_file(self, self->described.names, "", generated_endings[k]);
     if (self->asked->python)
         planned &= plan_python(self);
-    return planned && plan_makefile(self) && plan_user_files(self) && apply_changes(&self->changes);
+    return planned && plan_imports(self) && plan_makefile(self) && plan_user_files(self) &&
+           apply_changes(&self->changes);
 }
 
 bool generate(arena *memory, const model *spec, const options *asked) {
@@ -180,13 +218,9 @@ bool generate(arena *memory, const model *spec, const options *asked) {
                         "%s.h and lib%s.a",
                         asked->expect, asked->expect, asked->spec, spec->stem, spec->stem);
 
-    job self = {.memory = memory,
-                .asked = asked,
-                .described = describe_interface(memory, spec),
-                .changes = {.memory = memory}};
+    job self = {.memory = memory, .asked = asked, .changes = {.memory = memory}};
+    take_spec(&self, spec);
     self.stubs = choose_stubs_folder(&self);
-    self.spec_path = path_join(memory, path_resolve(memory, path_folder(memory, asked->spec)),
-                               path_name(asked->spec));
     bool written = write_files(&self);
     end_changes(&self.changes, written);
     for (int k = 0; written && !asked->quiet && k < self.news_count; k++)

@@ -32,12 +32,24 @@ static void describe_class(scope *names, const model *spec) {
 static void describe_declarations(scope *names, const model *spec) {
     for (int k = 0; k < spec->include_count; k++) {
         const model_include *include = &spec->includes[k];
-        set_text(add_item(names, "includes"), "file", include->quoted ? "\"%s\"" : "<%s>",
-                 include->path);
+        if (!include->imported)
+            set_text(add_item(names, "includes"), "file", include->quoted ? "\"%s\"" : "<%s>",
+                     include->path);
     }
-    for (int k = 0; k < spec->parameter_count; k++)
+    set_flag(names, "has_headers", spec->include_count > 0);
+    for (int k = 0; k < spec->parameter_count && !spec->parameters[k].import; k++)
         set_text(add_item(names, "parameters"), "declaration", "%s",
                  spec->parameters[k].declaration);
+    for (int k = 0; k < spec->import_count; k++) {
+        const model *imported = spec->imports[k]->alone;
+        set_text(add_item(names, "imports"), "stem", "%s", imported->stem);
+        if (spec->imports[k]->importer)
+            continue;
+        set_text(add_item(names, "includes"), "file", "\"%s.h\"", imported->stem);
+        if (imported->parameter_count > 0)
+            set_text(add_item(names, "parameters"), "declaration", "%s_%s %s", imported->prefix,
+                     imported->params_name, imported->class_name);
+    }
 }
 
 /* "[rows][cols]" */
@@ -61,10 +73,10 @@ static scope *describe_buffer(scope *names, const model *spec, int index) {
     const hyc_buffer *buffer = &spec->algorithm.buffers[index];
     const char *type = spec->buffers[index].type_name;
     scope *item = add_item(names, "buffers");
-    set_text(item, "buffer", "%s", buffer->name);
+    set_text(item, "buffer", "%s", identifier_for(scope_arena(names), buffer->name));
     set_text(item, "type", "%s", type);
     set_text(item, "element", "%s", type);
-    if (is_one_of(type, "data count shape")) {
+    if (is_one_of(type, "data count shape") && !spec->buffers[index].imported) {
         set_text(item, "element", "%s_hyc_%s", spec->prefix, type);
         add_view(names, "aliases", item);
     }
@@ -116,10 +128,17 @@ static scope *describe_routine(const description *self, int index) {
     const hyc_routine *routine = &self->spec->algorithm.routines[index];
     const model_routine *source = &self->spec->routines[index];
     scope *item = add_item(self->names, "routines");
+    const model *owner = source->import ? source->import->alone : self->spec;
     set_text(item, "routine", "%s", routine->name);
+    set_text(item, "stub", "%s_%s", owner->prefix, own_name(self->spec, index));
+    if (!source->import)
+        add_view(self->names, "own_routines", item);
     set_text(item, "device", "%s", devices[self->spec->algorithm.policy[index]]);
     set_text(item, "over", "%s", source->over ? source->over : "");
-    set_text(item, "placement", "%s %s",
+    cross_imports(self->names, "policy", index ? source[-1].import : nullptr, source->import);
+    scope *member = add_nested_member(self->names, "policy", source->import);
+    set_text(member, "member", "%s", own_name(self->spec, index));
+    set_text(member, "placement", "%s %s",
              routine->flags & (HYC_CPU_ONLY | HYC_GPU_ONLY) ? "only" : "by default",
              devices[self->spec->algorithm.policy[index]]);
     set_flag(item, "cpu_stub", source->cpu_stub);
@@ -135,9 +154,9 @@ static scope *describe_routine(const description *self, int index) {
 }
 
 description describe_interface(arena *memory, const model *spec) {
-    static const char *const lists[] = {"includes",  "parameters", "buffers", "aliases",
-                                        "inputs",    "outputs",    "states",  "routines",
-                                        "cpu_stubs", "gpu_stubs"};
+    static const char *const lists[] = {"includes",  "parameters", "buffers",      "aliases",
+                                        "inputs",    "outputs",    "states",       "routines",
+                                        "cpu_stubs", "gpu_stubs",  "own_routines", "imports"};
     const hyc_algorithm *algorithm = &spec->algorithm;
     description self = {spec, scope_new(memory),
                         ARENA_NEW(memory, scope *, algorithm->buffer_count),
@@ -153,5 +172,7 @@ description describe_interface(arena *memory, const model *spec) {
         self.buffers[k] = describe_buffer(self.names, spec, k);
     for (int k = 0; k < algorithm->routine_count; k++)
         self.routines[k] = describe_routine(&self, k);
+    cross_imports(self.names, "policy", spec->routines[algorithm->routine_count - 1].import,
+                  nullptr);
     return self;
 }

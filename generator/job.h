@@ -13,6 +13,7 @@ typedef struct job {
     changes changes;
     const char *stubs;     /* the folder of the user's files */
     const char *spec_path; /* absolute */
+    bool is_import;        /* for now `described` and `spec_path` are those of an imported spec */
     const char **news;     /* what to tell the user once the files are written */
     int news_count;
 } job;
@@ -24,5 +25,8 @@ const char *file_path(const job *self, const char *folder, const char *ending);
 
 /* Plans the stubs and main. Whatever the user has written stays, in place or in a backup. */
 bool plan_user_files(job *self);
+
+/* For a job whose spec is an import. */
+void look_for_imported_stubs(job *self);
 
 #endif

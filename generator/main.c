@@ -4,16 +4,17 @@
 #include <signal.h>
 #include <stdlib.h>
 
-static bool act_on_spec(const options *asked) {
-    arena memory = {};
-    const model *spec = model_load(&memory, asked->spec, asked->class_name, stderr);
-    bool done = spec != nullptr;
-    if (done && asked->action == ACTION_GENERATE)
-        done = generate(&memory, spec, asked);
-    if (done && asked->action == ACTION_EXPLAIN)
-        done = explain(&memory, spec, &asked->explain, stdout, stderr);
-    hyc_arena_free(&memory);
-    return done;
+static bool act_on_spec(arena *memory, const options *asked) {
+    if (asked->action == ACTION_LIST_IMPORTS) {
+        list_imports(memory, asked->spec, stdout);
+        return true;
+    }
+    const model *spec = model_load(memory, asked->spec, asked->class_name, stderr);
+    if (spec && asked->action == ACTION_GENERATE)
+        return generate(memory, spec, asked);
+    if (spec && asked->action == ACTION_EXPLAIN)
+        return explain(memory, spec, &asked->explain, stdout, stderr);
+    return spec;
 }
 
 int main(int argc, char **argv) {
@@ -23,11 +24,16 @@ int main(int argc, char **argv) {
     options asked;
     if (!parse_options(&asked, argc, argv))
         return EXIT_USAGE;
+    arena memory = {};
+    bool done = true;
     if (asked.action == ACTION_HELP)
         print_help();
     else if (asked.action == ACTION_VERSION)
         puts("hycuda " HYC_VERSION);
-    else if (!act_on_spec(&asked))
+    else
+        done = act_on_spec(&memory, &asked);
+    hyc_arena_free(&memory);
+    if (!done)
         return EXIT_FAILURE;
 
     if (fflush(stdout) != 0 || ferror(stdout)) {

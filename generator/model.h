@@ -3,12 +3,13 @@
 #ifndef GENERATOR_MODEL_H
 #define GENERATOR_MODEL_H
 
-#include "parser/arena.h"
+#include "parser/source.h"
 
 #include <hycuda/algorithm.h>
 
 /* The user's own C, as typed but with \n for line ends. It may hold comments and never ends
- * inside one. Lines and columns (in bytes) count from 1. */
+ * inside one. Lines and columns (in bytes) count from 1. Every line in a model is one of `source`,
+ * whose lines count on through imported files. */
 typedef struct model_code {
     const char *text; /* null where there is none */
     int line, column;
@@ -17,6 +18,7 @@ typedef struct model_code {
 typedef struct model_include {
     const char *path; /* without its brackets or quotes */
     bool quoted;      /* looked for beside the spec */
+    bool imported;    /* the header of an import brings it in */
     int line;
 } model_include;
 
@@ -28,7 +30,8 @@ typedef enum parameter_form {
 
 /* One member of the parameter structure; `float a, b;` gives two. */
 typedef struct model_parameter {
-    const char *name;
+    const char *name;                  /* "rate", or in an import "blur.radius" */
+    const struct model_import *import; /* or null */
     const char *declaration; /* "float taps[4]": one line, with no default and no semicolon */
     const char *type_name;   /* "float": without qualifiers, stars and brackets */
     parameter_form form;
@@ -58,10 +61,23 @@ typedef struct model_named_size {
     size_origin origin;
 } model_named_size;
 
+/* An imported spec that the order runs. Its routines and parameters follow those of its importer.
+ */
+typedef struct model_import {
+    const struct model *alone;           /* as it is by itself */
+    const struct model_import *importer; /* null for the spec's own imports */
+    const char *label;                   /* "blur", or "sharpen.blur" */
+    int number;                          /* from 1 */
+    int first_routine;
+    const model_named_size *named_sizes; /* as its routines see them */
+    int named_size_count;
+} model_import;
+
 /* Indexed like algorithm.buffers, whose `field` is 0 here and whose `type` has 0 bytes for a user
  * type. */
 typedef struct model_buffer {
     const char *type_name; /* "unsigned char", "struct point" */
+    bool imported;         /* so its name need be neither unique nor an identifier */
     int line;
 } model_buffer;
 
@@ -211,6 +227,7 @@ typedef struct model_access {
     bool subscripted; /* the body or a bound has it with all its subscripts */
     bool has_name;    /* its bare name is declared, and stands for `named` */
     hyc_view named;
+    bool along_loop; /* its first extents are the loop's, in the spec that declares the routine */
     bool maybe_pointer; /* its type is a header's, and its elements could once be subscripted */
     int number;         /* in a nest, the value or term that its bare name stands for */
 
@@ -240,9 +257,10 @@ typedef struct model_routine {
     model_counter *counters;                      /* those that subscripts were read with */
     const model_round *stub_rounds, *body_rounds; /* all that it may use, and those in its body */
     int use_count, counter_count, stub_round_count, body_round_count;
-    model_code body;         /* between the braces, which are left out */
-    const char *over;        /* the name after %over, or null */
-    bool cpu_stub, gpu_stub; /* the functions that the user writes */
+    model_code body;            /* between the braces, which are left out */
+    const char *over;           /* the name after %over, or null */
+    bool cpu_stub, gpu_stub;    /* the functions that the user writes */
+    const model_import *import; /* or null */
     int line;
 } model_routine;
 
@@ -255,6 +273,9 @@ typedef struct model_chain {
 
 typedef struct model {
     const char *path; /* of the spec, as it was given */
+    const source *source;
+    const model_import *const *imports; /* each before those that it imports */
+    int import_count;
 
     const char *namespace_name; /* or null */
     const char *class_name;
@@ -292,8 +313,21 @@ typedef struct model {
  * result is null. `class_name`, unless null, takes the place of the spec's. */
 const model *model_load(arena *arena, const char *path, const char *class_name, FILE *messages);
 
-/* The same for a spec in memory, which `path` only names. */
+typedef struct spec_text {
+    const char *path, *text;
+    size_t length;
+} spec_text;
+
+/* The same for specs in memory, which their paths only name. The first may import the others. */
+const model *model_from_texts(arena *arena, const spec_text *texts, int count, FILE *messages);
 const model *model_from_text(arena *arena, const char *path, const char *text, size_t length,
                              FILE *messages);
+
+/* Prints STEM=PATH for each spec that this one imports, at any depth. It reports no errors, and
+ * gives no stem for a file that cannot be parsed, so that a build can wait for it to be mended. */
+void list_imports(arena *arena, const char *path, FILE *out);
+
+/* Of a class's files. The name is null where a spec gives none. */
+const char *stem_of(arena *arena, const char *class_name);
 
 #endif

@@ -23,6 +23,7 @@ void print_help() {
         "  -q, --quiet        say nothing of stubs that are written or missing\n"
         "      --expect X     fail unless the files are named X.h, X.c and so on\n"
         "      --check        report errors and warnings, and write nothing\n"
+        "      --list-imports print STEM=PATH for each spec that SPEC imports, and write nothing\n"
         "      --explain      show the steps, transfers and memory of a call, and write nothing\n"
         "      --policy TEXT  with --explain: the policy, such as gpu,save=cpu\n"
         "      --set NAME=VALUE...\n"
@@ -48,6 +49,7 @@ enum {
     CLASS_NAME,
     EXPECT,
     CHECK,
+    LIST_IMPORTS,
     EXPLAIN,
     POLICY,
     SET,
@@ -70,6 +72,7 @@ static const struct option long_options[] = {
     {"class-name", required_argument, nullptr, CLASS_NAME},
     {"expect", required_argument, nullptr, EXPECT},
     {"check", no_argument, nullptr, CHECK},
+    {"list-imports", no_argument, nullptr, LIST_IMPORTS},
     {"explain", no_argument, nullptr, EXPLAIN},
     {"policy", required_argument, nullptr, POLICY},
     {"set", required_argument, nullptr, SET},
@@ -137,6 +140,9 @@ static bool take_option(options *self, int code, const char *argument) {
         return true;
     case CHECK:
         self->action = ACTION_CHECK;
+        return true;
+    case LIST_IMPORTS:
+        self->action = ACTION_LIST_IMPORTS;
         return true;
     case DOT:
     case PLAN:

@@ -10,6 +10,7 @@ typedef enum action {
     ACTION_GENERATE,
     ACTION_CHECK,
     ACTION_EXPLAIN,
+    ACTION_LIST_IMPORTS,
     ACTION_HELP,
     ACTION_VERSION
 } action;

@@ -30,6 +30,10 @@ char *path_resolve(arena *memory, const char *path) {
     return arena_printf(memory, "%s", realpath(path, resolved) ? resolved : path);
 }
 
+char *path_absolute(arena *memory, const char *path) {
+    return path_join(memory, path_resolve(memory, path_folder(memory, path)), path_name(path));
+}
+
 char *path_between(arena *memory, const char *folder, const char *target) {
     const char *from = path_join(memory, folder, ""), *to = path_join(memory, target, "");
     size_t shared = 0;

@@ -12,6 +12,9 @@ const char *path_name(const char *path);
 /* Absolute and without links; a path that leads nowhere stays as it is. */
 char *path_resolve(arena *memory, const char *path);
 
+/* Its folder is resolved, but not its name, which may be a link. */
+char *path_absolute(arena *memory, const char *path);
+
 /* How to reach `target` from `folder`, both resolved: relative, unless they share only the root. */
 char *path_between(arena *memory, const char *folder, const char *target);
 

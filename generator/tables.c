@@ -22,7 +22,9 @@ static const char *size_name(const description *self, int number) {
 }
 
 static const char *buffer_name(const description *self, int buffer) {
-    return scope_format(self->names, "Buffer_%s", self->spec->algorithm.buffers[buffer].name);
+    return self->spec->buffers[buffer].imported
+               ? scope_format(self->names, "Buffer_%d", buffer)
+               : scope_format(self->names, "Buffer_%s", self->spec->algorithm.buffers[buffer].name);
 }
 
 static void list_sizes(const description *self, scope *owner, const char *list, const int *numbers,
@@ -34,12 +36,11 @@ static void list_sizes(const description *self, scope *owner, const char *list, 
 
 static void describe_defaults(const description *self) {
     set_list(self->names, "defaults");
-    for (int k = 0, count = 0; k < self->spec->parameter_count; k++) {
+    for (int k = 0; k < self->spec->parameter_count; k++) {
         const model_parameter *parameter = &self->spec->parameters[k];
         if (parameter->initial.text) {
             scope *item = add_item(self->names, "defaults");
-            set_flag(item, "first", count++ == 0);
-            set_text(item, "line", "%d", parameter->initial.line);
+            set_place(item, self->spec, parameter->initial.line);
             set_text(item, "parameter", "%s", parameter->name);
             set_text(item, "initial", "%s", parameter->initial.text);
         }
@@ -82,16 +83,25 @@ static void describe_size(const description *self, int number) {
 }
 
 /* The sizes that routines get by name. */
-static void describe_fields(const description *self) {
-    set_list(self->names, "fields");
-    for (int k = 0; k < self->spec->named_size_count; k++) {
-        const model_named_size *size = &self->spec->named_sizes[k];
+static void describe_fields(const description *self, scope *owner, const model_named_size *sizes,
+                            int count) {
+    set_list(owner, "fields");
+    for (int k = 0; k < count; k++) {
+        const model_named_size *size = &sizes[k];
         if (size->origin != SIZE_CONSTANT) {
-            scope *item = add_item(self->names, "fields");
+            scope *item = add_item(owner, "fields");
             set_text(item, "field", "%s", size->name);
             set_text(item, "size", "%s", size_name(self, size->number));
         }
     }
+}
+
+static void describe_import(const description *self, scope *routine, const model_import *import) {
+    set_flag(routine, "imported", import);
+    if (!import)
+        return;
+    describe_fields(self, routine, import->named_sizes, import->named_size_count);
+    set_text(routine, "params_member", "%s", import->alone->parameter_count ? import->label : "");
 }
 
 static void describe_buffer(const description *self, int index) {
@@ -104,6 +114,8 @@ static void describe_buffer(const description *self, int index) {
                  [HYC_STATE] = {"HYC_STATE", ""}};
     const hyc_buffer *buffer = &self->spec->algorithm.buffers[index];
     scope *item = self->buffers[index];
+    set_text(item, "enumerator", "%s", buffer_name(self, index));
+    set_text(item, "label", "%s", buffer->name);
     set_text(item, "role", "%s", roles[buffer->role].constant);
     set_text(item, "structure", "%s", roles[buffer->role].structure);
     list_sizes(self, item, "extents", buffer->extents, buffer->rank);
@@ -222,6 +234,7 @@ static scope *describe_step(const description *self, const hyc_step *step, int d
     set_text(item, "target", "%s", target_name(self, step));
     set_text(item, "other", "%s", step->kind == HYC_SWAP ? buffer_name(self, step->other) : "");
     set_flag(item, "negate", step->negate);
+    set_flag(item, "one_way", step->one_way);
     set_flag(item, "on_size", step->on_size);
     set_text(item, "round", "%s", step->names_round ? size_name(self, step->round) : "");
     if (step->names_round)
@@ -298,9 +311,11 @@ static void assert_type(const description *self, const char *type, demand wanted
     const char *condition = scope_format(names, "%s != HYC_OPAQUE", kind);
     if (wanted == INTEGER)
         condition = scope_format(names, "%s && %s != HYC_FLOATING", condition, kind);
+    const source *text = self->spec->source;
+    const source_part *part = &text->parts[source_part_of_line(text, line)];
     add_assertion(self, condition,
                   scope_format(names, "%s:%d: %s is %s, so %s must be an %s type",
-                               path_name(self->spec->path), line, name, use, type,
+                               path_name(part->path), line - part->first_line + 1, name, use, type,
                                wanted == INTEGER ? "integer" : "arithmetic"));
 }
 
@@ -351,7 +366,7 @@ void describe_tables(const description *self) {
     set_list(names, "assertions");
 
     describe_defaults(self);
-    describe_fields(self);
+    describe_fields(self, names, self->spec->named_sizes, self->spec->named_size_count);
     for (int k = 0; k < algorithm->size_count; k++) {
         describe_size(self, k);
         assert_size_type(self, &self->spec->sizes[k]);
@@ -361,6 +376,10 @@ void describe_tables(const description *self) {
     for (int k = 0; k < algorithm->routine_count; k++) {
         describe_row(self, self->routines[k], &algorithm->routines[k]);
         describe_rounds(self, self->routines[k], &self->spec->routines[k]);
+        const model_import *import = self->spec->routines[k].import;
+        describe_import(self, self->routines[k], import);
+        if (import)
+            set_text(self->routines[k], "label", "%s.%s", import->label, own_name(self->spec, k));
     }
     set_list(names, "variants");
     set_text(names, "variant_count", "%d", algorithm->variant_count);

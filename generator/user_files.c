@@ -1,10 +1,12 @@
 /* The files that become the user's: the stubs and main. */
 #include "generator/job.h"
 
+#include "generator/paths.h"
 #include "parser/c_tokens.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct side {
     const char *name, *title, *ending;
@@ -64,7 +66,7 @@ static const char *find_missing(job *self, const side *device, const char *text,
     vocabulary present = read_vocabulary(self->memory, text);
     const char *summary = "";
     int count = 0;
-    for (int k = 0; k < spec->algorithm.routine_count; k++) {
+    for (int k = 0; k < spec->algorithm.routine_count && !spec->routines[k].import; k++) {
         const hyc_routine *routine = &spec->algorithm.routines[k];
         const char *function =
             arena_printf(self->memory, "%s_%s_%s", spec->prefix, routine->name, device->name);
@@ -172,6 +174,22 @@ static bool plan_main(job *self) {
         return true;
     return write_afresh(self, &old,
                         fill_skeleton(describe_sample(&self->described), "X_main.c.in"));
+}
+
+/* An import's stubs are its author's, so they are only looked for. */
+void look_for_imported_stubs(job *self) {
+    const model *spec = self->described.spec;
+    for (const side *device = sides; device < sides + COUNT_OF(sides); device++) {
+        bool wanted = false;
+        for (int k = 0; k < spec->algorithm.routine_count && !spec->routines[k].import; k++)
+            wanted |= device->gpu ? spec->routines[k].gpu_stub : spec->routines[k].cpu_stub;
+        const char *folder = path_folder(self->memory, spec->path);
+        const char *beside = file_path(self, folder, device->ending);
+        if (wanted && access(beside, F_OK) != 0 &&
+            access(file_path(self, self->stubs, device->ending), F_OK) != 0)
+            tell_user(self, "warning: an import needs %s; `hycuda %s -o %s --stubs %s` writes it",
+                      beside, spec->path, self->asked->output, folder);
+    }
 }
 
 bool plan_user_files(job *self) {

@@ -71,7 +71,7 @@ static const expression *plus_one(parser *parser, const expression *value) {
 
 index_syntax new_range(parser *parser, const expression *lower, bool from_next,
                        const expression *name, bool inclusive, const expression *upper, span at) {
-    if (!name->name)
+    if (!name->name || strchr(name->name, '.'))
         report_error(parser->sink, name->at,
                      "expected a name here; a range is 'i < hi' or 'lo <= i < hi'");
     return (index_syntax){{name->name, name->at},

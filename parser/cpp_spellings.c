@@ -43,17 +43,17 @@ static void drop_qualifiers(diagnostics *sink, char *text, span range, bool in_b
 
 /* The directives and the memory section. No C has `%%` in it. */
 static span find_declarations(const source *source) {
-    c_lexer lexer = source_lexer(source, (span){0, source->length});
+    const span part = {source->parts[source->part_count - 1].start, source->length};
+    c_lexer lexer = source_lexer(source, part);
     int separators = 0;
     for (c_token token; (token = c_next_token(&lexer)).kind != C_END;)
         if (strncmp(token.text, "%%", 2) == 0 && ++separators == 2)
-            return (span){0, source_token_span(source, token).start};
-    return (span){0, source->length};
+            return (span){part.start, source_token_span(source, token).start};
+    return part;
 }
 
 const spec_syntax *parse_with_cpp_spellings(diagnostics *sink, source *source) {
-    char *text = hyc_duplicate(sink->arena, source->text, source->length + 1);
-    source->text = text;
+    char *text = source->text;
     drop_qualifiers(sink, text, find_declarations(source), false);
     const spec_syntax *spec = sink->errors ? nullptr : parse_spec(sink);
     /* A body for the GPU alone is C++ already. */

@@ -33,7 +33,8 @@ void report_error(diagnostics *sink, span at, const char *format, ...) {
 }
 
 void report_warning(diagnostics *sink, span at, const char *format, ...) {
-    sink->dropped_latest = ++sink->warnings > MAX_MESSAGES;
+    /* An imported spec has had its warnings when it was checked by itself. */
+    sink->dropped_latest = source_part_at(sink->source, at) > 0 || ++sink->warnings > MAX_MESSAGES;
     va_list arguments;
     va_start(arguments, format);
     add(sink, (message){"warning", nullptr, at, true, at.start, 0}, format, arguments);
@@ -70,6 +71,11 @@ static bool continues_character(char byte) {
     return (byte & 0xC0) == 0x80;
 }
 
+static int line_in_file(const source *source, span at) {
+    return source_position(source, at.start).line -
+           source->parts[source_part_at(source, at)].first_line + 1;
+}
+
 static void print_excerpt(FILE *file, const source *source, span at) {
     const char *text = source->typed;
     position place = source_position(source, at.start);
@@ -85,7 +91,7 @@ static void print_excerpt(FILE *file, const source *source, span at) {
         shown.end--;
 
     const char *clipped = shown.start > line.start ? "..." : "";
-    int margin = fprintf(file, "%5d", place.line);
+    int margin = fprintf(file, "%5d", line_in_file(source, at));
     fprintf(file, " | %s", clipped);
     print_plain(file, text + shown.start, shown.end - shown.start);
     fprintf(file, "%s\n%*s | %*s", shown.end < line.end ? "..." : "", margin, "",
@@ -101,19 +107,38 @@ static int compare_messages(const void *left, const void *right) {
     return a->anchor != b->anchor ? a->anchor - b->anchor : a->sequence - b->sequence;
 }
 
+static void print_message(FILE *file, const source *source, const message *message) {
+    const int length = (int)strnlen(message->text, TEXT_BYTES);
+    fprintf(file, "%s:%d:%d: %s: ", source->parts[source_part_at(source, message->at)].path,
+            line_in_file(source, message->at), source_position(source, message->at.start).column,
+            message->severity);
+    print_plain(file, message->text, length);
+    fputs(message->text[length] ? "...\n" : "\n", file);
+    if (message->excerpt)
+        print_excerpt(file, source, message->at);
+}
+
+/* Shows the steps or the imports that lead to a place, the innermost first. */
+static void print_origins(FILE *file, const source *source, span at) {
+    enum { MOST_ORIGINS = 4 }; /* and the outermost */
+    for (int part = source_part_at(source, at), shown = 0; part > 0; shown++) {
+        const source_part *inner = &source->parts[part];
+        part = source_part_at(source, inner->origin);
+        if (shown < MOST_ORIGINS || part == 0)
+            print_message(file, source,
+                          &(message){"note", inner->reason, inner->origin, .excerpt = true});
+    }
+}
+
 void diagnostics_print(diagnostics *sink, FILE *file) {
-    const char *path = sink->source->path;
+    const char *path = sink->source->parts[0].path;
     if (sink->message_count)
         qsort(sink->messages, sink->message_count, sizeof(message), compare_messages);
     for (int i = 0; i < sink->message_count; i++) {
         const message *message = &sink->messages[i];
-        position place = source_position(sink->source, message->at.start);
-        int length = (int)strnlen(message->text, TEXT_BYTES);
-        fprintf(file, "%s:%d:%d: %s: ", path, place.line, place.column, message->severity);
-        print_plain(file, message->text, length);
-        fputs(message->text[length] ? "...\n" : "\n", file);
-        if (message->excerpt)
-            print_excerpt(file, sink->source, message->at);
+        print_message(file, sink->source, message);
+        if (strcmp(message->severity, "error") == 0)
+            print_origins(file, sink->source, message->at);
     }
     if (sink->warnings > MAX_MESSAGES)
         fprintf(file, "%s: note: %d more warnings are not shown\n", path,

@@ -61,9 +61,10 @@ static void spec_error(const span *at, void *scanner, parser *parser, const char
     NAME "a name"
     LABEL "an entry"     /* a name before an optional (role) and a colon */
     DEFINED "a new size" /* a name before `=`, in the memory section */
+    PATH "a name in an import" /* blur.radius */
     POSITION "a $number" FILE "a <file> or a quoted file"
     NAMESPACE "'%namespace'" CLASS_NAME "'%class-name'" PARAMETERS "'%parameters'"
-    INCLUDE "'%include'" MEMORY "'%memory'" DYNAMIC "'%dynamic'" STATIC "'%static'"
+    INCLUDE "'%include'" IMPORT "'%import'" MEMORY "'%memory'" DYNAMIC "'%dynamic'" STATIC "'%static'"
     CONSTANTS "'%constants'" POLICY "'%policy'"
     CPU "'%cpu'" GPU "'%gpu'" REPLAY "'%replay'" OVER "'%over'" FOR "'%for'" STUB "'%stub'"
     SORT "'%sort'" UNORDERED "'%unordered'"
@@ -121,6 +122,10 @@ directive:
         SPEC->includes = with_word(parser, SPEC->includes, $3);
         within_limit(parser, @3, SPEC->includes.count, MAX_INCLUDES, "includes");
     }
+  | IMPORT ':' FILE {
+        SPEC->imports = with_word(parser, SPEC->imports, $3);
+        within_limit(parser, @3, SPEC->imports.count, MAX_IMPORTS, "imports");
+    }
   | MEMORY ':' memory_kind { set_once(parser, &parser->seen.memory, $1); }
   ;
 
@@ -142,6 +147,7 @@ policy: placement | policy ',' placement ;
 placement:
     NAME          { APPEND(SPEC->policy, SPEC->policy_count) = (policy_syntax){.device = $1}; }
   | NAME '=' NAME { APPEND(SPEC->policy, SPEC->policy_count) = (policy_syntax){$1, $3}; }
+  | PATH '=' NAME { APPEND(SPEC->policy, SPEC->policy_count) = (policy_syntax){$1, $3}; }
   ;
 
 /* Memory */
@@ -168,6 +174,7 @@ size:
 
 expression:
     NUMBER                    { $$ = new_expression(parser, (expression){.value = $1, .at = @1}); }
+  | PATH                      { $$ = new_expression(parser, (expression){.name = $1.text, .at = @1}); }
   | element
   | '(' expression ')'        { $$ = $2; }
   | expression '+' expression { $$ = OPERATE(ADD, $1, $3, @$); }
@@ -350,10 +357,12 @@ static int yyreport_syntax_error(const yypcontext_t *context, void *scanner, par
     const char *names[YYNTOKENS];
     int count = yypcontext_expected_tokens(context, kinds, YYNTOKENS);
     bool misplaced = yypcontext_token(context) == YYSYMBOL_LABEL;
+    int listed = 0;
     for (int i = 0; i < count; i++) {
-        names[i] = yysymbol_name(kinds[i]);
+        if (kinds[i] != YYSYMBOL_PATH) /* "a name" says enough */
+            names[listed++] = yysymbol_name(kinds[i]);
         misplaced |= kinds[i] == YYSYMBOL_LABEL;
     }
-    report_unexpected(parser, names, count, misplaced);
+    report_unexpected(parser, names, listed, misplaced);
     return 0;
 }

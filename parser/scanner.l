@@ -23,6 +23,7 @@
 
 /* Text that was copied from a web page has no-break spaces. */
 SPACE [ \t\n\f\v]|\xC2\xA0
+NAME [A-Za-z_][A-Za-z0-9_]*
 
 %%
 
@@ -42,7 +43,8 @@ SPACE [ \t\n\f\v]|\xC2\xA0
 <DIRECTIVES>"<"[^<>\n]*">"          |
 <DIRECTIVES>\"[^"\n]*\"             return TOKEN_FILE;
 
-[A-Za-z_][A-Za-z0-9_]*              return scan_name(yyextra);
+{NAME}                              return scan_name(yyextra);
+{NAME}("."{NAME})+                  return TOKEN_PATH;
 [0-9][A-Za-z0-9_.]*                 return scan_number(yyextra, &yylval->number);
 "$"[0-9]+                           return TOKEN_POSITION;
 
@@ -90,13 +92,15 @@ int spec_lex(SPEC_STYPE *value, span *at, void *scanner) {
 
 const spec_syntax *parse_spec(diagnostics *sink) {
     parser parser = {.sink = sink, .arena = sink->arena, .source = sink->source};
+    parser.offset = sink->source->parts[sink->source->part_count - 1].start;
+    parser.latest = (span){parser.offset, parser.offset};
     parser.spec = ARENA_NEW(sink->arena, spec_syntax, 1);
     yyscan_t scanner;
     if (spec_lex_init_extra(&parser, &scanner) != 0) {
         report_error(sink, (span){0, 0}, "out of memory");
         return NULL;
     }
-    spec__scan_bytes(sink->source->text, sink->source->length, scanner);
+    spec__scan_bytes(sink->source->text + parser.offset, sink->source->length - parser.offset, scanner);
     spec_parse(scanner, &parser);
     spec_lex_destroy(scanner);
     return sink->errors ? NULL : parser.spec;

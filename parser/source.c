@@ -9,30 +9,45 @@ static bool is_utf16(const char *bytes, size_t length) {
                            !bytes[0] != !bytes[1]);
 }
 
-const char *source_init(source *source, arena *arena, const char *path, const char *bytes,
-                        size_t length) {
-    if (length > MAX_SPEC_BYTES)
-        return arena_printf(arena, "the file is larger than the limit of %d MiB",
+static void make_room(source *source, arena *arena, int bytes) {
+    if (bytes <= source->capacity)
+        return;
+    source->capacity = bytes > 2 * source->capacity ? bytes : 2 * source->capacity;
+    char *text = hyc_take(arena, source->capacity), *typed = hyc_take(arena, source->capacity);
+    if (source->text) {
+        memcpy(text, source->text, source->length);
+        memcpy(typed, source->typed, source->length);
+    }
+    source->text = text;
+    source->typed = typed;
+}
+
+const char *source_add(source *source, arena *arena, source_part part, const char *bytes,
+                       size_t length) {
+    part.start = source->part_count ? source->length + 1 : 0;
+    part.first_line = source->line_count + 1;
+    if (part.start + length > MAX_SPEC_BYTES)
+        return arena_printf(arena, "%s larger than the limit of %d MiB",
+                            part.start ? "with its imports the spec is" : "the file is",
                             MAX_SPEC_BYTES >> 20);
     if (is_utf16(bytes, length))
         return "the file is UTF-16, or no text at all; save the spec as UTF-8";
 
-    char *text = hyc_take(arena, length + 1);
-    int used = 0, lines = 1;
+    make_room(source, arena, part.start + (int)length + 1);
+    int used = *ARENA_APPEND(arena, source->line_starts, source->line_count) = part.start;
     for (size_t i = length >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0; i < length; i++) {
         char byte = bytes[i];
         if (byte == '\r' && i + 1 < length && bytes[i + 1] == '\n')
             continue;
         /* Another control character stands in for NUL: as harmless in comments, as wrong outside.
          */
-        text[used++] = byte == '\r' ? '\n' : byte == '\0' ? '\1' : byte;
-        lines += text[used - 1] == '\n';
+        source->text[used++] = byte == '\r' ? '\n' : byte == '\0' ? '\1' : byte;
+        if (source->text[used - 1] == '\n')
+            *ARENA_APPEND(arena, source->line_starts, source->line_count) = used;
     }
-    int *starts = ARENA_NEW(arena, int, lines);
-    for (int i = 0, line = 1; i < used; i++)
-        if (text[i] == '\n')
-            starts[line++] = i + 1;
-    *source = (struct source){path, text, used, starts, lines, text};
+    memcpy(source->typed + part.start, source->text + part.start, used - part.start);
+    source->length = used;
+    *ARENA_APPEND(arena, source->parts, source->part_count) = part;
     return nullptr;
 }
 
@@ -43,6 +58,21 @@ position source_position(const source *source, int offset) {
         *(source->line_starts[middle] <= offset ? &low : &high) = middle;
     }
     return (position){low + 1, offset - source->line_starts[low] + 1};
+}
+
+int source_part_of_line(const source *source, int line) {
+    int low = 0, high = source->part_count;
+    while (high - low > 1) {
+        int middle = (low + high) / 2;
+        *(source->parts[middle].first_line <= line ? &low : &high) = middle;
+    }
+    return low;
+}
+
+int source_part_at(const source *source, span at) {
+    return source->part_count == 1
+               ? 0
+               : source_part_of_line(source, source_position(source, at.start).line);
 }
 
 c_lexer source_lexer(const source *source, span range) {

@@ -17,6 +17,8 @@ enum {
     MAX_ROUNDS = 64,         /* different names of rounds */
     MAX_USES = 10000,        /* of buffers with subscripts, in one body */
     MAX_INCLUDES = 256,
+    MAX_IMPORTS = 256, /* different files */
+    MAX_PARTS = 1024,  /* imports and the steps that run them, those of imported specs included */
     MAX_CODE_BYTES = 1 << 20, /* of one body, or of the parameters */
     MAX_MESSAGES = 20         /* errors, and as many warnings */
 };

@@ -102,7 +102,9 @@ typedef enum step_keyword {
     STEP_BREAK,
     STEP_IF,
     STEP_ELSE,
-    STEP_END
+    STEP_END,
+    STEP_COPY /* not typed: it gives an imported spec its own copy of an input, or an empty buffer
+               */
 } step_keyword;
 
 /* `name = value`: the step gives its routine the buffer `value` in place of `name`. */
@@ -133,6 +135,7 @@ typedef struct spec_syntax {
     span members; /* of the parameters, between the braces */
     bool is_static;
     word_list includes; /* with their brackets or quotes */
+    word_list imports;  /* likewise */
     word_list constants;
     policy_syntax *policy;
     buffer_syntax *buffers;
@@ -144,7 +147,7 @@ typedef struct spec_syntax {
     bool default_order;
 } spec_syntax;
 
-/* Parses the sink's source. After an error the result is null. */
+/* Parses the last part of the sink's source. After an error the result is null. */
 const spec_syntax *parse_spec(diagnostics *sink);
 
 #endif

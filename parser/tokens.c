@@ -57,6 +57,7 @@ int scan_keyword(parser *parser) {
                     {"%class-name", TOKEN_CLASS_NAME},
                     {"%parameters", TOKEN_PARAMETERS},
                     {"%include", TOKEN_INCLUDE},
+                    {"%import", TOKEN_IMPORT},
                     {"%memory", TOKEN_MEMORY},
                     {"%dynamic", TOKEN_DYNAMIC},
                     {"%static", TOKEN_STATIC},

@@ -7,6 +7,7 @@
 #
 # $(call hycuda_library,DIR/libX.a,SPEC[,STUBS[,OPTIONS]])
 #     Generates SPEC into DIR and compiles it with its stubs. X is the class name in lower case.
+#     The library also follows the specs that SPEC imports, and holds their stubs.
 #     `make hycuda-stubs` writes the stubs that are missing. OPTIONS go to hycuda: give
 #     --quiet if the routines are in files of other names.
 # $(call hycuda_program,PROGRAM,SOURCES,LIBRARIES)
@@ -121,11 +122,12 @@ define hycuda_generate_rule # LIBRARY, SPEC, STUBS, STAMP, GENERATED, OPTIONS
 $(call hycuda_follow_command,$4,$4.command)
 $4 $4.stubs: hycuda_command = $(HYCUDA) $2 -o $(call hycuda_folder,$1) --stubs $3 \
                               --expect $(call hycuda_name,$1)$(if $6, $6)
-$4: $2 $(HYCUDA) $(if $(filter-out $(wildcard $5),$5),hycuda-always)
+$4: $2 $(hycuda_imported) $(HYCUDA) $(if $(filter-out $(wildcard $5),$5),hycuda-always)
 	$$(hycuda_command) --no-stubs
 	@touch $$@
 $5: $4
 	+@
+$(hycuda_imported):
 .PHONY: hycuda-stubs $4.stubs
 hycuda-stubs: $4.stubs
 hycuda-generate: $4
@@ -166,7 +168,21 @@ $1: private override CPPFLAGS += $$(addprefix -I,$$(call hycuda_folders,$2)) $$(
 $1: $(call hycuda_headers,$2) | $(HYCUDA_HEADERS)
 endef
 
-hycuda_sources = $(call hycuda_usable,$(call hycuda_stem,$1)_kernels.cu \
+# A library's imports are words STEM=PATH. Most specs do not have the keyword, and need no process.
+hycuda_may_import = $(findstring mport,$1)$(findstring MPORT,$1)
+hycuda_list_imports = $(if $(and $(wildcard $(HYCUDA)),$(wildcard $1),\
+    $(call hycuda_may_import,$(file <$1))),$(shell $(HYCUDA) $1 --list-imports))
+hycuda_import_stem = $(firstword $(subst =, ,$1))
+hycuda_import_path = $(if $(findstring =,$1),$(lastword $(subst =, ,$1)),\
+    $(error make cannot handle a space in the path of an imported spec: rename it))
+hycuda_imported = $(foreach import,$(hycuda_imports_of_$1),$(call hycuda_import_path,$(import)))
+
+# The stubs of an import lie with the library's own, or beside the imported spec.
+hycuda_imported_stubs = $(foreach import,$(hycuda_imports_of_$1),$(foreach ending,_cpu.c _gpu.cu,\
+    $(firstword $(wildcard $(addsuffix $(call hycuda_import_stem,$(import))$(ending),\
+    $(patsubst ./%,%,$2/ $(dir $(call hycuda_import_path,$(import)))))))))
+
+hycuda_sources = $(call hycuda_usable,$(call hycuda_stem,$1)_kernels.cu $(hycuda_imported_stubs) \
     $(wildcard $(addprefix $(patsubst ./%,%,$2/)$(call hycuda_name,$1),_cpu.c _gpu.cu)))
 
 hycuda_special := % $$ \# : ; = , ' " ` ( ) & | < > * ? [ \ !
@@ -177,8 +193,10 @@ define hycuda_add_library # LIBRARY, SPEC, STUBS, OPTIONS
 $(call hycuda_check_path,$1)$(call hycuda_check_path,$2)$(call hycuda_check_path,$3)
 $(if $(filter lib%.a,$(notdir $1)),,\
     $(error hycuda_library: "$1" should be DIR/libX.a, where X is the class name in lower case))
+$(eval hycuda_imports_of_$1 := $$(call hycuda_list_imports,$2))
+$(foreach path,$(hycuda_imported),$(call hycuda_check_path,$(path)))
 $(eval hycuda_folders_of_$1 := $(call hycuda_folder,$1) \
-    $(filter-out $(call hycuda_folder,$1),$(sort $(call hycuda_folder,$2) $3)))
+    $(filter-out $(call hycuda_folder,$1),$(sort $(call hycuda_folder,$2 $(hycuda_imported)) $3)))
 $(call hycuda_rules,\
     $(call hycuda_generate_rule,$1,$2,$3,$(call hycuda_work,$1)/stamp,$(hycuda_generated),$4))
 $(call hycuda_compile,$1,$(hycuda_stem).c,$1,$$(hycuda_loop_flags))

@@ -5,8 +5,7 @@
 #define GENERATOR_ANALYSIS_ANALYSIS_H
 
 #include "base/rules.h"
-#include "generator/analysis/table.h"
-#include "generator/model.h"
+#include "generator/analysis/composition.h"
 #include "parser/spec_limits.h"
 #include "parser/spelling.h"
 #include "parser/syntax.h"
@@ -28,6 +27,7 @@ typedef struct symbol {
     int index; /* among the buffers, the parameters, the derived sizes, the indices or the rounds */
     int number; /* in the table of sizes, once LOWERED */
     enum { UNSEEN, LOWERING, LOWERED } progress;
+    int part;    /* whose name it is */
     int shadows; /* locals of the same name, at the current place in a body */
 } symbol;
 
@@ -73,11 +73,12 @@ typedef struct analysis {
     arena *arena;
     diagnostics *sink;
     const source *source;
-    const spec_syntax *spec;
+    const spec_syntax *spec; /* of the whole */
+    const composition *whole;
 
     symbol **symbols;
     int symbol_count, scalar_count;
-    lookup_table symbol_names, routine_names, type_names, expressions;
+    lookup_table symbol_names, routine_names, type_names, constants, expressions;
     int definition_depth;
 
     /* The model, and its arrays while they may still be written. */
@@ -100,6 +101,7 @@ typedef struct analysis {
     named_round rounds[MAX_ROUNDS];
     symbol indices[HYC_MAX_INDICES]; /* of the routine that is being lowered */
     int round_count, index_count;
+    int scope; /* the part whose names a body has */
 
     hyc_routine *variants;
     binding *bindings;  /* by variant */
@@ -118,16 +120,23 @@ analysis_pass lower_parameters;
 /* symbols.c */
 analysis_pass declare_names;
 symbol *declare_symbol(analysis *a, word name, symbol_kind kind, int index);
-symbol *find_symbol(const analysis *a, const char *name);
 
-/* Also finds the current indices, and any round. The name need not be terminated. */
+/* A word's place says which part's names it is among. A length needs no terminated name. */
+symbol *find_symbol(const analysis *a, word name);
+symbol *find_in_part(const analysis *a, int part, const char *name, size_t length);
+
+/* These also find the current indices, and any round. The second is for the current routine. */
+symbol *find_word_in_scope(analysis *a, word name);
 symbol *find_in_scope(analysis *a, const char *name, size_t length);
 const char *describe_symbol(const symbol *symbol);
 void report_redeclared(analysis *a, word name, const symbol *earlier);
-spelling nearest_symbol(const analysis *a, const char *name, bool among_buffers);
+spelling nearest_symbol(const analysis *a, word name, bool among_buffers);
+
+/* Its name in policies and messages: "across", or in an import "blur.across". */
+const char *routine_label(const analysis *a, word name);
 
 /* By name or $number, with no message; NOT_FOUND if there is none. */
-int find_routine(const analysis *a, const char *name);
+int find_routine(const analysis *a, word name);
 
 /* These two report a name that is not there, and give NOT_FOUND. */
 int resolve_buffer(analysis *a, word name);
@@ -142,14 +151,30 @@ bool may_be_integer(hyc_type type, const char *name);
 bool may_be_arithmetic(hyc_type type, const char *name);
 
 /* sizes.c: expressions return their size number; a count must also not be negative. */
-analysis_pass lower_named_sizes, list_named_sizes;
+analysis_pass lower_named_sizes, lower_imported_sizes, list_named_sizes;
+int lower_symbol(analysis *a, symbol *size);
+int lower_leaf(analysis *a, const symbol *leaf);
 int lower_expression(analysis *a, const expression *value);
 int lower_count(analysis *a, const expression *value, const char *what);
 int add_round_size(analysis *a, word name);
 
+/* A size with the value of `number`, which no expression can be mistaken for. */
+int add_stand_in(analysis *a, const symbol *size, int number);
+
 /* An operation on two sizes. The first gives NOT_FOUND if the table lacks it or an operand. */
 int find_operation(const analysis *a, hyc_size_rule rule, int left, int right);
 int add_operation(analysis *a, span at, hyc_size size);
+
+/* imports.c */
+analysis_pass check_imports;
+const part *part_at(const analysis *a, span at);
+
+/* The pattern of one of a part's imports, by its class name; NOT_FOUND if there is none. */
+int find_import(const analysis *a, int importer, const char *name, size_t length);
+
+/* For a size that a caller's array would give. The second takes a pattern's symbol. */
+int lower_imported_size(analysis *a, const symbol *size);
+int size_in_step(analysis *a, int step, const symbol *size);
 
 /* rounds.c */
 analysis_pass declare_rounds;

@@ -87,11 +87,24 @@ static const routine_syntax *routine_of(const analysis *a, const binding *bound)
     return &a->spec->routines[bound->routine];
 }
 
-/* The routine's own buffer, or NOT_FOUND after an error that another pass reports. */
-static int listed_buffer(const analysis *a, const binding *bound, int access) {
-    const symbol *named = find_symbol(a, routine_of(a, bound)->accesses[access].buffer.text);
+/* The buffer that has this access's name at a place, or NOT_FOUND after an error that another pass
+ * reports. */
+static int buffer_at(const analysis *a, const binding *bound, int access, span at) {
+    const symbol *named =
+        find_symbol(a, (word){routine_of(a, bound)->accesses[access].buffer.text, at});
     return named && named->kind == SYMBOL_BUFFER && a->buffers[named->index].rank ? named->index
                                                                                   : NOT_FOUND;
+}
+
+/* The one that the routine's code is written for. */
+static int listed_buffer(const analysis *a, const binding *bound, int access) {
+    return buffer_at(a, bound, access, routine_of(a, bound)->name.at);
+}
+
+/* The one that it gets without an argument. In an import, that is the step's and not the pattern's.
+ */
+static int usual_buffer(const analysis *a, const binding *bound, int access) {
+    return buffer_at(a, bound, access, bound->step->at);
 }
 
 /* The argument that binds an access, or else the step. */
@@ -139,7 +152,8 @@ static bool resolve_arguments(analysis *a, binding *bound) {
     const argument_list given = bound->step->arguments;
     bool sound = true, seen[HYC_MAX_ACCESSES] = {};
     for (int k = 0; k < routine->access_count; k++)
-        if ((bound->buffers[k] = listed_buffer(a, bound, k)) == NOT_FOUND)
+        if ((bound->buffers[k] = usual_buffer(a, bound, k)) == NOT_FOUND ||
+            listed_buffer(a, bound, k) == NOT_FOUND)
             return false;
     for (const argument_syntax *each = given.items; each < given.items + given.count; each++) {
         const int access = resolve_access(a, routine, each->name);
@@ -164,14 +178,31 @@ static void take_extents(binder *b) {
     analysis *a = b->a;
     const argument_list given = b->bound->step->arguments;
     for (const argument_syntax *each = given.items; each < given.items + given.count; each++) {
-        const int listed = find_symbol(a, each->name.text)->index;
-        const hyc_buffer *buffer = &a->buffers[find_symbol(a, each->value.text)->index];
+        const int listed =
+            find_symbol(a, (word){each->name.text, routine_of(a, b->bound)->name.at})->index;
+        const hyc_buffer *buffer = &a->buffers[find_symbol(a, each->value)->index];
         for (int axis = 0; axis < buffer->rank; axis++) {
             const int size = a->buffers[listed].extents[axis];
             if (a->spec->buffers[listed].extents.items[axis]->name && !is_compiled_in(a, size) &&
                 b->map[size] == NOT_FOUND)
                 b->map[size] = buffer->extents[axis];
         }
+    }
+}
+
+/* In an import, the other sizes that arrays would give are those of the step that runs it. */
+static void take_sizes_of_import(binder *b) {
+    analysis *a = b->a;
+    const int step = source_part_at(a->source, b->bound->step->at);
+    const model_import *import = a->whole->parts[step].import;
+    for (int k = 0; import && k < import->alone->named_size_count; k++) {
+        const model_named_size *named = &import->alone->named_sizes[k];
+        if (named->origin != SIZE_GIVEN)
+            continue;
+        const symbol *size =
+            find_in_part(a, a->whole->parts[step].pattern, named->name, strlen(named->name));
+        if (size->number != NOT_FOUND && b->map[size->number] == NOT_FOUND)
+            b->map[size->number] = size_in_step(a, step, size);
     }
 }
 
@@ -216,6 +247,7 @@ static void bind_sizes(analysis *a, binding *bound) {
     binder b = {a, .bound = bound};
     start_map(&b);
     take_extents(&b);
+    take_sizes_of_import(&b);
     finish_map(&b);
     withdraw_facts(&b);
     for (int k = 0; k < routine_of(a, bound)->access_count && check_shape(&b, k);)
@@ -223,24 +255,30 @@ static void bind_sizes(analysis *a, binding *bound) {
     hyc_arena_free(&b.scratch);
 }
 
-/* As in "smooth (u = u2)"; null if the arguments change nothing. */
+/* As in "smooth (u = u2)" or "blur.across in step 2"; null if the routine needs no variant. */
 static const char *name_variant(analysis *a, const binding *bound) {
     const routine_syntax *routine = routine_of(a, bound);
-    char *name = ARENA_NEW(
-        a->arena, char, (2 * bound->step->arguments.count + 1) * (MAX_NAME_LENGTH + sizeof " = "));
-    char *const start = stpcpy(name, routine->name.text), *end = start;
+    const part *owner = part_at(a, bound->step->at);
+    const char *list = "";
     for (int k = 0; k < routine->access_count; k++)
-        if (bound->buffers[k] != listed_buffer(a, bound, k))
-            end += sprintf(end, "%s%s = %s", end == start ? " (" : ", ",
-                           routine->accesses[k].buffer.text, a->buffers[bound->buffers[k]].name);
-    strcpy(end, ")");
-    return end == start ? nullptr : name;
+        if (bound->buffers[k] != usual_buffer(a, bound, k))
+            list =
+                arena_printf(a->arena, "%s%s%s = %s", list, *list ? ", " : "",
+                             routine->accesses[k].buffer.text, a->buffers[bound->buffers[k]].name);
+    if (!*list && !owner->import)
+        return nullptr;
+    const char *name = routine_label(a, routine->name);
+    if (*list)
+        name = arena_printf(a->arena, "%s (%s)", name, list);
+    return owner->step_number > 1
+               ? arena_printf(a->arena, "%s in step %d", name, owner->step_number)
+               : name;
 }
 
 /* Gives the step's variant, from 1, or 0 if it needs none. */
 static int bind_step(analysis *a, const step_syntax *step, lookup_table *known) {
     int buffers[HYC_MAX_ACCESSES];
-    binding bound = {step, find_routine(a, step->target.text), .buffers = buffers};
+    binding bound = {step, find_routine(a, step->target), .buffers = buffers};
     if (bound.routine == NOT_FOUND || routine_of(a, &bound)->access_count > HYC_MAX_ACCESSES ||
         !resolve_arguments(a, &bound) || !(bound.name = name_variant(a, &bound)))
         return 0;
@@ -249,7 +287,8 @@ static int bind_step(analysis *a, const step_syntax *step, lookup_table *known) 
     if (number == a->binding_count) {
         if (number == MAX_VARIANTS)
             report_error(a->sink, step->at,
-                         "too many different steps with arguments: the limit is %d", MAX_VARIANTS);
+                         "too many different steps with arguments or in imports: the limit is %d",
+                         MAX_VARIANTS);
         bound.buffers =
             hyc_duplicate(a->arena, buffers, routine_of(a, &bound)->access_count * sizeof(int));
         bind_sizes(a, &bound);
@@ -263,9 +302,13 @@ void bind_arguments(analysis *a) {
     a->step_variants = ARENA_NEW(a->arena, int, a->spec->step_count);
     for (int s = 0; s < a->spec->step_count && !diagnostics_full(a->sink) &&
                     a->binding_count <= MAX_VARIANTS && a->size_count <= MAX_EXPRESSIONS;
-         s++)
-        if (a->spec->steps[s].arguments.count)
-            a->step_variants[s] = bind_step(a, &a->spec->steps[s], &known);
+         s++) {
+        const step_syntax *step = &a->spec->steps[s];
+        /* An import is sound by itself, so after an error its steps would only repeat that. */
+        if (step->keyword == STEP_RUN &&
+            (part_at(a, step->at)->import ? !a->sink->errors : step->arguments.count > 0))
+            a->step_variants[s] = bind_step(a, step, &known);
+    }
 }
 
 /* Variants. */
@@ -310,11 +353,13 @@ static void substitute_in_code(binder *b) {
             substitute(b, details->accesses[k].halo);
     const char *text = details->body.text ? details->body.text : "";
     c_lexer lexer = {text, text + strlen(text)};
+    enter_routine(b->a, b->bound->routine);
     for (c_token token; (token = c_next_token(&lexer)).kind != C_END;) {
         const symbol *named = find_in_scope(b->a, token.text, token.length);
         if (named && named->kind == SYMBOL_DERIVED)
             substitute(b, named->number);
     }
+    leave_routine(b->a);
 }
 
 static void substitute_in_reach(binder *b, hyc_reach *reach) {

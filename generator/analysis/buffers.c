@@ -47,14 +47,17 @@ void lower_buffers(analysis *a) {
     for (int i = 0; i < a->spec->buffer_count; i++) {
         const buffer_syntax *syntax = &a->spec->buffers[i];
         hyc_buffer *buffer = &a->buffers[i];
-        buffer->name = syntax->name.text;
+        const part *owner = part_at(a, syntax->name.at);
+        /* The names of a pattern's buffers are those of the variables in its bodies. */
+        buffer->name = arena_printf(a->arena, "%s%s", owner->step_number ? owner->prefix : "",
+                                    syntax->name.text);
         buffer->role = lower_role(a, syntax->role);
         buffer->type = lower_type(a, syntax->type, false);
         lower_extents(a, syntax, buffer);
         check_bytes(a, syntax->name, buffer);
-        a->buffer_details[i] =
-            (model_buffer){source_one_line(a->source, a->arena, syntax->type),
-                           source_position(a->source, syntax->name.at.start).line};
+        a->buffer_details[i] = (model_buffer){
+            source_one_line(a->source, a->arena, syntax->type), owner->import != nullptr,
+            source_position(a->source, syntax->name.at.start).line};
     }
 }
 

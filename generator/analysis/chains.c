@@ -199,7 +199,7 @@ void form_chains(analysis *a) {
 
 static bool fits_loop_kernel(const analysis *a, const hyc_step *step) {
     if (step->kind != HYC_RUN)
-        return step->kind == HYC_SWAP || (step->kind == HYC_BREAK && !step->on_size);
+        return hyc_is_exchange(step) || (step->kind == HYC_BREAK && !step->on_size);
     const hyc_routine *routine = routine_run_by(a, step);
     for (int i = 0; i < routine->access_count; i++) {
         const hyc_access *access = &routine->accesses[i];

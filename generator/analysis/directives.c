@@ -5,19 +5,25 @@
 #include <ctype.h>
 #include <string.h>
 
+static const char default_class_name[] = "HyCudaAlgorithm";
+
+const char *stem_of(arena *arena, const char *class_name) {
+    char *stem = arena_printf(arena, "%s", class_name ? class_name : default_class_name);
+    for (char *letter = stem; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    return stem;
+}
+
 void name_algorithm(analysis *a) {
     const spec_syntax *spec = a->spec;
     model *model = a->model;
     model->namespace_name = spec->namespace_name.text;
-    model->class_name = spec->class_name.text ? spec->class_name.text : "HyCudaAlgorithm";
+    model->class_name = spec->class_name.text ? spec->class_name.text : default_class_name;
     model->params_name = spec->params_name.text ? spec->params_name.text : "Params";
     model->prefix = model->namespace_name
                         ? arena_printf(a->arena, "%s_%s", model->namespace_name, model->class_name)
                         : model->class_name;
-    char *stem = arena_printf(a->arena, "%s", model->class_name);
-    for (char *letter = stem; *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
-    model->stem = stem;
+    model->stem = stem_of(a->arena, model->class_name);
     model->algorithm.name = model->class_name;
 }
 
@@ -29,10 +35,17 @@ static bool is_plain_path(const char *path) {
     return *path && !strstr(path, "??");
 }
 
-static bool is_generated_header(const analysis *a, const char *path) {
-    size_t length = strlen(a->model->stem);
-    return strncmp(path, a->model->stem, length) == 0 &&
+static bool is_header_of(const model *spec, const char *path) {
+    size_t length = strlen(spec->stem);
+    return strncmp(path, spec->stem, length) == 0 &&
            (strcmp(path + length, ".h") == 0 || strcmp(path + length, "_routines.h") == 0);
+}
+
+static bool is_generated_header(const analysis *a, const char *path) {
+    for (int k = 0; k < a->model->import_count; k++)
+        if (is_header_of(a->model->imports[k]->alone, path))
+            return true;
+    return is_header_of(a->model, path);
 }
 
 void lower_includes(analysis *a) {
@@ -43,8 +56,9 @@ void lower_includes(analysis *a) {
         const char *path = arena_copy(a->arena, file.text + 1, strlen(file.text) - 2);
         if (file.text[0] == '<')
             path = c_header_for(a->arena, path);
-        includes[i] = (model_include){path, file.text[0] == '"',
-                                      source_position(a->source, file.at.start).line};
+        includes[i] =
+            (model_include){path, file.text[0] == '"', part_at(a, file.at)->import != nullptr,
+                            source_position(a->source, file.at.start).line};
         if (!is_plain_path(path))
             report_error(a->sink, file.at,
                          "a header's name cannot be empty, or hold a backslash, a quote, a control "
@@ -74,8 +88,18 @@ static hyc_device only_device(const hyc_routine *routine) {
                                            : HYC_DEFAULT;
 }
 
-static void place_routine(analysis *a, hyc_device *policy, policy_syntax entry) {
+static void place_routine(analysis *a, hyc_device *policy, hyc_device *of_imports,
+                          policy_syntax entry) {
     hyc_device device = lower_device(a, entry);
+    for (int k = 0; k < a->model->import_count; k++) {
+        if (strcmp(a->model->imports[k]->label, entry.routine.text) != 0)
+            continue;
+        if (of_imports[k])
+            report_error(a->sink, entry.routine.at, "the policy places '%s' twice",
+                         entry.routine.text);
+        of_imports[k] = device;
+        return;
+    }
     int routine = resolve_routine(a, entry.routine);
     if (routine == NOT_FOUND)
         return;
@@ -91,14 +115,28 @@ static void place_routine(analysis *a, hyc_device *policy, policy_syntax entry) 
     policy[routine] = device;
 }
 
+/* For a routine with no entry: that of the nearest import around it, the bare device, or else what
+ * the imported spec chose. */
+static hyc_device inherited_device(const analysis *a, int routine, const hyc_device *of_imports,
+                                   hyc_device bare) {
+    hyc_device own = HYC_CPU;
+    for (const model_import *in = a->routine_details[routine].import; in; in = in->importer) {
+        if (of_imports[in->number - 1])
+            return of_imports[in->number - 1];
+        own = in->alone->algorithm.policy[routine - in->first_routine];
+    }
+    return bare ? bare : own;
+}
+
 void lower_policy(analysis *a) {
     const spec_syntax *spec = a->spec;
     hyc_device *policy = ARENA_NEW(a->arena, hyc_device, spec->routine_count);
+    hyc_device *of_imports = ARENA_NEW(a->arena, hyc_device, a->model->import_count);
     hyc_device bare = HYC_DEFAULT;
     for (int i = 0; i < spec->policy_count; i++) {
         policy_syntax entry = spec->policy[i];
         if (entry.routine.text)
-            place_routine(a, policy, entry);
+            place_routine(a, policy, of_imports, entry);
         else if (bare)
             report_error(a->sink, entry.device.at,
                          "a policy has one bare device; write exceptions as 'routine = device'");
@@ -109,7 +147,7 @@ void lower_policy(analysis *a) {
         if (only_device(&a->routines[i]))
             policy[i] = only_device(&a->routines[i]);
         else if (!policy[i])
-            policy[i] = bare ? bare : HYC_CPU;
+            policy[i] = inherited_device(a, i, of_imports, bare);
     }
     a->model->algorithm.policy = policy;
 }

@@ -57,6 +57,8 @@ void take_fingerprint(analysis *a) {
     add_code(&hash, a->model->prefix);
     for (int i = 0; i < a->parameter_count; i++)
         add_code(&hash, a->parameters[i].declaration);
+    for (int i = 0; i < a->model->import_count; i++)
+        hash = extend_hash(hash, &a->model->imports[i]->alone->algorithm.fingerprint, sizeof hash);
     for (int i = 0; i < a->size_count; i++) {
         add_code(&hash, a->sizes[i].rule < HYC_SIZE_ADD ? a->sizes[i].text : nullptr);
         ADD(&hash, rule_code(a->sizes[i].rule), a->sizes[i].left, a->sizes[i].right);
@@ -78,8 +80,11 @@ void take_fingerprint(analysis *a) {
         ADD(&hash, step->kind, step->target, step->other, step->negate);
         if (step->on_size || step->names_round)
             ADD(&hash, -1, step->round);
-        if (step->variant)
-            add_code(&hash, routine_run_by(a, step)->name);
+        if (step->one_way)
+            ADD(&hash, -2);
+        const hyc_routine *variant = step->variant ? routine_run_by(a, step) : nullptr;
+        for (int k = 0; variant && k < variant->access_count; k++)
+            ADD(&hash, variant->accesses[k].buffer);
     }
     a->model->algorithm.fingerprint = hash;
 }

@@ -23,6 +23,11 @@ static void mark_writes(flow *f, int step) {
 }
 
 static void report_empty_read(analysis *a, int step, int use, const hyc_buffer *buffer) {
+    if (a->steps[step].one_way) {
+        report_error(a->sink, a->spec->steps[step].other.at,
+                     "this step reads '%s' before anything can have written it", buffer->name);
+        return;
+    }
     if (a->steps[step].kind != HYC_RUN) {
         report_error(a->sink, a->spec->steps[step].target.at,
                      "the flag '%s' is tested before anything can have written it", buffer->name);
@@ -30,9 +35,10 @@ static void report_empty_read(analysis *a, int step, int use, const hyc_buffer *
     }
     const routine_syntax *routine = &a->spec->routines[a->steps[step].target];
     const bool has_arguments = a->steps[step].variant;
-    report_error(
-        a->sink, has_arguments ? a->spec->steps[step].at : routine->accesses[use].buffer.at,
-        "'%s' reads '%s' before anything can have written it", routine->name.text, buffer->name);
+    report_error(a->sink,
+                 has_arguments ? a->spec->steps[step].at : routine->accesses[use].buffer.at,
+                 "'%s' reads '%s' before anything can have written it",
+                 a->routines[a->steps[step].target].name, buffer->name);
     if (!a->spec->default_order && !has_arguments)
         report_note(a->sink, a->spec->steps[step].at, "it runs here");
     report_advice(a->sink, "run a routine that writes it first, or give it the role (%s)",

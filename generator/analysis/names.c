@@ -71,6 +71,13 @@ static bool claim_api(namer *n) {
     return available;
 }
 
+const char *identifier_for(arena *arena, const char *label) {
+    char *identifier = arena_printf(arena, "%s", label);
+    for (char *dot = identifier; (dot = strchr(dot, '.'));)
+        *dot = '_';
+    return identifier;
+}
+
 static void claim_generated_names(namer *n) {
     static const char *const routine_ends[] = {"_Args", "_cpu", "_gpu", "_body"};
     const analysis *a = n->a;
@@ -80,12 +87,19 @@ static void claim_generated_names(namer *n) {
     claim_prefixed(n, a->model->params_name, "", "the parameters' type", spec->params_name.at);
     for (int i = 0; i < spec->buffer_count; i++) {
         word name = spec->buffers[i].name;
-        if (a->buffers[i].role != HYC_STATE || find_symbol(a, name.text)->index != i)
+        if (a->buffers[i].role != HYC_STATE || find_symbol(a, name)->index != i)
             continue;
-        claim_prefixed(n, "write_", name.text, "a state buffer's function", name.at);
-        claim_prefixed(n, "read_", name.text, "a state buffer's function", name.at);
+        const char *identifier = identifier_for(a->arena, a->buffers[i].name);
+        claim_prefixed(n, "write_", identifier, "a state buffer's function", name.at);
+        claim_prefixed(n, "read_", identifier, "a state buffer's function", name.at);
     }
-    for (int i = 0; i < spec->routine_count; i++) {
+    for (int i = 0; i < a->model->import_count; i++) {
+        const model_import *import = a->model->imports[i];
+        const span at = a->source->parts[i + 1].origin;
+        if (find(&n->generated, import->alone->prefix) != NOT_FOUND)
+            claim(n, import->alone->prefix, "an imported class", at);
+    }
+    for (int i = 0; i < a->whole->parts[0].spec->routine_count; i++) {
         word name = spec->routines[i].name;
         for (size_t k = 0; k < COUNT_OF(routine_ends) && find(&a->routine_names, name.text) == i;
              k++)
@@ -99,11 +113,13 @@ static void claim_enumerators(namer *n) {
     for (int i = 0; i < a->symbol_count; i++) {
         word name = a->symbols[i]->name;
         const char *kind = a->symbols[i]->kind == SYMBOL_BUFFER ? "Buffer" : "Size";
-        claim(n, arena_printf(a->arena, "%s_%s", kind, name.text), "an enumerator", name.at);
+        if (a->symbols[i]->part == 0)
+            claim(n, arena_printf(a->arena, "%s_%s", kind, name.text), "an enumerator", name.at);
     }
     for (int i = 0; i < a->round_count; i++) {
         word name = a->rounds[i].symbol.name;
-        claim(n, arena_printf(a->arena, "Size_%s", name.text), "an enumerator", name.at);
+        if (a->rounds[i].symbol.part == 0)
+            claim(n, arena_printf(a->arena, "Size_%s", name.text), "an enumerator", name.at);
     }
     for (int i = 0; i < a->spec->routine_count; i++) {
         word name = a->spec->routines[i].name;
@@ -126,9 +142,9 @@ static void refuse_name(namer *n, word name, const char *meaning) {
 
 /* For a name that generated code declares as it was typed. */
 static void check_name(namer *n, word name, reservation bearable) {
-    if (!name.text)
+    if (!name.text || part_at(n->a, name.at)->import) /* that has been checked by itself */
         return;
-    const symbol *other = find_symbol(n->a, name.text);
+    const symbol *other = find_symbol(n->a, name);
     if (is_generated(n, name.text))
         refuse_name(n, name, "a name that hycuda generates");
     else if (other && other->kind == SYMBOL_CONSTANT)

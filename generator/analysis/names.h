@@ -7,4 +7,7 @@
 /* What keeps P_function, or the C++ method of that name, from being declared; or null. */
 const char *clash_with_function(arena *arena, const model *spec, const char *function);
 
+/* "blur_history" for "blur.history". */
+const char *identifier_for(arena *arena, const char *label);
+
 #endif

@@ -19,7 +19,7 @@ static int lower_flag(analysis *a, word name) {
 static hyc_step lower_condition(analysis *a, const step_syntax *syntax) {
     hyc_step step = {syntax->keyword == STEP_IF ? HYC_IF : HYC_BREAK, .negate = syntax->negate};
     const char *name = syntax->target.text;
-    const symbol *named = name ? find_in_scope(a, name, strlen(name)) : nullptr;
+    const symbol *named = name ? find_word_in_scope(a, syntax->target) : nullptr;
     step.on_size = !name || (named && named->kind != SYMBOL_BUFFER);
     step.target =
         step.on_size ? lower_expression(a, syntax->condition) : lower_flag(a, syntax->target);
@@ -60,6 +60,9 @@ static hyc_step lower_step(analysis *a, const step_syntax *syntax) {
             check_swap(a, syntax->at, first, second);
         return (hyc_step){HYC_SWAP, .target = first, .other = second};
     }
+    case STEP_COPY:
+        return (hyc_step){HYC_SWAP, resolve_buffer(a, syntax->target),
+                          resolve_buffer(a, syntax->other), .one_way = true};
     case STEP_REPEAT:
         if (syntax->round.bound)
             return lower_named_repeat(a, &syntax->round);
@@ -113,5 +116,7 @@ step_uses uses_of_step(const analysis *a, const hyc_step *step, hyc_access room[
     hyc_mode mode = step->kind == HYC_SWAP ? HYC_UPDATE : HYC_READ;
     room[0] = (hyc_access){step->target, mode, .view = HYC_WHOLE};
     room[1] = (hyc_access){step->other, mode, .view = HYC_WHOLE};
+    if (step->one_way && step->other != step->target)
+        room[1].mode = HYC_READ;
     return (step_uses){room, step->kind == HYC_SWAP ? 2 : hyc_tests_flag(step)};
 }

@@ -138,7 +138,8 @@ static bool read_parameter(reader *r, const specifiers *common) {
     int first = r->at;
     if (!read_declarator(r, common->constant, &name, &parameter.form))
         return false;
-    parameter.name = name.text;
+    parameter.name = arena_printf(a->arena, "%s%s", part_at(a, name.at)->prefix, name.text);
+    parameter.import = part_at(a, name.at)->import;
     parameter.line = source_position(a->source, name.at.start).line;
     parameter.declaration =
         arena_printf(a->arena, "%s %s", common->text,
@@ -167,8 +168,11 @@ static void read_declaration(reader *r) {
 }
 
 void lower_parameters(analysis *a) {
-    reader r = {a, split_code(a->source, a->arena, a->spec->members), 0};
-    for (; r.at < r.code.count; r.at++)
-        if (!sees(&r, ";"))
-            read_declaration(&r);
+    const part *parts = a->whole->parts;
+    for (int k = 0; k < a->whole->part_count && !parts[k].step_number; k++) {
+        reader r = {a, split_code(a->source, a->arena, parts[k].spec->members), 0};
+        for (; r.at < r.code.count; r.at++)
+            if (!sees(&r, ";"))
+                read_declaration(&r);
+    }
 }

@@ -5,6 +5,7 @@
 
 void enter_routine(analysis *a, int routine) {
     show_rounds(a, a->loops[routine].rounds);
+    a->scope = source_part_at(a->source, a->spec->routines[routine].name.at);
     a->index_count = a->routine_details[routine].index_count;
     for (int k = 0; k < a->index_count; k++)
         a->indices[k] = (symbol){a->spec->routines[routine].indices[k].name, SYMBOL_INDEX, k,
@@ -189,7 +190,7 @@ static bool lower_range(const range *r, const index_syntax *syntax) {
 
 static void check_index_name(analysis *a, const routine_syntax *syntax, int k) {
     const word name = syntax->indices[k].name;
-    const symbol *earlier = find_symbol(a, name.text);
+    const symbol *earlier = find_symbol(a, name);
     for (int round = 0; round < a->round_count; round++)
         if (a->rounds[round].visible && a->loops[syntax - a->spec->routines].runs &&
             strcmp(a->rounds[round].symbol.name.text, name.text) == 0)

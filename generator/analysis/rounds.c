@@ -1,8 +1,6 @@
 /* The rounds that loops name, and the places in which each is in scope. */
 #include "generator/analysis/analysis.h"
 
-#include <string.h>
-
 void show_rounds(analysis *a, uint64_t rounds) {
     for (int k = 0; k < a->round_count; k++)
         a->rounds[k].visible = rounds >> k & 1;
@@ -20,8 +18,8 @@ void report_hidden_round(analysis *a, word name) {
                            "of routines that run nowhere else");
 }
 
-static named_round *find_round(analysis *a, const char *name) {
-    const symbol *found = find_in_scope(a, name, strlen(name));
+static named_round *find_round(analysis *a, word name) {
+    const symbol *found = find_word_in_scope(a, name);
     return found && found->kind == SYMBOL_ROUND ? &a->rounds[found->index] : nullptr;
 }
 
@@ -33,7 +31,7 @@ static const expression *lower_bound_of(const index_syntax *range, expression *z
 /* Gives the round's bit, or 0 after an error. */
 static uint64_t declare_round(analysis *a, const index_syntax *range, uint64_t outer) {
     const word name = range->name;
-    const symbol *earlier = find_in_scope(a, name.text, strlen(name.text));
+    const symbol *earlier = find_word_in_scope(a, name);
     show_rounds(a, outer);
     if (earlier && (earlier->kind != SYMBOL_ROUND || outer >> earlier->index & 1)) {
         report_redeclared(a, name, earlier);
@@ -46,13 +44,13 @@ static uint64_t declare_round(analysis *a, const index_syntax *range, uint64_t o
     expression zero;
     const int lower = lower_expression(a, lower_bound_of(range, &zero));
     const int upper = lower_expression(a, range->bound);
-    named_round *round = find_round(a, name.text);
+    named_round *round = find_round(a, name);
     if (!round) {
         round = &a->rounds[a->round_count];
-        *round = (named_round){
-            {name, SYMBOL_ROUND, a->round_count, add_round_size(a, name), .progress = LOWERED},
-            .lower = lower,
-            .upper = upper};
+        *round = (named_round){{name, SYMBOL_ROUND, a->round_count, add_round_size(a, name),
+                                .progress = LOWERED, .part = part_at(a, name.at)->pattern},
+                               .lower = lower,
+                               .upper = upper};
         a->round_count++;
     }
     round->lower = round->lower == lower ? lower : NOT_FOUND;
@@ -60,7 +58,14 @@ static uint64_t declare_round(analysis *a, const index_syntax *range, uint64_t o
     return UINT64_C(1) << round->symbol.index;
 }
 
-/* A routine that never runs may use any round. */
+static uint64_t rounds_of_part(const analysis *a, int part) {
+    uint64_t rounds = 0;
+    for (int k = 0; k < a->round_count; k++)
+        rounds |= (uint64_t)(a->rounds[k].symbol.part == part) << k;
+    return rounds;
+}
+
+/* A routine that never runs may use any round of its spec. */
 void declare_rounds(analysis *a) {
     const spec_syntax *spec = a->spec;
     a->loops = ARENA_NEW(a->arena, loop_facts, spec->routine_count + 1);
@@ -72,8 +77,7 @@ void declare_rounds(analysis *a) {
         const step_syntax *step = &spec->steps[i];
         // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the grammar balances the braces
         const uint64_t around = a->step_rounds[i] = open[depth];
-        const int routine =
-            step->keyword == STEP_RUN ? find_routine(a, step->target.text) : NOT_FOUND;
+        const int routine = step->keyword == STEP_RUN ? find_routine(a, step->target) : NOT_FOUND;
         if (routine != NOT_FOUND) {
             a->loops[routine].rounds &= around;
             a->loops[routine].runs = true;
@@ -83,12 +87,15 @@ void declare_rounds(analysis *a) {
         else if (step->keyword == STEP_END)
             depth--;
     }
+    for (int r = 0; r < spec->routine_count; r++)
+        a->loops[r].rounds &=
+            rounds_of_part(a, source_part_at(a->source, spec->routines[r].name.at));
     show_rounds(a, 0);
 }
 
 /* The count is max(upper - lower, 0), since a range may be empty. */
 hyc_step lower_named_repeat(analysis *a, const index_syntax *range) {
-    const named_round *round = find_round(a, range->name.text);
+    const named_round *round = find_round(a, range->name);
     if (!round || a->sink->errors) /* the bounds' errors have been reported */
         return (hyc_step){HYC_REPEAT, .target = NOT_FOUND};
     expression zero = {.at = range->at}, unused;

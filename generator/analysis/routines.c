@@ -43,7 +43,7 @@ static void lower_loop(analysis *a, int number) {
         routine->bounds[0] = lower_count(a, &size, "this size");
         a->loops[number].unsound = routine->bounds[0] == NOT_FOUND;
         details->over = size.name;
-        const symbol *named = find_symbol(a, size.name);
+        const symbol *named = find_symbol(a, syntax->over_size);
         if (named && named->kind == SYMBOL_CONSTANT)
             report_error(a->sink, size.at,
                          "a constant cannot become the slice's length; define a size, as in 'n = "
@@ -242,7 +242,8 @@ void lower_routines(analysis *a) {
     a->routine_details = ARENA_NEW(a->arena, model_routine, a->spec->routine_count);
     for (int i = 0; i < a->spec->routine_count; i++) {
         const routine_syntax *syntax = &a->spec->routines[i];
-        a->routines[i].name = syntax->name.text;
+        a->routines[i].name = routine_label(a, syntax->name);
+        a->routine_details[i].import = part_at(a, syntax->name.at)->import;
         a->routine_details[i].line = source_position(a->source, syntax->name.at.start).line;
         lower_devices(syntax, &a->routines[i], &a->routine_details[i]);
         give_rounds_to_stubs(a, i);

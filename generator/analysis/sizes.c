@@ -94,9 +94,20 @@ static int lower_operation(analysis *a, const expression *value) {
                          (hyc_size){spell_operation(a, value), rule, .left = left, .right = right});
 }
 
+static const char *label_of(const analysis *a, word name) {
+    return arena_printf(a->arena, "%s%s", part_at(a, name.at)->prefix, name.text);
+}
+
+int add_stand_in(analysis *a, const symbol *size, int number) {
+    return add_size(
+        a, size->name.at,
+        (hyc_size){label_of(a, size->name), HYC_SIZE_MAX, .left = number, .right = number},
+        (model_size){.parameter = -1}, (size_facts){.named = true});
+}
+
 int add_round_size(analysis *a, word name) {
     return add_size(a, name.at,
-                    (hyc_size){.text = name.text, .rule = HYC_SIZE_ROUND, .varies = true},
+                    (hyc_size){.text = label_of(a, name), .rule = HYC_SIZE_ROUND, .varies = true},
                     (model_size){.parameter = -1}, (size_facts){.named = true});
 }
 
@@ -107,20 +118,25 @@ static int lower_definition(analysis *a, const symbol *size) {
                      "more than %d sizes wait for later ones; move the definition of '%s' up",
                      MAX_NESTING, size->name.text);
     else
-        number = lower_expression(a, a->spec->sizes[size->index].value);
+        number = lower_expression(a, a->whole->parts[size->part].spec->sizes[size->index].value);
     a->definition_depth--;
-    if (number != NOT_FOUND && !a->size_facts[number].named) {
+    if (number != NOT_FOUND && !a->size_facts[number].named && size->part == 0) {
         a->sizes[number].text = size->name.text;
         a->size_facts[number].named = true;
     }
     return number;
 }
 
-static int lower_leaf(analysis *a, const symbol *leaf) {
-    hyc_size size = {.text = leaf->name.text, .rule = HYC_SIZE_GIVEN};
+int lower_leaf(analysis *a, const symbol *leaf) {
+    hyc_size size = {.text = label_of(a, leaf->name), .rule = HYC_SIZE_GIVEN};
     model_size details = {.parameter = -1};
     if (leaf->kind == SYMBOL_CONSTANT) {
-        size.rule = HYC_SIZE_CONSTANT;
+        /* All the specs see the same headers. */
+        const int number = table_intern(a->arena, &a->constants, leaf->name.text,
+                                        strlen(leaf->name.text), a->size_count);
+        if (number < a->size_count)
+            return number;
+        size = (hyc_size){leaf->name.text, .rule = HYC_SIZE_CONSTANT};
         details = (model_size){leaf->name.text, true, -1};
     } else if (leaf->kind == SYMBOL_PARAMETER) {
         size.rule = HYC_SIZE_PARAMETER;
@@ -130,11 +146,12 @@ static int lower_leaf(analysis *a, const symbol *leaf) {
     return add_size(a, leaf->name.at, size, details, (size_facts){.named = true});
 }
 
-static int lower_symbol(analysis *a, symbol *size) {
+int lower_symbol(analysis *a, symbol *size) {
     if (size->progress == UNSEEN) {
         size->progress = LOWERING;
-        size->number =
-            size->kind == SYMBOL_DERIVED ? lower_definition(a, size) : lower_leaf(a, size);
+        size->number = size->kind == SYMBOL_DERIVED                   ? lower_definition(a, size)
+                       : size->kind == SYMBOL_GIVEN && size->part > 0 ? lower_imported_size(a, size)
+                                                                      : lower_leaf(a, size);
         size->progress = LOWERED;
     }
     return size->number;
@@ -149,7 +166,12 @@ static bool may_be_size(const analysis *a, const symbol *named) {
 }
 
 static void report_unknown_size(analysis *a, word name) {
-    spelling guess = nearest_symbol(a, name.text, false);
+    if (strchr(name.text, '.')) {
+        report_error(a->sink, name.at, "'%s' is no parameter of an import that the order runs",
+                     name.text);
+        return;
+    }
+    spelling guess = nearest_symbol(a, name, false);
     report_error(a->sink, name.at, "unknown size '%s'%s", name.text,
                  did_you_mean(a->arena, &guess));
     report_advice(a->sink,
@@ -159,22 +181,23 @@ static void report_unknown_size(analysis *a, word name) {
 }
 
 /* Extents and derived sizes are lowered before any round is declared. */
-static bool names_round(const analysis *a, const char *name) {
-    for (int i = 0; i < a->spec->step_count; i++)
-        if (a->spec->steps[i].round.bound && strcmp(a->spec->steps[i].round.name.text, name) == 0)
+static bool names_round(const spec_syntax *spec, const char *name) {
+    for (int i = 0; i < spec->step_count; i++)
+        if (spec->steps[i].round.bound && strcmp(spec->steps[i].round.name.text, name) == 0)
             return true;
     return false;
 }
 
 static int lower_name(analysis *a, word name) {
-    symbol *named = find_in_scope(a, name.text, strlen(name.text));
+    const spec_syntax *spec = part_at(a, name.at)->spec;
+    symbol *named = find_word_in_scope(a, name);
     if (named && named->kind == SYMBOL_ROUND && a->rounds[named->index].visible)
         return named->number;
-    if (named ? named->kind == SYMBOL_ROUND : names_round(a, name.text)) {
+    if (named ? named->kind == SYMBOL_ROUND : names_round(spec, name.text)) {
         report_hidden_round(a, name);
         return NOT_FOUND;
     }
-    if (!named && a->spec->is_static)
+    if (!named && spec->is_static && !strchr(name.text, '.'))
         named = declare_symbol(a, name, SYMBOL_CONSTANT, 0);
     if (!named) {
         report_unknown_size(a, name);
@@ -206,13 +229,31 @@ int lower_count(analysis *a, const expression *value, const char *what) {
 
 /* A parameter of a user's type may not be an integer, so it is lowered only if an expression
  * names it. */
-void lower_named_sizes(analysis *a) {
+static void lower_symbols(analysis *a, bool imported) {
     for (int i = 0; i < a->symbol_count; i++) {
         symbol *named = a->symbols[i];
         bool waits = named->kind == SYMBOL_PARAMETER && !a->parameters[named->index].type.bytes;
-        if (may_be_size(a, named) && !waits)
+        if (may_be_size(a, named) && !waits && imported == (named->part > 0))
             lower_symbol(a, named);
     }
+}
+
+void lower_named_sizes(analysis *a) {
+    lower_symbols(a, false);
+}
+
+/* These come after the buffers, so that an expression has the text that the spec itself gives it.
+ */
+void lower_imported_sizes(analysis *a) {
+    lower_symbols(a, true);
+}
+
+/* An import lacks a parameter of a user's type that only its importer names as a size. */
+static bool has_named_size(const model *spec, const char *name) {
+    for (int k = 0; k < spec->named_size_count; k++)
+        if (strcmp(spec->named_sizes[k].name, name) == 0)
+            return true;
+    return false;
 }
 
 void list_named_sizes(analysis *a) {
@@ -220,12 +261,18 @@ void list_named_sizes(analysis *a) {
                                           [SYMBOL_CONSTANT] = SIZE_CONSTANT,
                                           [SYMBOL_GIVEN] = SIZE_GIVEN,
                                           [SYMBOL_DERIVED] = SIZE_DERIVED};
-    model_named_size *list = ARENA_NEW(a->arena, model_named_size, a->scalar_count);
+    model_named_size **lists = ARENA_NEW(a->arena, model_named_size *, a->whole->part_count);
     for (int i = 0; i < a->symbol_count; i++) {
         const symbol *named = a->symbols[i];
-        if (named->number != NOT_FOUND)
-            list[a->model->named_size_count++] =
-                (model_named_size){named->name.text, named->number, origins[named->kind]};
+        const part *owner = &a->whole->parts[named->part];
+        if (named->number == NOT_FOUND || owner->step_number)
+            continue;
+        if (owner->import && !has_named_size(owner->import->alone, named->name.text))
+            continue;
+        int *count = owner->import ? &owner->import->named_size_count : &a->model->named_size_count;
+        *ARENA_APPEND(a->arena, lists[named->part], *count) =
+            (model_named_size){named->name.text, named->number, origins[named->kind]};
+        *(owner->import ? &owner->import->named_sizes : &a->model->named_sizes) =
+            lists[named->part];
     }
-    a->model->named_sizes = list;
 }

@@ -132,6 +132,9 @@ static bool is_on_grid(const hyc_sweep *table, int rank, const int *extents) {
 static const char *find_misfit(finder *f, const hyc_sweep *table, int number) {
     analysis *a = f->a;
     const hyc_step *step = &a->steps[number];
+    if (step->one_way)
+        return arena_printf(a->arena, "an import starts '%s' afresh",
+                            a->buffers[step->target].name);
     if (step->kind == HYC_SWAP) {
         const hyc_buffer *buffer = &a->buffers[step->target];
         return is_on_grid(table, buffer->rank, buffer->extents)

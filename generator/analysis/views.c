@@ -7,17 +7,25 @@ static const char *spell_mode(hyc_mode mode) {
     return mode == HYC_READ ? "r" : mode == HYC_WRITE ? "w" : "rw";
 }
 
-static bool is_along_loop(const analysis *a, int routine, const hyc_buffer *buffer) {
+/* An importer may give two sizes one value, which must not change what a name means. */
+static bool is_along_loop(const analysis *a, int routine, int access) {
+    const model_import *import = a->routine_details[routine].import;
+    if (import)
+        return import->alone->routines[routine - import->first_routine].accesses[access].along_loop;
+    const hyc_buffer *buffer = &a->buffers[a->loops[routine].table[access].buffer];
+    if (a->routines[routine].flags & HYC_OVER)
+        return buffer->extents[0] == a->routines[routine].bounds[0];
     const int count = a->routine_details[routine].index_count;
     return buffer->rank >= count &&
            memcmp(buffer->extents, a->loops[routine].uppers, count * sizeof(int)) == 0;
 }
 
 /* What a buffer's bare name stands for; false if nothing. */
-static bool find_named_view(const analysis *a, int routine, hyc_access access, hyc_view *view) {
+static bool find_named_view(const analysis *a, int routine, hyc_access access, bool along_loop,
+                            hyc_view *view) {
     const hyc_buffer *buffer = &a->buffers[access.buffer];
     const int count = a->routine_details[routine].index_count;
-    const bool single = is_single(a, access.buffer), along_loop = is_along_loop(a, routine, buffer);
+    const bool single = is_single(a, access.buffer);
     if (hyc_reduces(access.mode))
         *view = single ? HYC_SINGLE : HYC_WHOLE;
     else if (along_loop && buffer->rank == count)
@@ -66,13 +74,13 @@ void report_misfit(analysis *a, int routine, int number) {
 static bool mentions(const analysis *a, const expression *value, int number) {
     if (value->operation)
         return mentions(a, value->left, number) || mentions(a, value->right, number);
-    return value->name && find_symbol(a, value->name)->number == number;
+    return value->name && find_symbol(a, (word){value->name, value->at})->number == number;
 }
 
-static hyc_view view_in_slice(analysis *a, int routine, word name, hyc_access access, bool whole) {
+static hyc_view view_in_slice(analysis *a, int routine, word name, hyc_access access, bool sliced) {
     const char *size = a->routine_details[routine].over;
     int number = a->routines[routine].bounds[0];
-    if (whole || a->buffers[access.buffer].extents[0] != number) {
+    if (!sliced) {
         if (hyc_writes(access.mode) && !hyc_reduces(access.mode)) {
             report_error(a->sink, name.at, "every slice of '%s' would write the whole of '%s'",
                          size, name.text);
@@ -84,7 +92,7 @@ static hyc_view view_in_slice(analysis *a, int routine, word name, hyc_access ac
         return HYC_WHOLE;
     }
     expression_list extents = a->spec->buffers[access.buffer].extents;
-    for (int k = 1; k < extents.count; k++) {
+    for (int k = 1; k < extents.count && !a->routine_details[routine].import; k++) {
         if (mentions(a, extents.items[k], number)) {
             report_error(a->sink, name.at,
                          "'%s' cannot be sliced: '%s' becomes the slice's length, but is also in a "
@@ -122,10 +130,13 @@ void choose_views(analysis *a, int routine) {
         details->has_name = true;
         if (!loop->sound[k] || loop->unsound)
             continue;
+        details->along_loop = is_along_loop(a, routine, k);
         if (a->routines[routine].flags & HYC_OVER)
-            access->view = view_in_slice(a, routine, name, *access, details->whole);
+            access->view =
+                view_in_slice(a, routine, name, *access, details->along_loop && !details->whole);
         else if (a->routine_details[routine].body.text && !details->whole)
-            details->has_name = find_named_view(a, routine, *access, &access->view);
+            details->has_name =
+                find_named_view(a, routine, *access, details->along_loop, &access->view);
         if (a->routines[routine].flags & HYC_OVER && details->has_halo)
             give_halo_to_slice(a, routine, k);
         details->named = access->view;

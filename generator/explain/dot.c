@@ -89,7 +89,9 @@ static void draw_edges(const graph *g, const hyc_plan *plan) {
         const hyc_step *step = &a->steps[s];
         if (hyc_tests_flag(step))
             draw_edge(g, step->target, s, nullptr);
-        if (step->kind == HYC_SWAP) {
+        if (step->one_way) {
+            g->writer[step->target] = g->writer[step->other];
+        } else if (step->kind == HYC_SWAP) {
             int writer = g->writer[step->target];
             g->writer[step->target] = g->writer[step->other];
             g->writer[step->other] = writer;

@@ -59,6 +59,10 @@ static hyc_status apply_setting(const forecast *f, guesses *g, const char *setti
     for (int k = 0; k < m->named_size_count; k++)
         if (strcmp(name, m->named_sizes[k].name) == 0)
             return set_size(g, &m->named_sizes[k], value);
+    for (int k = 0; k < m->algorithm.size_count; k++) /* the leaves of imports */
+        if (strcmp(name, g->sizes[k].text) == 0 && g->sizes[k].rule < HYC_SIZE_ROUND &&
+            (g->sizes[k].rule != HYC_SIZE_CONSTANT || m->sizes[k].from_header))
+            return set_size(g, &(model_named_size){name, .number = k}, value);
     bool found = false;
     for (int b = 0; b < m->algorithm.buffer_count; b++) {
         if (strcmp(name, g->buffers[b].name) == 0)
@@ -248,6 +252,8 @@ int reader_of(const forecast *f, const hyc_plan *plan, const hyc_crossing *cross
     *buffer = crossing->buffer;
     for (int s = crossing->step; s < plan->block->end; s++) {
         const hyc_step *step = &a->steps[s];
+        if (step->one_way)
+            continue;
         if (step->kind == HYC_SWAP)
             *buffer = *buffer == step->target  ? step->other
                       : *buffer == step->other ? step->target
@@ -284,6 +290,10 @@ const char *steps_text(const forecast *f, int first, int last) {
                    : arena_printf(f->arena, "%s + %s", name, steps_text(f, first + 1, last));
     }
     case HYC_SWAP:
+        if (step->one_way)
+            return arena_printf(f->arena, "%s starts as %s%s", a->buffers[step->target].name,
+                                step->other == step->target ? "zeros" : "a copy of ",
+                                step->other == step->target ? "" : a->buffers[step->other].name);
         return arena_printf(f->arena, "%%swap (%s, %s)", a->buffers[step->target].name,
                             a->buffers[step->other].name);
     case HYC_REPEAT:

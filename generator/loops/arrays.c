@@ -1,6 +1,7 @@
 #include "generator/loops/arrays.h"
 
 #include "base/rules.h"
+#include "generator/describe.h"
 #include "generator/loops/candidates.h"
 #include "generator/loops/nests.h"
 #include "generator/loops/subscripts.h"
@@ -178,7 +179,7 @@ static void describe_range(const loop_writer *writer, scope *body, int routine, 
     scope *item = add_item(body, "ranges");
     set_text(item, "index", "%d", index);
     set_text(item, "range", "%s", range->text);
-    set_text(item, "line", "%d", range->line);
+    set_place(item, writer->model, range->line);
     set_text(item, "lower", "%s", write_bound(writer, routine, range->lower));
     set_text(item, "upper", "%s", write_bound(writer, routine, range->upper));
     set_flag(item, "cut", index == 0 && is_cut_to_slice(writer->model, routine));

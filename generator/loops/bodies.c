@@ -1,4 +1,5 @@
 /* Each body becomes one function, which the loops of both devices inline. */
+#include "generator/describe.h"
 #include "generator/loops/arrays.h"
 #include "generator/loops/loops.h"
 #include "generator/loops/subscripts.h"
@@ -19,6 +20,20 @@ static bool mentions(const char *code, const char *name) {
 }
 
 /* Every named size is there, since a body may reach one through a macro. */
+static void add_scope(const loop_writer *writer, const char *macro, const model_named_size *sizes,
+                      int count) {
+    scope *item = add_item(writer->names, "scopes");
+    set_text(item, "sizes_macro", "%s", macro);
+    set_list(item, "sizes");
+    for (int k = 0; k < count; k++) {
+        if (sizes[k].origin != SIZE_CONSTANT) {
+            scope *size = add_item(item, "sizes");
+            set_text(size, "name", "%s", sizes[k].name);
+            set_text(size, "value", "%s", size_value(writer, sizes[k].number));
+        }
+    }
+}
+
 static void describe_sizes(const loop_writer *writer) {
     const model *m = writer->model;
     set_list(writer->names, "fields");
@@ -29,14 +44,10 @@ static void describe_sizes(const loop_writer *writer) {
             set_text(field, "size_number", "%d", number);
         }
     }
-    set_list(writer->names, "sizes");
-    for (int k = 0; k < m->named_size_count; k++) {
-        if (m->named_sizes[k].origin != SIZE_CONSTANT) {
-            scope *size = add_item(writer->names, "sizes");
-            set_text(size, "name", "%s", m->named_sizes[k].name);
-            set_text(size, "value", "%s", size_value(writer, m->named_sizes[k].number));
-        }
-    }
+    add_scope(writer, "HYC_SIZES", m->named_sizes, m->named_size_count);
+    for (int k = 0; k < m->import_count; k++)
+        add_scope(writer, scope_format(writer->names, "HYC_SIZES_%d", m->imports[k]->number),
+                  m->imports[k]->named_sizes, m->imports[k]->named_size_count);
 }
 
 /* By token: whether it is the closing brace of a block of statements. */
@@ -108,9 +119,23 @@ static void describe_gpu_types(loop_writer *writer) {
             set_text(item, "what", "buffer '%s' of type %s", m->algorithm.buffers[buffer].name,
                      m->buffers[buffer].type_name);
             set_text(item, "type", "%s", m->buffers[buffer].type_name);
-            set_text(item, "line", "%d", m->buffers[buffer].line);
+            set_place(item, writer->model, m->buffers[buffer].line);
         }
     }
+}
+
+static void describe_stand_ins(const loop_writer *writer) {
+    const model *m = writer->model;
+    const model_import *open = nullptr;
+    set_list(writer->names, "stand_ins");
+    for (int k = 0; k < m->parameter_count; k++) {
+        cross_imports(writer->names, "stand_ins", open, m->parameters[k].import);
+        open = m->parameters[k].import;
+        scope *item = add_nested_member(writer->names, "stand_ins", open);
+        set_text(item, "name", "%s", m->parameters[k].name);
+        set_text(item, "member", "%s", member_name(&m->parameters[k]));
+    }
+    cross_imports(writer->names, "stand_ins", open, nullptr);
 }
 
 /* By parameter: whether a body for the GPU has `params.NAME`. */
@@ -123,7 +148,8 @@ static const bool *find_gpu_parameters(loop_writer *writer) {
         const code body = split_text(&writer->arena, m->routines[r].body.text);
         for (int i = 0; i < body.count; i++)
             for (int k = 0; code_has(&body, i, "params") && k < m->parameter_count; k++)
-                named[k] |= code_has(&body, i + 2, m->parameters[k].name);
+                named[k] |= m->parameters[k].import == m->routines[r].import &&
+                            code_has(&body, i + 2, member_name(&m->parameters[k]));
     }
     return named;
 }
@@ -131,6 +157,7 @@ static const bool *find_gpu_parameters(loop_writer *writer) {
 static void describe_parameters(loop_writer *writer) {
     const model *m = writer->model;
     const bool *named = find_gpu_parameters(writer);
+    describe_stand_ins(writer);
     set_list(writer->names, "members");
     set_flag(writer->names, "checks_params", false);
     for (int k = 0; k < m->parameter_count; k++) {
@@ -145,7 +172,7 @@ static void describe_parameters(loop_writer *writer) {
                      parameter->type_name);
             set_text(item, "type", "__typeof__(((%s_%s *)0)->%s)", m->prefix, m->params_name,
                      parameter->name);
-            set_text(item, "line", "%d", parameter->line);
+            set_place(item, writer->model, parameter->line);
         }
     }
 }
@@ -232,6 +259,7 @@ static void describe_body(loop_writer *writer, int number) {
                                                 : "");
     for (size_t k = 0; k < COUNT_OF(lists); k++)
         set_list(body, lists[k]);
+    describe_scope(writer, body, number);
     set_flag(body, "nest", source->nest);
     set_text(body, "signature", "const hyc_scope *hyc_in");
     if (source->nest)
@@ -248,7 +276,7 @@ static void describe_body(loop_writer *writer, int number) {
              fill_template(body, "${if written_names}HYC_NOT_HIDDEN(${written_names}) ${end}"));
 
     const int brace_column = source->body.column - 1;
-    set_text(body, "line", "%d", source->body.line);
+    set_place(body, writer->model, source->body.line);
     set_text(body, "brace", "%*s", brace_column < WIDEST_MARGIN ? brace_column : 1, "{");
     describe_pieces(writer, body, number, false);
     if (writer->model->stencils[number]) {
@@ -267,7 +295,7 @@ static void describe_subscripted_types(const loop_writer *writer, int routine) {
             scope *item = add_item(writer->names, "subscripted_types");
             set_text(item, "name", "%s", m->algorithm.buffers[buffer].name);
             set_text(item, "type", "%s", m->buffers[buffer].type_name);
-            set_text(item, "line", "%d", m->routines[routine].line);
+            set_place(item, writer->model, m->routines[routine].line);
         }
     }
 }
@@ -290,6 +318,8 @@ char *render_bodies(scope *names, const model *m) {
     describe_gpu_types(&writer);
     describe_parameters(&writer);
     set_flag(writer.names, "uses_params", uses_params && m->parameter_count > 0);
+    set_flag(writer.names, "moves_params",
+             uses_params && m->parameter_count > 0 && m->import_count > 0);
     set_text(writer.names, "params_type", "%s_%s", m->prefix, m->params_name);
     return finish_writer(&writer, "loops/bodies.h.in");
 }

@@ -70,6 +70,9 @@ loop_writer start_writer(scope *names, const model *m) {
     for (int k = 0; k < m->named_size_count; k++)
         if (m->named_sizes[k].origin != SIZE_CONSTANT)
             need_size(&writer, m->named_sizes[k].number, m->named_sizes[k].name);
+    for (int i = 0; i < m->import_count; i++)
+        for (int k = 0; k < m->imports[i]->named_size_count; k++)
+            need_size(&writer, m->imports[i]->named_sizes[k].number, nullptr);
     for (int k = 0; k < m->algorithm.routine_count; k++)
         if (m->routines[k].body.text)
             need_sizes_of(&writer, &m->algorithm.routines[k], &m->routines[k]);
@@ -89,6 +92,13 @@ const char *size_value(const loop_writer *writer, int number) {
     const char *constant = writer->model->sizes[number].constant;
     return constant ? scope_format(writer->names, "(int64_t)(%s)", constant)
                     : scope_format(writer->names, "hyc_in->%s", writer->fields[number]);
+}
+
+void describe_scope(const loop_writer *writer, scope *item, int routine) {
+    const model_import *import = writer->model->routines[routine].import;
+    set_text(item, "sizes_macro", import ? "HYC_SIZES_%d" : "HYC_SIZES",
+             import ? import->number : 0);
+    set_text(item, "params_member", import ? ".%s" : "%s", import ? import->label : "");
 }
 
 void describe_access(const loop_writer *writer, scope *item, const hyc_access *access, int rank) {
@@ -180,13 +190,15 @@ const usage *find_usage(loop_writer *writer, const loop *loop, unsigned flag) {
     return uses;
 }
 
-/* A buffer that is read in two views is two operands. No name of the user's starts with a digit. */
+/* A buffer that is read in two views is two operands, and imports have names of their own. No name
+ * of the user's starts with a digit. */
 static void name_operand(const loop_writer *writer, scope *item, const loop *loop, int operand) {
-    const int buffer = loop->operands[operand].buffer;
-    set_text(item, "name", "%s", writer->model->algorithm.buffers[buffer].name);
+    const hyc_buffer *buffers = writer->model->algorithm.buffers;
+    const char *name = buffers[loop->operands[operand].buffer].name;
+    set_text(item, "name", "%s", name);
     for (int earlier = 0; earlier < operand; earlier++)
-        if (loop->operands[earlier].buffer == buffer)
-            set_text(item, "name", "%d_%s", operand, writer->model->algorithm.buffers[buffer].name);
+        if (strcmp(buffers[loop->operands[earlier].buffer].name, name) == 0)
+            set_text(item, "name", "%d_%s", operand, name);
 }
 
 scope *add_operand(const loop_writer *writer, scope *item, const char *list, const loop *loop,

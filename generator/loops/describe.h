@@ -40,6 +40,9 @@ operand_kind kind_of(const hyc_access *access);
  *     op, omp_op           of a reduction: SUM and +, say
  *     length               of a ROW or of CELLS, as an expression
  *     size_numbers         of the extents that make up that length, as in "2, 0" */
+/* Says where the routine finds its sizes and parameters, which in an import are its own. */
+void describe_scope(const loop_writer *writer, scope *item, int routine);
+
 void describe_access(const loop_writer *writer, scope *item, const hyc_access *access, int rank);
 
 /* Routines that run index by index together: a chain, or one routine with its own accesses. */

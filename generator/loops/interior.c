@@ -75,6 +75,7 @@ bool describe_interior(const loop_writer *writer, scope *item, int routine) {
     for (int k = 0; k < source->body_round_count; k++)
         add_constant(item, source->body_rounds[k].name,
                      size_value(writer, source->body_rounds[k].number));
+    describe_scope(writer, item, routine);
     set_text(item, "interior", "%s", tests);
     return *tests;
 }

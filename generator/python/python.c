@@ -1,5 +1,6 @@
 #include "generator/python/python.h"
 
+#include "generator/analysis/names.h"
 #include "parser/c_tokens.h"
 
 #include <inttypes.h>
@@ -8,6 +9,7 @@
 typedef struct binding {
     const model *spec;
     scope *names;
+    scope **classes;             /* of parameters: the spec's, and then by import */
     int type_count;              /* entries of hyc_python_types so far */
     int field_count, word_count; /* a call's arrays so far, and the words that they take */
 } binding;
@@ -29,11 +31,14 @@ bool python_can_import(const model *spec) {
 }
 
 static bool is_declared(const model *spec, const char *name) {
+    for (int k = 0; k < spec->import_count; k++)
+        if (strcmp(spec->imports[k]->alone->class_name, name) == 0)
+            return true;
     for (int k = 0; k < spec->algorithm.buffer_count; k++)
-        if (strcmp(spec->algorithm.buffers[k].name, name) == 0)
+        if (!spec->buffers[k].imported && strcmp(spec->algorithm.buffers[k].name, name) == 0)
             return true;
     for (int k = 0; k < spec->parameter_count; k++)
-        if (strcmp(spec->parameters[k].name, name) == 0)
+        if (strcmp(member_name(&spec->parameters[k]), name) == 0)
             return true;
     return false;
 }
@@ -71,6 +76,39 @@ static void describe_type(binding *self, scope *item, const char *name, bool sam
         add_view(self->names, "sampled", item);
 }
 
+#define HIDDEN_BY_PARAMETERS "Any Sequence bytes"
+
+/* "blur.radius", as Python spells each of its names. */
+static const char *attribute_path(const binding *self, const model_import *import,
+                                  const char *name) {
+    name = python_name(self, name, HIDDEN_BY_PARAMETERS);
+    return import ? scope_format(self->names, "%s.%s",
+                                 attribute_path(self, import->importer, import->alone->class_name),
+                                 name)
+                  : name;
+}
+
+/* A class for the parameters of each import, each before that of its importer, and then the
+ * spec's. */
+static void describe_classes(binding *self) {
+    const model *spec = self->spec;
+    self->classes = ARENA_NEW(scope_arena(self->names), scope *, spec->import_count + 1);
+    for (int k = spec->import_count; k >= 0; k--) {
+        scope *item = self->classes[k] = add_item(self->names, "classes");
+        set_text(item, "name", k ? "hyc_Params%d" : "Params", k);
+        set_text(item, "label", "%s", k ? spec->imports[k - 1]->label : "");
+        set_list(item, "own_members");
+        set_list(item, "nested");
+    }
+    for (int k = 0; k < spec->import_count; k++) {
+        const model_import *import = spec->imports[k];
+        scope *item =
+            add_item(self->classes[import->importer ? import->importer->number : 0], "nested");
+        set_text(item, "attribute", "%s", attribute_path(self, nullptr, import->alone->class_name));
+        set_text(item, "number", "%d", import->number);
+    }
+}
+
 static void describe_parameter(binding *self, const model_parameter *parameter) {
     static const char *const forms[] = {[PARAMETER_SCALAR] = "scalar",
                                         [PARAMETER_ARRAY] = "array",
@@ -78,7 +116,10 @@ static void describe_parameter(binding *self, const model_parameter *parameter) 
     bool text = parameter->form == PARAMETER_ARRAY && strcmp(parameter->type_name, "char") == 0;
     scope *item = add_item(self->names, "members");
     set_text(item, "parameter", "%s", parameter->name);
-    set_text(item, "attribute", "%s", python_name(self, parameter->name, "Any Sequence bytes"));
+    const char *name = member_name(parameter);
+    add_view(self->classes[parameter->import ? parameter->import->number : 0], "own_members", item);
+    set_text(item, "attribute", "%s", attribute_path(self, nullptr, name));
+    set_text(item, "path", "%s", attribute_path(self, parameter->import, name));
     if (parameter->form == PARAMETER_POINTER)
         describe_type(self, item, "uintptr_t", false);
     else
@@ -100,6 +141,7 @@ static void describe_buffer(binding *self, int number) {
     }
     set_text(item, "shape", "%s", shape);
     set_text(item, "buffer", "%s", buffer->name);
+    set_text(item, "method", "%s", identifier_for(scope_arena(item), buffer->name));
     set_text(item, "argument", "%s", python_name(self, buffer->name, "self"));
     set_text(item, "number", "%d", number);
     set_text(item, "role", "%s", roles[buffer->role]);
@@ -141,7 +183,8 @@ static void describe_arguments(const binding *self) {
     for (size_t k = 0; k < COUNT_OF(options); k++) {
         const char *name = options[k];
         for (int b = 0; b < algorithm->buffer_count; b++)
-            if (strcmp(algorithm->buffers[b].name, options[k]) == 0)
+            if (!self->spec->buffers[b].imported &&
+                strcmp(algorithm->buffers[b].name, options[k]) == 0)
                 name = unused_name(self, name);
         set_text(self->names, options[k], "%s", name);
     }
@@ -189,6 +232,7 @@ scope *describe_python(const description *described) {
     binding self = {spec, scope_inside(described->names), .type_count = 1};
     for (size_t k = 0; k < COUNT_OF(lists); k++)
         set_list(self.names, lists[k]);
+    describe_classes(&self);
     for (int k = 0; k < spec->parameter_count; k++)
         describe_parameter(&self, &spec->parameters[k]);
     describe_buffers(&self);

@@ -59,43 +59,83 @@ static hyc_status unknown_routine(const hyc_algorithm *algorithm, word w) {
     return HYC_ERROR_POLICY;
 }
 
-/* An entry is `device` or `routine=device`, after an optional `class.`. */
-static hyc_status parse_entry(const hyc_algorithm *algorithm, word entry, hyc_device *policy,
-                              hyc_device *bare) {
-    const char *end = entry.text + entry.length, *dot = memchr(entry.text, '.', entry.length);
-    if (dot && !is(trimmed(entry.text, dot), algorithm->name, strncmp))
-        return HYC_OK;
-    const char *start = dot ? dot + 1 : entry.text, *equals = memchr(start, '=', end - start);
-    hyc_device device;
-    HYC_RETURN_IF_ERROR(parse_device(trimmed(equals ? equals + 1 : start, end), &device));
-    if (!equals) {
-        *bare = device;
-        return HYC_OK;
-    }
-    word name = trimmed(start, equals);
+/* As `blur.across` is in `blur`. */
+static bool is_in_import(const hyc_routine *routine, word name) {
+    return strncmp(name.text, routine->name, name.length) == 0 && routine->name[name.length] == '.';
+}
+
+static bool is_import(word name, const hyc_algorithm *algorithm) {
+    for (int r = 0; r < algorithm->routine_count; r++)
+        if (is_in_import(&algorithm->routines[r], name))
+            return true;
+    return false;
+}
+
+/* An import's device is for those of its routines that have a choice, */
+static hyc_status place(const hyc_algorithm *algorithm, word name, hyc_device device,
+                        hyc_device *policy) {
     for (int r = 0; r < algorithm->routine_count; r++) {
-        if (is(name, algorithm->routines[r].name, strncmp)) {
+        const hyc_routine *routine = &algorithm->routines[r];
+        if (is(name, routine->name, strncmp)) {
             policy[r] = device;
-            return check_entry(&algorithm->routines[r], device);
+            return check_entry(routine, device);
         }
+        if (is_in_import(routine, name) && !only_device(routine))
+            policy[r] = device;
     }
-    return unknown_routine(algorithm, name);
+    return is_import(name, algorithm) ? HYC_OK : unknown_routine(algorithm, name);
+}
+
+/* One reading of a policy's text. It applies the entries whose names have `depth` dots, so that
+ * `blur.across` overrides `blur` in any order. */
+typedef struct reading {
+    hyc_device *policy, bare;
+    int depth, deepest;
+} reading;
+
+/* An entry is `device` or `routine=device`, after an optional `class.`. An import may stand for the
+ * class or the routine. */
+static hyc_status parse_entry(const hyc_algorithm *algorithm, word entry, reading *r) {
+    const char *end = entry.text + entry.length, *dot = memchr(entry.text, '.', entry.length);
+    const word first = trimmed(entry.text, dot ? dot : entry.text);
+    const bool is_own = dot && is(first, algorithm->name, strncmp);
+    if (dot && !is_own && !is_import(first, algorithm))
+        return HYC_OK;
+    const char *start = is_own ? dot + 1 : entry.text, *equals = memchr(start, '=', end - start);
+    hyc_device device;
+    HYC_RETURN_IF_ERROR(parse_device(trimmed(equals ? equals + 1
+                                             : dot  ? dot + 1
+                                                    : start,
+                                             end),
+                                     &device));
+    if (!equals && (!dot || is_own)) {
+        r->bare = device;
+        return HYC_OK;
+    }
+    const word name = equals ? trimmed(start, equals) : first;
+    int depth = 0;
+    for (int k = 0; k < name.length; k++)
+        depth += name.text[k] == '.';
+    r->deepest = depth > r->deepest ? depth : r->deepest;
+    return depth == r->depth ? place(algorithm, name, device, r->policy) : HYC_OK;
 }
 
 static hyc_status parse(const hyc_algorithm *algorithm, hyc_device *policy, const char *text) {
-    hyc_device bare = HYC_DEFAULT;
+    reading state = {.policy = policy};
     for (int r = 0; r < algorithm->routine_count; r++)
         policy[r] = HYC_DEFAULT;
-    while (*text) {
-        const char *end = text + strcspn(text, ",");
-        word entry = trimmed(text, end);
-        if (entry.length > 0)
-            HYC_RETURN_IF_ERROR(parse_entry(algorithm, entry, policy, &bare));
-        text = *end ? end + 1 : end;
+    for (; state.depth <= state.deepest; state.depth++) {
+        for (const char *rest = text; *rest;) {
+            const char *end = rest + strcspn(rest, ",");
+            word entry = trimmed(rest, end);
+            if (entry.length > 0)
+                HYC_RETURN_IF_ERROR(parse_entry(algorithm, entry, &state));
+            rest = *end ? end + 1 : end;
+        }
     }
     for (int r = 0; r < algorithm->routine_count; r++)
         if (policy[r] == HYC_DEFAULT && !only_device(&algorithm->routines[r]))
-            policy[r] = bare;
+            policy[r] = state.bare;
     return HYC_OK;
 }
 

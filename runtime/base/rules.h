@@ -65,6 +65,11 @@ static inline int hyc_routine_number(const hyc_algorithm *algorithm, const hyc_r
     return (int)((routine->original ? routine->original : routine) - algorithm->routines);
 }
 
+/* Whether it is a swap that goes both ways, and so only renames. */
+static inline bool hyc_is_exchange(const hyc_step *step) {
+    return step->kind == HYC_SWAP && !step->one_way;
+}
+
 static inline bool hyc_reads(hyc_mode mode) {
     return mode == HYC_READ || mode == HYC_UPDATE;
 }

@@ -37,6 +37,30 @@ static void prefetch(hyc_planner *p, int g) {
         p->use_of[changed.items[k]] = 0;
 }
 
+/* Contents that nobody else reads are handed over, which costs nothing. */
+static void plan_one_way(hyc_planner *p, int number) {
+    const hyc_step *step = &p->algorithm->steps[number];
+    const hyc_residency from = p->at[step->other];
+    p->step = p->last_step = number;
+    hyc_discard(p, step->target);
+    hyc_release(p);
+    if (step->target == step->other || !from.written)
+        return;
+    if (!*p->wanted[number - p->block->first]) {
+        hyc_swap_areas(p, number, number + 1);
+        return;
+    }
+    const hyc_side side = from.area[HYC_CPU_SIDE] == HYC_NOWHERE ||
+                                  (from.area[HYC_GPU_SIDE] != HYC_NOWHERE && !p->in->budget)
+                              ? HYC_GPU_SIDE
+                              : HYC_CPU_SIDE;
+    const int area = hyc_acquire(p, step->target, side, false);
+    hyc_emit_copy(p, hyc_whole_footprint(p->in, step->other), hyc_in(area),
+                  hyc_in(from.area[side]));
+    hyc_set_area(p, step->target, side, area);
+    p->at[step->target].written = true;
+}
+
 /* Emits the operations of each group in turn, and keeps the residency up to date. */
 static void plan_groups(hyc_planner *p) {
     discard_unwanted(p, p->wanted_at_entry);
@@ -45,7 +69,10 @@ static void plan_groups(hyc_planner *p) {
     for (int g = 0; g < p->groups.count;) {
         const hyc_group *group = &p->groups.items[g];
         if (p->algorithm->steps[group->first].kind == HYC_SWAP) {
-            hyc_swap_areas(p, group->first, group->end);
+            if (p->algorithm->steps[group->first].one_way)
+                plan_one_way(p, group->first);
+            else
+                hyc_swap_areas(p, group->first, group->end);
             g++;
             continue;
         }

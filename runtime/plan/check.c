@@ -70,6 +70,10 @@ static void number_values(checker *c) {
     }
     for (int s = block->first; s < block->end; s++) {
         const hyc_step *step = &c->algorithm->steps[s];
+        if (step->one_way) {
+            c->value[step->target] = step->other == step->target ? ZEROS : c->value[step->other];
+            continue;
+        }
         if (step->kind == HYC_SWAP) {
             int target = c->value[step->target];
             c->value[step->target] = c->value[step->other];

@@ -106,7 +106,8 @@ static appetite appetite_of_steps(const hyc_plan_inputs *in, hyc_origin loop) {
     appetite a = {};
     for (int s = loop.first + 1; s < loop.last; s++) {
         const hyc_step_kind kind = in->algorithm->steps[s].kind;
-        if (kind != HYC_SWAP && (kind != HYC_RUN || !add_routine(in, loop.first, s, &a)))
+        if (!hyc_is_exchange(&in->algorithm->steps[s]) &&
+            (kind != HYC_RUN || !add_routine(in, loop.first, s, &a)))
             return (appetite){};
     }
     return a;

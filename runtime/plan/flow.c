@@ -66,6 +66,10 @@ static void step_back(const hyc_algorithm *algorithm, const hyc_step *step, hyc_
         const hyc_routine *routine = hyc_routine_of(algorithm, step);
         for (int a = 0; a < routine->access_count; a++)
             set_live(block, routine->accesses[a].buffer, hyc_needs_contents(&routine->accesses[a]));
+    } else if (step->one_way) {
+        if (hyc_is_live(block, step->target))
+            set_live(block, step->other, true);
+        set_live(block, step->target, false);
     } else if (step->kind == HYC_SWAP) {
         bool target = hyc_is_live(block, step->target);
         set_live(block, step->target, hyc_is_live(block, step->other));

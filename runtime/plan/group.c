@@ -55,7 +55,7 @@ typedef struct survey {
 static bool shares_rows(const hyc_planner *p, const hyc_group *group, int first, survey *found) {
     const hyc_step *steps = p->algorithm->steps;
     if (steps[group->first].kind == HYC_SWAP)
-        return true;
+        return !steps[group->first].one_way;
     for (int s = group->first; s < group->end; s++) {
         const hyc_routine *routine = hyc_routine_at(p->algorithm, s);
         if (group->side != HYC_GPU_SIDE || !hyc_can_slice_on(p->in, steps[s].target, group->side) ||

@@ -289,7 +289,7 @@ static bool replace_loop(rewriter *r, const stretch *t) {
 /* For a loop that has only runs and swaps; else -1. */
 static int end_of_plain_loop(const hyc_algorithm *algorithm, int repeat) {
     int s = repeat + 1;
-    while (algorithm->steps[s].kind == HYC_RUN || algorithm->steps[s].kind == HYC_SWAP)
+    while (algorithm->steps[s].kind == HYC_RUN || hyc_is_exchange(&algorithm->steps[s]))
         s++;
     return algorithm->steps[s].kind == HYC_END ? s : -1;
 }

@@ -142,6 +142,12 @@ void hyc_find_wanted(hyc_planner *p) {
         const hyc_group *group = &p->groups.items[g];
         for (int s = group->end - 1; s >= group->first; s--) {
             const hyc_step *step = &algorithm->steps[s];
+            if (step->one_way) {
+                *HYC_NEW(p->arena, p->wanted[s - block->first], 1) = wanted[step->other];
+                wanted[step->other] |= wanted[step->target];
+                wanted[step->target] = 0;
+                continue;
+            }
             if (step->kind == HYC_SWAP) {
                 uint8_t target = wanted[step->target];
                 wanted[step->target] = wanted[step->other];

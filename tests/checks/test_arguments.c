@@ -66,7 +66,8 @@ START_TEST(variants_are_limited)
     const char *buffers =
         repeated("%% x (io) : int, n\n", "b%d : int, n\n", 1025, "%% f : x (w) %%");
     const loaded result = load(repeated(text("%s %%order: ", buffers), "f (x = b%d), ", 1025, ""));
-    assert_contains(result.messages, "too many different steps with arguments: the limit is 1024");
+    assert_contains(result.messages,
+                    "too many different steps with arguments or in imports: the limit is 1024");
 }
 END_TEST
 

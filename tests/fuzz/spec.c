@@ -63,14 +63,27 @@ static void check_order(const hyc_algorithm *a) {
     assert(depth == 0);
 }
 
+/* Form feeds part the input into the spec, and the files "a", "b" and "c" that it can import. */
+static const model *load_files(arena *memory, const char *text, size_t length, FILE *messages) {
+    spec_text files[] = {{.path = "spec"}, {.path = "a"}, {.path = "b"}, {.path = "c"}};
+    int count = 0;
+    for (size_t start = 0; start <= length && count < (int)COUNT_OF(files); count++) {
+        const char *end = memchr(text + start, '\f', length - start);
+        files[count].text = text + start;
+        files[count].length = end ? (size_t)(end - text) - start : length - start;
+        start += files[count].length + 1;
+    }
+    return model_from_texts(memory, files, count, messages);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     char *messages;
     size_t message_bytes;
     FILE *stream = open_memstream(&messages, &message_bytes);
     arena memory = {};
-    const model *model = model_from_text(&memory, "spec", (const char *)bytes, length, stream);
+    const model *model = load_files(&memory, (const char *)bytes, length, stream);
     fclose(stream);
-    assert(message_bytes < 64 * 1024);
+    assert(message_bytes < 256 * 1024);
     if (model) {
         check_declarations(&model->algorithm);
         check_order(&model->algorithm);

@@ -284,6 +284,9 @@ typedef struct hyc_step {
     bool names_round; /* HYC_REPEAT: size `round` counts up from size `other` */
     int round;
     int variant; /* HYC_RUN with arguments: its place among the variants, from 1 */
+    /* HYC_SWAP: `target` gets a copy of `other`, which keeps its contents. If the two are one
+     * buffer, it becomes as if nothing had written it. An imported order may start with these. */
+    bool one_way;
 } hyc_step;
 
 /* How one device runs a sweep. */

@@ -79,7 +79,7 @@ static bool is_from_body(const tracer *t, int flag) {
 static void trace_step(tracer *t, const hyc_step *step, double runs) {
     if (step->kind == HYC_RUN) {
         trace_run(t, step, runs);
-    } else if (step->kind == HYC_SWAP) {
+    } else if (hyc_is_exchange(step)) {
         holding target = t->held[step->target];
         t->held[step->target] = t->held[step->other];
         t->held[step->other] = target;

@@ -50,7 +50,13 @@ static hyc_status walk_block(hyc_walk *w, const hyc_block *block) {
         w->visited[s] = true;
         if (w->runs)
             w->runs[s]++;
-        if (step->kind == HYC_SWAP) {
+        if (step->one_way) {
+            const bool written = step->other != step->target && w->written[step->other];
+            hyc_move_on_host(&(hyc_move){w->values[step->target],
+                                         written ? w->values[step->other] : nullptr,
+                                         .bytes = w->subject->arguments.bytes[step->target]});
+            w->written[step->target] = written;
+        } else if (step->kind == HYC_SWAP) {
             char *target = w->values[step->target];
             w->values[step->target] = w->values[step->other];
             w->values[step->other] = target;
