@@ -71,7 +71,7 @@ static hyc_digit leading_digit(const sorter *s, part p, hyc_ranks ranks) {
     const int wanted =
         clamped(width_of(bytes_of(s, p) / WANTED_BYTES), NARROWEST_SPLIT, WIDEST_DIGIT);
     const int width = bits <= WIDEST_DIGIT ? bits : wanted;
-    return (hyc_digit){ranks.least, (UINT64_C(1) << width) - 1, bits - width};
+    return (hyc_digit){ranks, (UINT64_C(1) << width) - 1, bits - width};
 }
 
 /* Moves a part to the other side, in the order of a digit. Each digit's pairs end at `ends`. */
@@ -95,13 +95,13 @@ static part part_of_digit(part whole, const size_t *ends, size_t digit) {
 }
 
 /* Sorts by the bits of the ranks from `shift` up to `end`, and brings the part home. */
-[[gnu::noinline]] static void sort_by_bits(const sorter *s, part p, uint64_t base, int shift,
+[[gnu::noinline]] static void sort_by_bits(const sorter *s, part p, hyc_ranks ranks, int shift,
                                            int end) {
     size_t ends[MOST_DIGITS];
     const int widest = clamped(width_of(p.length) - 1, 4, WIDEST_DIGIT);
     for (int passes = (end - shift + widest - 1) / widest; passes > 0; passes--) {
         const int width = (end - shift + passes - 1) / passes;
-        p = distribute(s, p, (hyc_digit){base, (UINT64_C(1) << width) - 1, shift}, ends);
+        p = distribute(s, p, (hyc_digit){ranks, (UINT64_C(1) << width) - 1, shift}, ends);
         shift += width;
     }
     bring_home(s, p);
@@ -113,9 +113,9 @@ static void sort_alone(const sorter *s, part p);
 static void sort_in_cache(const sorter *s, part p, hyc_ranks ranks) {
     const int bits = width_of(ranks.most - ranks.least);
     const int telling = width_of(p.length) + TELLING_BITS;
-    const hyc_digit sorted = {ranks.least, UINT64_MAX,
+    const hyc_digit sorted = {ranks, UINT64_MAX,
                               bits > telling + WIDEST_DIGIT ? bits - telling : 0};
-    sort_by_bits(s, p, ranks.least, sorted.shift, bits);
+    sort_by_bits(s, p, ranks, sorted.shift, bits);
     for (size_t done = 0; sorted.shift > 0 && done < p.length;) {
         part run = {p.first + done, p.length - done, 0};
         const size_t start = s->loops->find_run(pairs_of(s, run).keys, &run.length, sorted);

@@ -6,6 +6,7 @@
 typedef struct form {
     hyc_type key;
     size_t value_bytes;
+    bool one_sign; /* the keys are floats, of which none is 0 or NaN */
 } form;
 
 #define FOR_A_FORM [[gnu::always_inline]] static inline
@@ -32,10 +33,14 @@ FOR_A_FORM void store(char *array, size_t bytes, size_t k, uint64_t bits) {
                bytes);
 }
 
+FOR_A_FORM uint64_t sign_of(form f) {
+    return UINT64_C(1) << (8 * f.key.bytes - 1);
+}
+
 /* Floats lie on each side of the middle by their magnitude, and all NaNs just above infinity. It is
  * written with masks, since signs and NaNs would defeat the prediction of branches. */
 FOR_A_FORM uint64_t rank_of(form f, uint64_t bits) {
-    const uint64_t sign = UINT64_C(1) << (8 * f.key.bytes - 1);
+    const uint64_t sign = sign_of(f);
     if (f.key.kind != HYC_FLOATING)
         return f.key.kind == HYC_SIGNED ? bits ^ sign : bits;
     const uint64_t infinity = f.key.bytes == 4 ? 0x7f800000 : 0x7ff0000000000000;
@@ -44,8 +49,24 @@ FOR_A_FORM uint64_t rank_of(form f, uint64_t bits) {
     return magnitude > infinity ? sign + infinity + 1 : rank;
 }
 
+/* Floats of one sign are in the order of their bits, or in its reverse. */
 FOR_A_FORM uint64_t digit_of(form f, uint64_t bits, hyc_digit digit) {
-    return (rank_of(f, bits) - digit.base) >> digit.shift & digit.mask;
+    const uint64_t sign = sign_of(f), negative = digit.ranks.most < sign;
+    const uint64_t offset =
+        f.one_sign ? (bits ^ (sign | (-negative & (sign - 1)))) - (digit.ranks.least - negative)
+                   : rank_of(f, bits) - digit.ranks.least;
+    return offset >> digit.shift & digit.mask;
+}
+
+FOR_A_FORM bool has_one_sign(form f, hyc_ranks ranks) {
+    return f.key.kind == HYC_FLOATING &&
+           (ranks.most < sign_of(f) ||
+            (ranks.least > sign_of(f) && ranks.most < rank_of(f, sign_of(f) - 1)));
+}
+
+FOR_A_FORM form with_one_sign(form f) {
+    f.one_sign = true;
+    return f;
 }
 
 FOR_A_FORM hyc_ranks measure(form f, const char *keys, size_t length) {
@@ -118,12 +139,18 @@ FOR_A_FORM void insert(form f, hyc_pairs pairs, size_t length) {
     X(HYC_UNSIGNED, 1) X(HYC_UNSIGNED, 2) X(HYC_UNSIGNED, 4) X(HYC_UNSIGNED, 8) \
     X(HYC_FLOATING, 4) X(HYC_FLOATING, 8)
 
-#define FORM(kind, bytes, value_bytes) (form){{bytes, kind}, value_bytes}
+#define FORM(kind, bytes, value_bytes) ((form){{bytes, kind}, value_bytes, false})
+
+#define RUN(loop, f, digit, ...) \
+    if (has_one_sign(f, (digit).ranks)) \
+        loop(with_one_sign(f), __VA_ARGS__); \
+    else \
+        loop(f, __VA_ARGS__)
 
 #define MOVING_LOOPS(kind, bytes, value_bytes) \
     static void scatter_##kind##bytes##_##value_bytes(hyc_pairs from, size_t length, \
             hyc_digit digit, size_t *places, hyc_pairs to) { \
-        scatter(FORM(kind, bytes, value_bytes), from, length, digit, places, to); \
+        RUN(scatter, FORM(kind, bytes, value_bytes), digit, from, length, digit, places, to); \
     } \
     static void insert_##kind##bytes##_##value_bytes(hyc_pairs pairs, size_t length) { \
         insert(FORM(kind, bytes, value_bytes), pairs, length); \
@@ -135,7 +162,7 @@ FOR_A_FORM void insert(form f, hyc_pairs pairs, size_t length) {
     } \
     static void count_##kind##bytes(const char *keys, size_t length, hyc_digit digit, \
                                     size_t *counts) { \
-        count(FORM(kind, bytes, 0), keys, length, digit, counts); \
+        RUN(count, FORM(kind, bytes, 0), digit, keys, length, digit, counts); \
     } \
     static size_t find_run_##kind##bytes(const char *keys, size_t *length, hyc_digit digit) { \
         return find_run(FORM(kind, bytes, 0), keys, length, digit); \

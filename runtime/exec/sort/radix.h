@@ -14,9 +14,10 @@ typedef struct hyc_ranks {
     uint64_t least, most;
 } hyc_ranks;
 
-/* Of a rank: (rank - base) >> shift & mask. */
+/* Of a rank among these: (rank - ranks.least) >> shift & mask. */
 typedef struct hyc_digit {
-    uint64_t base, mask;
+    hyc_ranks ranks;
+    uint64_t mask;
     int shift;
 } hyc_digit;
 
