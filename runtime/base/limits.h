@@ -32,6 +32,12 @@ typedef struct hyc_limits {
     int slice_indices;     /* and for that they get no shorter than this, which fills vectors */
     int costly_indices;    /* of a costly body that cannot loop, which may repay a thread */
 
+    /* `auto`. */
+    double patience_seconds; /* a first call leaves the CPU when it is this late */
+    size_t snapshot;         /* the most bytes that are saved so that a call can be undone */
+    int stop_slices;         /* for each thread, in a run that may be given up */
+    int stop_indices;        /* the fewest in such a slice */
+
     /* Sweeps on the host, in bytes. */
     size_t sweep_cache; /* one thread's rings fit in this much of the second-level cache */
     size_t sweep_row;   /* of a tile, along the last axis */

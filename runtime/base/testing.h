@@ -17,6 +17,8 @@ typedef struct hyc_test_knobs {
     bool forgetful;    /* keep next to no plans, as if thousands had piled up */
     int sweep_depth;   /* unless 0, no pass of a sweep takes more rounds */
     double (*cost)();  /* unless null, gives the seconds in place of those that a stage took */
+    /* Unless null, gives the seconds that `auto` takes a run on these sides to have lasted. */
+    double (*call_cost)(const hyc_side *sides, double guessed);
     bool drop_waits, drop_transfers; /* sabotage, which tests must notice */
     void (*inspect)(const struct hyc_plan_cache *,
                     const struct hyc_plan *); /* gets each new plan */

@@ -3,6 +3,7 @@
 #ifndef HYC_EXECUTOR_H
 #define HYC_EXECUTOR_H
 
+#include "base/team.h"
 #include "exec/environment.h"
 #include "exec/timeline.h"
 #include "plan/cache.h"
@@ -47,6 +48,7 @@ typedef struct hyc_executor {
     hyc_flow flow; /* of the stated algorithm */
     bool trial;
     const _Atomic bool *cancelled;
+    double deadline; /* unless 0, the call counts as cancelled from this time of hyc_now on */
     hyc_interceptor *intercept; /* or null */
 
     /* These are for the shapes of the latest call. shelf.c exchanges them with those of others. */
@@ -110,7 +112,9 @@ hyc_status hyc_prepare(hyc_executor *ex, const hyc_arguments *arguments);
 hyc_status hyc_execute(hyc_executor *ex, const hyc_arguments *arguments);
 
 static inline hyc_status hyc_check_cancelled(const hyc_executor *ex) {
-    return *ex->cancelled ? hyc_error(HYC_ERROR_CANCELLED, "the call was cancelled") : HYC_OK;
+    return *ex->cancelled || (ex->deadline > 0 && hyc_now() > ex->deadline)
+               ? hyc_error(HYC_ERROR_CANCELLED, "the call was cancelled")
+               : HYC_OK;
 }
 
 /* routines.c: makes the last error this routine's. */
@@ -120,6 +124,9 @@ hyc_status hyc_blame(const hyc_algorithm *algorithm, int routine, hyc_status sta
 hyc_status hyc_store_state(hyc_executor *ex, int buffer, const void *from, size_t bytes);
 hyc_status hyc_load_state(hyc_executor *ex, int buffer, void *to, size_t bytes);
 void hyc_clear_state(hyc_executor *ex);
+/* Gives it contents that it had before the latest call, or none if `from` is null. It stays where
+ * it is, and so the plans hold. */
+hyc_status hyc_rewind_state(hyc_executor *ex, int buffer, const void *from, size_t bytes);
 
 /* copier.c: copies between any two kinds of memory, by the paths that buffers take. */
 hyc_status hyc_transfer(hyc_environment *env, void *to, const void *from, size_t bytes);

@@ -31,6 +31,7 @@ typedef struct totals {
 typedef struct sharing {
     const hyc_nest_job *job;
     const hyc_frame *frame;
+    hyc_call *call;
     split split;
     char *memory; /* each task's count of turns and its panels, then the totals */
     bool helping; /* a task that is done takes others' shares, since none has totals of its own */
@@ -75,6 +76,16 @@ static split split_along(const hyc_nest_job *job, int index, int threads) {
     const double pairs = fmin(grains / 2, job->work / LEAST_WORK * 4) / tasks;
     const int turns = job->uneven && pairs >= 1 ? 2 * clamped(pairs, MOST_TURNS / 2) : 1;
     return (split){index, tasks, turns, job->work * busiest + CELL_WORK * private_cells};
+}
+
+/* A share cannot be stopped, so a call that may be given up has many short ones. */
+static void add_turns(split *cut, const hyc_nest_job *job) {
+    if (cut->tasks == 1)
+        return;
+    enum { OVERHEADS = 4 }; /* in the shortest share */
+    const int grain = job->grains[cut->index], least = 1 + OVERHEADS * job->overhead / grain;
+    const uint64_t shares = count_grains(job->ranges[cut->index], grain) / least;
+    cut->turns = (int)hyc_clamp(shares / cut->tasks, cut->turns, MOST_TURNS);
 }
 
 static split choose_split(const hyc_nest_job *job, int threads) {
@@ -147,7 +158,8 @@ static void run_share(const sharing *s, hyc_nest_share *share, int task, int tur
     if (tasks > 1)
         share->ranges[index] =
             hyc_part_of(job->ranges[index], job->grains[index], k, s->split.turns * tasks);
-    job->run(share);
+    if (!hyc_has_stopped(s->call))
+        job->run(share);
 }
 
 static void take_turns_of(const sharing *s, hyc_nest_share *share, int task) {
@@ -186,10 +198,14 @@ hyc_status hyc_share_nest(const hyc_nest_job *job, const hyc_frame *frame, hyc_c
     sharing s; /* too large to clear for every small nest */
     s.job = job;
     s.frame = frame;
+    s.call = call;
     /* A small nest whose body may loop is cut for all threads, whoever then runs the shares. */
     const int threads = hyc_thread_count(call), paid_for = clamped(job->work / LEAST_WORK, threads);
     const bool measured = paid_for < threads && hyc_may_loop(call);
     s.split = choose_split(job, measured ? threads : paid_for);
+
+    if (hyc_stops_soon(call))
+        add_turns(&s.split, job);
 
     s.helping = s.split.turns > 1;
     size_t bytes = s.helping || job->panel_bytes ? s.split.tasks * bytes_of_task(job) : 0;

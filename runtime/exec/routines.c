@@ -209,6 +209,16 @@ const hyc_limits *hyc_limits_of(const hyc_call *call) {
     return &((const context *)call)->ex->cache.inputs.limits;
 }
 
+bool hyc_stops_soon(const hyc_call *call) {
+    return ((const context *)call)->ex->cache.inputs.options.stops_soon;
+}
+
+bool hyc_has_stopped(hyc_call *call) {
+    context *c = (context *)call;
+    const hyc_status status = hyc_check_cancelled(c->ex);
+    return status != HYC_OK && note_failure(c, status) != HYC_OK;
+}
+
 typedef struct routine_tasks {
     context *c;
     void (*run)(void *context, int task);

@@ -11,6 +11,10 @@ hyc_nest_range hyc_part_of(hyc_nest_range range, int grain, uint64_t k, uint64_t
 
 const hyc_limits *hyc_limits_of(const hyc_call *call);
 
+/* Whether the call may be given up, so that it should be cut finely; and whether it has been. */
+bool hyc_stops_soon(const hyc_call *call);
+bool hyc_has_stopped(hyc_call *call);
+
 /* Whether a point of the routine may take any time. */
 bool hyc_may_loop(const hyc_call *call);
 

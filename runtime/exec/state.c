@@ -52,6 +52,19 @@ hyc_status hyc_store_state(hyc_executor *ex, int b, const void *from, size_t byt
     return HYC_OK;
 }
 
+hyc_status hyc_rewind_state(hyc_executor *ex, int b, const void *from, size_t bytes) {
+    if (!from) {
+        ex->state_at[b] = HYC_UNWRITTEN;
+        ex->first_plan = nullptr;
+    }
+    ex->state[b].spoiled = true;
+    for (hyc_side side = HYC_CPU_SIDE; side <= HYC_GPU_SIDE; side++)
+        if (ex->state_at[b].area[side] != HYC_NOWHERE)
+            HYC_RETURN_IF_ERROR(hyc_transfer(ex->env, ex->state[b].home[side].data, from, bytes));
+    ex->state[b].spoiled = false;
+    return HYC_OK;
+}
+
 static hyc_status load_zeros(hyc_executor *ex, void *to, size_t bytes) {
     hyc_allocation zeros;
     HYC_RETURN_IF_ERROR(hyc_allocate(&ex->allocator, HYC_PLAIN, bytes, &zeros));

@@ -6,11 +6,12 @@
 #include "base/testing.h"
 #include "plan/flow.h"
 
-/* How verify and tune narrow the planner's choices. All zeros leaves it free. */
+/* How verify, tune and `auto` narrow the planner's choices. All zeros leaves it free. */
 typedef struct hyc_plan_options {
     int64_t disabled;     /* HYC_OPT_FUSE and so on */
     int64_t index_count;  /* unless 0, each loop has so many indices, and its buffers only those */
     int64_t fixes_counts; /* unless 0, loops' counts are built into the plans even for no gain */
+    int64_t stops_soon; /* unless 0, costly loops on the CPU are cut finely, to stop between cuts */
 } hyc_plan_options;
 
 /* By side: the most rounds that tuning has found best for a sweep; 0 if it has not found any better

@@ -99,8 +99,12 @@ static size_t slices_on_cpu(const hyc_group_plan *g, const traffic *t) {
     if (!hyc_is_enabled(in, HYC_OPT_SLICE) || (strips < 2 && (!g->compute_bound || threads == 1)))
         return 0;
     bool one_each = !g->compute_bound && g->run_count == 1 && !t->folds;
-    size_t slices = limit_partials(one_each ? threads : hyc_round_up(strips + 1, threads), t,
-                                   in->limits.partial_strips * in->limits.strip, threads);
+    size_t slices = one_each ? threads : hyc_round_up(strips + 1, threads);
+    if (g->may_loop && in->options.stops_soon)
+        slices = hyc_clamp(
+            hyc_clamp(g->indices / in->limits.stop_indices, 0, threads * in->limits.stop_slices),
+            slices, SIZE_MAX);
+    slices = limit_partials(slices, t, in->limits.partial_strips * in->limits.strip, threads);
     if (!t->folds || t->partials == 0)
         return slices;
     slices = limit_copies(g, t, slices);

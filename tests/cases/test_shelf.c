@@ -11,7 +11,12 @@ static void count_plan(const struct hyc_plan_cache *, const struct hyc_plan *) {
     plans_made++;
 }
 
+static double as_guessed(const hyc_side *, double guessed) {
+    return guessed;
+}
+
 static void set_up() {
+    hyc_testing.call_cost = as_guessed;
     hyc_testing.inspect = count_plan;
 }
 

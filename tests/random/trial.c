@@ -62,7 +62,14 @@ static void check_plan(const hyc_plan_cache *cache, const hyc_plan *plan) {
         snprintf(broken_invariant, sizeof broken_invariant, "%s", hyc_last_error());
 }
 
+/* Times that keep changing, so that `auto` moves and rehearses often. */
+static double erratic_cost(const hyc_side *, double guessed) {
+    static unsigned runs;
+    return guessed * (1 + 40 * (++runs * 7 % 5));
+}
+
 static void choose_options(trial *self) {
+    hyc_testing.call_cost = erratic_cost;
     *broken_invariant = 0;
     hyc_testing.inspect = check_plan;
     dice *dice = self->dice;

@@ -1,4 +1,5 @@
 /* Tuning and `auto`. Stubs sleep on their slow side, so that the right choice is beyond doubt. */
+#include "base/testing.h"
 #include "fixture.h"
 
 #include <stdlib.h>
@@ -115,12 +116,18 @@ START_TEST(untuned_auto_goes_by_size)
 }
 END_TEST
 
-START_TEST(untuned_auto_gives_stubs_that_may_have_threads_three_calls)
+static double slow_on_cpu(const hyc_side *sides, double guessed) {
+    return sides[0] == HYC_CPU_SIDE ? 1 : guessed;
+}
+
+START_TEST(untuned_auto_moves_slow_stubs_and_runs_each_call_once)
 {
+    hyc_testing.call_cost = slow_on_cpu;
     fixture *f = open_fixture(LARGE / 4, "auto", once, &(hyc_options){.threads = 16});
-    f->script.microseconds[PLAIN][false] = SLOW;
+    hyc_testing.call_cost = nullptr;
     for (int call = 0; call < 5; call++)
-        ck_assert_int_eq(goes_to_gpu(f, PLAIN), call >= 3);
+        ck_assert_int_eq(goes_to_gpu(f, PLAIN), call >= 1);
+    ck_assert_int_eq(f->script.calls[PLAIN][false] + f->script.calls[PLAIN][true], 5);
     assert_like_calls(f, once, 5);
     close_fixture(f);
 }
@@ -167,7 +174,7 @@ TEST_GROUP(tune_devices, NEEDS_DEVICE) {
     tcase_add_loop_test(tests, gives_up_on_a_very_slow_device, 0, 2);
     tcase_add_test(tests, an_empty_stub_is_unavailable);
     tcase_add_test(tests, untuned_auto_goes_by_size);
-    tcase_add_test(tests, untuned_auto_gives_stubs_that_may_have_threads_three_calls);
+    tcase_add_test(tests, untuned_auto_moves_slow_stubs_and_runs_each_call_once);
     tcase_add_loop_test(tests, untuned_auto_avoids_an_empty_stub_and_a_full_gpu, 0, 2);
     tcase_add_test(tests, auto_takes_the_files_choice_for_the_nearest_size);
 }

@@ -1,39 +1,61 @@
 #include "tools/auto/auto.h"
 
-#include "tools/auto/guess.h"
+#include "tools/auto/contest.h"
+#include "tools/auto/snapshot.h"
 #include "tools/auto/tuning_file.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-/* The CPU gets this many calls to prove itself in, of which the first pays for pages and threads;
- * and more, until it has lost about as much time as a move to the GPU takes. */
-enum { CHANCES = 3 };
-#define MOVING_SECONDS 2e-3
+/* Rehearsals may take twice the limits' patience, and then this share of the time in calls. */
+#define REHEARSED_SHARE 0.05
+
+enum { MOST_KINDS = 512 };
+
+typedef struct kind_of_call {
+    uint64_t key;
+    hyc_contest contest;
+} kind_of_call;
 
 /* What an instance has learnt. */
 struct hyc_auto {
     hyc_choices choices;
     bool has_read_file, lacks_gpu;
-    struct probation {
-        double to_beat; /* unless 0, the CPU is on probation */
-        double lost;
-        int slow_calls;
-    } probations[HYC_SHAPES_KEPT];
-    bool cpu_is_slow;
-    bool missing[][2]; /* by routine and side */
+    hyc_arena arena; /* of the kinds */
+    HYC_LIST(kind_of_call) kinds;
+    uint64_t key;         /* of the latest call */
+    hyc_contest *contest; /* for that; null if it has a tuned choice, or no GPU to choose */
+    double credit;        /* seconds that are left for rehearsals */
+    bool missing[][2];    /* by routine and side */
 };
 
+static double most_credit(const hyc_subject *subject) {
+    return 2 * subject->env->inputs.limits.patience_seconds;
+}
+
 static hyc_status start(hyc_subject *subject) {
-    size_t bytes = sizeof *subject->learnt + subject->algorithm->routine_count * sizeof(bool[2]);
-    if (!subject->learnt && !(subject->learnt = calloc(1, bytes)))
+    if (subject->learnt)
+        return HYC_OK;
+    subject->learnt =
+        calloc(1, sizeof *subject->learnt + subject->algorithm->routine_count * sizeof(bool[2]));
+    if (!subject->learnt)
         return hyc_no_memory();
     subject->learnt->choices.subject = subject;
+    subject->learnt->credit = most_credit(subject);
     return HYC_OK;
 }
 
+static void forget_kinds(struct hyc_auto *learnt) {
+    hyc_arena_free(&learnt->arena);
+    learnt->kinds = (typeof(learnt->kinds)){};
+    learnt->contest = nullptr;
+}
+
 void hyc_free_auto(hyc_subject *subject) {
-    if (subject->learnt)
+    if (subject->learnt) {
         hyc_arena_free(&subject->learnt->choices.arena);
+        forget_kinds(subject->learnt);
+    }
     free(subject->learnt);
 }
 
@@ -62,8 +84,54 @@ static bool retreat_to_cpu(hyc_subject *subject) {
     return any;
 }
 
-static struct probation *probation_of(const hyc_subject *subject) {
-    return &subject->learnt->probations[subject->ex->shape_number];
+static uint64_t mix(uint64_t key, uint64_t value) {
+    key = (key ^ value) * 0x9e3779b97f4a7c15;
+    return key ^ key >> 32;
+}
+
+/* Calls are of one kind if they have the same policy and kinds of memory, and their sizes agree in
+ * their leading bits. So calls whose sizes keep changing a little still learn from each other. */
+static uint64_t key_of(const hyc_subject *subject) {
+    enum { LEADING_BITS = 3 };
+    const hyc_algorithm *algorithm = subject->algorithm;
+    uint64_t key = 1;
+    for (int s = 0; s < algorithm->size_count; s++) {
+        const uint64_t size = algorithm->sizes[s].varies ? 0 : subject->arguments.sizes[s];
+        const int dropped = 63 - __builtin_clzll(size >> (LEADING_BITS - 1) | 1);
+        key = mix(key, size >> dropped << dropped);
+    }
+    for (int b = 0; b < algorithm->buffer_count; b++)
+        key = mix(key, subject->arguments.memory[b]);
+    for (int r = 0; r < algorithm->routine_count; r++)
+        key = mix(key, subject->policy[r]);
+    return key;
+}
+
+static hyc_status add_kind(hyc_subject *subject) {
+    struct hyc_auto *learnt = subject->learnt;
+    if (learnt->kinds.count == MOST_KINDS)
+        forget_kinds(learnt);
+    kind_of_call kind = {.key = learnt->key};
+    HYC_RETURN_IF_ERROR(
+        hyc_guess_call(&kind.contest.guess, subject, *learnt->missing, &learnt->arena));
+    hyc_start_contest(&kind.contest, hyc_can_snapshot(subject),
+                      subject->env->inputs.limits.patience_seconds);
+    jmp_buf escape;
+    HYC_GUARD_ARENA(&learnt->arena, &escape);
+    HYC_APPEND(&learnt->arena, learnt->kinds, kind);
+    learnt->contest = &learnt->kinds.items[learnt->kinds.count - 1].contest;
+    return HYC_OK;
+}
+
+static hyc_status find_contest(hyc_subject *subject) {
+    struct hyc_auto *learnt = subject->learnt;
+    for (int k = 0; k < learnt->kinds.count; k++) {
+        if (learnt->kinds.items[k].key == learnt->key) {
+            learnt->contest = &learnt->kinds.items[k].contest;
+            return HYC_OK;
+        }
+    }
+    return add_kind(subject);
 }
 
 /* Shapes that come back have the sides that were chosen for them. */
@@ -74,46 +142,83 @@ static bool has_plans(hyc_subject *subject) {
     return hyc_adopt_arguments(subject->ex, &subject->arguments);
 }
 
+static void follow_leader(hyc_subject *subject) {
+    const hyc_contest *contest = subject->learnt->contest;
+    memcpy(subject->arguments.sides, contest->guess.sides[contest->leader],
+           subject->algorithm->routine_count * sizeof(hyc_side));
+}
+
+/* Says whether that moves any routine. */
+static bool give_up_gpu(hyc_subject *subject) {
+    const bool moves = retreat_to_cpu(subject);
+    if (moves && subject->learnt->contest)
+        hyc_rule_out_gpu(subject->learnt->contest);
+    return moves;
+}
+
+/* CUDA starts only once some routine is to use it. */
+static void open_gpu_or_retreat(hyc_subject *subject) {
+    bool needs_gpu = false;
+    for (int r = 0; r < subject->algorithm->routine_count; r++)
+        needs_gpu |= is_auto_on(subject, r, HYC_GPU_SIDE);
+    const hyc_status status = needs_gpu ? hyc_enter_gpu(subject->env) : HYC_OK;
+    subject->learnt->lacks_gpu |= status == HYC_ERROR_NO_GPU;
+    if (status != HYC_OK)
+        give_up_gpu(subject);
+}
+
+static void follow_choice(hyc_subject *subject, const hyc_choice *tuned) {
+    for (int r = 0; r < subject->algorithm->routine_count; r++)
+        if (subject->policy[r] == HYC_AUTO)
+            subject->arguments.sides[r] =
+                tuned->sides[r] ^ subject->learnt->missing[r][tuned->sides[r]];
+}
+
 hyc_status hyc_choose_sides(hyc_subject *subject) {
-    int routines = subject->algorithm->routine_count;
-    if (!subject->has_auto || has_plans(subject))
+    if (!subject->has_auto)
         return HYC_OK;
-    retreat_to_cpu(subject);
     hyc_choices *choices;
     HYC_RETURN_IF_ERROR(hyc_tuned_choices(subject, &choices));
     struct hyc_auto *learnt = subject->learnt;
-    double *to_beat = &probation_of(subject)->to_beat;
-    *to_beat = 0;
-    if (!subject->env->backend || learnt->lacks_gpu)
+    const bool planned = has_plans(subject), has_gpu = subject->env->backend && !learnt->lacks_gpu;
+    const uint64_t key = key_of(subject);
+    if (planned && key == learnt->key) {
+        if (learnt->contest)
+            follow_leader(subject);
         return HYC_OK;
-    const hyc_choice *tuned = hyc_nearest_choice(choices);
-    if (!tuned)
-        HYC_RETURN_IF_ERROR(
-            hyc_guess_sides(subject, *learnt->missing, learnt->cpu_is_slow ? nullptr : to_beat));
-    bool needs_gpu = false;
-    for (int r = 0; r < routines; r++) {
-        if (tuned && subject->policy[r] == HYC_AUTO)
-            subject->arguments.sides[r] = tuned->sides[r] ^ learnt->missing[r][tuned->sides[r]];
-        needs_gpu |= is_auto_on(subject, r, HYC_GPU_SIDE);
     }
-    hyc_status status = needs_gpu ? hyc_enter_gpu(subject->env) : HYC_OK;
-    learnt->lacks_gpu = status == HYC_ERROR_NO_GPU;
-    if (status != HYC_OK)
+    learnt->key = key;
+    learnt->contest = nullptr;
+    const hyc_choice *tuned = has_gpu ? hyc_nearest_choice(choices) : nullptr;
+    if (!has_gpu) {
         retreat_to_cpu(subject);
+    } else if (!tuned) {
+        HYC_RETURN_IF_ERROR(find_contest(subject));
+        follow_leader(subject);
+    } else if (!planned) {
+        follow_choice(subject, tuned);
+    }
+    open_gpu_or_retreat(subject);
     return HYC_OK;
+}
+
+static hyc_status prepare(hyc_subject *subject) {
+    const hyc_status status = hyc_prepare(subject->ex, &subject->arguments);
+    return status == HYC_ERROR_MEMORY && subject->has_auto && give_up_gpu(subject)
+               ? hyc_prepare(subject->ex, &subject->arguments)
+               : status;
 }
 
 hyc_status hyc_choose_and_prepare(hyc_subject *subject) {
     HYC_RETURN_IF_ERROR(hyc_choose_sides(subject));
-    hyc_status status = hyc_prepare(subject->ex, &subject->arguments);
-    return status == HYC_ERROR_MEMORY && retreat_to_cpu(subject)
-               ? hyc_prepare(subject->ex, &subject->arguments)
-               : status;
+    return prepare(subject);
 }
 
 hyc_status hyc_note_missing(hyc_subject *subject, int routine, hyc_side side) {
     HYC_RETURN_IF_ERROR(start(subject));
     subject->learnt->missing[routine][side] = true;
+    forget_kinds(subject->learnt);
+    subject->learnt->key = 0;
     if (is_auto_on(subject, routine, side)) {
         subject->arguments.sides[routine] = !side;
         hyc_drop_plans(subject->ex);
@@ -136,27 +241,123 @@ static bool has_left_marks(const hyc_subject *subject) {
     return false;
 }
 
-static void judge_cpu(hyc_subject *subject, double seconds) {
+/* The simulated device's times say nothing, so it lives up to the guess. */
+static double seconds_of_run(const hyc_subject *subject, double measured) {
+    const hyc_plan_inputs *in = &subject->env->inputs;
+    const hyc_contest *contest = subject->learnt->contest;
+    const double guessed = contest->guess.seconds[contest->leader];
+    return in->knobs.call_cost ? in->knobs.call_cost(subject->arguments.sides, guessed)
+           : in->simulated     ? guessed
+                               : measured;
+}
+
+/* Runs the call once under the leader, and scores that. Unless `limit` is 0, the run is given up
+ * after so many seconds, as if it were cancelled. */
+static hyc_status run_leader(hyc_subject *subject, double limit) {
+    hyc_executor *ex = subject->ex;
     struct hyc_auto *learnt = subject->learnt;
-    struct probation *p = probation_of(subject);
-    double excess = seconds - p->to_beat;
-    p->slow_calls = excess > 0 ? p->slow_calls + 1 : 0;
-    p->lost = p->slow_calls > 1 ? p->lost + excess : 0;
-    learnt->cpu_is_slow = p->slow_calls >= CHANCES && p->lost > MOVING_SECONDS;
-    if (excess <= 0 || learnt->cpu_is_slow)
-        p->to_beat = 0;
-    if (learnt->cpu_is_slow)
-        hyc_drop_plans(subject->ex);
+    subject->arguments.options.stops_soon = limit > 0;
+    hyc_status status = prepare(subject);
+    const double start = hyc_now();
+    if (limit > 0)
+        ex->deadline = start + limit;
+    if (status == HYC_OK)
+        status = hyc_execute(ex, &subject->arguments);
+    const double seconds = hyc_now() - start;
+    if (limit > 0)
+        ex->deadline = 0;
+    subject->arguments.options.stops_soon = false;
+    if (status == HYC_OK)
+        hyc_score_run(learnt->contest, seconds_of_run(subject, seconds));
+    learnt->credit = fmin(learnt->credit + REHEARSED_SHARE * seconds, most_credit(subject));
+    return status;
+}
+
+/* A candidate that has lost should not go on holding the GPU's memory. */
+static void pick_leader(hyc_subject *subject, bool rehearsing) {
+    hyc_contest *contest = subject->learnt->contest;
+    const bool was_on_gpu = contest->leader != HYC_ALL_CPU;
+    hyc_pick_leader(contest, (hyc_occasion){rehearsing, subject->env->gpu != nullptr});
+    if (was_on_gpu && contest->leader == HYC_ALL_CPU && contest->scores[HYC_ALL_CPU].runs > 0)
+        hyc_drop_plans_and_pool(subject->ex);
+    follow_leader(subject);
+    open_gpu_or_retreat(subject);
+}
+
+static bool is_worth_rehearsing(const hyc_subject *subject) {
+    enum { RUNS_WORTH_STARTING = 3 };
+    const hyc_contest *contest = subject->learnt->contest;
+    return RUNS_WORTH_STARTING * hyc_best_seconds(contest) < subject->learnt->credit &&
+           hyc_has_rival(contest, (hyc_occasion){true, subject->env->gpu != nullptr});
+}
+
+/* A run that may be undone. It is not timed, which would slow it down. */
+static hyc_status rehearse(hyc_subject *subject, double limit) {
+    const hyc_contest *contest = subject->learnt->contest;
+    /* A first run on the GPU is mostly the loading of kernels, which is due in any case. */
+    const bool is_free = contest->leader != HYC_ALL_CPU && !contest->scores[contest->leader].runs;
+    const bool timed = subject->arguments.timed;
+    const double start = hyc_now();
+    subject->arguments.timed = false;
+    const hyc_status status = run_leader(subject, limit);
+    subject->arguments.timed = timed;
+    subject->learnt->credit -= is_free ? 0 : hyc_now() - start;
+    return status;
+}
+
+/* After a run that failed: whether another candidate, which then leads, may do better. */
+static bool hands_over(hyc_subject *subject, hyc_status status, double limit) {
+    if (status != HYC_ERROR_CANCELLED || limit == 0 || *subject->ex->cancelled)
+        return status == HYC_ERROR_MEMORY && give_up_gpu(subject);
+    hyc_score_stop(subject->learnt->contest, limit);
+    return true;
+}
+
+/* A call of a kind whose contest is open. If it can be undone, it may give up a slow run on the
+ * CPU. Unless it is the first, it may also run again for as long as the winner is in doubt. */
+static hyc_status run_contest(hyc_subject *subject, hyc_snapshot *snapshot) {
+    const hyc_contest *contest = subject->learnt->contest;
+    const double patience = subject->env->inputs.limits.patience_seconds;
+    const bool is_first = isinf(hyc_best_seconds(contest));
+    for (bool can_undo = hyc_can_snapshot(subject);;) {
+        const bool rehearses = can_undo && !is_first && is_worth_rehearsing(subject);
+        pick_leader(subject, rehearses);
+        const double limit = can_undo ? hyc_time_limit(contest, patience) : 0;
+        if ((rehearses || limit > 0) && !snapshot->memory) {
+            HYC_RETURN_IF_ERROR(hyc_take_snapshot(snapshot, subject));
+            can_undo = snapshot->memory;
+            if (!can_undo)
+                continue;
+        }
+        const hyc_status status = (rehearses ? rehearse : run_leader)(subject, limit);
+        const bool again =
+            status == HYC_OK
+                ? rehearses && (subject->arguments.timed || is_worth_rehearsing(subject))
+                : snapshot->memory && hands_over(subject, status, limit);
+        if (!again)
+            return status;
+        HYC_RETURN_IF_ERROR(hyc_restore_snapshot(snapshot, subject));
+    }
+}
+
+static hyc_status run(hyc_subject *subject) {
+    HYC_RETURN_IF_ERROR(hyc_choose_sides(subject));
+    const hyc_contest *contest = subject->learnt->contest;
+    if (!contest) {
+        HYC_RETURN_IF_ERROR(prepare(subject));
+        return hyc_execute(subject->ex, &subject->arguments);
+    }
+    if (contest->settled)
+        return run_leader(subject, 0);
+    hyc_snapshot snapshot = {};
+    const hyc_status status = run_contest(subject, &snapshot);
+    hyc_free_snapshot(&snapshot);
+    return status;
 }
 
 hyc_status hyc_run_and_learn(hyc_subject *subject) {
     for (;;) {
-        if (!has_plans(subject))
-            HYC_RETURN_IF_ERROR(hyc_choose_and_prepare(subject));
-        double start = probation_of(subject)->to_beat > 0 ? hyc_now() : 0;
-        hyc_status status = hyc_execute(subject->ex, &subject->arguments);
-        if (status == HYC_OK && start > 0)
-            judge_cpu(subject, hyc_now() - start);
+        hyc_status status = run(subject);
         int r = status == HYC_ERROR_UNIMPLEMENTED ? hyc_thread_error()->routine : -1;
         if (r < 0 || subject->policy[r] != HYC_AUTO ||
             subject->learnt->missing[r][subject->arguments.sides[r]])

@@ -6,7 +6,7 @@
 
 struct hyc_choices;
 
-/* Sets those routines' sides, unless there are plans for these arguments already. */
+/* Sets those routines' sides: by a tuned choice, or else by what calls of this kind have shown. */
 hyc_status hyc_choose_sides(hyc_subject *subject);
 
 /* That, and then hyc_prepare. They move to the CPU if the GPU has no room. */
@@ -15,8 +15,8 @@ hyc_status hyc_choose_and_prepare(hyc_subject *subject);
 /* Keeps `auto` from putting a routine on this side. */
 hyc_status hyc_note_missing(hyc_subject *subject, int routine, hyc_side side);
 
-/* A call, from which `auto` learns: that the CPU is slower than it hoped, or that it picked a stub
- * that is not filled in. Where such a call has changed nothing yet, it starts again. */
+/* A call, from which `auto` learns how long a policy takes, or that it picked a stub that is not
+ * filled in. Where the call has then changed nothing yet, it starts again. */
 hyc_status hyc_run_and_learn(hyc_subject *subject);
 
 /* The instance's tuned choices, with those of HYCUDA_TUNING among them. */

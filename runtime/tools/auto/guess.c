@@ -1,5 +1,6 @@
 #include "tools/auto/guess.h"
 
+#include "plan/regions.h"
 #include "tools/auto/costs.h"
 
 /* Seconds, and bytes a second, of a server with an H100. */
@@ -7,7 +8,6 @@
 #define VECTOR_RATE 32e9 /* of a thread whose data is in its cache */
 #define HOST_RATE 55e9
 #define GPU_RATE 2500e9
-#define GPU_THREAD_RATE 0.1e9
 #define PLAIN_BUS_RATE 35e9
 #define PINNED_BUS_RATE 46e9
 #define TRANSFER_SECONDS 5e-6
@@ -18,15 +18,17 @@
 
 #define WORTH_MIXING_SECONDS 100e-6
 #define CLEAR_GAIN 2.0
-#define WORTH_HOPING 1.5
+#define SWEEP_GAIN 4.0 /* over a pass through memory for each round, on either device */
+#define MOST_GPU_GAIN 30.0
+#define LEAST_GPU_GAIN 0.05
 
 enum {
     MOST_MIXED = 256,      /* routines; a cut of more would hold up the call */
     CACHE_BYTES = 4 << 20, /* of a thread, with its share of the last level */
-    HEAVY_WORK = 32,       /* times its bytes, for a body with a loop of its own */
-    SORT_WORK = 20,        /* likewise, on either device */
+    SORT_WORK = 20,        /* times its bytes, on either device */
     SORT_LAUNCHES = 8,
-    SORTED_ALONE = 64 << 10 /* bytes that are not worth a second thread */
+    SORTED_ALONE = 64 << 10, /* bytes that are not worth a second thread */
+    GPU_THREADS_FOR_ONE = 32 /* that do as much as one of the CPU's */
 };
 
 static double touched_bytes(const hyc_subject *subject, const hyc_step *step, hyc_side side) {
@@ -49,123 +51,177 @@ static bool vectorises(const hyc_routine *routine) {
     return routine->flags & HYC_CPU_BODY;
 }
 
-/* With `hopeful`, a plain routine is taken to have OpenMP threads of its own. */
-static double cpu_seconds(const hyc_subject *subject, const hyc_step *step, bool hopeful) {
+static double sweep_gain(const hyc_algorithm *algorithm, const hyc_step *step, hyc_side side) {
+    for (int k = 0; k < algorithm->sweep_count; k++) {
+        const hyc_sweep *sweep = &algorithm->sweeps[k];
+        if (sweep->repeats && sweep->runners[side] && step >= algorithm->steps + sweep->first &&
+            step < algorithm->steps + sweep->end)
+            return fmax(fmin(sweep->runners[side]->depth, SWEEP_GAIN), 1);
+    }
+    return 1;
+}
+
+/* A plain routine is taken to have vectors and OpenMP threads of its own. */
+static double cpu_seconds(const hyc_subject *subject, const hyc_step *step) {
     const hyc_routine *routine = hyc_routine_of(subject->algorithm, step);
-    bool plain = !(routine->flags & (HYC_CPU_BODY | HYC_OVER));
-    double bytes = touched_bytes(subject, step, HYC_CPU_SIDE),
-           threads = subject->env->options.threads;
-    double work = routine->flags & HYC_HEAVY && routine->rank > 0 ? HEAVY_WORK * bytes : bytes;
+    const bool plain = !(routine->flags & (HYC_CPU_BODY | HYC_OVER));
+    const double bytes = touched_bytes(subject, step, HYC_CPU_SIDE),
+                 threads = subject->env->options.threads,
+                 gain = sweep_gain(subject->algorithm, step, HYC_CPU_SIDE);
     if (routine->flags & HYC_SORT)
         return SORT_WORK * bytes / THREAD_RATE / fmax(1, fmin(threads, bytes / SORTED_ALONE));
-    double cached = vectorises(routine) ? VECTOR_RATE : THREAD_RATE;
-    double alone = work / (bytes <= CACHE_BYTES ? cached : THREAD_RATE);
-    if (plain ? !hopeful : routine->rank == 0)
-        return alone;
-    double shared = bytes <= threads * CACHE_BYTES ? work / threads / (plain ? VECTOR_RATE : cached)
-                                                   : fmax(alone / threads, bytes / HOST_RATE);
-    return fmin(alone, FORK_SECONDS + shared);
+    const double cached = plain || gain > 1 || vectorises(routine) ? VECTOR_RATE : THREAD_RATE,
+                 uncached = fmin(gain * fmin(threads * THREAD_RATE, HOST_RATE), threads * cached);
+    const double alone = bytes / (bytes <= CACHE_BYTES ? cached : THREAD_RATE);
+    if (routine->flags & HYC_CPU_BODY && routine->rank == 0 && !(routine->flags & HYC_NEST))
+        return 0; /* it can only touch much of its buffers in a loop */
+    return fmin(alone, FORK_SECONDS +
+                           bytes / (bytes <= threads * CACHE_BYTES ? threads * cached : uncached));
 }
 
 static double gpu_seconds(const hyc_subject *subject, const hyc_step *step) {
-    const hyc_routine *routine = hyc_routine_of(subject->algorithm, step);
-    unsigned flags = routine->flags;
+    const unsigned flags = hyc_routine_of(subject->algorithm, step)->flags;
     if (flags & HYC_SORT)
         return SORT_LAUNCHES * LAUNCH_SECONDS +
                SORT_WORK * touched_bytes(subject, step, HYC_GPU_SIDE) / GPU_RATE;
-    double launch = flags & HYC_GPU_BODY ? BODY_LAUNCH_SECONDS / step->chain->member_count
-                    : flags & HYC_REPLAY ? REPLAYED_LAUNCH_SECONDS
-                                         : LAUNCH_SECONDS;
-    double rate = !(flags & HYC_HEAVY)                         ? GPU_RATE
-                  : routine->rank == 0 && flags & HYC_GPU_BODY ? GPU_THREAD_RATE
-                                                               : GPU_RATE / HEAVY_WORK;
-    return launch + touched_bytes(subject, step, HYC_GPU_SIDE) / rate;
+    const double launch = flags & HYC_GPU_BODY ? BODY_LAUNCH_SECONDS / step->chain->member_count
+                          : flags & HYC_REPLAY ? REPLAYED_LAUNCH_SECONDS
+                                               : LAUNCH_SECONDS;
+    return (launch + touched_bytes(subject, step, HYC_GPU_SIDE) / GPU_RATE) /
+           sweep_gain(subject->algorithm, step, HYC_GPU_SIDE);
 }
 
-/* As if no loop were left early, and every branch were taken. */
+/* The share of the runs around a branch that take it: all, unless sizes say already that none do.
+ */
+static double share_taken(const hyc_subject *subject, const hyc_step *test, bool other_way) {
+    if (!test->on_size || subject->algorithm->sizes[test->target].varies)
+        return 1;
+    return hyc_test_jumps(test, &subject->arguments.sizes[test->target], sizeof(int64_t)) ==
+           other_way;
+}
+
+/* As if no loop were left early. */
 static double *count_runs(const hyc_subject *subject, hyc_arena *arena) {
     const hyc_algorithm *algorithm = subject->algorithm;
-    double *runs = HYC_NEW(arena, runs, algorithm->step_count);
-    double *outer = HYC_NEW(arena, outer, algorithm->step_count), now = 1;
+    double *runs = HYC_NEW(arena, runs, algorithm->step_count), now = 1;
+    int *openers = HYC_NEW(arena, openers, algorithm->step_count);
     for (int s = 0; s < algorithm->step_count; s++) {
         const hyc_step *step = &algorithm->steps[s];
         runs[s] = now;
         if (step->kind == HYC_REPEAT || step->kind == HYC_IF)
-            *outer++ = now;
+            *openers++ = s;
         if (step->kind == HYC_REPEAT && !algorithm->sizes[step->target].varies)
             now = fmin(now * (double)subject->arguments.sizes[step->target], (double)INT64_MAX);
+        if (step->kind == HYC_IF || step->kind == HYC_ELSE)
+            now = runs[openers[-1]] *
+                  share_taken(subject, &algorithm->steps[openers[-1]], step->kind == HYC_ELSE);
         if (step->kind == HYC_END)
-            now = *--outer;
+            now = runs[*--openers];
     }
     return runs;
 }
 
-/* The model knows nothing of what a mixed policy loses in fusion and replay, so one must win
- * clearly. */
-static void choose(const hyc_costs *costs, hyc_side *sides, hyc_arena *arena) {
-    double seconds[2];
-    for (hyc_side side = HYC_CPU_SIDE; side <= HYC_GPU_SIDE; side++) {
-        hyc_place_all(costs, side, sides);
-        seconds[side] = hyc_serial_seconds(hyc_estimate_of(costs, sides));
-    }
-    hyc_side better = seconds[HYC_GPU_SIDE] < seconds[HYC_CPU_SIDE];
-    if (seconds[better] > WORTH_MIXING_SECONDS && costs->routine_count <= MOST_MIXED) {
-        hyc_minimum_cut(costs, sides, arena);
-        if (CLEAR_GAIN * hyc_serial_seconds(hyc_estimate_of(costs, sides)) < seconds[better])
-            return;
-    }
-    hyc_place_all(costs, better, sides);
-}
-
 static void add_routines(hyc_costs *costs, const hyc_subject *subject, const double *runs,
-                         const bool *missing, bool hopeful) {
+                         const bool *missing) {
     const hyc_algorithm *algorithm = subject->algorithm;
     for (int r = 0; r < algorithm->routine_count; r++) {
         hyc_side fixed = subject->policy[r] == HYC_AUTO ? missing[2 * r + HYC_CPU_SIDE]
                                                         : subject->policy[r] == HYC_GPU;
-        costs->seconds[r][fixed] = 0;
-        costs->seconds[r][!fixed] =
-            subject->policy[r] != HYC_AUTO || missing[2 * r + !fixed] ? INFINITY : 0;
+        if (subject->policy[r] != HYC_AUTO || missing[2 * r + !fixed])
+            costs->seconds[r][!fixed] = INFINITY;
     }
     for (int s = 0; s < algorithm->step_count; s++) {
         const hyc_step *step = &algorithm->steps[s];
         if (step->kind == HYC_RUN) {
-            costs->seconds[step->target][HYC_CPU_SIDE] +=
-                runs[s] * cpu_seconds(subject, step, hopeful);
+            costs->seconds[step->target][HYC_CPU_SIDE] += runs[s] * cpu_seconds(subject, step);
             costs->seconds[step->target][HYC_GPU_SIDE] += runs[s] * gpu_seconds(subject, step);
         }
     }
 }
 
-static hyc_status guess(hyc_subject *subject, const bool *missing, double *to_beat,
-                        hyc_arena *arena) {
-    HYC_GUARD_ARENA(arena, arena->escape);
-    double *runs = count_runs(subject, arena);
-    double staging = fmin(PLAIN_BUS_RATE, THREAD_RATE * subject->env->options.threads);
+/* The model knows nothing of what a mixed policy loses in fusion and replay, so one must win
+ * clearly. */
+static void place_candidates(hyc_guess *guess, const hyc_costs *costs, hyc_arena *arena) {
+    double *seconds = guess->seconds;
+    for (hyc_side side = HYC_CPU_SIDE; side <= HYC_GPU_SIDE; side++) {
+        const hyc_candidate c = side == HYC_GPU_SIDE ? HYC_ALL_GPU : HYC_ALL_CPU;
+        hyc_place_all(costs, side, guess->sides[c]);
+        seconds[c] = hyc_serial_seconds(hyc_estimate_of(costs, guess->sides[c]));
+    }
+    const double better = fmin(seconds[HYC_ALL_CPU], seconds[HYC_ALL_GPU]);
+    seconds[HYC_MIXED] = INFINITY;
+    if (better > WORTH_MIXING_SECONDS && costs->routine_count <= MOST_MIXED) {
+        hyc_minimum_cut(costs, guess->sides[HYC_MIXED], arena);
+        const double mixed = hyc_serial_seconds(hyc_estimate_of(costs, guess->sides[HYC_MIXED]));
+        seconds[HYC_MIXED] = CLEAR_GAIN * mixed < better ? mixed : INFINITY;
+    }
+    if (memcmp(guess->sides[HYC_ALL_CPU], guess->sides[HYC_ALL_GPU],
+               costs->routine_count * sizeof(hyc_side)) == 0)
+        seconds[HYC_ALL_GPU] = INFINITY;
+}
+
+/* How many threads of the GPU a routine could keep busy. The tables have the indices only of plain
+ * loops; any other routine is taken to have a thread for each element of its largest buffer. */
+static double width_of(const hyc_subject *subject, const hyc_routine *routine) {
+    if (routine->flags & HYC_GPU_BODY && !(routine->flags & HYC_NEST))
+        return (double)hyc_index_count(subject->arguments.sizes, routine);
+    double width = 1;
+    for (int a = 0; a < routine->access_count; a++) {
+        const int b = routine->accesses[a].buffer;
+        width = fmax(width, (double)subject->arguments.bytes[b] /
+                                (double)subject->algorithm->buffers[b].type.bytes);
+    }
+    return width;
+}
+
+static void find_gains(hyc_guess *guess, const hyc_subject *subject, const hyc_costs *costs,
+                       const double *runs) {
+    const double even = GPU_THREADS_FOR_ONE * subject->env->options.threads;
+    guess->most_gain = LEAST_GPU_GAIN;
+    for (int s = 0; s < subject->algorithm->step_count; s++) {
+        const hyc_step *step = &subject->algorithm->steps[s];
+        if (step->kind != HYC_RUN || runs[s] == 0 ||
+            isinf(costs->seconds[step->target][0] + costs->seconds[step->target][1]))
+            continue; /* it does not run, or cannot move */
+        const hyc_routine *routine = hyc_routine_of(subject->algorithm, step);
+        const double gain =
+            fmin(fmax(width_of(subject, routine) / even, LEAST_GPU_GAIN), MOST_GPU_GAIN);
+        const bool hides_loop = routine->flags & (HYC_MAY_LOOP | HYC_NEST);
+        guess->most_gain = fmax(guess->most_gain, gain);
+        if (hides_loop)
+            guess->body_gain = fmax(guess->body_gain, gain);
+        if (hides_loop || !(routine->flags & HYC_CPU_BODY))
+            guess->least_gain = guess->least_gain > 0 ? fmin(guess->least_gain, gain) : gain;
+    }
+}
+
+static hyc_status make_guess(hyc_guess *guess, const hyc_subject *subject, const bool *missing,
+                             hyc_arena *arena, hyc_arena *scratch) {
+    const hyc_algorithm *algorithm = subject->algorithm;
+    arena->escape = scratch->escape;
+    HYC_GUARD_ARENA(scratch, scratch->escape);
+    *guess = (hyc_guess){};
+    for (int c = 0; c < HYC_CANDIDATES; c++)
+        HYC_NEW(arena, guess->sides[c], algorithm->routine_count);
+    for (int b = 0; b < algorithm->buffer_count; b++)
+        if (algorithm->buffers[b].role != HYC_INPUT)
+            guess->written_bytes += (double)subject->arguments.bytes[b];
+    const double *runs = count_runs(subject, scratch);
+    const double staging = fmin(PLAIN_BUS_RATE, THREAD_RATE * subject->env->options.threads);
     hyc_costs costs;
     hyc_costs_start(&costs, subject, runs, &(hyc_bus){TRANSFER_SECONDS, {staging, PINNED_BUS_RATE}},
-                    arena);
-    add_routines(&costs, subject, runs, missing, false);
-    choose(&costs, subject->arguments.sides, arena);
-    if (!to_beat)
-        return HYC_OK;
-    double chosen = hyc_serial_seconds(hyc_estimate_of(&costs, subject->arguments.sides));
-    hyc_side *on_cpu = HYC_NEW(arena, on_cpu, costs.routine_count);
-    hyc_place_all(&costs, HYC_CPU_SIDE, on_cpu);
-    add_routines(&costs, subject, runs, missing, true);
-    size_t bytes = costs.routine_count * sizeof *on_cpu;
-    if (memcmp(subject->arguments.sides, on_cpu, bytes) != 0 &&
-        WORTH_HOPING * hyc_serial_seconds(hyc_estimate_of(&costs, on_cpu)) < chosen) {
-        memcpy(subject->arguments.sides, on_cpu, bytes);
-        *to_beat = chosen;
-    }
+                    scratch);
+    add_routines(&costs, subject, runs, missing);
+    place_candidates(guess, &costs, scratch);
+    find_gains(guess, subject, &costs, runs);
     return HYC_OK;
 }
 
-hyc_status hyc_guess_sides(hyc_subject *subject, const bool *missing, double *to_beat) {
+hyc_status hyc_guess_call(hyc_guess *guess, const hyc_subject *subject, const bool *missing,
+                          hyc_arena *arena) {
     jmp_buf escape;
-    hyc_arena arena = {.escape = &escape};
-    hyc_status status = guess(subject, missing, to_beat, &arena);
-    hyc_arena_free(&arena);
+    hyc_arena scratch = {.escape = &escape};
+    const hyc_status status = make_guess(guess, subject, missing, arena, &scratch);
+    hyc_arena_free(&scratch);
     return status;
 }

@@ -76,10 +76,3 @@ void hyc_describe_trial(hyc_trial *trial, const hyc_subject *subject, hyc_arena 
     trial->arguments = arguments;
     silence_side_effects(trial, arena);
 }
-
-hyc_status hyc_fetch_initial(const hyc_subject *subject, int buffer, void *to) {
-    size_t bytes = subject->arguments.bytes[buffer];
-    if (subject->algorithm->buffers[buffer].role == HYC_STATE)
-        return hyc_load_state(subject->ex, buffer, to, bytes);
-    return hyc_transfer(subject->env, to, subject->arguments.data[buffer], bytes);
-}

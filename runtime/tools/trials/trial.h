@@ -20,7 +20,4 @@ typedef struct hyc_trial {
 void hyc_describe_trial(hyc_trial *trial, const hyc_subject *subject, hyc_arena *arena, int first,
                         int end);
 
-/* Copies what an input or state buffer holds when the call begins, to memory of any kind. */
-hyc_status hyc_fetch_initial(const hyc_subject *subject, int buffer, void *to);
-
 #endif

@@ -1,0 +1,143 @@
+/* Untuned `auto` learns from the calls. Their times here are made up, except where one is late. */
+#include "api/instance.h"
+#include "mill.h"
+#include "tests/cases/workloads.h"
+
+enum { N = 1 << 12, BONUS = 100 };
+
+static double seconds_on[2];
+static int runs_on[2];
+
+static double made_up_cost(const hyc_side *sides, double) {
+    runs_on[sides[0]]++;
+    return seconds_on[sides[0]];
+}
+
+static mill *instance;
+static desk table;
+static unsigned calls_made;
+static int terms;
+
+static void begin(memory_kind kind, double on_cpu, double on_gpu, hyc_options options) {
+    seconds_on[HYC_CPU_SIDE] = on_cpu;
+    seconds_on[HYC_GPU_SIDE] = on_gpu;
+    runs_on[0] = runs_on[1] = 0;
+    calls_made = 0;
+    terms = 1;
+    options.threads = 2;
+    hyc_testing.call_cost = made_up_cost;
+    assert_ok(mill_create(&instance, nullptr, nullptr, &options));
+    hyc_testing = (hyc_test_knobs){};
+    assert_ok(mill_write_bonus(instance, &(unsigned){BONUS}, 1));
+    table = open_desk(kind, 2 * N);
+}
+
+static void end() {
+    mill_destroy(instance);
+    close_desk(&table);
+}
+
+/* Makes a call, checks that it counted once, and gives the side of its last run. */
+static hyc_side call_with(size_t n) {
+    unsigned factor = 1, addend = 0, *grain = table.draft, calls;
+    for (int k = 0; k < terms; k++)
+        factor *= 5, addend = addend * 5 + 1;
+    for (size_t i = 0; i < n; i++)
+        grain[i] = i;
+    put_array(&table, 0, n);
+    assert_ok(mill_set_params(instance, &(mill_Params){terms}));
+    assert_ok(
+        mill_process(instance, nullptr, &(mill_Output){{array_at(&table, 0), n}, {&calls, 1}}));
+    ck_assert_uint_eq(calls, BONUS + 2 * ++calls_made);
+    grain = get_array(&table, 0, n);
+    for (size_t i = 0; i < n; i++)
+        if (grain[i] != (unsigned)i * factor + addend)
+            ck_abort_msg("element %zu is wrong", i);
+    return ((hyc_instance *)instance)->subject.arguments.sides[0];
+}
+
+/* Calls of 0.2 ms can be rehearsed, and those of a second cannot. */
+START_TEST(the_third_call_runs_once_on_the_faster_side)
+{
+    const hyc_side faster = _i % 2;
+    const double slow = _i / 2 % 2 ? 1 : 2e-4, fast = slow / 20;
+    begin(_i / 4 ? PINNED_MEMORY : PLAIN_MEMORY, faster ? slow : fast, faster ? fast : slow,
+          (hyc_options){});
+    call_with(N);
+    call_with(N);
+    for (int call = 0; call < 5; call++) {
+        runs_on[0] = runs_on[1] = 0;
+        ck_assert_int_eq(call_with(N), faster);
+        ck_assert_int_eq(runs_on[0] + runs_on[1], 1);
+    }
+    end();
+}
+END_TEST
+
+START_TEST(brief_calls_run_once_and_leave_the_gpu_alone)
+{
+    begin(PLAIN_MEMORY, 1e-6, 1e-6, (hyc_options){});
+    for (int call = 0; call < 5; call++)
+        ck_assert_int_eq(call_with(64), HYC_CPU_SIDE);
+    ck_assert_int_eq(runs_on[HYC_CPU_SIDE], 5);
+    ck_assert_ptr_null(((hyc_instance *)instance)->env.gpu);
+    end();
+}
+END_TEST
+
+START_TEST(a_first_call_that_is_late_starts_again_on_the_gpu)
+{
+    hyc_testing.tiny = true;
+    begin(PLAIN_MEMORY, 1, 1, (hyc_options){});
+    terms = 20000;
+    ck_assert_int_eq(call_with(N), HYC_GPU_SIDE);
+    ck_assert_int_eq(runs_on[HYC_CPU_SIDE], 0);
+    end();
+}
+END_TEST
+
+START_TEST(a_late_call_finishes_on_the_cpu_if_the_gpu_is_full)
+{
+    hyc_testing.tiny = true;
+    begin(PLAIN_MEMORY, 1, 1, (hyc_options){.gpu_memory = 1});
+    terms = 20000;
+    ck_assert_int_eq(call_with(N), HYC_CPU_SIDE);
+    end();
+}
+END_TEST
+
+START_TEST(near_sizes_share_what_is_learnt_and_far_ones_do_not)
+{
+    begin(PLAIN_MEMORY, 1, 1e-3, (hyc_options){});
+    for (int call = 0; call < 8; call++) {
+        const hyc_side side = call_with(N + call);
+        ck_assert(call == 0 || side == HYC_GPU_SIDE);
+    }
+    ck_assert_int_eq(call_with(64), HYC_CPU_SIDE);
+    ck_assert_int_eq(call_with(N), HYC_GPU_SIDE);
+    end();
+}
+END_TEST
+
+START_TEST(work_that_grows_for_good_opens_the_choice_again)
+{
+    begin(PLAIN_MEMORY, 1e-6, 1e-3, (hyc_options){});
+    for (int call = 0; call < 5; call++)
+        call_with(N);
+    ck_assert_int_eq(call_with(N), HYC_CPU_SIDE);
+    seconds_on[HYC_CPU_SIDE] = 1;
+    for (int call = 0; call < 3; call++)
+        ck_assert_int_eq(call_with(N), HYC_CPU_SIDE);
+    ck_assert_int_eq(call_with(N), HYC_GPU_SIDE);
+    end();
+}
+END_TEST
+
+TEST_GROUP(untuned_auto, NEEDS_DEVICE) {
+    tcase_add_loop_test(tests, the_third_call_runs_once_on_the_faster_side, 0, 8);
+    tcase_add_test(tests, brief_calls_run_once_and_leave_the_gpu_alone);
+    tcase_add_test(tests, a_first_call_that_is_late_starts_again_on_the_gpu);
+    tcase_add_test(tests, a_late_call_finishes_on_the_cpu_if_the_gpu_is_full);
+    tcase_add_test(tests, near_sizes_share_what_is_learnt_and_far_ones_do_not);
+    tcase_add_test(tests, work_that_grows_for_good_opens_the_choice_again);
+}
