@@ -184,7 +184,7 @@ static const char *parameter_form_of(const hyc_access *access) {
     case WHOLE:
         return writes ? "${type} *const ${name}" : "const ${type} *const ${name}";
     case CELLS:
-        return "HYC_CELL(${op}, ${type}) *const hyc_at_${name}";
+        return "HYC_CELLS(${op}, ${type}) hyc_at_${name}";
     default:
         return writes ? "${type} *const hyc_at_${name}" : "const ${type} ${name}";
     }

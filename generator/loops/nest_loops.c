@@ -181,15 +181,30 @@ static void describe_result(nest_writer *w, const model_element *term, int numbe
     }
 }
 
+/* The arrays of hyc_fold come last among the results. */
+static void describe_fold(const nest_writer *w, int access, int number) {
+    scope *item = add_item(w->names, "folds");
+    describe_access(w->loops, item, &w->table->accesses[access], w->table->rank);
+    set_text(item, "id", "%s_%d", w->table->name, access);
+    set_text(item, "result", "%d", number);
+    set_text(item, "operand", "%d", access);
+}
+
 static void describe_results(nest_writer *w) {
     bool seen[HYC_MAX_ACCESSES] = {};
+    int count = 0;
     set_list(w->names, "results");
-    for (int k = 0, count = 0; k < w->nest->term_count; k++) {
+    set_list(w->names, "folds");
+    for (int k = 0; k < w->nest->term_count; k++) {
         const model_element *term = &w->nest->terms[k];
         if (!seen[term->access])
             describe_result(w, term, count++);
         seen[term->access] = true;
     }
+    for (int a = 0; a < w->table->access_count; a++)
+        if (!seen[a] && kind_of(&w->table->accesses[a]) == CELLS)
+            describe_fold(w, a, count++);
+    set_flag(w->names, "reduces", count > 0);
 }
 
 /* A place where a point is run, `depth` blocks deep. */

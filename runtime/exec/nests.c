@@ -35,6 +35,7 @@ typedef struct sharing {
     split split;
     char *memory; /* each task's count of turns and its panels, then the totals */
     bool helping; /* a task that is done takes others' shares, since none has totals of its own */
+    bool shares_cells;
     totals totals[HYC_MAX_ACCESSES];
     int strips; /* tasks that clear or merge totals */
 } sharing;
@@ -59,14 +60,29 @@ hyc_nest_range hyc_part_of(hyc_nest_range range, int grain, uint64_t k, uint64_t
                             end < grains ? (int64_t)(range.first + end * grain) : range.end};
 }
 
+static double affordable_copies(const hyc_nest_job *job, double cells) {
+    return fmin(job->work / CELL_WORK, MOST_PRIVATE_CELLS) / (cells + 1);
+}
+
+/* Whether the tasks fold into the arrays of hyc_fold themselves, and not into copies. An atomic
+ * costs as much as many copied cells, and in a small array far more. */
+static bool shares_cells(const hyc_nest_job *job, int tasks) {
+    enum { SMALL_ARRAYS = 4096, ATOMIC_COST = 8 };
+    double cells = 0;
+    for (int r = 0; r < job->result_count; r++)
+        cells += job->results[r].may_be_shared ? (double)job->results[r].cells : 0;
+    return tasks > 1 && cells > SMALL_ARRAYS &&
+           tasks * cells > fmin(ATOMIC_COST * job->work / CELL_WORK, MOST_PRIVATE_CELLS);
+}
+
 static split split_along(const hyc_nest_job *job, int index, int threads) {
     const double grains = (double)count_grains(job->ranges[index], job->grains[index]);
     double private_cells = 0;
     for (int r = 0; r < job->result_count; r++)
-        if (!(job->results[r].owners >> index & 1))
+        if (!(job->results[r].owners >> index & 1) && !job->results[r].may_be_shared)
             private_cells += (double)job->results[r].cells;
-    const double affordable = fmin(job->work / CELL_WORK, MOST_PRIVATE_CELLS) / (private_cells + 1);
-    const int tasks = clamped(private_cells > 0 ? fmin(grains, affordable) : grains, threads);
+    const int tasks = clamped(
+        private_cells > 0 ? fmin(grains, affordable_copies(job, private_cells)) : grains, threads);
     if (tasks == 1)
         return (split){index, 1, 1, job->work};
 
@@ -174,7 +190,7 @@ static void run_shares(void *context, int task) {
     void *own[HYC_MAX_ACCESSES];
     for (int r = 0; r < job->result_count; r++)
         own[r] = take_totals(s, r, task);
-    hyc_nest_share share = {.frame = s->frame, .totals = own};
+    hyc_nest_share share = {.frame = s->frame, .totals = own, .shares_cells = s->shares_cells};
     if (job->panel_bytes)
         share.panels = s->memory + task * bytes_of_task(job) + PADDING;
     for (int k = 0; k < HYC_MAX_INDICES; k++)
@@ -208,11 +224,13 @@ hyc_status hyc_share_nest(const hyc_nest_job *job, const hyc_frame *frame, hyc_c
         add_turns(&s.split, job);
 
     s.helping = s.split.turns > 1;
+    s.shares_cells = shares_cells(job, s.split.tasks);
     size_t bytes = s.helping || job->panel_bytes ? s.split.tasks * bytes_of_task(job) : 0;
     double shared_cells = 0, all_cells = 0;
     for (int r = 0; r < job->result_count; r++) {
         const hyc_nest_result *result = &job->results[r];
-        const bool owned = s.split.tasks == 1 || result->owners >> s.split.index & 1;
+        const bool owned = s.split.tasks == 1 || result->owners >> s.split.index & 1 ||
+                           (result->may_be_shared && s.shares_cells);
         const int copies = owned ? result->revisited : s.split.tasks;
         s.totals[r] = (totals){bytes, padded(result->cells * result->total_bytes + 1), copies};
         s.helping &= owned;

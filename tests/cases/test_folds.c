@@ -1,9 +1,12 @@
-/* The CPU's copies of a folded array: how many there are, and how they are merged. */
+/* hyc_fold: its answers by each method, and the CPU's copies of a folded array. */
 #include "base/host_memory.h"
+#include "heaps.h"
 #include "tally.h"
+#include "tests/cases/workloads.h"
 #include "tests/support/support.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 START_TEST(copies_are_in_proportion_to_the_terms)
 {
@@ -70,4 +73,80 @@ END_TEST
 TEST_GROUP(folds, NEEDS_NOTHING) {
     tcase_add_loop_test(tests, copies_are_in_proportion_to_the_terms, 0, 3);
     tcase_add_loop_test(tests, copies_of_every_type_merge_in_order, 0, 3);
+}
+
+/* The outputs of the spec `heaps`, in one piece of memory. */
+enum { HEAP_BYTES = 8 + 8 + 4 + 2 + 1 + 1 };
+
+static heaps_Output heaps_in(char *memory, size_t cells) {
+    return (heaps_Output){.longs = {(int64_t *)memory, cells},
+                          .reals = {(double *)(memory + 8 * cells), cells},
+                          .peaks = {(float *)(memory + 16 * cells), cells},
+                          .shorts = {(int16_t *)(memory + 20 * cells), cells},
+                          .bytes = {(uint8_t *)memory + 22 * cells, cells},
+                          .lows = {(int8_t *)memory + 23 * cells, cells}};
+}
+
+static void fold_one_by_one(const int *keys, int64_t n, heaps_Output out, size_t cells) {
+    for (size_t k = 0; k < cells; k++)
+        out.peaks.data[k] = -INFINITY, out.lows.data[k] = INT8_MAX;
+    for (int64_t i = 0; i < n; i++) {
+        const int k = keys[i];
+        out.shorts.data[k] = (int16_t)(out.shorts.data[k] - 3001);
+        out.reals.data[k] += 0.5;
+        out.lows.data[k] = (int8_t)fmin(out.lows.data[k], (double)(i % 101 - 20));
+        if (i % 11 == 3)
+            continue;
+        out.bytes.data[k] += 77;
+        out.longs.data[k] += (i % 9 - 5) * 1234567891;
+        if ((float)(i % 1001 - 900) > out.peaks.data[k])
+            out.peaks.data[k] = (float)(i % 1001 - 900);
+    }
+}
+
+enum { SCATTERED, CROWDED, SORTED, PATTERNS };
+
+static void check_heaps(heaps *self, int64_t n, size_t cells, int pattern) {
+    desk desk = open_desk(GPU_MEMORY, n);
+    int *keys = desk.draft;
+    for (int64_t i = 0; i < n; i++) {
+        const uint64_t any = (uint64_t)(i + 1) * 0x9e3779b97f4a7c15 >> 33;
+        keys[i] = (int)(pattern == SORTED                   ? i * cells / n
+                        : pattern == CROWDED && any % 7 < 6 ? (cells - 1) / (1 + any % 3)
+                                                            : any % cells);
+    }
+    put_array(&desk, 0, n);
+    char *found = malloc(HEAP_BYTES * cells), *expected = calloc(HEAP_BYTES, cells);
+    const heaps_Output out = heaps_in(found, cells), right = heaps_in(expected, cells);
+    fold_one_by_one(keys, n, right, cells);
+    assert_ok(heaps_process(self, &(heaps_Input){{array_at(&desk, 0), n}}, &out));
+    ck_assert(isnan(out.peaks.data[keys[500]]));
+    out.peaks.data[keys[500]] = right.peaks.data[keys[500]];
+    for (size_t byte = 0; byte < HEAP_BYTES * cells; byte++)
+        if (found[byte] != expected[byte])
+            ck_abort_msg("%lld keys of pattern %d into %zu cells: byte %zu differs", (long long)n,
+                         pattern, cells, byte);
+    free(found);
+    free(expected);
+    close_desk(&desk);
+}
+
+/* The sizes lie on each side of those at which the GPU, or a nest on the CPU, changes its method.
+ */
+START_TEST(any_number_of_cells_and_any_crowd_get_every_term)
+{
+    const hyc_device device = _i % 2 ? HYC_GPU : HYC_CPU;
+    const size_t cells[] = {2, 7, 100, 1501, 12001, 100003};
+    const int64_t counts[] = {1000, on_real_gpu() ? 4000001 : 50001};
+    heaps *self;
+    assert_ok(heaps_create(&self, &(heaps_Params){_i / 2}, &(heaps_Policy){device, device, device},
+                           &(hyc_options){.threads = 3}));
+    for (int k = 0; k < 6 * 2 * PATTERNS; k++)
+        check_heaps(self, counts[k / 6 % 2], cells[k % 6], k / 12);
+    heaps_destroy(self);
+}
+END_TEST
+
+TEST_GROUP(fold_methods, NEEDS_DEVICE) {
+    tcase_add_loop_test(tests, any_number_of_cells_and_any_crowd_get_every_term, 0, 4);
 }

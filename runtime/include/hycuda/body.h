@@ -9,7 +9,7 @@
 #include <hycuda/portable/types.h>
 
 #ifdef __CUDACC__
-#include <hycuda/loops/reduce.cuh>
+#include <hycuda/loops/fold.cuh>
 #else
 #include <hycuda/loops/reduce.h>
 #include <hycuda/loops/segment.h>

@@ -2,6 +2,7 @@
 #ifndef HYCUDA_CHAIN_CUH
 #define HYCUDA_CHAIN_CUH
 
+#include <hycuda/loops/cells.cuh>
 #include <hycuda/loops/ending.cuh>
 #include <hycuda/loops/failure.cuh>
 
@@ -111,10 +112,12 @@ hyc_status launch_operands(const Scope &scope, const hyc_frame *frame, Operands.
                     : most_blocks;
     const unsigned blocks = limit_blocks<Operands...>(wanted, limit);
 
-    const Resources resources = reserve(frame, blocks, operands...);
-    return launch(kernel, {blocks, chain_threads, resources.shared_bytes}, frame->gpu, frame->queue,
-                  frame->recording && awaits_turn(kernel), scope, slice, ending_of(resources),
-                  operands...);
+    const Resources resources =
+        has_cells ? reserve_with_cells(kernel, frame, {blocks, chain_threads}, operands...)
+                  : reserve(frame, blocks, operands...);
+    return launch(kernel, {resources.blocks, chain_threads, resources.shared_bytes}, frame->gpu,
+                  frame->queue, frame->recording && awaits_turn(kernel), scope, slice,
+                  ending_of(resources), operands...);
 }
 
 /* The `gpu` function of a hyc_chain. */

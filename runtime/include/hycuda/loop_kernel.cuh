@@ -229,20 +229,6 @@ inline unsigned threads_for(const ResolvedLoop &loop) {
     return threads;
 }
 
-/* The dynamic shared memory that the kernel may have on the current GPU; 0 if CUDA fails. */
-template <class Kernel>
-size_t raise_shared_limit(Kernel *kernel) {
-    int gpu, limit;
-    cudaFuncAttributes attributes;
-    if (cudaGetDevice(&gpu) ||
-        cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu) ||
-        cudaFuncGetAttributes(&attributes, kernel))
-        return 0;
-    limit -= attributes.sharedSizeBytes;
-    return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, limit) ? 0
-                                                                                            : limit;
-}
-
 /* The function of hyc_kernels that launches the loop kernel. */
 template <class... Cases, class Scope>
 hyc_status launch_loop_kernel(const Scope &scope, const hyc_loop_kernel *loop,

@@ -3,7 +3,8 @@
 #ifndef HYCUDA_LOOPS_CELLS_CUH
 #define HYCUDA_LOOPS_CELLS_CUH
 
-#include <hycuda/loops/operands.cuh>
+#include <hycuda/loops/ending.cuh>
+#include <hycuda/loops/launch.cuh>
 
 #include <algorithm>
 
@@ -93,13 +94,13 @@ struct Cells : Operand {
             return 0;
         const size_t one = data.length * sizeof(Wide);
         const uint64_t repaid = indices / resources.blocks * cells_for_an_index / data.length;
-        const bool is_own = resources.threads > 0 && resources.threads <= repaid &&
-                            data.offset + resources.threads * one <= std::min(most, own_copies_bytes);
+        const bool is_own =
+            resources.threads > 0 && resources.threads <= repaid &&
+            data.offset + resources.threads * one <= std::min(most, own_copies_bytes);
         const uint64_t copies =
             is_own ? resources.threads
-                   : std::min<uint64_t>(
-                         {repaid, 2 * warp_threads, spare_copies_bytes / one,
-                          (most - data.offset) / resources.cells_left / one});
+                   : std::min<uint64_t>({repaid, 2 * warp_threads, spare_copies_bytes / one,
+                                         (most - data.offset) / resources.folded_arrays / one});
         while (uint64_t{2} << data.copy_bits <= copies)
             data.copy_bits++;
         const bool merges = copies < warp_threads && !(std::is_integral_v<T> && sizeof(T) <= 4);
@@ -107,6 +108,24 @@ struct Cells : Operand {
         return one << data.copy_bits;
     }
 };
+
+/* As `reserve`, for a kernel with such operands. It may raise the kernel's limit on shared memory,
+ * and leave only so many blocks as run at once. */
+template <class Kernel, class... Operands>
+Resources reserve_with_cells(Kernel *kernel, const hyc_frame *frame, Grid grid,
+                             Operands &...operands) {
+    const bool fills_gpu = grid.blocks > unsigned(frame->gpu->multiprocessors);
+    Resources resources = {frame, grid.blocks, workspace_header_bytes, 0};
+    resources.threads = grid.threads;
+    resources.folded_arrays = (0 + ... + Operands::is_cells);
+    if (fills_gpu)
+        resources.most_shared_bytes = std::max(default_shared_bytes, raise_shared_limit(kernel));
+    (operands.reserve(resources), ...);
+    grid.shared_bytes = resources.shared_bytes;
+    if (fills_gpu)
+        resources.blocks = std::min(grid.blocks, resident_blocks(kernel, grid, frame->gpu));
+    return resources;
+}
 
 } // namespace hyc::loops
 

@@ -102,6 +102,18 @@ __device__ __forceinline__ void fold_atomically(T *cell, T term) {
     }
 }
 
+/* In a kernel that has a fence, the compiler makes every atomicAdd fetch the old value. */
+template <class T>
+__device__ __forceinline__ void add_without_reply(T *cell, T term) {
+    const size_t address = __cvta_generic_to_global(cell);
+    if constexpr (std::is_floating_point_v<T>)
+        asm volatile("red.global.add.f64 [%0], %1;" : : "l"(address), "d"(term));
+    else if constexpr (sizeof(T) == 8)
+        asm volatile("red.global.add.u64 [%0], %1;" : : "l"(address), "l"(term));
+    else
+        asm volatile("red.global.add.u32 [%0], %1;" : : "l"(address), "r"(term));
+}
+
 /* Shared memory has atomics only for 32-bit integers, and any other is a loop. */
 template <hyc_mode Mode, class T>
 __device__ __forceinline__ void fold_in_shared_memory(T *cell, T term) {
@@ -143,10 +155,10 @@ __device__ __forceinline__ bool merge_neighbours(const void *cell, T &term) {
 template <hyc_mode Mode, class T>
 struct Folder {
     enum Method : unsigned {
-        own_copy,     /* each thread has a copy of the array, and needs no atomics */
-        copies,       /* threads take turns among some copies */
+        own_copy,      /* each thread has a copy of the array, and needs no atomics */
+        copies,        /* threads take turns among some copies */
         merged_copies, /* likewise, where two threads that meet in a cell would cost much */
-        cached,       /* the first cells to be met get slots, and crowded ones are met early */
+        cached,        /* the first cells to be met get slots, and crowded ones are met early */
         direct
     };
     static constexpr unsigned slot_bits = 10, slots = 1 << slot_bits, vacant = ~0U;
@@ -159,6 +171,8 @@ struct Folder {
     Method method;
     unsigned offset;    /* in shared memory */
     unsigned copy_bits; /* a cell's copies lie together, and there are 2 to this power */
+
+    T operator*() const; /* only for its type, as if this were a pointer */
 
     __device__ __forceinline__ Wide *shared_cells() const {
         return reinterpret_cast<Wide *>(shared_memory() + offset);
@@ -192,6 +206,8 @@ struct Folder {
             /* Carries must not reach what follows the array, even for a moment. */
             if (index + sizeof(unsigned) / sizeof(T) <= length)
                 return add_within_word(cell, static_cast<T>(term));
+        } else if constexpr (Mode == HYC_SUM && sizeof(T) >= 4 && std::is_arithmetic_v<T>) {
+            return add_without_reply(cell, static_cast<T>(term));
         }
         fold_atomically<Mode>(cell, static_cast<T>(term));
     }

@@ -62,6 +62,20 @@ unsigned resident_blocks(Kernel *kernel, Grid grid, const hyc_gpu *gpu) {
     return (each > 0 ? each : 1) * gpu->multiprocessors;
 }
 
+/* The dynamic shared memory that the kernel may have on the current GPU; 0 if CUDA fails. */
+template <class Kernel>
+size_t raise_shared_limit(Kernel *kernel) {
+    int gpu, limit;
+    cudaFuncAttributes attributes;
+    if (cudaGetDevice(&gpu) ||
+        cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu) ||
+        cudaFuncGetAttributes(&attributes, kernel))
+        return 0;
+    limit -= attributes.sharedSizeBytes;
+    return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, limit) ? 0
+                                                                                            : limit;
+}
+
 template <class... Arguments>
 hyc_status launch(void (*kernel)(Arguments...), Grid grid, hyc_gpu *gpu, int queue, bool early,
                   const Arguments &...arguments) {

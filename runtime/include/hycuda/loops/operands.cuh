@@ -3,7 +3,7 @@
 #ifndef HYCUDA_LOOPS_OPERANDS_CUH
 #define HYCUDA_LOOPS_OPERANDS_CUH
 
-#include <hycuda/loops/reduce.cuh>
+#include <hycuda/loops/fold.cuh>
 #include <hycuda/loops/span.cuh>
 
 #include <utility>
@@ -21,12 +21,6 @@ inline Place place_at(void *address) {
     return {address, address != nullptr};
 }
 
-/* The kernel's dynamic shared memory. */
-__device__ __forceinline__ char *shared_memory() {
-    extern __shared__ uint4 hyc_shared_memory[];
-    return reinterpret_cast<char *>(hyc_shared_memory);
-}
-
 /* The dynamic shared memory that a kernel may use without opting in to more. It is below the limit
  * of 48 KiB to leave space for static shared memory. */
 constexpr size_t default_shared_bytes = 40 * 1024;
@@ -40,6 +34,10 @@ struct Resources {
     const hyc_frame *frame;
     unsigned blocks;
     size_t workspace_bytes, shared_bytes; /* taken so far */
+
+    /* For cells.cuh. A kernel that says nothing of itself gets methods that suit any. */
+    unsigned threads = 0, folded_arrays = 1;
+    size_t most_shared_bytes = default_shared_bytes;
 };
 
 /* The hooks that a kernel calls on each operand, in order. Every thread of a block calls the
@@ -161,53 +159,6 @@ struct Total : Operand {
     __device__ __forceinline__ void finish() {
         if (to.present && threadIdx.x == 0)
             *static_cast<T *>(to.address) = static_cast<T>(partial);
-    }
-};
-
-/* A reduction into an array, whose elements are called cells. `Extents` are the numbers of its
- * sizes. If the array is small, each block folds into a private copy in shared memory. */
-template <hyc_mode Mode, class Element, int... Extents>
-struct Cells : Operand {
-    static constexpr bool is_cells = true;
-    using T = Accumulator<Mode, Element>;
-
-    T *array;
-    T *data; /* where the body folds */
-    unsigned copy_offset = 0, copy_length = 0;
-
-    __host__ __device__ Cells(Place, Place to) : array(static_cast<T *>(to.address)), data(array) {}
-
-    void reserve(Resources &resources) {
-        const size_t length = (size_t{1} * ... * resources.frame->sizes[Extents]);
-        const size_t bytes = round_up(length * sizeof(T), wide_bytes);
-        if (!array || resources.shared_bytes + bytes > default_shared_bytes)
-            return;
-        copy_offset = resources.shared_bytes;
-        copy_length = length;
-        resources.shared_bytes += bytes;
-    }
-
-    __device__ __forceinline__ void begin() {
-        if (copy_length == 0)
-            return;
-        data = copy();
-        for (unsigned k = threadIdx.x; k < copy_length; k += blockDim.x)
-            copy()[k] = identity<Mode, T>;
-        __syncthreads();
-    }
-
-    __device__ __forceinline__ void end_block() {
-        if (copy_length == 0)
-            return;
-        __syncthreads();
-        for (unsigned k = threadIdx.x; k < copy_length; k += blockDim.x)
-            if (copy()[k] != identity<Mode, T>)
-                fold_atomically<Mode>(&array[k], copy()[k]);
-    }
-
-  private:
-    __device__ __forceinline__ T *copy() const {
-        return reinterpret_cast<T *>(shared_memory() + copy_offset);
     }
 };
 

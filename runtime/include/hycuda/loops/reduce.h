@@ -120,14 +120,13 @@ static inline int hyc_count_lanes(int64_t points) {
 #define HYC_CELL_MIN(zero) (zero)
 #define HYC_CELL_MAX(zero) (zero)
 
-/* The threads of a chain's loop each have cells of their own. Those of a nest share them, and its
- * body says so by hiding this. */
-enum { hyc_shares_cells = false };
+#define HYC_CELLS(op, T) HYC_CELL(op, T) *const
 
-#define HYC_FOLD(mode, cell, value)                                                                \
+/* Each thread has cells of its own, except in a nest whose work would not repay the copies. */
+#define HYC_FOLD(mode, cells, index, value)                                                        \
     __extension__({                                                                                \
-        __typeof__(*(cell)) *const hyc_target = (cell), hyc_addend = (value);                      \
-        if (hyc_shares_cells) {                                                                    \
+        __typeof__(*(cells)) *const hyc_target = &(cells)[index], hyc_addend = (value);            \
+        if (hyc_in->hyc_shares_cells) {                                                            \
             __typeof__(*hyc_target) hyc_old, hyc_new;                                              \
             __atomic_load(hyc_target, &hyc_old, __ATOMIC_RELAXED);                                 \
             do {                                                                                   \

@@ -205,6 +205,6 @@ HYC_INLINE int64_t hyc_mirror_edge(int reach, int64_t extent, int64_t subscript)
 
 /* hyc_fold at an offset that is known to be in range. */
 #define HYC_FOLD_AT(buffer, offset, value)                                                         \
-    HYC_FOLD(hyc_mode_##buffer, &hyc_at_##buffer[offset], value)
+    HYC_FOLD(hyc_mode_##buffer, hyc_at_##buffer, offset, value)
 
 #endif

@@ -39,6 +39,7 @@ typedef struct hyc_nest_result {
     void (*clear)(void *totals, hyc_nest_range cells);
     void (*combine)(void *totals, const void *others, hyc_nest_range cells);
     void (*settle)(void *operand, const void *totals, hyc_nest_range cells, bool stores);
+    bool may_be_shared; /* an array of hyc_fold: with atomics, threads need no copies of it */
 } hyc_nest_result;
 
 /* Some of a nest's points, for one thread. */
@@ -47,6 +48,7 @@ typedef struct hyc_nest_share {
     hyc_nest_range ranges[HYC_MAX_INDICES]; /* of the indices that have a grain */
     void *const *totals; /* by result, indexed like the whole buffer; NULL: use the operand */
     void *panels;
+    bool shares_cells; /* other threads fold into the same arrays */
 } hyc_nest_share;
 
 typedef struct hyc_nest_job {

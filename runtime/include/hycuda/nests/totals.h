@@ -57,6 +57,26 @@ enum { HYC_BUNDLE = 4 };
                 HYC_FOLD_TOTAL(op, hyc_to[hyc_k], hyc_from[hyc_k]);                                \
     }
 
+/* The same for an array of hyc_fold, whose totals are cells like the operand's. */
+#define HYC_DEFINE_FOLDED(name, op, T)                                                             \
+    typedef HYC_CELL(op, T) hyc_total_of_##name;                                                   \
+    static void hyc_clear_##name(void *hyc_totals, hyc_nest_range hyc_cells) {                     \
+        hyc_total_of_##name *hyc_to = hyc_totals;                                                  \
+        for (int64_t hyc_k = hyc_cells.first; hyc_k < hyc_cells.end; hyc_k++)                      \
+            hyc_to[hyc_k] = HYC_IDENTITY(op, hyc_total_of_##name);                                 \
+    }                                                                                              \
+    static void hyc_combine_##name(void *restrict hyc_totals, const void *restrict hyc_others,     \
+                                   hyc_nest_range hyc_cells) {                                     \
+        hyc_total_of_##name *hyc_to = hyc_totals;                                                  \
+        const hyc_total_of_##name *hyc_from = hyc_others;                                          \
+        for (int64_t hyc_k = hyc_cells.first; hyc_k < hyc_cells.end; hyc_k++)                      \
+            HYC_FOLD_ALONE(HYC_##op, &hyc_to[hyc_k], hyc_from[hyc_k]);                             \
+    }                                                                                              \
+    static void hyc_settle_##name(void *hyc_memory, const void *hyc_totals,                        \
+                                  hyc_nest_range hyc_cells, HYC_MAYBE_UNUSED bool hyc_stores) {    \
+        hyc_combine_##name(hyc_memory, hyc_totals, hyc_cells);                                     \
+    }
+
 #define HYC_RESULT_FUNCTIONS(name)                                                                 \
     sizeof(hyc_total_of_##name), hyc_clear_##name, hyc_combine_##name, hyc_settle_##name
 
