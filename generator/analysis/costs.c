@@ -71,7 +71,7 @@ static unsigned flags_of(const model *m, int routine) {
 
 void mark_costly_bodies(analysis *a) {
     for (int r = 0; r < a->spec->routine_count; r++)
-        if (a->routines[r].flags & HYC_CPU_BODY)
+        if (a->routines[r].flags & (HYC_CPU_BODY | HYC_GPU_BODY))
             a->routines[r].flags |= flags_of(a->model, r);
     for (int k = 0; k < a->binding_count; k++)
         a->variants[k].flags = a->variants[k].original->flags;

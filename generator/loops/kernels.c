@@ -136,6 +136,7 @@ static void describe_chain(loop_writer *writer, int number) {
     set_text(writer->names, "any_asserts", "hyc_any_asserts");
     set_flag(item, "masked", loop.member_count > 1);
     set_flag(item, "packs", takes_packs(m, &loop));
+    set_flag(item, "may_loop", count_members(m, &loop, HYC_MAY_LOOP) > 0);
     describe_indices(writer, item, loop_shape(m, &loop));
     describe_columns(writer, item, &loop);
 

@@ -137,7 +137,7 @@ static void add_pass(rewriter *r, const stretch *t, int rounds, int first_round)
     for (int k = 0; k < sweep->first_array; k++)
         accesses[k].window = (hyc_window){1, 1, reach, reach, sweep->wraps};
     routine.accesses = accesses;
-    routine.flags |= most > 1 ? HYC_HEAVY : 0;
+    routine.flags |= most > 1 ? HYC_MAY_LOOP : 0;
     const hyc_sweep_runner *gpu = sweep->runners[HYC_GPU_SIDE];
     const hyc_chain chain = {accesses, routine.access_count, 1, .gpu = gpu ? gpu->run : nullptr};
     add_step(r,

@@ -98,7 +98,7 @@ static void note_stores(hyc_group_plan *g, const hyc_run *run) {
 static void note_run(hyc_group_plan *g, int r) {
     hyc_run *run = &g->runs[r];
     /* The CPU can still run its slices as one, if it finds them brief. */
-    const unsigned costly = HYC_OVER | (g->group.side == HYC_CPU_SIDE ? HYC_COSTLY : HYC_HEAVY);
+    const unsigned costly = HYC_OVER | (g->group.side == HYC_CPU_SIDE ? HYC_COSTLY : HYC_MAY_LOOP);
     HYC_NEW(g->p->arena, run->touches, run->operand_count);
     for (int step = run->first; step < run->end; step++) {
         const hyc_routine *routine = hyc_routine_at(g->p->algorithm, step);

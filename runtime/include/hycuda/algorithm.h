@@ -215,7 +215,7 @@ enum {
     HYC_OVER = 1 << 3,     /* %over: bounds[0] is the size */
     HYC_CPU_BODY = 1 << 4, /* `cpu` runs a %for body */
     HYC_GPU_BODY = 1 << 5, /* the GPU runs a %for body, through the step's chain; `gpu` is NULL */
-    HYC_HEAVY = 1 << 6,    /* the body has a loop of its own, so even few indices are much work */
+    HYC_HEAVY = 1 << 6,    /* the body's text has a loop; only the generator reads this */
     /* Its functions run all of its loops, so it is a chain by itself. To the runtime it has at most
      * its first index, and on the CPU it shares its work among the threads by itself. */
     HYC_NEST = 1 << 7,

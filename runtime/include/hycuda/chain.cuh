@@ -61,11 +61,11 @@ __global__ __launch_bounds__(chain_threads) void chain_kernel(const __grid_const
 
 /* How many elements to process in packs. Use 16-byte accesses only if there are enough elements to
  * occupy every multiprocessor, or if they let one block do all the work, which needs no workspace.
- * In between, one element for each thread is faster. */
-inline uint64_t packed_elements(uint64_t count, int length, int multiprocessors) {
+ * In between, one element for each thread is faster, as it is for a helper that may loop. */
+inline uint64_t packed_elements(uint64_t count, int length, bool may_loop, int multiprocessors) {
     const uint64_t in_a_block = chain_threads * length;
-    const bool use_packs =
-        count >= in_a_block * multiprocessors || (count > chain_threads && count <= in_a_block);
+    const bool use_packs = count >= in_a_block * multiprocessors ||
+                           (!may_loop && count > chain_threads && count <= in_a_block);
     return length > 1 && use_packs ? count - count % length : 0;
 }
 
@@ -86,7 +86,8 @@ Slice slice_of([[maybe_unused]] const Scope &scope, const hyc_frame *frame) {
         slice.packed = elements_in_columns(slice, Chain::hyc_column_length, multiprocessors);
         slice.first_row = slice.packed ? slice.first / slice.row : 0;
     } else {
-        slice.packed = packed_elements(slice.count, Chain::hyc_pack_length, multiprocessors);
+        slice.packed = packed_elements(slice.count, Chain::hyc_pack_length, Chain::hyc_may_loop,
+                                       multiprocessors);
     }
     return slice;
 }

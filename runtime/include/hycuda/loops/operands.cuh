@@ -164,6 +164,7 @@ struct Total : Operand {
 
 /* A generated chain is a structure with
  *     hyc_pack_length, the number of consecutive elements for a thread,
+ *     hyc_may_loop, if some member has a loop or a helper,
  *     hyc_column_length, unless it is 0 the number of rows instead; then it also has
  *         hyc_row_length(scope), hyc_has_margins and maybe hyc_is_inside(scope, span), and
  *     hyc_run(scope, members, span, operands...), which runs the members' bodies over the span.
