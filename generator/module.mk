@@ -13,9 +13,9 @@ $(BUILD)/bin/hycuda: $(call objects,generator/main.c) $(GENERATOR_OBJECTS) $(BUI
 $(BUILD)/obj/planner.a: $(call objects,$(wildcard runtime/base/*.c runtime/plan/*.c))
 	rm -f $@ && $(AR) qcs $@ $^
 
-$(BUILD)/obj/skeletons.c: generator/embed-skeletons $(SKELETONS) $(sort $(dir $(SKELETONS)))
+$(BUILD)/obj/skeletons.c: runtime/embed-files $(SKELETONS) $(sort $(dir $(SKELETONS)))
 	@mkdir -p $(@D)
-	$< $(SKELETONS) >$@
+	$< generator/skeletons.h 'skeleton skeletons' skeletons $(SKELETONS) >$@
 
 $(BUILD)/obj/skeletons.o: $(BUILD)/obj/skeletons.c $(FLAGS)
 	$(COMPILE.c) --embed-dir=. $< -o $@

@@ -32,3 +32,4 @@ $(BUILD)/share/hycuda/%.mk: runtime/%.mk
 	@install -D -m 644 $< $@
 
 -include runtime/kit/module.mk
+include runtime/python/module.mk

@@ -9,9 +9,8 @@
 typedef struct binding {
     const model *spec;
     scope *names;
-    scope **classes;             /* of parameters: the spec's, and then by import */
-    int type_count;              /* entries of hyc_python_types so far */
-    int field_count, word_count; /* a call's arrays so far, and the words that they take */
+    scope **classes; /* of parameters: the spec's, and then by import */
+    int type_count;  /* entries of hyc_python_types so far */
 } binding;
 
 static bool is_among(const char *name, const char *words) {
@@ -26,8 +25,8 @@ static bool is_keyword(const char *name) {
 
 bool python_can_import(const model *spec) {
     return !is_keyword(spec->stem) &&
-           !is_among(spec->stem, "collections contextlib ctypes dataclasses numpy os struct sys "
-                                 "threading typing weakref");
+           !is_among(spec->stem, "collections contextlib ctypes dataclasses html hycuda numpy os "
+                                 "struct sys threading typing weakref");
 }
 
 static bool is_declared(const model *spec, const char *name) {
@@ -145,10 +144,6 @@ static void describe_buffer(binding *self, int number) {
     set_text(item, "argument", "%s", python_name(self, buffer->name, "self"));
     set_text(item, "number", "%d", number);
     set_text(item, "role", "%s", roles[buffer->role]);
-    set_text(item, "plus", "%s", self->field_count > 0 ? "+ " : "");
-    set_text(item, "field", "%d", self->field_count++);
-    set_text(item, "is_written", "%s", buffer->role != HYC_INPUT ? "True" : "False");
-    set_text(item, "end_word", "%d", self->word_count += 1 + buffer->rank);
     describe_type(self, item, self->spec->buffers[number].type_name,
                   buffer->type.kind == HYC_OPAQUE);
 }
@@ -160,11 +155,9 @@ static void describe_buffers(binding *self) {
     for (int b = 0; b < count; b++)
         if (buffers[b].role == HYC_INPUT)
             describe_buffer(self, b);
-    set_text(self->names, "input_words", "%d", self->word_count);
     for (int b = 0; b < count; b++)
         if (buffers[b].role == HYC_OUTPUT || buffers[b].role == HYC_INOUT)
             describe_buffer(self, b);
-    set_text(self->names, "field_total", "%d", self->field_count);
     for (int b = 0; b < count; b++)
         if (buffers[b].role == HYC_STATE)
             describe_buffer(self, b);
@@ -187,25 +180,6 @@ static void describe_arguments(const binding *self) {
                 strcmp(algorithm->buffers[b].name, options[k]) == 0)
                 name = unused_name(self, name);
         set_text(self->names, options[k], "%s", name);
-    }
-}
-
-static void describe_errors(scope *names) {
-    static const char *const errors[] = {[HYC_ERROR_ARGUMENT] = "ArgumentError",
-                                         [HYC_ERROR_POLICY] = "PolicyError",
-                                         [HYC_ERROR_NO_GPU] = "NoGpuError",
-                                         [HYC_ERROR_MEMORY] = "OutOfMemoryError",
-                                         [HYC_ERROR_DEVICE] = "DeviceError",
-                                         [HYC_ERROR_ROUTINE] = "RoutineError",
-                                         [HYC_ERROR_UNIMPLEMENTED] = "UnimplementedError",
-                                         [HYC_ERROR_STATE] = "StateError",
-                                         [HYC_ERROR_VERIFY] = "VerifyError",
-                                         [HYC_ERROR_FILE] = "FileError",
-                                         [HYC_ERROR_CANCELLED] = "CancelledError"};
-    for (size_t status = HYC_OK + 1; status < COUNT_OF(errors); status++) {
-        scope *item = add_item(names, "errors");
-        set_text(item, "status", "%zu", status);
-        set_text(item, "error", "%s", errors[status]);
     }
 }
 
@@ -237,9 +211,7 @@ scope *describe_python(const description *described) {
         describe_parameter(&self, &spec->parameters[k]);
     describe_buffers(&self);
     describe_arguments(&self);
-    describe_errors(self.names);
     set_text(self.names, "size_total", "%d", spec->algorithm.size_count);
-    set_text(self.names, "routine_total", "%d", spec->algorithm.routine_count);
     set_flag(self.names, "branches", has_branches(&spec->algorithm));
     set_text(self.names, "signature", "0x%016" PRIX64, signature_of(self.names, spec));
     return self.names;

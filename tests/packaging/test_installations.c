@@ -1,11 +1,12 @@
 /* hycuda, installed far from the checkout and moved afterwards, serves the tutorial. */
 #include "tests/docs/page.h"
 #include "tests/packaging/project.h"
+#include "tests/packaging/wheels.h"
 
 #define HAS_COMMITS "test -e \"$ROOT/.git\" && git -C \"$ROOT\" rev-parse HEAD"
 
 /* BUILD and SANITIZE may be in the environment, and are not meant for these copies. */
-#define MAKE "make -s -j2 BUILD=build SANITIZE= CUDA=0 CFLAGS=-O0"
+#define MAKE "make -s -j2 " AS_PIP_BUILDS
 
 static const char *follow_tutorial(const char *prefix, const char *folder) {
     return run_page(
@@ -15,12 +16,13 @@ static const char *follow_tutorial(const char *prefix, const char *folder) {
 
 /* Building hycuda takes most of the time, so each of the two builds here is tried in several ways.
  */
-START_TEST(from_the_archive_and_its_debian_package)
+START_TEST(from_the_archive_its_wheel_and_its_debian_package)
 {
     skip_unless(HAS_COMMITS " && command -v dpkg-deb");
     must_run("make -s -C \"$ROOT\" dist BUILD=\"$PWD\" CUDA=0 && "
              "tar xf hycuda-" HYC_VERSION ".tar.gz && mv hycuda-" HYC_VERSION " source");
-    must_run("umask 077 && " MAKE " -C source deb && mv source/build/*.deb .");
+    must_run("umask 077 && " MAKE " -C source deb && mv source/build/wheel/*.deb .");
+    const char *tried_wheels = try_wheels("source");
     must_run(MAKE " -C source install PREFIX=\"$PWD/first\" && rm -r source");
     must_run("! grep -r \"$PWD/first\" first");
     assert_contains(must_run("dpkg-deb -f *.deb Package Version"), "hycuda\nVersion: " HYC_VERSION);
@@ -28,6 +30,7 @@ START_TEST(from_the_archive_and_its_debian_package)
     must_run("dpkg-deb -x *.deb root && mv root/usr moved && test -f moved/share/man/man1/*.1.gz");
     must_run("first/bin/hycuda --version && diff -r first/include moved/include");
     skip_unless(follow_tutorial("moved", "reader"));
+    skip_unless(tried_wheels);
 }
 END_TEST
 
@@ -53,6 +56,6 @@ START_TEST(from_a_clone_by_clang_for_gcc_and_away_again)
 END_TEST
 
 TEST_GROUP(installations, NEEDS_NOTHING) {
-    tcase_add_test(tests, from_the_archive_and_its_debian_package);
+    tcase_add_test(tests, from_the_archive_its_wheel_and_its_debian_package);
     tcase_add_test(tests, from_a_clone_by_clang_for_gcc_and_away_again);
 }

@@ -9,6 +9,8 @@ $(BUILD)/tests/python: | $(SAMPLER:.a=_python.so) $(TICKER:.a=_python.so)
 # The project's Python, generated modules included. It needs mypy, ruff and NumPy.
 .PHONY: lint-python
 lint-python: generated bench-python-modules
-	ruff check --no-cache $(wildcard bench/*.py bench/*/*.py tests/python/*.py) $(dir $(SAMPLER))sampler.py
-	MYPYPATH=$(dir $(SAMPLER)) mypy --strict --cache-dir $(BUILD)/mypy tests/python/*.py $(PYTHON_BENCH)/*.py
+	ruff check --no-cache $(wildcard bench/*.py bench/*/*.py tests/python/*.py) runtime/python \
+	    packaging/wheel/* $(dir $(SAMPLER))sampler.py
+	MYPYPATH=runtime/python:$(dir $(SAMPLER)) mypy --strict --cache-dir $(BUILD)/mypy \
+	    runtime/python/hycuda packaging/wheel/hook.py tests/python/*.py $(PYTHON_BENCH)/*.py
 	mypy --strict --cache-dir $(BUILD)/mypy bench/stencils/peers.py

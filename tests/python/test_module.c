@@ -3,11 +3,12 @@
 
 #ifdef __SANITIZE_ADDRESS__
 #define ENVIRONMENT "LD_PRELOAD=$(cc -print-file-name=libasan.so) ASAN_OPTIONS=detect_leaks=0"
-#define MAKE "make CUDA=0 CFLAGS=-O0 LDFLAGS=-fsanitize=address,undefined"
+#define VARIABLES "CFLAGS=-O0 HYCUDA_LOOP_FLAGS=-fopenmp-simd LDFLAGS=-fsanitize=address,undefined"
 #else
 #define ENVIRONMENT ""
-#define MAKE "make CUDA=0 CFLAGS=-O0"
+#define VARIABLES "CFLAGS=-O0 HYCUDA_LOOP_FLAGS=-fopenmp-simd"
 #endif
+#define MAKE "make CUDA=0 " VARIABLES
 
 static const char *python() {
     return text(ENVIRONMENT " %s -B", python_program());
@@ -15,24 +16,24 @@ static const char *python() {
 
 #define skip_without(library) skip_unless(text("%s -c 'import " library "'", python()))
 
-static void check_module(const char *arrays) {
+static void check(const char *script, const char *arguments) {
     assert_contains(must_run("PYTHONPATH=\"$BUILD/tests/python.gen\" %s "
-                             "\"$ROOT/tests/python/module_checks.py\" %s",
-                             python(), arrays),
+                             "\"$ROOT/tests/python/%s_checks.py\" %s",
+                             python(), script, arguments),
                     "\nOK\n");
 }
 
 START_TEST(takes_numpy_arrays)
 {
     skip_without("numpy");
-    check_module("numpy");
+    check("module", "numpy");
 }
 END_TEST
 
 START_TEST(takes_pytorch_tensors_on_the_host)
 {
     skip_without("torch");
-    check_module("torch-cpu");
+    check("module", "torch-cpu");
 }
 END_TEST
 
@@ -41,10 +42,28 @@ static const char *const process_checks[] = {"Stopping", "Handlers", "Lifetime"}
 START_TEST(lives_with_signals_threads_and_forks)
 {
     skip_without("numpy");
-    assert_contains(must_run("PYTHONPATH=\"$BUILD/tests/python.gen\" %s "
-                             "\"$ROOT/tests/python/process_checks.py\" -v %s",
-                             python(), process_checks[_i]),
-                    "\nOK\n");
+    check("process", text("-v %s", process_checks[_i]));
+}
+END_TEST
+
+START_TEST(takes_arrays_by_each_protocol)
+{
+    skip_without("numpy");
+    check("protocol", "Protocols");
+}
+END_TEST
+
+START_TEST(takes_jax_arrays)
+{
+    skip_without("jax");
+    check("protocol", "Jax");
+}
+END_TEST
+
+START_TEST(is_pickled_and_shown)
+{
+    skip_without("numpy");
+    check("instance", "");
 }
 END_TEST
 
@@ -52,23 +71,34 @@ TEST_GROUP(host_arrays, NEEDS_DEVICE) {
     tcase_add_test(tests, takes_pytorch_tensors_on_the_host);
     tcase_add_loop_test(tests, lives_with_signals_threads_and_forks, 0, 3);
     tcase_add_test(tests, takes_numpy_arrays);
+    tcase_add_test(tests, takes_arrays_by_each_protocol);
+    tcase_add_test(tests, takes_jax_arrays);
+    tcase_add_test(tests, is_pickled_and_shown);
 }
 
 START_TEST(takes_cupy_arrays)
 {
     skip_without("cupy");
-    check_module("cupy");
+    check("module", "cupy");
 }
 END_TEST
 
 START_TEST(takes_pytorch_tensors)
 {
     skip_without("torch");
-    check_module("torch");
+    check("module", "torch");
+}
+END_TEST
+
+START_TEST(takes_numba_arrays)
+{
+    skip_without("numba.cuda");
+    check("protocol", "Numba");
 }
 END_TEST
 
 TEST_GROUP(gpu_arrays, NEEDS_GPU) {
+    tcase_add_test(tests, takes_numba_arrays);
     tcase_add_test(tests, takes_cupy_arrays);
     tcase_add_test(tests, takes_pytorch_tensors);
 }
@@ -196,7 +226,18 @@ START_TEST(a_module_needs_nothing_of_openmp_5)
 }
 END_TEST
 
+START_TEST(the_package_builds_and_keeps_modules)
+{
+    skip_without("numpy");
+    assert_contains(must_run("PYTHONPATH=\"$BUILD/share/hycuda/python\" CUDA=0 " VARIABLES
+                             " %s \"$ROOT/tests/python/package_checks.py\"",
+                             python()),
+                    "\nOK\n");
+}
+END_TEST
+
 TEST_GROUP(generation, NEEDS_NOTHING) {
+    tcase_add_test(tests, the_package_builds_and_keeps_modules);
     tcase_add_test(tests, a_module_needs_nothing_of_openmp_5);
     tcase_add_test(tests, the_generated_makefile_builds_modules_that_share_a_process);
     tcase_add_test(tests, a_reload_never_runs_old_code);

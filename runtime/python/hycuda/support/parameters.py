@@ -1,3 +1,19 @@
+"""Converts a parameter to and from its member of the C structure."""
+
+from __future__ import annotations
+
+import struct
+import sys
+from typing import Any
+
+import numpy
+
+from .arrays import is_plain_ndarray
+from .errors import ArgumentError
+from .layouts import bfloat16_bytes, has_layout
+from .library import Type
+
+
 def _plain_bytes(value: Any) -> tuple[bytes, Any]:
     """With their dtype. A ctypes structure does not say where its members lie, so has bytes."""
     view = memoryview(value)
@@ -8,20 +24,36 @@ def _plain_bytes(value: Any) -> tuple[bytes, Any]:
     return view.tobytes(), numpy.dtype(getattr(value, "dtype", code if len(code) == 1 else "B"))
 
 
-class _Parameter:
+class Parameter:
     """A member of the C structure. Its form is "scalar", "array", "text" or "pointer"."""
 
-    def __init__(self, name: str, c_type: _Type, form: str) -> None:
+    def __init__(self, name: str, c_type: Type, form: str) -> None:
         self.name, self.offset, self.text = name, c_type.offset, form == "text"
         self.raw = self.text or c_type.code == "s"
+        self.is_pointer = form == "pointer"
         self.sample = c_type.sample * c_type.count
         self.single = self.raw or form == "scalar" or (form == "pointer" and c_type.count == 1)
+        self.code = c_type.code
+        letters = {"F": "ff", "D": "dd", "E": "2s"}.get(self.code, self.code)
         self.layout = struct.Struct(
-            f"{c_type.count * c_type.size}s" if self.raw else f"{c_type.count}{c_type.code}"
+            f"{c_type.count * c_type.size}s" if self.raw else c_type.count * letters
         )
 
+    def to_c(self, numbers: Any) -> Any:
+        """The struct module has no complex numbers and no bfloat16."""
+        if self.code in "FD":
+            return [part for z in numbers for part in (z.real, z.imag)]
+        return map(bfloat16_bytes, numbers) if self.code == "E" else numbers
+
+    def from_c(self, values: tuple[Any, ...]) -> tuple[Any, ...]:
+        if self.code in "FD":
+            return tuple(map(complex, values[::2], values[1::2]))
+        if self.code == "E":
+            return tuple(struct.unpack("f", b"\0\0" + half)[0] for half in values)
+        return values
+
     def unpack(self, params: bytes) -> Any:
-        values = self.layout.unpack_from(params, self.offset)
+        values = self.from_c(self.layout.unpack_from(params, self.offset))
         if self.text:
             return values[0].rstrip(b"\0")
         return values[0] if self.single else values
@@ -29,7 +61,7 @@ class _Parameter:
     def check(self, value: Any) -> None:
         """Refuses what has a mask, a unit or a gradient, since C would get only its numbers."""
         for part in value if isinstance(value, (list, tuple)) else [value]:
-            if isinstance(part, numpy.ndarray) and not _is_plain_ndarray(type(part)):
+            if isinstance(part, numpy.ndarray) and not is_plain_ndarray(type(part)):
                 raise TypeError(f"a {type(part).__name__} is more than its data")
             if getattr(part, "requires_grad", False) and sys.modules["torch"].is_grad_enabled():
                 raise TypeError("its gradient would be lost: use detach()")
@@ -38,7 +70,7 @@ class _Parameter:
         (data, dtype), room = _plain_bytes(value), self.layout.size
         if len(data) > room or (len(data) < room and not self.text):
             raise ValueError(f"it takes {room} bytes, not {len(data)}")
-        if not self.text and not _has_layout(dtype, self.sample):
+        if not self.text and not has_layout(dtype, self.sample):
             raise ValueError(f"its members are not {dtype}")
         return data
 
@@ -48,16 +80,8 @@ class _Parameter:
                 self.check(value)
             if self.raw:
                 value = self.as_bytes(value)
-            self.layout.pack_into(params, self.offset, *([value] if self.single else value))
-        except (struct.error, TypeError, ValueError, OverflowError) as error:
+            self.layout.pack_into(
+                params, self.offset, *self.to_c([value] if self.single else value)
+            )
+        except (struct.error, AttributeError, TypeError, ValueError, OverflowError) as error:
             raise ArgumentError(f"parameter '{self.name}' cannot be {value!r}: {error}") from None
-
-
-_DEFAULT_PARAMS = ctypes.string_at(_c_default_params(), _type_at(0).size)
-
-
-def _pack_params(params: Params) -> bytes:
-    packed = bytearray(_DEFAULT_PARAMS)
-    for name, parameter in _PARAMETERS.items():
-        parameter.pack(packed, operator.attrgetter(name)(params))
-    return bytes(packed)

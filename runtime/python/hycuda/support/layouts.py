@@ -1,3 +1,14 @@
+"""Whether a dtype has the members of a user's type."""
+
+from __future__ import annotations
+
+import functools
+import struct
+from collections.abc import Iterator
+from typing import Any
+
+import numpy
+
 # What each scalar of a type's sample was assigned: see hycuda/python/samples.h.
 _SAMPLE = 0x7162534435261708
 
@@ -13,7 +24,7 @@ def _scalars(dtype: Any, offset: int = 0) -> Iterator[tuple[int, bytes]]:
     elif dtype.kind == "c":
         yield from _scalars(numpy.dtype((f"f{dtype.itemsize // 2}", 2)), offset)
     elif dtype.name == "bfloat16":
-        yield offset, _bfloat16_bytes(_SAMPLE)
+        yield offset, bfloat16_bytes(_SAMPLE)
     elif dtype.kind in "SV":
         yield from _scalars(numpy.dtype(("B", dtype.itemsize)), offset)
     elif dtype.kind == "U":
@@ -24,20 +35,17 @@ def _scalars(dtype: Any, offset: int = 0) -> Iterator[tuple[int, bytes]]:
         yield offset, scalar[:10] if dtype.char == "g" else scalar  # the rest may be padding
 
 
-def _bfloat16_bytes(value: float) -> bytes:
+def bfloat16_bytes(value: float) -> bytes:
     (bits,) = struct.unpack("I", struct.pack("f", value))
     return struct.pack("H", (bits + 0x7FFF + (bits >> 16 & 1)) >> 16)
 
 
 @functools.cache
-def _has_layout(dtype: Any, sample: bytes) -> bool:
+def has_layout(dtype: Any, sample: bytes) -> bool:
     """Whether items of this dtype, end to end, hold the members of the type with this sample.
     They may also cover its padding. Plain bytes pass for anything."""
-    if not isinstance(dtype, numpy.dtype):  # PyTorch's
-        name = str(dtype).removeprefix("torch.")
-        if name == "bfloat16":
-            return not sample.replace(_bfloat16_bytes(_SAMPLE), b"").strip(b"\0")
-        return name in numpy.sctypeDict and _has_layout(numpy.dtype(name), sample)
+    if not isinstance(dtype, numpy.dtype):  # the name of one that NumPy lacks
+        return dtype == "bfloat16" and not sample.replace(bfloat16_bytes(_SAMPLE), b"").strip(b"\0")
     if dtype.type in (numpy.uint8, numpy.bytes_, numpy.void) and not dtype.fields:
         return True
     unmatched = bytearray(sample)

@@ -1,29 +1,54 @@
-# Python runs signal handlers on the main thread, and not while that thread is in C. A call that may
-# be long is therefore either watched by another thread, or made on one.
+"""Lets a signal end a call.
+
+Python runs signal handlers on the main thread, and not while that thread is in C. A call that may
+be long is therefore either watched by another thread, or made on one.
+"""
+
+from __future__ import annotations
+
+import _thread
+import contextlib
+import importlib
+import os
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from .driver import DRIVER
+from .lifetime import Handle
+
+# `signal` wraps this module in slow conversions.
+_signal: Any = importlib.import_module("_signal")
 
 # A cancelled call spoils state, so an interrupted one first gets this long to finish.
 _GRACE_SECONDS = 0.05
 _CANCEL_EVERY_SECONDS = 0.005
 # A call is not watched if the last one of its sizes was so quick that the watch would slow it.
-_QUICK_SECONDS = 2e-4
+QUICK_SECONDS = 2e-4
 # Nor is it moved to another thread if the last one was this brief.
-_BRIEF_SECONDS = 0.02
+BRIEF_SECONDS = 0.02
 
 
-def _has_own_handlers() -> bool:
+def interrupts() -> bool:
+    """Whether Ctrl-C raises KeyboardInterrupt."""
+    return _signal.getsignal(_signal.SIGINT) is _signal.default_int_handler
+
+
+def has_own_handlers() -> bool:
     """Whether the program handles a signal that may be meant to end a call."""
     handlers = map(_signal.getsignal, (*range(1, _signal.SIGTERM + 1), _signal.SIGXCPU))
     return any(callable(one) and one is not _signal.default_int_handler for one in handlers)
 
 
-class _Watcher:
+class Watcher:
     """A thread that cancels the main thread's call at Ctrl-C. It learns of signals from Python's
     wakeup descriptor, and passes them on to an event loop that had set its own."""
 
-    current: _Watcher | None = None
+    current: Watcher | None = None
 
     def __init__(self) -> None:
-        self.watched: _Handle | None = None
+        self.watched: Handle | None = None
         self.displaced = -1
         reading, self.writing = os.pipe()
         os.set_blocking(self.writing, False)
@@ -52,7 +77,7 @@ class _Watcher:
             os.close(watcher.writing)
 
     @classmethod
-    def run(cls, handle: _Handle, call: Callable[[], None]) -> None:
+    def run(cls, handle: Handle, call: Callable[[], None]) -> None:
         try:
             watcher = cls.current = cls.current or cls()
         except RuntimeError:  # no thread can start while the interpreter exits
@@ -70,13 +95,13 @@ class _Watcher:
             raise
 
 
-class _Aside:
+class Aside:
     """A call on a thread of its own, while the main thread runs signal handlers. A handler that
     uses the instance waits for the call, and one that raises cancels it."""
 
-    def __init__(self, handle: _Handle, call: Callable[[], None]) -> None:
+    def __init__(self, handle: Handle, call: Callable[[], None]) -> None:
         self.handle, self.call = handle, call
-        self.context = _DRIVER.current_context()
+        self.context = DRIVER.current_context(handle.library.has_cuda)
         self.wanted, self.running = True, False
         self.error: BaseException | None = None
         self.done = threading.Lock()
@@ -84,7 +109,7 @@ class _Aside:
 
     def work(self) -> None:
         try:
-            _DRIVER.adopt_context(self.context)
+            DRIVER.adopt_context(self.context)
             with self.handle.lock:
                 self.running = True
                 try:
@@ -114,3 +139,6 @@ class _Aside:
             raise
         if self.error:
             raise self.error
+
+
+os.register_at_fork(after_in_child=Watcher.dismiss)

@@ -1,0 +1,98 @@
+"""The runtime's instances, and what becomes of them at a reload, a fork and the exit."""
+
+from __future__ import annotations
+
+import atexit
+import ctypes
+import os
+import threading
+from typing import Any
+
+from .driver import DRIVER
+from .errors import ArgumentError, NoGpuError
+from .library import Library
+
+HANDLES: set[Handle] = set()
+_exiting = False
+
+
+class Handle:
+    """A hyc_instance. runtime/python/calls.c calls `check`, `follow` and `follow_copies`."""
+
+    def __init__(self, library: Library) -> None:
+        self.library, self.pointer = library, ctypes.c_void_p()
+        # Reentrant, since a signal handler or __del__ may use the instance between two C calls.
+        self.lock: Any = threading.RLock()
+        self.inherited = False
+        self.why_closed = "the instance is closed"
+        simulated = os.environ.get("HYCUDA_BACKEND", "").lower() == "sim"
+        self.takes_gpu_arrays = library.has_cuda and not simulated
+
+    def check(self, status: int) -> None:
+        if not status:
+            return
+        if _exiting and threading.current_thread() is not threading.main_thread():
+            raise SystemExit  # which ends a daemon thread without a traceback
+        if not self.pointer:
+            raise ArgumentError(self.why_closed)
+        self.library.check(status)
+
+    def call(self, function: Any, *arguments: Any) -> None:
+        with self.lock:
+            self.check(function(self.pointer, *arguments))
+
+    def follow(self, stream: int) -> None:
+        """Sees that a GPU array's stream comes before the call. The runtime follows stream 0."""
+        if not self.takes_gpu_arrays:
+            raise NoGpuError("GPU arrays need a library built with CUDA, and no simulated device")
+        if stream:
+            DRIVER.wait_for(stream)
+
+    def follow_copies(self) -> None:
+        DRIVER.wait_for_copies()
+
+    def cancel(self) -> None:
+        self.library.cancel(self.pointer)
+
+    def close(self) -> None:
+        with self.lock:
+            pointer, self.pointer.value = self.pointer.value, None
+            HANDLES.discard(self)
+            # A forked child has neither the threads nor the GPU that the instance would wait for.
+            if pointer and not self.inherited:
+                self.library.destroy(pointer)
+
+
+def close_replaced(library: Library, name: str) -> None:
+    """Closes the instances of libraries that were in this one's file before."""
+    for handle in list(HANDLES):
+        if handle.library.path == library.path and handle.library.module != library.module:
+            handle.why_closed = f"the instance was closed when {name} was reloaded with new code"
+            handle.close()
+
+
+def _close_at_exit() -> None:
+    """Only daemon threads can still be in a call. One that does not stop is left running."""
+    global _exiting
+    _exiting = True
+    for handle in list(HANDLES):
+        for _ in range(50):
+            handle.cancel()
+            if handle.lock.acquire(timeout=0.02):
+                handle.close()
+                handle.lock.release()
+                break
+
+
+def _inherit() -> None:
+    for handle in list(HANDLES):
+        handle.inherited = True
+        if handle.lock.acquire(blocking=False):
+            handle.lock.release()
+        else:
+            handle.lock, handle.pointer.value = threading.RLock(), None
+            handle.why_closed = "another thread was using the instance when this process was forked"
+
+
+atexit.register(_close_at_exit)
+os.register_at_fork(after_in_child=_inherit)
