@@ -23,7 +23,7 @@ static void describe_class(scope *names, const model *spec) {
 
     const char *name = spec->class_name;
     bool alias = is_one_of(name, "process set_params set_policy reset stats report verify tune "
-                                 "cancel handle") ||
+                                 "submit wait done cancel handle") ||
                  strncmp(name, "write_", 6) == 0 || strncmp(name, "read_", 5) == 0;
     set_flag(names, "cpp_alias", alias);
     set_text(names, "cpp_class", "%s%s", spec->class_name, alias ? "_Class" : "");
@@ -166,7 +166,9 @@ description describe_interface(arena *memory, const model *spec) {
     set_flag(self.names, "stubs", false);
 
     describe_class(self.names, spec);
-    set_flag(self.names, "has_cancel", !clash_with_function(memory, spec, "cancel"));
+    for (const char *const *function = optional_functions; *function; function++)
+        set_flag(self.names, arena_printf(memory, "has_%s", *function),
+                 !clash_with_function(memory, spec, *function));
     describe_declarations(self.names, spec);
     for (int k = 0; k < algorithm->buffer_count; k++)
         self.buffers[k] = describe_buffer(self.names, spec, k);

@@ -192,7 +192,9 @@ static bool mentions(const char *code, const char *words) {
 const char *clash_with_function(arena *arena, const model *spec, const char *function) {
     const char *name = arena_printf(arena, "%s_%s", spec->prefix, function);
     const char *either = arena_printf(arena, "%s %s", name, function);
-    if (is_one_of(name, "aio_cancel gai_cancel io_cancel pthread_cancel"))
+    if (is_one_of(name,
+                  "aio_cancel gai_cancel io_cancel pthread_cancel io_submit cnd_wait sem_wait "
+                  "epoll_wait pthread_cond_wait pthread_barrier_wait"))
         return "a function of the system's libraries";
     if (is_one_of(spec->params_name, either))
         return "the parameters' type";
@@ -257,6 +259,6 @@ void check_names(analysis *a) {
         for (int k = 0; k < routine->index_count; k++)
             check_name(&n, routine->indices[k].name, RESERVED_GLOBAL);
     }
-    if (!a->sink->errors)
-        warn_if_left_out(a, "cancel");
+    for (int k = 0; optional_functions[k] && !a->sink->errors; k++)
+        warn_if_left_out(a, optional_functions[k]);
 }

@@ -106,8 +106,7 @@ hyc_status hyc_bind(hyc_instance *self, const void *in, const void *out) {
     return hyc_locate_arrays(self->subject.ex, &self->subject.arguments);
 }
 
-hyc_status hyc_infer_sizes(hyc_instance *self, const void *in, const void *out, int64_t *sizes) {
-    HYC_REQUIRE_INSTANCE(self);
+static hyc_status infer_sizes(hyc_instance *self, const void *in, const void *out, int64_t *sizes) {
     const hyc_algorithm *algorithm = self->env.algorithm;
     hyc_sizing sizing = self->sizing;
     sizing.sizes = sizes;
@@ -122,4 +121,13 @@ hyc_status hyc_infer_sizes(hyc_instance *self, const void *in, const void *out, 
     for (int s = 0; s < algorithm->size_count; s++)
         sizes[s] = sizing.faults[s] ? -1 : sizes[s];
     return hyc_check_known_extents(&sizing);
+}
+
+hyc_status hyc_infer_sizes(hyc_instance *self, const void *in, const void *out, int64_t *sizes) {
+    HYC_RETURN_IF_ERROR(hyc_check_instance(self));
+    if (self->stream && !hyc_is_settled(self->stream) &&
+        infer_sizes(hyc_front_of(self->stream), in, out, sizes) == HYC_OK)
+        return HYC_OK;
+    HYC_RETURN_IF_ERROR(hyc_settle(self));
+    return infer_sizes(self, in, out, sizes);
 }

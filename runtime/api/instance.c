@@ -25,9 +25,14 @@ static hyc_status make_tables(hyc_instance *self) {
     return HYC_OK;
 }
 
-static hyc_status set_up(hyc_instance *self, const void *params, const hyc_device *policy) {
+static hyc_status equip(hyc_instance *self) {
+    self->subject = (hyc_subject){.env = &self->env, .algorithm = self->env.algorithm};
     HYC_RETURN_IF_ERROR(hyc_create_executor(&self->subject.ex, &self->env, self->env.algorithm));
-    HYC_RETURN_IF_ERROR(make_tables(self));
+    return make_tables(self);
+}
+
+static hyc_status set_up(hyc_instance *self, const void *params, const hyc_device *policy) {
+    HYC_RETURN_IF_ERROR(equip(self));
     self->verifies = hyc_is_switched_on("HYCUDA_VERIFY");
     self->reporter = hyc_reporter_for(self->subject.ex);
     HYC_RETURN_IF_ERROR(hyc_set_params(self, params));
@@ -46,7 +51,6 @@ hyc_status hyc_create(hyc_instance **result, const hyc_algorithm *algorithm, con
     hyc_instance *self = *result = calloc(1, sizeof *self);
     if (!self)
         return hyc_no_memory();
-    self->subject = (hyc_subject){.env = &self->env, .algorithm = algorithm};
     hyc_status status = hyc_open_environment(&self->env, algorithm, options, &hyc_sim_backend);
     if (status == HYC_OK)
         status = set_up(self, params, policy);
@@ -58,9 +62,25 @@ hyc_status hyc_create(hyc_instance **result, const hyc_algorithm *algorithm, con
     return status;
 }
 
+hyc_status hyc_create_front(hyc_instance **front, const hyc_instance *self) {
+    hyc_instance *made = calloc(1, sizeof *made);
+    if (!made)
+        return hyc_no_memory();
+    hyc_open_like(&made->env, &self->env, self->env.algorithm, &self->env.options);
+    const hyc_status status = equip(made);
+    if (status != HYC_OK) {
+        hyc_destroy(made);
+        return status;
+    }
+    hyc_adopt_params(*front = made, self->params);
+    return HYC_OK;
+}
+
 void hyc_destroy(hyc_instance *self) {
     if (!self)
         return;
+    if (self->stream)
+        hyc_close_stream(self->stream);
     if (self->env.gpu)
         hyc_reenter_gpu(&self->env);
     hyc_free_auto(&self->subject);
@@ -71,15 +91,22 @@ void hyc_destroy(hyc_instance *self) {
     free(self);
 }
 
-hyc_status hyc_set_params(hyc_instance *self, const void *params) {
-    HYC_REQUIRE_INSTANCE(self);
+void hyc_adopt_params(hyc_instance *self, const void *params) {
     size_t bytes = self->env.algorithm->params_bytes;
-    params = params ? params : self->env.algorithm->default_params;
     if (params && memcmp(self->params, params, bytes) != 0) {
         memcpy(self->params, params, bytes);
         self->subject.arguments.params_version++;
         self->sized = false;
     }
+}
+
+hyc_status hyc_set_params(hyc_instance *self, const void *params) {
+    HYC_RETURN_IF_ERROR(hyc_check_instance(self));
+    params = params ? params : self->env.algorithm->default_params;
+    if (self->stream)
+        hyc_adopt_params(hyc_front_of(self->stream), params);
+    if (!self->stream || hyc_is_settled(self->stream))
+        hyc_adopt_params(self, params);
     return HYC_OK;
 }
 
@@ -112,10 +139,12 @@ static void change_policy(hyc_instance *self, const hyc_device *policy) {
     }
     hyc_drop_plans_and_pool(subject->ex);
     hyc_restart_sampling(&self->reporter);
+    if (self->stream)
+        hyc_drop_stations(self->stream);
 }
 
 hyc_status hyc_set_policy(hyc_instance *self, const hyc_device *policy) {
-    HYC_REQUIRE_INSTANCE(self);
+    HYC_RETURN_IF_ERROR(hyc_settle(self));
     size_t bytes = self->env.algorithm->routine_count * sizeof *policy;
     hyc_device *resolved = malloc(bytes + 1);
     if (!resolved)

@@ -2,6 +2,7 @@
 #ifndef HYC_INSTANCE_H
 #define HYC_INSTANCE_H
 
+#include "api/streams/streams.h"
 #include "plan/sizes.h"
 #include "tools/report.h"
 #include "tools/subject.h"
@@ -12,6 +13,7 @@ struct hyc_instance {
     hyc_arena arena;
     void *params;
     bool verifies;
+    hyc_stream_state *_Atomic stream; /* null until the first submit */
 
     hyc_sizing sizing;
     size_t (*shapes)[HYC_MAX_RANK]; /* by buffer: of the latest array, or of written state */
@@ -24,12 +26,34 @@ struct hyc_instance {
     hyc_stats stats;
 };
 
-#define HYC_REQUIRE_INSTANCE(self)                                                                 \
-    do {                                                                                           \
-        if (!(self) || (self)->in_call)                                                            \
-            return hyc_error(HYC_ERROR_ARGUMENT, "the instance is %s",                             \
-                             (self) ? "already in a call" : "NULL");                               \
-    } while (0)
+static inline hyc_status hyc_check_instance(const hyc_instance *self) {
+    if (!self || self->in_call || (self->stream && hyc_is_station_of(self->stream)))
+        return hyc_error(HYC_ERROR_ARGUMENT, "the instance is %s",
+                         self ? "already in a call" : "NULL");
+    return HYC_OK;
+}
+
+/* Checks it, and waits for the calls in flight. */
+static inline hyc_status hyc_settle(const hyc_instance *self) {
+    HYC_RETURN_IF_ERROR(hyc_check_instance(self));
+    if (self->stream)
+        hyc_settle_stream(self->stream);
+    return HYC_OK;
+}
+
+/* instance.c. A front has the instance's algorithm, options and parameters, and can only bind. */
+hyc_status hyc_create_front(hyc_instance **front, const hyc_instance *self);
+void hyc_adopt_params(hyc_instance *self, const void *params);
+
+/* process.c. The first two stand around a call, and keep other threads out. */
+hyc_status hyc_occupy(hyc_instance *self);
+hyc_status hyc_release_instance(hyc_instance *self, hyc_status status);
+hyc_status hyc_make_call(hyc_instance *self, const void *in, const void *out);
+
+/* Of a buffer's member in Input or Output. */
+static inline size_t hyc_field_bytes(const hyc_buffer *buffer) {
+    return offsetof(hyc_array, shape) + buffer->rank * sizeof(size_t);
+}
 
 /* bind.c: checks a call's arrays, and sets the subject's arguments from them. */
 hyc_status hyc_bind(hyc_instance *self, const void *in, const void *out);
@@ -38,6 +62,7 @@ hyc_status hyc_bind_static(hyc_instance *self);
 
 /* state.c */
 hyc_status hyc_check_state(const hyc_instance *self, int buffer);
-void hyc_note_state_shapes(hyc_instance *self); /* after a call */
+hyc_status hyc_refuse_state(const hyc_instance *self, int buffer); /* as spoiled */
+void hyc_note_state_shapes(hyc_instance *self);                    /* after a call */
 
 #endif

@@ -33,11 +33,27 @@ static hyc_status call(hyc_instance *self, const void *in, const void *out) {
     return status;
 }
 
-/* A request to cancel that came while no call was under way has no effect. */
-static hyc_status begin(hyc_instance *self) {
-    HYC_REQUIRE_INSTANCE(self);
+hyc_status hyc_occupy(hyc_instance *self) {
+    HYC_RETURN_IF_ERROR(hyc_check_instance(self));
     if (atomic_exchange_explicit(&self->in_call, true, memory_order_acquire))
         return hyc_error(HYC_ERROR_ARGUMENT, "the instance is already in a call");
+    return HYC_OK;
+}
+
+hyc_status hyc_release_instance(hyc_instance *self, hyc_status status) {
+    atomic_store_explicit(&self->in_call, false, memory_order_release);
+    return status;
+}
+
+/* A request to cancel that came while no call was under way has no effect. */
+static hyc_status begin(hyc_instance *self) {
+    HYC_RETURN_IF_ERROR(hyc_occupy(self));
+    if (self->stream) {
+        hyc_settle_stream(self->stream);
+        const hyc_status earlier = hyc_collect_failures(self->stream);
+        if (earlier != HYC_OK)
+            return hyc_release_instance(self, earlier);
+    }
     if (self->env.cancelled)
         self->env.cancelled = false;
     return HYC_OK;
@@ -45,8 +61,7 @@ static hyc_status begin(hyc_instance *self) {
 
 static hyc_status end(hyc_instance *self, hyc_status status) {
     hyc_leave_gpu(&self->env);
-    atomic_store_explicit(&self->in_call, false, memory_order_release);
-    return status;
+    return hyc_release_instance(self, status);
 }
 
 static hyc_status verify_and_call(hyc_instance *self, const void *in, const void *out,
@@ -65,13 +80,18 @@ static hyc_status tune_and_call(hyc_instance *self, const void *in, const void *
     HYC_RETURN_IF_ERROR(hyc_bind(self, in, out));
     HYC_RETURN_IF_ERROR(hyc_tune_subject(&self->subject, options));
     hyc_leave_gpu(&self->env);
+    if (self->stream)
+        hyc_drop_stations(self->stream);
     return call(self, in, out);
+}
+
+hyc_status hyc_make_call(hyc_instance *self, const void *in, const void *out) {
+    return self->verifies ? verify_and_call(self, in, out, nullptr) : call(self, in, out);
 }
 
 hyc_status hyc_process(hyc_instance *self, const void *in, const void *out) {
     HYC_RETURN_IF_ERROR(begin(self));
-    return end(self,
-               self->verifies ? verify_and_call(self, in, out, nullptr) : call(self, in, out));
+    return end(self, hyc_make_call(self, in, out));
 }
 
 hyc_status hyc_verify(hyc_instance *self, const void *in, const void *out,
@@ -87,17 +107,21 @@ hyc_status hyc_tune(hyc_instance *self, const void *in, const void *out,
 }
 
 void hyc_cancel(hyc_instance *self) {
-    if (self)
-        self->env.cancelled = true;
+    if (!self)
+        return;
+    if (self->stream)
+        hyc_cancel_stream(self->stream);
+    self->env.cancelled = true;
 }
 
 static uint64_t held(const hyc_instance *self, hyc_memory memory) {
     return self->subject.ex->allocator.held[memory] +
-           (self->env.copier ? self->env.copier->allocator.held[memory] : 0);
+           (self->env.copier ? self->env.copier->allocator.held[memory] : 0) +
+           (self->stream ? hyc_held_by_stream(self->stream, memory) : 0);
 }
 
 hyc_stats hyc_get_stats(const hyc_instance *self) {
-    if (!self)
+    if (!self || (self->stream && hyc_settle(self) != HYC_OK))
         return (hyc_stats){};
     hyc_stats stats = self->stats;
     stats.host_memory = held(self, HYC_PLAIN);
@@ -107,10 +131,11 @@ hyc_stats hyc_get_stats(const hyc_instance *self) {
 }
 
 hyc_status hyc_report(hyc_instance *self, FILE *file) {
-    HYC_REQUIRE_INSTANCE(self);
+    HYC_RETURN_IF_ERROR(hyc_settle(self));
     if (!file)
         return hyc_error(HYC_ERROR_ARGUMENT, "the report's file is NULL");
-    hyc_print_report(file, self->subject.ex);
+    if (!self->stream || !hyc_report_stream(file, self->stream) || self->subject.ex->calls > 0)
+        hyc_print_report(file, self->subject.ex);
     hyc_restart_sampling(&self->reporter); /* whoever asks once will ask again */
     if (fflush(file) != 0)
         return hyc_error(HYC_ERROR_FILE, "cannot write the report: %s", strerror(errno));

@@ -1,13 +1,14 @@
 /* Users' access to state buffers. */
 #include "api/instance.h"
 
+hyc_status hyc_refuse_state(const hyc_instance *self, int buffer) {
+    return hyc_error(HYC_ERROR_STATE,
+                     "state '%s' may be half written by a call that failed; write it anew or reset",
+                     self->env.algorithm->buffers[buffer].name);
+}
+
 hyc_status hyc_check_state(const hyc_instance *self, int buffer) {
-    if (self->subject.ex->state[buffer].spoiled)
-        return hyc_error(
-            HYC_ERROR_STATE,
-            "state '%s' may be half written by a call that failed; write it anew or reset",
-            self->env.algorithm->buffers[buffer].name);
-    return HYC_OK;
+    return self->subject.ex->state[buffer].spoiled ? hyc_refuse_state(self, buffer) : HYC_OK;
 }
 
 void hyc_note_state_shapes(hyc_instance *self) {
@@ -19,17 +20,24 @@ void hyc_note_state_shapes(hyc_instance *self) {
     }
 }
 
-hyc_status hyc_reset(hyc_instance *self) {
-    HYC_REQUIRE_INSTANCE(self);
-    hyc_clear_state(self->subject.ex);
+/* A routine may have made its handle from the old contents. */
+static void note_new_state(hyc_instance *self) {
     self->sized = false;
+    if (self->stream)
+        hyc_drop_station_handles(self->stream);
+}
+
+hyc_status hyc_reset(hyc_instance *self) {
+    HYC_RETURN_IF_ERROR(hyc_settle(self));
+    note_new_state(self);
+    hyc_clear_state(self->subject.ex);
     hyc_leave_gpu(&self->env);
     return HYC_OK;
 }
 
 static hyc_status check_array(const hyc_instance *self, int b, const void *data,
                               const size_t *shape, size_t *bytes) {
-    HYC_REQUIRE_INSTANCE(self);
+    HYC_RETURN_IF_ERROR(hyc_settle(self));
     const hyc_buffer *buffer = &self->env.algorithm->buffers[b];
     for (int k = 0; k < buffer->rank; k++) {
         const hyc_size *size = &self->env.algorithm->sizes[buffer->extents[k]];
@@ -57,7 +65,7 @@ static hyc_status finish(hyc_instance *self, int buffer, hyc_status status) {
 hyc_status hyc_write_state(hyc_instance *self, int buffer, const void *data, const size_t *shape) {
     size_t bytes;
     HYC_RETURN_IF_ERROR(check_array(self, buffer, data, shape, &bytes));
-    self->sized = false;
+    note_new_state(self);
     HYC_RETURN_IF_ERROR(
         finish(self, buffer, hyc_store_state(self->subject.ex, buffer, data, bytes)));
     memcpy(self->shapes[buffer], shape, self->env.algorithm->buffers[buffer].rank * sizeof *shape);

@@ -14,6 +14,7 @@ hyc_limits hyc_default_limits(bool tiny) {
                         .mapped = tiny ? 2048 : 24 * MIB,
                         .pinned = tiny ? 1024 : 64 * MIB,
                         .cached = tiny ? 1024 : 16 * MIB,
+                        .handed_over = tiny ? 96 : 64 * KIB,
                         .piece = tiny ? 48 : 32 * KIB,
                         .aimed_slices = 8,
                         .caching_threads = 8,

@@ -34,7 +34,7 @@ static inline double hyc_seconds_under(const hyc_test_knobs *knobs, double measu
 void *hyc_sim_allocate(size_t bytes, bool on_gpu);
 void hyc_sim_free(void *data);
 
-/* Makes the k-th of this thread's coming calls to the simulated device fail, from 1; 0 for none.
+/* Makes the k-th of all threads' coming calls to the simulated device fail, from 1; 0 for none.
  * Returns how far off the previous failure still was: 0 once it has happened. */
 int hyc_sim_fail_call(int k);
 

@@ -42,12 +42,21 @@ struct hyc_backend {
     /* Opens a range for profilers on this thread, or with null closes it. May be null. */
     void (*annotate)(const char *name);
 
+    /* The GPU that this thread has selected, or -1. It never starts the device. May be null. */
+    int (*selected)(void);
+    /* The host waits for the work that a note stands for. Any thread may, at any time. */
+    hyc_status (*await_note)(hyc_gpu *gpu, void *note);
+
     /* An open device is entered; every other function is called between enter and leave. */
     hyc_status (*open)(hyc_gpu **gpu, const hyc_algorithm *algorithm, const hyc_options *options);
     void (*close)(hyc_gpu *gpu);
     hyc_status (*enter)(hyc_gpu *gpu);
     void (*leave)(hyc_gpu *gpu);
     hyc_status (*follow)(hyc_gpu *gpu, hyc_stream callers); /* the host waits for it */
+    /* Makes a note, which starts as null, stand for the work that is now on a stream of the
+     * caller's. A null stream is both of this thread's default ones. */
+    hyc_status (*note)(hyc_stream callers, void **note);
+    void (*free_note)(hyc_gpu *gpu, void *note);
 
     hyc_status (*allocate)(hyc_gpu *gpu, hyc_memory memory, size_t bytes, void **data);
     void (*release)(hyc_gpu *gpu, hyc_memory memory, size_t bytes, void *data);

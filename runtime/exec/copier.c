@@ -36,3 +36,25 @@ hyc_status hyc_transfer(hyc_environment *env, void *to, const void *from, size_t
     HYC_RETURN_IF_ERROR(hyc_locate_arrays(env->copier, &arguments));
     return hyc_execute(env->copier, &arguments);
 }
+
+hyc_algorithm hyc_copier_for(const hyc_algorithm *algorithm, hyc_arena *arena) {
+    const int count = algorithm->buffer_count;
+    hyc_size *lengths = HYC_NEW(arena, lengths, count);
+    hyc_buffer *ends = HYC_NEW(arena, ends, 2 * count);
+    hyc_step *swaps = HYC_NEW(arena, swaps, count);
+    for (int b = 0; b < count; b++) {
+        lengths[b] = size;
+        ends[b] = buffers[1];
+        ends[b].name = algorithm->buffers[b].name;
+        ends[b].extents[0] = b;
+        ends[count + b] = ends[b];
+        ends[count + b].role = HYC_INPUT;
+        swaps[b] = (hyc_step){.kind = HYC_SWAP, .target = count + b, .other = b};
+    }
+    return (hyc_algorithm){.sizes = lengths,
+                           .buffers = ends,
+                           .steps = swaps,
+                           .size_count = count,
+                           .buffer_count = 2 * count,
+                           .step_count = count};
+}

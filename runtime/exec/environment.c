@@ -9,7 +9,7 @@
 
 hyc_status hyc_open_environment(hyc_environment *env, const hyc_algorithm *algorithm,
                                 const hyc_options *options, const hyc_backend *simulator) {
-    enum { MAX_THREADS = 4096 };
+    enum { MAX_THREADS = 4096, MAX_DEPTH = 1024, USUAL_DEPTH = 3 };
     env->algorithm = algorithm;
     if (options)
         env->options = *options;
@@ -18,6 +18,11 @@ hyc_status hyc_open_environment(hyc_environment *env, const hyc_algorithm *algor
                          env->options.threads, MAX_THREADS);
     if (env->options.threads == 0)
         env->options.threads = omp_get_max_threads();
+    if (env->options.depth < 0 || env->options.depth > MAX_DEPTH)
+        return hyc_error(HYC_ERROR_ARGUMENT, "options.depth is %d; it can be 0 to %d",
+                         env->options.depth, MAX_DEPTH);
+    if (env->options.depth == 0)
+        env->options.depth = USUAL_DEPTH;
     const char *name = getenv("HYCUDA_BACKEND");
     bool simulated = name && strcasecmp(name, "sim") == 0;
     if (name && *name && !simulated && strcasecmp(name, "cuda") != 0)
@@ -34,6 +39,16 @@ hyc_status hyc_open_environment(hyc_environment *env, const hyc_algorithm *algor
     hyc_team_watch_for_forks();
     hyc_add_listener(&env->listener);
     return HYC_OK;
+}
+
+void hyc_open_like(hyc_environment *env, const hyc_environment *other,
+                   const hyc_algorithm *algorithm, const hyc_options *options) {
+    env->algorithm = algorithm;
+    env->options = *options;
+    env->backend = other->backend;
+    env->inputs = other->inputs;
+    env->inputs.threads = options->threads;
+    hyc_add_listener(&env->listener);
 }
 
 void hyc_close_environment(hyc_environment *env) {

@@ -20,6 +20,9 @@ typedef struct hyc_environment {
 /* It starts as zeros, and closing is due even if this fails. null options are the defaults. */
 hyc_status hyc_open_environment(hyc_environment *env, const hyc_algorithm *algorithm,
                                 const hyc_options *options, const hyc_backend *simulator);
+/* Opens one with the other's back end and limits, and with options that have been through it. */
+void hyc_open_like(hyc_environment *env, const hyc_environment *other,
+                   const hyc_algorithm *algorithm, const hyc_options *options);
 void hyc_close_environment(hyc_environment *env);
 
 /* Whatever needs the GPU enters it, which opens it the first time. The API leaves it. */

@@ -29,6 +29,31 @@ typedef struct hyc_arguments {
     bool must_replay;    /* graphs are recorded as soon as they can be, and a refusal is an error */
 } hyc_arguments;
 
+static inline void hyc_set_array(hyc_arguments *to, int buffer, void *data, hyc_location at) {
+    to->data[buffer] = data;
+    to->memory[buffer] = at.memory;
+    to->allocation[buffer] = at.allocation;
+}
+
+static inline void hyc_copy_array(hyc_arguments *to, int buffer, const hyc_arguments *from, int b) {
+    hyc_set_array(to, buffer, from->data[b],
+                  (hyc_location){from->memory[b], .allocation = from->allocation[b]});
+}
+
+/* The addresses from an array's lowest to just past its highest. */
+typedef struct hyc_bounds {
+    uintptr_t start, end;
+} hyc_bounds;
+
+static inline hyc_bounds hyc_bounds_of(const hyc_arguments *arguments, int buffer) {
+    const uintptr_t start = (uintptr_t)arguments->data[buffer];
+    return (hyc_bounds){start, start + arguments->bytes[buffer]};
+}
+
+static inline bool hyc_bounds_meet(hyc_bounds a, hyc_bounds b) {
+    return a.start < b.end && b.start < a.end;
+}
+
 typedef struct hyc_state {
     hyc_allocation home[2]; /* by side */
     bool spoiled;
@@ -111,10 +136,13 @@ hyc_status hyc_prepare(hyc_executor *ex, const hyc_arguments *arguments);
 /* call.c: prepares, and runs one call. */
 hyc_status hyc_execute(hyc_executor *ex, const hyc_arguments *arguments);
 
+static inline hyc_status hyc_cancellation() {
+    return hyc_error(HYC_ERROR_CANCELLED, "the call was cancelled");
+}
+
 static inline hyc_status hyc_check_cancelled(const hyc_executor *ex) {
-    return *ex->cancelled || (ex->deadline > 0 && hyc_now() > ex->deadline)
-               ? hyc_error(HYC_ERROR_CANCELLED, "the call was cancelled")
-               : HYC_OK;
+    return *ex->cancelled || (ex->deadline > 0 && hyc_now() > ex->deadline) ? hyc_cancellation()
+                                                                            : HYC_OK;
 }
 
 /* routines.c: makes the last error this routine's. */
@@ -127,8 +155,13 @@ void hyc_clear_state(hyc_executor *ex);
 /* Gives it contents that it had before the latest call, or none if `from` is null. It stays where
  * it is, and so the plans hold. */
 hyc_status hyc_rewind_state(hyc_executor *ex, int buffer, const void *from, size_t bytes);
+/* Gives a buffer's memory to another executor on the same GPU, which has none for it. */
+void hyc_move_state(hyc_executor *to, hyc_executor *from, int buffer);
 
 /* copier.c: copies between any two kinds of memory, by the paths that buffers take. */
 hyc_status hyc_transfer(hyc_environment *env, void *to, const void *from, size_t bytes);
+/* An algorithm that copies many arrays at once. Where the other has n buffers, it copies its own
+ * buffer n + k to buffer k, and size k is their bytes. */
+hyc_algorithm hyc_copier_for(const hyc_algorithm *algorithm, hyc_arena *arena);
 
 #endif

@@ -16,6 +16,29 @@ void hyc_clear_state(hyc_executor *ex) {
     hyc_release_kept(ex);
 }
 
+/* Plans that expect no GPU cannot fetch it from there. */
+static bool can_fetch(const hyc_executor *ex, int buffer) {
+    return ex->cache.on_gpu && ex->cache.on_gpu[buffer];
+}
+
+void hyc_move_state(hyc_executor *to, hyc_executor *from, int b) {
+    for (int side = 0; side < 2; side++) {
+        const hyc_allocation *home = &from->state[b].home[side];
+        from->allocator.held[home->memory] -= home->bytes;
+        to->allocator.held[home->memory] += home->bytes;
+    }
+    to->state[b] = from->state[b];
+    to->state_at[b] = from->state_at[b];
+    from->state[b] = (hyc_state){};
+    from->state_at[b] = HYC_UNWRITTEN;
+    if (to->state_at[b].area[HYC_GPU_SIDE] != HYC_NOWHERE && !can_fetch(to, b))
+        hyc_drop_plans(to);
+    /* Its graphs, those on the shelf too, may have homes that have been freed since. */
+    to->first_plan = nullptr;
+    to->epoch++;
+    to->allocator.frees++;
+}
+
 static hyc_side side_of_array(const hyc_environment *env, const void *data, size_t bytes) {
     return bytes > 0 && env->backend ? hyc_side_of(env->backend->locate(data, bytes).memory)
                                      : HYC_CPU_SIDE;
@@ -37,8 +60,7 @@ hyc_status hyc_store_state(hyc_executor *ex, int b, const void *from, size_t byt
         drop(ex, b);
         state->home[side] = home;
     }
-    /* Plans that expect no GPU cannot fetch it from there. */
-    if (side == HYC_GPU_SIDE && !(ex->cache.on_gpu && ex->cache.on_gpu[b]))
+    if (side == HYC_GPU_SIDE && !can_fetch(ex, b))
         hyc_drop_plans(ex);
     hyc_clear_shelf(ex);
     hyc_release_kept(ex);

@@ -4,13 +4,12 @@
 #include <malloc.h>
 #include <stdatomic.h>
 
-static thread_local int countdown;
+static atomic_int countdown;
 static atomic_long bytes_held, allocations;
 
 int fail_allocation(int k) {
-    int left = countdown;
-    countdown = k;
-    return left;
+    const int left = atomic_exchange(&countdown, k);
+    return left > 0 ? left : 0;
 }
 
 long heap_bytes() {
@@ -22,7 +21,7 @@ long heap_allocations() {
 }
 
 static bool is_refused() {
-    if (countdown == 0 || --countdown > 0)
+    if (countdown <= 0 || --countdown != 0)
         return false;
     errno = ENOMEM;
     return true;

@@ -2,7 +2,7 @@
 #ifndef TESTS_HEAP_H
 #define TESTS_HEAP_H
 
-/* Makes the k-th of this thread's coming allocations fail, from 1; 0 for none.
+/* Makes the k-th of all threads' coming allocations fail, from 1; 0 for none.
  * Returns how far off the previous failure still was: 0 once it has happened. */
 int fail_allocation(int k);
 

@@ -17,10 +17,15 @@ job make_job(const spec *spec, int index, const sizes *sizes, void *const *data)
     return job;
 }
 
-void run_job(const job *job, const routine *routine, uint64_t *log) {
+void run_job(const job *job, const spec *spec, int index, journal *log) {
+    const routine *routine = &spec->routines[index];
     uint64_t sum = 0;
     for (int64_t k = job->first; k < job->end; k++)
         sum += work_at(job, k);
-    if (routine->cpu_only && routine->form == PLAIN)
-        *log = mix(*log, sum);
+    if (!routine->cpu_only || routine->form != PLAIN)
+        return;
+    log->each[index] = mix(log->each[index], sum);
+    /* With calls in flight several routines run at once, and this one means nothing. */
+    __atomic_store_n(&log->all, mix(__atomic_load_n(&log->all, __ATOMIC_RELAXED), sum),
+                     __ATOMIC_RELAXED);
 }

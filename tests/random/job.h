@@ -30,7 +30,7 @@ extern "C" {
 job make_job(const spec *spec, int routine, const sizes *sizes, void *const *data);
 
 /* Runs it here. A routine that exists only on the CPU also leaves its mark in the log. */
-void run_job(const job *job, const routine *routine, uint64_t *log);
+void run_job(const job *job, const spec *spec, int index, journal *log);
 
 hyc_status launch_job(const job *job, hyc_call *call);
 

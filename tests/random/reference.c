@@ -69,7 +69,7 @@ static void run_routine(reference *self, int index) {
     if (routine->form == SUBSCRIPTED)
         self->failed |= !run_subscripted(&job, routine, &self->sizes, self->rounds[routine->round]);
     else
-        run_job(&job, routine, &self->log);
+        run_job(&job, self->spec, (int)(routine - self->spec->routines), &self->log);
 }
 
 static bool expression_holds(const step *test, const sizes *sizes, int64_t t) {

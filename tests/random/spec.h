@@ -27,6 +27,11 @@ typedef struct parameters {
 } parameters;
 
 /* All that a call's sizes depend on. */
+/* What the plain %cpu routines have seen: all in the order that they ran, and each by itself. */
+typedef struct journal {
+    uint64_t all, each[MAX_ROUTINES];
+} journal;
+
 typedef struct sizes {
     int64_t n, m;
     parameters params;

@@ -21,6 +21,6 @@ hyc_status run_stub(hyc_device device, int index, void *const *data, sizes sizes
         return launch_job(&job, call);
 #endif
     (void)device;
-    run_job(&job, routine, &witness->log);
+    run_job(&job, witness->spec, index, &witness->log);
     return HYC_OK;
 }

@@ -19,7 +19,7 @@ extern const int built_spec_count;
 typedef struct witness {
     const spec *spec;
     int failing_routine; /* from 1; it fails on the slice that has its last index */
-    uint64_t log;        /* of the plain %cpu routines, in the order that they ran */
+    journal log;
 } witness;
 
 /* Every stub is a call of this. `slice` is the value that the size of an %over arrived with. */

@@ -5,6 +5,7 @@
  *     RANDOM_TRIALS=10000 build/tests/random               more trials of each
  *     RANDOM_SPEC=3 RANDOM_TRIAL=17 build/tests/random     one spec, or one trial of it
  *     RANDOM_LARGE=50 build/tests/random                   that percentage of grids is large
+ *     RANDOM_SUBMIT=100 build/tests/random                 that percentage of trials submits calls
  *     RANDOM_TALLY=1 build/tests/random                    says what the trials reached
  *     RANDOM_PLANS=1 build/tests/random                    prints the plans of a trial that fails
  */
@@ -37,9 +38,10 @@ static void tear_down() {
 static void print_tally(int seed) {
     const tally *t = &trial_tally;
     fprintf(stderr,
-            "spec %d: %d calls, %d over the cap, %d failed a check; passes: %d CPU, %d GPU, %d "
+            "spec %d: %d calls, %d submitted, %d over the cap, %d failed a check; passes: %d CPU, "
+            "%d GPU, %d "
             "sliced\n",
-            seed, t->calls, t->refused, t->failed_checks, t->passes[0], t->passes[1],
+            seed, t->calls, t->submitted, t->refused, t->failed_checks, t->passes[0], t->passes[1],
             t->sliced_passes);
 }
 
@@ -52,6 +54,7 @@ START_TEST(matches_the_reference)
     int usual = on_real_gpu() || family_of(&the_spec) != GENERAL ? 40 : 200;
     int count = getenv("RANDOM_TRIAL") ? 1 : setting("RANDOM_TRIALS", usual);
     int large_percent = setting("RANDOM_LARGE", on_real_gpu() ? 15 : 2);
+    submitting_percent = setting("RANDOM_SUBMIT", 12);
     long outstanding = hyc_sim_outstanding();
     for (int number = first; number < first + count; number++) {
         /* Check names the last mark if the trial crashes; a trial's number stands for its line. */

@@ -7,6 +7,7 @@
 #include "tests/support/support.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 typedef struct trial {
@@ -42,6 +43,7 @@ static side side_of(memory_kind kind) {
 static char broken_invariant[HYC_MESSAGE_BYTES];
 
 tally trial_tally;
+int submitting_percent;
 
 static void count_passes(const hyc_plan_cache *cache, const hyc_plan *plan) {
     for (int k = 0, stage_end = -1; k < plan->op_count; k++) {
@@ -57,9 +59,12 @@ static void count_passes(const hyc_plan_cache *cache, const hyc_plan *plan) {
 }
 
 static void check_plan(const hyc_plan_cache *cache, const hyc_plan *plan) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
     count_passes(cache, plan);
     if (!*broken_invariant && hyc_check_plan(cache, plan) != HYC_OK)
         snprintf(broken_invariant, sizeof broken_invariant, "%s", hyc_last_error());
+    pthread_mutex_unlock(&lock);
 }
 
 /* Times that keep changing, so that `auto` moves and rehearses often. */
@@ -85,6 +90,7 @@ static void choose_options(trial *self) {
             4096 + total_bytes(self->spec, &self->reference.sizes) * between(dice, 10, 70) / 100;
     hyc_testing.sweep_depth = chance(dice, 25) ? between(dice, 1, 5) : 0;
     self->options.timing = chance(dice, 15);
+    self->options.depth = below(dice, 6);
     char seed[16];
     snprintf(seed, sizeof seed, "%d", below(dice, 1000000));
     setenv("HYCUDA_SIM_SEED", seed, 1);
@@ -217,6 +223,17 @@ static int find_alias(const trial *self, int b) {
     return -1;
 }
 
+static void fill_field(const trial *self, const hyc_algorithm *algorithm, int b, char *in,
+                       char *out) {
+    const buffer *buffer = &self->spec->buffers[b];
+    hyc_array field = {.data = address_of(self->arrays, b)};
+    get_shape(self, b, field.shape);
+    memcpy((buffer->role == INPUT ? in : out) + algorithm->buffers[b].field, &field,
+           offsetof(hyc_array, shape) + buffer->shape.rank * sizeof(size_t));
+    fprintf(self->story, " b%d=%s+%zu", b, memory_names[self->arrays->of[b].kind],
+            self->arrays->of[b].offset);
+}
+
 /* Makes the arrays, and fills in the Input and Output structures. */
 static void prepare_call(trial *self, const hyc_algorithm *algorithm, char *in, char *out) {
     arrays *arrays = self->arrays;
@@ -232,12 +249,7 @@ static void prepare_call(trial *self, const hyc_algorithm *algorithm, char *in, 
         else
             add_array(arrays, self->dice, b, buffer, &self->reference.sizes, self->kinds[b]);
         set_contents(&self->reference, b, image_of(arrays, b), side_of(self->kinds[b]));
-
-        hyc_array field = {.data = address_of(arrays, b)};
-        get_shape(self, b, field.shape);
-        memcpy((buffer->role == INPUT ? in : out) + algorithm->buffers[b].field, &field,
-               offsetof(hyc_array, shape) + buffer->shape.rank * sizeof(size_t));
-        fprintf(self->story, " b%d=%s+%zu", b, memory_names[self->kinds[b]], arrays->of[b].offset);
+        fill_field(self, algorithm, b, in, out);
     }
     fputc('\n', self->story);
     publish_arrays(arrays);
@@ -255,7 +267,8 @@ static void check_figures(trial *self) {
     const uint64_t *lazy = self->reference.bytes_to;
     size_t cap = self->options.gpu_memory;
     self->bytes_unknown |= self->is_automatic || may_copy_a_field(self);
-    EXPECT(self, self->witness.log == self->reference.log, "the %%cpu routines saw other data");
+    EXPECT(self, self->witness.log.all == self->reference.log.all,
+           "the %%cpu routines saw other data");
     EXPECT(self,
            cap || self->bytes_unknown ||
                (stats.bytes_to_gpu <= lazy[DEVICE] && stats.bytes_to_cpu <= lazy[HOST]),
@@ -344,6 +357,139 @@ static void call(trial *self, const hyc_algorithm *algorithm) {
     }
 }
 
+enum { MOST_SUBMITTED = 10 };
+
+/* Calls that are submitted one after another. */
+typedef struct series {
+    int count;
+    bool may_fail; /* something is told to */
+    struct submitted {
+        array of[MAX_BUFFERS];
+        parameters params;
+        hyc_ticket ticket;
+        hyc_status status;
+        bool failed_check;
+    } calls[MOST_SUBMITTED];
+} series;
+
+/* An array of an earlier call that can serve this buffer too, or null. */
+static const array *find_earlier(const trial *self, const series *all, int call, int b) {
+    const buffer *buffers = self->spec->buffers;
+    const int k = chance(self->dice, 50) ? b : below(self->dice, self->spec->buffer_count);
+    const array *earlier = &all->calls[below(self->dice, call)].of[k];
+    for (int other = 0; other < b; other++)
+        if (self->arrays->of[other].offset == earlier->offset)
+            return nullptr;
+    const bool suits = is_callers(buffers[k].role) && buffers[k].type == buffers[b].type &&
+                       earlier->bytes == bytes_of(&buffers[b], &self->reference.sizes);
+    return suits ? earlier : nullptr;
+}
+
+static void prepare_series(trial *self, series *all) {
+    arrays *arrays = self->arrays;
+    /* What a failed call leaves in its outputs is not known, so no other can have them. */
+    const bool shares = !all->may_fail && !self->options.gpu_memory &&
+                        family_of(self->spec) == GENERAL && chance(self->dice, 50);
+    clear_arrays(arrays, self->dice);
+    for (int k = 0; k < all->count; k++) {
+        for (int b = 0; b < self->spec->buffer_count; b++) {
+            const array *earlier =
+                shares && k > 0 && chance(self->dice, 40) ? find_earlier(self, all, k, b) : nullptr;
+            if (earlier && is_callers(self->spec->buffers[b].role))
+                arrays->of[b] = *earlier;
+            else if (is_callers(self->spec->buffers[b].role))
+                add_array(arrays, self->dice, b, &self->spec->buffers[b], &self->reference.sizes,
+                          self->kinds[b]);
+        }
+        memcpy(all->calls[k].of, arrays->of, sizeof arrays->of);
+        if (chance(self->dice, 30))
+            self->reference.sizes.params.salt = roll(self->dice);
+        all->calls[k].params = self->reference.sizes.params;
+        if (chance(self->dice, 10))
+            choose_kinds(self);
+    }
+    publish_arrays(arrays);
+}
+
+static void run_series(trial *self, const hyc_algorithm *algorithm, series *all) {
+    for (struct submitted *call = all->calls; call < all->calls + all->count; call++) {
+        hyc_array in[MAX_BUFFERS], out[MAX_BUFFERS];
+        fprintf(self->story, "submit:");
+        memcpy(self->arrays->of, call->of, sizeof call->of);
+        for (int b = 0; b < self->spec->buffer_count; b++)
+            if (is_callers(self->spec->buffers[b].role))
+                fill_field(self, algorithm, b, (char *)in, (char *)out);
+        fputc('\n', self->story);
+        EXPECT_OK(self, hyc_set_params(self->instance, &call->params));
+        call->status = hyc_submit(self->instance, in, out, &call->ticket);
+    }
+    for (struct submitted *call = all->calls; call < all->calls + all->count; call++) {
+        if (call->status == HYC_OK)
+            call->status = hyc_wait_for_call(self->instance, call->ticket);
+        call->failed_check = is_failed_check(call->status);
+        if (call->status != HYC_OK)
+            fprintf(self->story, "ticket %" PRIu64 ": %s\n", call->ticket, hyc_last_error());
+    }
+}
+
+/* Says whether all of them succeeded. */
+static bool check_series(trial *self, const series *all) {
+    const spec *spec = self->spec;
+    bool all_succeeded = true;
+    for (const struct submitted *call = all->calls; call < all->calls + all->count; call++) {
+        side homes[MAX_BUFFERS] = {};
+        memcpy(self->arrays->of, call->of, sizeof call->of);
+        self->reference.sizes.params = call->params;
+        for (int b = 0; b < spec->buffer_count; b++)
+            if (is_callers(spec->buffers[b].role))
+                set_contents(&self->reference, b, image_of(self->arrays, b), HOST);
+        if (call->status == HYC_OK || call->failed_check)
+            EXPECT(self, interpret(&self->reference, homes) != call->failed_check,
+                   "ticket %" PRIu64 " is wrong about its checks", call->ticket);
+        else
+            EXPECT(self,
+                   all->may_fail || (call->status == HYC_ERROR_STATE && !all_succeeded) ||
+                       (call->status == HYC_ERROR_MEMORY && self->options.gpu_memory),
+                   "ticket %" PRIu64 " failed", call->ticket);
+        all_succeeded &= call->status == HYC_OK;
+        for (int b = 0; b < spec->buffer_count; b++)
+            if (spec->buffers[b].role == OUTPUT || spec->buffers[b].role == INOUT)
+                memcpy(image_of(self->arrays, b),
+                       call->status != HYC_OK ? found_in(self->arrays, b)
+                                              : self->reference.buffers[b].data,
+                       call->of[b].bytes);
+    }
+    compare_arrays(self);
+    return all_succeeded;
+}
+
+static void submit_series(trial *self, const hyc_algorithm *algorithm) {
+    dice *dice = self->dice;
+    const size_t room = REGION_BYTES / 2 / (total_bytes(self->spec, &self->reference.sizes) + 1);
+    series all = {
+        (int)hyc_clamp(room, 1, self->is_automatic ? MOST_SUBMITTED : between(dice, 1, 5)),
+        .may_fail = chance(dice, 15)};
+    prepare_series(self, &all);
+    const int routine = below(dice, self->spec->routine_count);
+    if (all.may_fail && chance(dice, 30) && !self->spec->routines[routine].replay)
+        self->witness.failing_routine = routine + 1;
+    else if (all.may_fail && !on_real_gpu())
+        hyc_sim_fail_call(between(dice, 1, 100));
+    run_series(self, algorithm, &all);
+    hyc_sim_fail_call(0);
+    self->witness.failing_routine = 0;
+    collect_arrays(self->arrays);
+    trial_tally.submitted += all.count;
+    if (!check_series(self, &all))
+        recover(self);
+    journal *seen = &self->witness.log;
+    EXPECT(self, memcmp(seen->each, self->reference.log.each, sizeof seen->each) == 0,
+           "a %%cpu routine saw other data, or saw the calls in another order");
+    self->reference.log = *seen;
+    self->bytes_unknown = true;
+    self->repeats = 0;
+}
+
 static void change_something(trial *self) {
     dice *dice = self->dice;
     parameters *params = &self->reference.sizes.params;
@@ -416,9 +562,10 @@ const char *run_trial(const spec *spec, const hyc_algorithm *algorithm, arrays *
     for (int b = 0; b < spec->buffer_count; b++)
         clear_contents(&self->reference, b);
     touch_some_state(self, 50, true);
+    const bool submits = chance(self->dice, submitting_percent);
     for (int left = ONE_OF(self->dice, 1, 2, 3, 4, 7); left > 0 && self->instance && !self->fault;
          left--) {
-        call(self, algorithm);
+        (submits && chance(self->dice, 70) ? submit_series : call)(self, algorithm);
         if (left > 1 && !self->fault)
             change_something(self);
     }

@@ -9,11 +9,14 @@
 
 /* What this process's trials have reached. */
 typedef struct tally {
-    int calls, refused, failed_checks;
+    int calls, submitted, refused, failed_checks;
     int passes[2], sliced_passes; /* of sweeps, in plans; by side, and within a stage */
 } tally;
 
 extern tally trial_tally;
+
+/* Of the trials, so many submit most of their calls. */
+extern int submitting_percent;
 
 /* Returns NULL, or what went wrong and all that led to it. The number decides everything else
  * than the percentage of sizes that make a large grid. */

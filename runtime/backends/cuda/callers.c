@@ -91,3 +91,35 @@ hyc_status hyc_cuda_follow_caller(hyc_gpu *gpu, const hyc_location *array) {
         api->set_context(nullptr);
     return status;
 }
+
+int hyc_cuda_selected() {
+    int number;
+    return hyc_loaded_cuda() && hyc_current_context() && cudaGetDevice(&number) == cudaSuccess
+               ? number
+               : -1;
+}
+
+/* A note is an event. One on the thread's own default stream comes after the legacy one's work too,
+ * and unlike one on that stream it holds up no other. */
+hyc_status hyc_cuda_note(hyc_stream callers, void **note) {
+    cudaEvent_t event = *note;
+    if (!event)
+        HYC_TRY(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+    *note = event;
+    return HYC_CHECK(cudaEventRecord(event, callers ? callers : cudaStreamPerThread));
+}
+
+/* A thread with no context would be given one on GPU 0. */
+hyc_status hyc_cuda_await_note(hyc_gpu *gpu, void *note) {
+    const hyc_cuda_api *api = hyc_loaded_cuda();
+    const bool borrowed = borrow_context(api, ((hyc_cuda *)gpu)->context);
+    const hyc_status status = HYC_CHECK(cudaEventSynchronize(note));
+    if (borrowed)
+        api->set_context(nullptr);
+    return status;
+}
+
+void hyc_cuda_free_note(hyc_gpu *gpu, void *note) {
+    if (note && !((hyc_cuda *)gpu)->was_reset)
+        cudaEventDestroy(note);
+}

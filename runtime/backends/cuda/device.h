@@ -53,6 +53,10 @@ void hyc_cuda_leave(hyc_gpu *gpu);
 /* callers.c */
 hyc_location hyc_cuda_locate(const void *data, size_t bytes);
 hyc_status hyc_cuda_follow_caller(hyc_gpu *gpu, const hyc_location *array);
+int hyc_cuda_selected();
+hyc_status hyc_cuda_note(hyc_stream callers, void **note);
+hyc_status hyc_cuda_await_note(hyc_gpu *gpu, void *note);
+void hyc_cuda_free_note(hyc_gpu *gpu, void *note);
 
 /* launches.c */
 hyc_status hyc_cuda_launch(hyc_gpu *gpu, int queue, hyc_launch *launch);

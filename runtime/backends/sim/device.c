@@ -43,12 +43,12 @@ typedef struct simulator {
     bool failed; /* a routine has, so no other runs until the queues are drained */
 } simulator;
 
-static thread_local int calls_to_failure;
+static _Atomic int calls_to_failure;
 
 int hyc_sim_fail_call(int k) {
     int before = calls_to_failure;
     calls_to_failure = k;
-    return before;
+    return before > 0 ? before : 0;
 }
 
 static hyc_status attempt(const char *call, hyc_status failure) {
@@ -235,6 +235,20 @@ static hyc_status follow_caller(hyc_gpu *gpu, const hyc_location *array) {
     return attempt(__func__, HYC_ERROR_DEVICE);
 }
 
+static hyc_status note(hyc_stream callers, void **made) {
+    (void)callers, (void)made;
+    return attempt(__func__, HYC_ERROR_DEVICE);
+}
+
+static hyc_status await_note(hyc_gpu *gpu, void *made) {
+    (void)gpu, (void)made;
+    return attempt(__func__, HYC_ERROR_DEVICE);
+}
+
+static void free_note(hyc_gpu *gpu, void *made) {
+    (void)gpu, (void)made;
+}
+
 static hyc_status allocate(hyc_gpu *gpu, hyc_memory memory, size_t bytes, void **data) {
     (void)gpu;
     HYC_RETURN_IF_ERROR(attempt(__func__, HYC_ERROR_MEMORY));
@@ -360,6 +374,9 @@ const hyc_backend hyc_sim_backend = {
     .enter = enter,
     .leave = leave,
     .follow = follow,
+    .note = note,
+    .await_note = await_note,
+    .free_note = free_note,
     .allocate = allocate,
     .release = release,
     .available = available,

@@ -50,7 +50,11 @@ typedef struct hyc_options {
     hyc_stream stream; /* each call begins after the work queued on this stream */
     void *user;        /* reaches routines as call->user */
     bool timing;       /* time every call for the report, not only a sample of them */
+    int depth;         /* submitted calls in flight at once; default: 3 */
 } hyc_options;
+
+/* Names a submitted call. An instance counts them from 1. */
+typedef uint64_t hyc_ticket;
 
 /* Figures of the latest call. */
 typedef struct hyc_stats {

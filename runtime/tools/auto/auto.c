@@ -367,3 +367,7 @@ hyc_status hyc_run_and_learn(hyc_subject *subject) {
             return status;
     }
 }
+
+bool hyc_is_auto_undecided(const hyc_subject *subject) {
+    return !subject->learnt || (subject->learnt->contest && !subject->learnt->contest->settled);
+}

@@ -19,6 +19,9 @@ hyc_status hyc_note_missing(hyc_subject *subject, int routine, hyc_side side);
  * filled in. Where the call has then changed nothing yet, it starts again. */
 hyc_status hyc_run_and_learn(hyc_subject *subject);
 
+/* Whether calls like the latest may still be given other sides. */
+bool hyc_is_auto_undecided(const hyc_subject *subject);
+
 /* The instance's tuned choices, with those of HYCUDA_TUNING among them. */
 hyc_status hyc_tuned_choices(hyc_subject *subject, struct hyc_choices **choices);
 
