@@ -2,6 +2,7 @@
 #include "generator/describe.h"
 
 #include "generator/analysis/names.h"
+#include "generator/numbers.h"
 #include "parser/c_tokens.h"
 
 #include <string.h>
@@ -80,6 +81,7 @@ static scope *describe_buffer(scope *names, const model *spec, int index) {
         set_text(item, "element", "%s_hyc_%s", spec->prefix, type);
         add_view(names, "aliases", item);
     }
+    set_flag(item, "complex", buffer->type.kind == HYC_COMPLEX);
     set_text(item, "shape", "%s", shape_of(names, spec, buffer));
     set_text(item, "rank", "%d", buffer->rank);
     set_flag(item, "flat", buffer->rank == 1);
@@ -170,6 +172,7 @@ description describe_interface(arena *memory, const model *spec) {
         set_flag(self.names, arena_printf(memory, "has_%s", *function),
                  !clash_with_function(memory, spec, *function));
     describe_declarations(self.names, spec);
+    describe_number_headers(self.names, spec);
     for (int k = 0; k < algorithm->buffer_count; k++)
         self.buffers[k] = describe_buffer(self.names, spec, k);
     for (int k = 0; k < algorithm->routine_count; k++)

@@ -72,7 +72,7 @@ static void describe_array(const spelling *style, scope *names, int index) {
     const char *length = join_extents(style, index, " * ", OPERAND);
 
     /* Integers may be indices, so they stay small. */
-    const char *pattern = kind == HYC_FLOATING ? "1 + k % 8" : "k % 2";
+    const char *pattern = HYC_IS_INTEGER(kind) ? "k % 2" : "1 + k % 8";
     scope *item = add_view(names, "arrays", style->described->buffers[index]);
     set_text(item, "pattern", "%s",
              kind == HYC_OPAQUE || buffer->role == HYC_OUTPUT ? "" : pattern);

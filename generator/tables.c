@@ -302,31 +302,38 @@ static void add_assertion(const description *self, const char *condition, const 
 }
 
 /* What a use asks of a type; each asks more than the one before. */
-typedef enum demand { ANY_TYPE, ARITHMETIC, INTEGER } demand;
+typedef enum demand { ANY_TYPE, ARITHMETIC, REAL, INTEGER } demand;
 
 static void assert_type(const description *self, const char *type, demand wanted, int line,
                         const char *name, const char *use) {
     scope *names = self->names;
     const char *kind = scope_format(names, "HYC_KIND_AT((%s *)0)", type);
     const char *condition = scope_format(names, "%s != HYC_OPAQUE", kind);
+    if (wanted == REAL)
+        condition = scope_format(names, "%s && %s != HYC_COMPLEX", condition, kind);
     if (wanted == INTEGER)
-        condition = scope_format(names, "%s && %s != HYC_FLOATING", condition, kind);
+        condition = scope_format(names, "HYC_IS_INTEGER(%s)", kind);
     const source *text = self->spec->source;
     const source_part *part = &text->parts[source_part_of_line(text, line)];
     add_assertion(self, condition,
-                  scope_format(names, "%s:%d: %s is %s, so %s must be an %s type",
+                  scope_format(names, "%s:%d: %s is %s, so %s must be %s type",
                                path_name(part->path), line - part->first_line + 1, name, use, type,
-                               wanted == INTEGER ? "integer" : "arithmetic"));
+                               wanted == INTEGER ? "an integer"
+                               : wanted == REAL  ? "an integer or real"
+                                                 : "an arithmetic"));
 }
 
 /* Only the C compiler knows the types and constants of the user's headers. */
 static void assert_buffer_types(const description *self) {
     const hyc_algorithm *algorithm = &self->spec->algorithm;
     demand *demands = ARENA_NEW(scope_arena(self->names), demand, algorithm->buffer_count);
-    for (int r = 0; r < algorithm->routine_count; r++)
-        for (int k = 0; k < algorithm->routines[r].access_count; k++)
-            if (algorithm->routines[r].accesses[k].mode >= HYC_SUM)
-                demands[algorithm->routines[r].accesses[k].buffer] = ARITHMETIC;
+    for (int r = 0; r < algorithm->routine_count; r++) {
+        for (int k = 0; k < algorithm->routines[r].access_count; k++) {
+            const hyc_access *access = &algorithm->routines[r].accesses[k];
+            if (hyc_reduces(access->mode) && demands[access->buffer] < REAL)
+                demands[access->buffer] = access->mode == HYC_SUM ? ARITHMETIC : REAL;
+        }
+    }
     for (int k = 0; k < algorithm->step_count; k++)
         if (hyc_tests_flag(&algorithm->steps[k]))
             demands[algorithm->steps[k].target] = INTEGER;

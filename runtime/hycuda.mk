@@ -57,7 +57,7 @@ HYCUDA_LIBS = -L$(HYCUDA_PREFIX)/lib $(HYCUDA_LDLIBS) \
               $(if $(hycuda_sanitizers),$(hycuda_sanitizers) -u hyc_sanitizer_defaults)
 
 # For %for bodies; they come after CFLAGS. None of them changes a result, as -ffast-math would.
-HYCUDA_LOOP_FLAGS ?= -O3 -fopenmp-simd -fno-math-errno -fno-trapping-math $(CPU_ARCH)
+HYCUDA_LOOP_FLAGS ?= -O3 -fopenmp-simd -fno-math-errno -fno-trapping-math -fcx-fortran-rules $(CPU_ARCH)
 
 # A body vectorises only if its own short loops are unrolled first, and if each pair of the rows
 # that it writes in one buffer is tested for overlap. GCC's own limits are too low for both.

@@ -29,6 +29,9 @@ static bool check_peak(analysis *a, int routine, int where, int peak) {
     else if (!has_same_shape(labels, &a->buffers[loop->table[peak].buffer]))
         report_error(a->sink, name.at, "'%s' has the shape %s, but must have that of '%s'",
                      labels->name, describe_shape(a, labels->extents, labels->rank), name.text);
+    else if (hyc_is_narrow(a->buffers[a->loops[routine].table[peak].buffer].type))
+        report_error(a->sink, name.at,
+                     "'%s' has an arg, so it cannot hold 16-bit floats; use float", name.text);
     else
         return true;
     return false;

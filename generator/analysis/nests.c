@@ -184,6 +184,8 @@ static hyc_view view_in_nest(const body_uses *found, int access, int sliced_size
     const hyc_access table = loop->table[access];
     if (is_single(a, table.buffer) && !loop->accesses[access].whole && !table.cleared)
         return HYC_SINGLE;
+    if (hyc_reduces(table.mode) && hyc_is_narrow(a->buffers[table.buffer].type))
+        return HYC_WHOLE; /* only this view has partials, which are wider */
     return a->buffers[table.buffer].extents[0] == sliced_size && is_by_rows(found, access)
                ? HYC_ROW
                : HYC_WHOLE;

@@ -157,6 +157,9 @@ static void check_reduction(analysis *a, word name, hyc_access access) {
         report_error(a->sink, name.at,
                      "a reduction needs an integer, float or double, but '%s' holds '%s'",
                      name.text, type_name);
+    else if (access.mode != HYC_SUM && a->buffers[access.buffer].type.kind == HYC_COMPLEX)
+        report_error(a->sink, name.at, "complex numbers have no order, so only '+' reduces '%s'",
+                     name.text);
     else if (access.mode == HYC_SUM && strcmp(type_name, "bool") == 0)
         report_error(a->sink, name.at, "a bool cannot hold a sum; use 'max', or an integer type");
 }

@@ -7,7 +7,8 @@ static void check_key(analysis *a, word name, int number) {
         report_error(a->sink, name.at,
                      "a sort's first buffer has the keys, so it has one extent, but '%s' has %d",
                      name.text, a->buffers[number].rank);
-    else if (!may_be_arithmetic(a->buffers[number].type, type_name))
+    else if (!may_be_integer(a->buffers[number].type, type_name) &&
+             a->buffers[number].type.kind != HYC_FLOATING)
         report_error(a->sink, name.at,
                      "a sort's keys are integers, floats or doubles, but '%s' holds '%s'",
                      name.text, type_name);

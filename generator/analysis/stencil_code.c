@@ -152,11 +152,15 @@ static bool is_counted_loop(const reader *r, int place) {
     return false;
 }
 
+static bool is_inexact(hyc_type type) {
+    return type.kind != HYC_OPAQUE && !HYC_IS_INTEGER(type.kind);
+}
+
 /* Whether no integer depends on the taps, so that dividing by what does cannot trap. */
 static bool has_only_floats(const reader *r) {
     const hyc_routine *table = &r->a->routines[r->stencil->routine];
     for (int k = 0; k < table->access_count; k++)
-        if (r->a->buffers[table->accesses[k].buffer].type.kind != HYC_FLOATING)
+        if (!is_inexact(r->a->buffers[table->accesses[k].buffer].type))
             return false;
     for (int i = 0; i < r->body.count; i++)
         if (has(r, i, INTEGER_WORDS) && !has(r, i - 2, "for"))

@@ -1,7 +1,8 @@
-/* Recognises C's arithmetic types. Any other is left to the C compiler. */
+/* Recognises C's arithmetic types and hycuda's own. Any other is left to the C compiler. */
 #include "generator/analysis/analysis.h"
 #include "generator/analysis/reserved.h"
 
+#include <hycuda/random.h>
 #include <string.h>
 
 #define KNOWN(T) {#T, HYC_TYPE(T)}
@@ -13,6 +14,11 @@ static const struct known_type {
 } known_types[] = {KNOWN(float),
                    KNOWN(double),
                    KNOWN(long double),
+                   {"hyc_cfloat", HYC_TYPE(float _Complex)},
+                   {"hyc_cdouble", HYC_TYPE(double _Complex)},
+                   {"hyc_half", {2, HYC_HALF}},
+                   {"hyc_bfloat16", {2, HYC_BFLOAT16}},
+                   KNOWN(hyc_rng),
                    KNOWN(bool),
                    KNOWN(char),
                    KNOWN(signed char),
@@ -128,5 +134,5 @@ bool may_be_arithmetic(hyc_type type, const char *name) {
 }
 
 bool may_be_integer(hyc_type type, const char *name) {
-    return may_be_arithmetic(type, name) && type.kind != HYC_FLOATING;
+    return type.bytes ? HYC_IS_INTEGER(type.kind) : may_be_arithmetic(type, name);
 }

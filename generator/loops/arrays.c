@@ -5,6 +5,7 @@
 #include "generator/loops/candidates.h"
 #include "generator/loops/nests.h"
 #include "generator/loops/subscripts.h"
+#include "generator/numbers.h"
 
 #include <inttypes.h>
 
@@ -18,8 +19,12 @@ typedef struct array {
     const model_access *details;
     hyc_access access;
     const hyc_buffer *buffer;
-    const char *name, *type;
+    const char *name, *type, *seen_type;
 } array;
+
+static const char *load(const array *self, const char *element) {
+    return widened(self->body, self->writer->model, &self->access, element);
+}
 
 /* The element of the index's own that has these subscripts along the free axes. */
 static const char *own_element(const array *self, const char **subscripts) {
@@ -32,9 +37,10 @@ static const char *own_element(const array *self, const char **subscripts) {
 
 static void declare_variable(const array *self) {
     const char *subscripts[HYC_MAX_RANK], *element = own_element(self, subscripts);
-    ADD_STATEMENT(self->body, "prologue", "%s %s = %s;", self->type, self->name,
-                  self->access.mode == HYC_WRITE ? "HYC_ZERO" : element);
-    ADD_STATEMENT(self->body, "epilogue", "%s = %s;", element, self->name);
+    ADD_STATEMENT(self->body, "prologue", "%s %s = %s;", self->seen_type, self->name,
+                  self->access.mode == HYC_WRITE ? "HYC_ZERO" : load(self, element));
+    ADD_STATEMENT(self->body, "epilogue", "%s = %s;", element,
+                  narrowed(self->body, self->writer->model, &self->access, self->name));
 }
 
 static void stage_cells(const array *self) {
@@ -86,18 +92,25 @@ static void declare_name(const array *self, bool has_values) {
                       self->access.mode == HYC_READ ? "const " : "", self->type, self->name,
                       self->name, named == HYC_ROW ? TEXT(" + %s", offset) : "");
     else
-        ADD_STATEMENT(self->body, "prologue", "HYC_MAYBE_UNUSED const %s %s = %s;", self->type,
+        ADD_STATEMENT(self->body, "prologue", "HYC_MAYBE_UNUSED const %s %s = %s;", self->seen_type,
                       self->name,
                       has_values ? TEXT("hyc_value_%d", self->details->number)
-                                 : TEXT("hyc_at_%s[%s]", self->name, offset));
+                                 : load(self, TEXT("hyc_at_%s[%s]", self->name, offset)));
 }
 
 static array array_of(const loop_writer *writer, scope *body, int routine, int access) {
     const model *m = writer->model;
     const hyc_access table = m->algorithm.routines[routine].accesses[access];
     const hyc_buffer *buffer = &m->algorithm.buffers[table.buffer];
-    return (array){writer, body,   &m->routines[routine], &m->routines[routine].accesses[access],
-                   table,  buffer, buffer->name,          m->buffers[table.buffer].type_name};
+    return (array){writer,
+                   body,
+                   &m->routines[routine],
+                   &m->routines[routine].accesses[access],
+                   table,
+                   buffer,
+                   buffer->name,
+                   operand_type(m, &table),
+                   seen_type(m, table.buffer)};
 }
 
 void declare_array_name(const loop_writer *writer, scope *point, int routine, int access) {

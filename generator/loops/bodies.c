@@ -3,6 +3,7 @@
 #include "generator/loops/arrays.h"
 #include "generator/loops/loops.h"
 #include "generator/loops/subscripts.h"
+#include "generator/numbers.h"
 #include "generator/sweeps/points.h"
 #include "parser/c_tokens.h"
 
@@ -138,6 +139,19 @@ static void describe_stand_ins(const loop_writer *writer) {
     cross_imports(writer->names, "stand_ins", open, nullptr);
 }
 
+static void describe_header_types(const loop_writer *writer) {
+    const model *m = writer->model;
+    set_list(writer->names, "header_types");
+    for (int buffer = 0; buffer < m->algorithm.buffer_count; buffer++) {
+        if (m->algorithm.buffers[buffer].type.bytes)
+            continue;
+        scope *item = add_item(writer->names, "header_types");
+        set_text(item, "name", "%s", m->algorithm.buffers[buffer].name);
+        set_text(item, "type", "%s", m->buffers[buffer].type_name);
+        set_place(item, m, m->buffers[buffer].line);
+    }
+}
+
 /* By parameter: whether a body for the GPU has `params.NAME`. */
 static const bool *find_gpu_parameters(loop_writer *writer) {
     const model *m = writer->model;
@@ -177,7 +191,7 @@ static void describe_parameters(loop_writer *writer) {
     }
 }
 
-static const char *parameter_form_of(const hyc_access *access) {
+static const char *parameter_form_of(const model *m, const hyc_access *access) {
     const bool writes = hyc_writes(access->mode);
     switch (kind_of(access)) {
     case ROW:
@@ -186,7 +200,9 @@ static const char *parameter_form_of(const hyc_access *access) {
     case CELLS:
         return "HYC_CELLS(${op}, ${type}) hyc_at_${name}";
     default:
-        return writes ? "${type} *const hyc_at_${name}" : "const ${type} ${name}";
+        return writes                    ? "${type} *const hyc_at_${name}"
+               : is_converted(m, access) ? "const ${type} hyc_stored_${name}"
+                                         : "const ${type} ${name}";
     }
 }
 
@@ -221,7 +237,12 @@ static void describe_buffer(const loop_writer *writer, scope *body, int routine,
     describe_access(writer, item, access, table->rank);
     if (!source->nest)
         append_text(body, "signature", ",\n        ", "%s",
-                    fill_template(item, parameter_form_of(access)));
+                    fill_template(item, parameter_form_of(writer->model, access)));
+    set_text(item, "old_value", "%s",
+             widened(item, writer->model, access, scope_format(item, "*hyc_at_%s", name)));
+    set_flag(item, "widened_element",
+             (kind == ELEMENT || kind == SINGLE) && access->mode == HYC_READ &&
+                 is_converted(writer->model, access));
     set_flag(item, "updated_element", kind == ELEMENT && access->mode == HYC_UPDATE);
     set_flag(item, "written_element", kind == ELEMENT && access->mode == HYC_WRITE);
     set_flag(item, "written_row", kind == ROW && access->mode == HYC_WRITE);
@@ -316,6 +337,7 @@ char *render_bodies(scope *names, const model *m) {
     }
     describe_sizes(&writer);
     describe_gpu_types(&writer);
+    describe_header_types(&writer);
     describe_parameters(&writer);
     set_flag(writer.names, "uses_params", uses_params && m->parameter_count > 0);
     set_flag(writer.names, "moves_params",

@@ -2,6 +2,7 @@
 
 #include "base/rules.h"
 #include "generator/loops/rounding.h"
+#include "generator/numbers.h"
 #include "parser/c_tokens.h"
 
 #include <string.h>
@@ -110,7 +111,10 @@ void describe_access(const loop_writer *writer, scope *item, const hyc_access *a
 
     const hyc_buffer *buffer = &writer->model->algorithm.buffers[access->buffer];
     set_text(item, "name", "%s", buffer->name);
-    set_text(item, "type", "%s", writer->model->buffers[access->buffer].type_name);
+    set_text(item, "type", "%s", operand_type(writer->model, access));
+    set_text(item, "seen_type", "%s", seen_type(writer->model, access->buffer));
+    set_flag(item, "converted", is_converted(writer->model, access));
+    set_text(item, "result", "%s", narrowed(item, writer->model, access, buffer->name));
     for (operand_kind kind = ELEMENT; kind <= CELLS; kind++)
         set_flag(item, kinds[kind], kind == kind_of(access));
     const bool array = kind_of(access) == ROW || kind_of(access) == WHOLE;

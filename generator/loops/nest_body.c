@@ -123,7 +123,7 @@ product find_product(loop_writer *writer, int routine) {
         factors++;
         earlier |= last ? UINT64_C(1) << last->number : 0;
         last = read_use_of(&reader, USE_VALUE);
-        if (last ? strcmp(element_type(writer, routine, &nest->values[last->number]),
+        if (last ? strcmp(element_memory_type(writer, routine, &nest->values[last->number]),
                           reader.type) != 0
                  : !read_parameter(&reader) && !read_number(&reader))
             return (product){};

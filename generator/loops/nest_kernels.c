@@ -129,7 +129,7 @@ static void describe_elements(const loop_writer *writer, scope *item, const mapp
         const model_element *value = &map->nest->values[k];
         scope *added = add_element(writer, item, routine, value, "values",
                                    scope_format(item, "hyc_value_%d", k));
-        set_text(added, "base", "Value<%s, %u, %d>", element_type(writer, routine, value),
+        set_text(added, "base", "Value<%s, %u, %d>", element_memory_type(writer, routine, value),
                  value->indices, contiguous_index(map, value));
     }
     for (int k = 0; k < map->nest->term_count; k++) {

@@ -97,7 +97,9 @@ static scope *add_element(const nest_writer *w, scope *parent, const char *list,
     scope *item = add_item(parent, list);
     set_text(item, "name", "%s", element_name(w->loops, w->routine, element));
     set_text(item, "type", "%s", element_type(w->loops, w->routine, element));
-    set_text(item, "offset", "%s", element_offset(w->loops, w->routine, element, index_names));
+    const char *offset = element_offset(w->loops, w->routine, element, index_names);
+    set_text(item, "offset", "%s", offset);
+    set_text(item, "value", "%s", element_value(w->loops, w->routine, element, offset));
     return item;
 }
 

@@ -1,6 +1,7 @@
 #include "generator/loops/nests.h"
 
 #include "generator/loops/subscripts.h"
+#include "generator/numbers.h"
 
 #include <inttypes.h>
 
@@ -31,19 +32,27 @@ const char *element_name(const loop_writer *writer, int routine, const model_ele
 }
 
 const char *element_type(const loop_writer *writer, int routine, const model_element *element) {
-    return writer->model->buffers[access_of(writer, routine, element)->buffer].type_name;
+    return seen_type(writer->model, access_of(writer, routine, element)->buffer);
 }
 
 const char *element_memory_type(const loop_writer *writer, int routine,
                                 const model_element *element) {
     const hyc_access *access = access_of(writer, routine, element);
     const hyc_type type = writer->model->algorithm.buffers[access->buffer].type;
-    const char *name = element_type(writer, routine, element);
+    const char *name = operand_type(writer->model, access);
     if (access->mode != HYC_SUM || access->view != HYC_WHOLE)
         return name;
     return !type.bytes                 ? scope_format(writer->names, "HYC_CELL(SUM, %s)", name)
-           : type.kind == HYC_FLOATING ? "double"
-                                       : name;
+           : HYC_IS_INTEGER(type.kind) ? name
+           : type.kind == HYC_COMPLEX  ? "hyc_cdouble"
+                                       : "double";
+}
+
+const char *element_value(const loop_writer *writer, int routine, const model_element *element,
+                          const char *offset) {
+    return widened(writer->names, writer->model, access_of(writer, routine, element),
+                   scope_format(writer->names, "hyc_arrays->hyc_at_%s[%s]",
+                                element_name(writer, routine, element), offset));
 }
 
 const char *element_op(const loop_writer *writer, int routine, const model_element *element) {

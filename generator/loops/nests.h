@@ -17,12 +17,17 @@ const char *element_offset(const loop_writer *writer, int routine, const model_e
 /* Its buffer's name: the member of hyc_arrays_R is hyc_at_NAME. */
 const char *element_name(const loop_writer *writer, int routine, const model_element *element);
 
-/* The C type of its buffer, which is that of the body's value or term. */
+/* The C type of the body's value or term. */
 const char *element_type(const loop_writer *writer, int routine, const model_element *element);
 
-/* The C type that its member of hyc_arrays_R points at. For a term, it may be wider. */
+/* The C type that its member of hyc_arrays_R points at. For a term it may be wider, and for a value
+ * narrower. */
 const char *element_memory_type(const loop_writer *writer, int routine,
                                 const model_element *element);
+
+/* A value, loaded from this offset. */
+const char *element_value(const loop_writer *writer, int routine, const model_element *element,
+                          const char *offset);
 
 /* A term's reduction, as the macros of <hycuda/loops/reduce.h> take it: SUM, MIN or MAX. */
 const char *element_op(const loop_writer *writer, int routine, const model_element *element);

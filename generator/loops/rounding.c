@@ -82,12 +82,16 @@ static rounding rounding_of_number(const model *m, int number, const char *name)
     return need;
 }
 
+/* No compiler can contract across the conversion to such a type. */
+static bool is_always_rounded(hyc_type type) {
+    return HYC_IS_INTEGER(type.kind) || hyc_is_narrow(type);
+}
+
 rounding rounding_of(const model *m, const loop *loop, int member, int access) {
     const int number = loop->members->routines[member];
     const hyc_access *written = &m->algorithm.routines[number].accesses[access];
     const hyc_buffer *buffer = &m->algorithm.buffers[written->buffer];
-    if (!hyc_writes(written->mode) || buffer->type.kind == HYC_SIGNED ||
-        buffer->type.kind == HYC_UNSIGNED ||
+    if (!hyc_writes(written->mode) || is_always_rounded(buffer->type) ||
         !is_read_next(m, loop, member, loop->members->operands[member][access]))
         return ROUND_NOTHING;
     return buffer->type.kind == HYC_FLOATING && written->view == HYC_ELEMENT
@@ -119,7 +123,7 @@ rounding rounding_of_result(const model *m, int routine, int access) {
     const hyc_routine *table = &m->algorithm.routines[routine];
     const hyc_buffer *buffer = &m->algorithm.buffers[table->accesses[access].buffer];
     if (buffer->type.kind != HYC_FLOATING)
-        return buffer->type.kind == HYC_OPAQUE ? ROUND_ANYTHING : ROUND_NOTHING;
+        return is_always_rounded(buffer->type) ? ROUND_NOTHING : ROUND_ANYTHING;
     rounding need = rounding_of_number(m, routine, buffer->name);
     if (need != ROUND_ANYTHING || m->stencils[routine]->delicate)
         return need;

@@ -1,6 +1,7 @@
 #include "generator/loops/subscripts.h"
 
 #include "generator/loops/interior.h"
+#include "generator/loops/number_edits.h"
 
 #include <assert.h>
 
@@ -271,6 +272,23 @@ static void freeze_counter(const loop_writer *writer, token_edit *edits, const c
                                                                        : "}");
 }
 
+void surround(const loop_writer *writer, token_edit *edits, const code *body, int place,
+              const char *before, const char *after) {
+    const c_token token = body->tokens[place];
+    edits[place].instead = edits[place].instead
+                               ? TEXT("%s%s%s", before, edits[place].instead, after)
+                               : TEXT("%s%.*s%s", before, (int)token.length, token.text, after);
+}
+
+void unroll(const loop_writer *writer, token_edit *edits, const code *body, int keyword,
+            const char *pragma) {
+    for (int i = 0; i < keyword; i++)
+        if (code_has(body, i, "pragma _Pragma"))
+            return;
+    if (!edits[keyword].instead && (keyword == 0 || code_has(body, keyword - 1, "; { } ) else")))
+        surround(writer, edits, body, keyword, pragma, "");
+}
+
 typedef element_text use_speller(const loop_writer *writer, int routine, const model_use *use);
 
 static token_edit *rewrite_uses(loop_writer *writer, int routine, const code *body,
@@ -295,6 +313,7 @@ static token_edit *rewrite_uses(loop_writer *writer, int routine, const code *bo
         if (use->kind == USE_FOLD)
             rewrite_fold(writer, edits, body, use, open, buffer->name);
     }
+    rewrite_numbers(writer, edits, body, routine);
     for (int k = 0; k < source->counter_count; k++)
         freeze_counter(writer, edits, body, &source->counters[k]);
     return edits;
@@ -304,12 +323,11 @@ const token_edit *rewrite_subscripts(loop_writer *writer, int routine, const cod
     return rewrite_uses(writer, routine, body, spell_use);
 }
 
-static void surround(const loop_writer *writer, token_edit *edits, const code *body, int place,
-                     const char *before, const char *after) {
-    const c_token token = body->tokens[place];
-    edits[place].instead = edits[place].instead
-                               ? TEXT("%s%s%s", before, edits[place].instead, after)
-                               : TEXT("%s%.*s%s", before, (int)token.length, token.text, after);
+static int keyword_of(const code *body, const model_counter *loop) {
+    int keyword = loop->first - 1;
+    while (!code_has(body, keyword, "for"))
+        keyword--;
+    return keyword;
 }
 
 static bool picks_taps(const model *m, const model_stencil *stencil, const model_counter *loop) {
@@ -319,19 +337,6 @@ static bool picks_taps(const model *m, const model_stencil *stencil, const model
             if (use->names[k] == loop->name && reads_taps(m, stencil, use))
                 return true;
     return false;
-}
-
-/* Unless the body has a pragma of its own, which a second one would conflict with. */
-static void unroll(const loop_writer *writer, token_edit *edits, const code *body,
-                   const model_counter *loop) {
-    int keyword = loop->first - 1;
-    while (!code_has(body, keyword, "for"))
-        keyword--;
-    for (int i = 0; i < keyword; i++)
-        if (code_has(body, i, "pragma _Pragma"))
-            return;
-    if (keyword == 0 || code_has(body, keyword - 1, "; { } ) else"))
-        surround(writer, edits, body, keyword, "HYC_UNROLLED ", "");
 }
 
 const char *test_sides(const loop_writer *writer, const model_stencil *stencil, unsigned sides) {
@@ -347,7 +352,7 @@ const token_edit *rewrite_for_point(loop_writer *writer, int routine, const code
     token_edit *edits = rewrite_uses(writer, routine, body, spell_in_point);
     for (int k = 0; k < source->counter_count; k++)
         if (picks_taps(writer->model, stencil, &source->counters[k]))
-            unroll(writer, edits, body, &source->counters[k]);
+            unroll(writer, edits, body, keyword_of(body, &source->counters[k]), "HYC_UNROLLED ");
     for (int k = 0; k < stencil->face_statement_count; k++) {
         const model_face_statement *statement = &stencil->face_statements[k];
         surround(writer, edits, body, statement->first,

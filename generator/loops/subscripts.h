@@ -19,6 +19,14 @@ typedef struct token_edit {
     const char *instead; /* null keeps the token */
 } token_edit;
 
+/* Puts text round a token, or round what has replaced it. */
+void surround(const loop_writer *writer, token_edit *edits, const code *body, int place,
+              const char *before, const char *after);
+
+/* Puts a pragma before a `for`, unless it has one or the body has its own. */
+void unroll(const loop_writer *writer, token_edit *edits, const code *body, int keyword,
+            const char *pragma);
+
 /* By token, and one more for the body's end. */
 const token_edit *rewrite_subscripts(loop_writer *writer, int routine, const code *body);
 

@@ -54,7 +54,8 @@ static const char *python_name(const binding *self, const char *name, const char
 }
 
 static const char *annotation_of(const binding *self, const model_parameter *parameter) {
-    const char *element = parameter->type.kind == HYC_FLOATING           ? "float"
+    const char *element = parameter->type.kind == HYC_COMPLEX            ? "complex"
+                          : !HYC_IS_INTEGER(parameter->type.kind)        ? "float"
                           : is_among(parameter->type_name, "bool _Bool") ? "bool"
                                                                          : "int";
     if (parameter->form == PARAMETER_POINTER)

@@ -1,6 +1,7 @@
 /* A sweep for the CPU: a function for one box of cells of each level, and the tables from which the
  * runtime cuts the grid into such boxes. See <hycuda/sweeps/job.h>. */
 #include "generator/loops/cpu_bodies.h"
+#include "generator/numbers.h"
 #include "generator/sweeps/sweeps.h"
 
 #include <string.h>
@@ -115,8 +116,9 @@ static const char *const *spell_taps(const level_writer *w, scope *path, bool in
         if (k == 0 || !in_chunks || !share_row(w->stencil, &taps[base], &taps[k]))
             set_text(add_access(w, path, "pointers", taps[k].access), "tap", "%d", base = k);
         const int distance = taps[k].offsets[last] - taps[base].offsets[last];
-        texts[k] =
-            scope_format(path, "hyc_tap_%d[hyc_k%s%.0d]", base, distance ? " + " : "", distance);
+        texts[k] = loaded(
+            path, w->in->model, &w->routine->accesses[taps[k].access],
+            scope_format(path, "hyc_tap_%d[hyc_k%s%.0d]", base, distance ? " + " : "", distance));
     }
     return texts;
 }
@@ -200,7 +202,7 @@ static void add_stencil(level_writer *w, const char *rounds) {
     for (int k = 0; k < w->routine->access_count; k++)
         if (w->stencil->parts[k] == PART_FIELD || w->stores[k] != NO_FIELD)
             append_text(w->item, "element_sizes", " | ", "sizeof(%s)",
-                        w->in->model->buffers[w->routine->accesses[k].buffer].type_name);
+                        operand_type(w->in->model, &w->routine->accesses[k]));
     describe_paths(w, describe_taps(w) > 0);
 }
 
@@ -216,8 +218,8 @@ static void add_fold(level_writer *w, int access) {
     add_view(w->in->item, "results", w->item);
 }
 
-static int add_field(sweep_writer *in, int buffer) {
-    append_text(in->item, "field_bytes", ", ", "sizeof(%s)", in->model->buffers[buffer].type_name);
+static int add_field(sweep_writer *in, const char *type) {
+    append_text(in->item, "field_bytes", ", ", "sizeof(%s)", type);
     return in->fields++;
 }
 
@@ -241,7 +243,7 @@ static void describe_level(sweep_writer *in, int number) {
         return;
     for (int k = 0; k < routine->access_count; k++)
         if (is_total(&w, k))
-            w.stores[k] = add_field(in, routine->accesses[k].buffer);
+            w.stores[k] = add_field(in, operand_type(in->model, &routine->accesses[k]));
     add_stencil(&w, "LAST_ROUND");
     for (int k = 0; k < routine->access_count; k++)
         if (is_total(&w, k))
@@ -252,7 +254,7 @@ static void describe_levels(loop_writer *writer, scope *item, const model_sweep 
     sweep_writer in = {writer, writer->model, sweep, .item = item};
     set_list(item, "results");
     for (int k = 0; k < sweep->field_count; k++)
-        add_field(&in, sweep->fields[k].buffer);
+        add_field(&in, writer->model->buffers[sweep->fields[k].buffer].type_name);
     for (int k = 0; k < sweep->level_count; k++)
         describe_level(&in, k);
     set_text(item, "level_count", "%d", in.levels);

@@ -1,4 +1,5 @@
 /* Each sweep as a structure, from which <hycuda/sweeps/launch.cuh> makes a kernel. */
+#include "generator/numbers.h"
 #include "generator/sweeps/gpu_form.h"
 #include "generator/sweeps/sweeps.h"
 
@@ -166,8 +167,7 @@ static const char **describe_accesses(loop_writer *writer, scope *item, const mo
             scope *total = add_item(item, "totals");
             set_text(total, "access", "%d", k);
             set_text(total, "operand", "%d", level->operands[k]);
-            set_text(total, "type", "%s",
-                     writer->model->buffers[routine->accesses[k].buffer].type_name);
+            set_text(total, "type", "%s", operand_type(writer->model, &routine->accesses[k]));
         }
     }
     return texts;

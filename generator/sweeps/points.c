@@ -4,6 +4,7 @@
 #include "generator/loops/arrays.h"
 #include "generator/loops/rounding.h"
 #include "generator/loops/subscripts.h"
+#include "generator/numbers.h"
 #include "generator/sweeps/sweeps.h"
 
 #define TEXT(...) scope_format(writer->names, __VA_ARGS__)
@@ -63,7 +64,8 @@ static void describe_part(const loop_writer *writer, scope *point, const model_s
     scope *item = add_item(point, array ? "arrays" : mode == HYC_READ ? "named" : "results");
     describe_access(writer, item, &table->accesses[access], table->rank);
     set_text(item, "start", "%s",
-             own_tap < stencil->tap_count ? TEXT("hyc_tap_%d", own_tap)
+             own_tap < stencil->tap_count ? widened(item, writer->model, &table->accesses[access],
+                                                    TEXT("hyc_tap_%d", own_tap))
              : hyc_reduces(mode)          ? fill_template(item, "HYC_IDENTITY(${op}, ${type})")
                                           : "HYC_ZERO");
     const rounding need = stencil->parts[access] == PART_FIELD && mode != HYC_READ

@@ -3,6 +3,7 @@
 #define HYC_ELEMENTS_H
 
 #include <hycuda/algorithm.h>
+#include <hycuda/numbers/rounding.h>
 
 #include <math.h>
 #include <string.h>
@@ -16,13 +17,40 @@
 /* Integers of every width, and floating-point numbers, at their widest. */
 typedef struct hyc_number {
     uint64_t bits;
-    double real;
+    double real, imaginary;
 } hyc_number;
 
+/* The type of each half of a complex number; any other type as it is. */
+HYC_EITHER hyc_type hyc_part_type(hyc_type type) {
+    const hyc_type part = {type.bytes / 2, HYC_FLOATING};
+    return type.kind == HYC_COMPLEX ? part : type;
+}
+
+HYC_EITHER double hyc_load_real(hyc_type type, const void *element) {
+    return type.kind == HYC_HALF       ? hyc_half_value(*(const uint16_t *)element)
+           : type.kind == HYC_BFLOAT16 ? hyc_bfloat16_value(*(const uint16_t *)element)
+           : type.bytes == 4           ? *(const float *)element
+                                       : *(const double *)element;
+}
+
+HYC_EITHER void hyc_store_real(hyc_type type, void *element, double real) {
+    if (type.kind == HYC_HALF)
+        *(uint16_t *)element = hyc_half_bits((float)real);
+    else if (type.kind == HYC_BFLOAT16)
+        *(uint16_t *)element = hyc_bfloat16_bits((float)real);
+    else if (type.bytes == 4)
+        *(float *)element = (float)real;
+    else
+        *(double *)element = real;
+}
+
 HYC_EITHER hyc_number hyc_load(hyc_type type, const void *element) {
-    hyc_number n = {0, 0};
-    if (type.kind == HYC_FLOATING) {
-        n.real = type.bytes == 4 ? *(const float *)element : *(const double *)element;
+    hyc_number n = {};
+    if (!HYC_IS_INTEGER(type.kind)) {
+        const hyc_type part = hyc_part_type(type);
+        n.real = hyc_load_real(part, element);
+        if (type.kind == HYC_COMPLEX)
+            n.imaginary = hyc_load_real(part, (const char *)element + part.bytes);
         return n;
     }
     n.bits = type.bytes == 1   ? *(const uint8_t *)element
@@ -35,10 +63,11 @@ HYC_EITHER hyc_number hyc_load(hyc_type type, const void *element) {
 }
 
 HYC_EITHER void hyc_store(hyc_type type, void *element, hyc_number n) {
-    if (type.kind == HYC_FLOATING && type.bytes == 4)
-        *(float *)element = (float)n.real;
-    else if (type.kind == HYC_FLOATING)
-        *(double *)element = n.real;
+    const hyc_type part = hyc_part_type(type);
+    if (type.kind == HYC_COMPLEX)
+        hyc_store_real(part, (char *)element + part.bytes, n.imaginary);
+    if (!HYC_IS_INTEGER(type.kind))
+        hyc_store_real(part, element, n.real);
     else if (type.bytes == 1)
         *(uint8_t *)element = (uint8_t)n.bits;
     else if (type.bytes == 2)
@@ -50,10 +79,11 @@ HYC_EITHER void hyc_store(hyc_type type, void *element, hyc_number n) {
 }
 
 HYC_EITHER hyc_number hyc_identity_of(hyc_type type, hyc_mode mode) {
-    hyc_number n = {0, 0};
+    hyc_number n = {};
     if (mode != HYC_MIN && mode != HYC_MAX)
         return n;
-    uint64_t largest = UINT64_MAX >> (64 - 8 * type.bytes + (type.kind == HYC_SIGNED));
+    uint64_t largest =
+        UINT64_MAX >> (64 - 8 * hyc_part_type(type).bytes + (type.kind == HYC_SIGNED));
     n.bits = mode == HYC_MIN ? largest : type.kind == HYC_SIGNED ? ~largest : 0;
     n.real = mode == HYC_MIN ? INFINITY : -INFINITY;
     return n;
@@ -64,15 +94,16 @@ HYC_EITHER hyc_number hyc_reduce(hyc_type type, hyc_mode mode, hyc_number a, hyc
     if (mode == HYC_SUM) {
         a.bits += b.bits;
         a.real += b.real;
+        a.imaginary += b.imaginary;
         return a;
     }
-    bool less = type.kind == HYC_FLOATING ? b.real < a.real
-                : type.kind == HYC_SIGNED ? (int64_t)b.bits < (int64_t)a.bits
-                                          : b.bits < a.bits;
+    bool less = !HYC_IS_INTEGER(type.kind) ? b.real < a.real
+                : type.kind == HYC_SIGNED  ? (int64_t)b.bits < (int64_t)a.bits
+                                           : b.bits < a.bits;
     return isnan(b.real) || (!isnan(a.real) && less == (mode == HYC_MIN)) ? b : a;
 }
 
-/* A reduction's partials, `stride` bytes apart, to be folded in order. */
+/* A reduction's partials, `stride` bytes apart, to be folded in order. They are never complex. */
 typedef struct hyc_combination {
     void *to;
     const void *partials;

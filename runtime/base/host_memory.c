@@ -90,7 +90,7 @@ enum { BLOCK = 512 };
                                                         hyc_type partial_type, hyc_mode mode) {
     uint64_t bits[BLOCK];
     double reals[BLOCK];
-    const bool floating = type.kind == HYC_FLOATING;
+    const bool floating = !HYC_IS_INTEGER(type.kind);
 #define TOTAL(k) (floating ? (hyc_number){.real = reals[k]} : (hyc_number){.bits = bits[k]})
 #define SET_TOTAL(k, number)                                                                       \
     (floating ? (void)(reals[k] = (number).real) : (void)(bits[k] = (number).bits))
@@ -132,9 +132,22 @@ enum { BLOCK = 512 };
         combine_as(c, first, count, (hyc_type){bytes, HYC_UNSIGNED});
 }
 
+static void combine_narrow(const hyc_combination *c, size_t first, size_t count) {
+    const hyc_type real = {sizeof(double), HYC_FLOATING};
+    if (c->partial_type.bytes != real.bytes)
+        for (size_t k = first; k < first + count; k++)
+            hyc_store(c->type, (char *)c->to + k * c->type.bytes, hyc_fold_partials(c, k, 0, 1));
+    else if (c->type.kind == HYC_HALF)
+        combine_block(c, first, count, (hyc_type){2, HYC_HALF}, real, HYC_SUM);
+    else
+        combine_block(c, first, count, (hyc_type){2, HYC_BFLOAT16}, real, HYC_SUM);
+}
+
 static void combine_elements(const hyc_combination *c, size_t first, size_t count) {
     const hyc_type single = {sizeof(float), HYC_FLOATING}, real = {sizeof(double), HYC_FLOATING};
-    if (c->type.kind == HYC_FLOATING && c->type.bytes == real.bytes)
+    if (hyc_is_narrow(c->type))
+        combine_narrow(c, first, count);
+    else if (c->type.kind == HYC_FLOATING && c->type.bytes == real.bytes)
         combine_as(c, first, count, real);
     else if (c->type.kind == HYC_FLOATING && c->partial_type.bytes == real.bytes)
         combine_block(c, first, count, single, real, HYC_SUM);

@@ -101,11 +101,20 @@ static inline bool hyc_stays_in_slice(const hyc_access *access) {
     return hyc_is_sliced(access->view) && !access->window.scale;
 }
 
+/* Whether it is one of the 16-bit floats, which are only for storage. */
+static inline bool hyc_is_narrow(hyc_type type) {
+    return type.kind == HYC_HALF || type.kind == HYC_BFLOAT16;
+}
+
 /* The type in which a reduction is accumulated before its result is stored. */
 static inline hyc_type hyc_partial_type(hyc_type type, const hyc_access *access, bool by_body) {
-    bool widens = by_body && access->mode == HYC_SUM && access->view == HYC_WHOLE &&
-                  type.kind == HYC_FLOATING;
-    return widens ? (hyc_type){sizeof(double), HYC_FLOATING} : type;
+    if (by_body && hyc_reduces(access->mode) && hyc_is_narrow(type))
+        type = (hyc_type){sizeof(float), HYC_FLOATING};
+    if (!by_body || access->mode != HYC_SUM || access->view != HYC_WHOLE)
+        return type;
+    return type.kind == HYC_FLOATING  ? (hyc_type){sizeof(double), HYC_FLOATING}
+           : type.kind == HYC_COMPLEX ? (hyc_type){2 * sizeof(double), HYC_COMPLEX}
+                                      : type;
 }
 
 static inline bool hyc_is_callers(hyc_role role) {

@@ -25,23 +25,24 @@ hyc_move hyc_move_of(const hyc_executor *ex, const hyc_op *op, const hyc_slice *
                      address_of(ex, port, port->from, slice, (int64_t)region.offset), region.bytes,
                      0};
     if (op->kind == HYC_OP_FILL)
-        move.pattern = hyc_identity_pattern(ex->algorithm->buffers[port->footprint.buffer].type,
-                                            op->fill.mode);
+        move.pattern = hyc_identity_pattern(op->fill.type, op->fill.mode);
     return move.bytes ? move : (hyc_move){};
 }
 
 hyc_combination hyc_combination_of(const hyc_executor *ex, const hyc_op *op,
                                    const hyc_slice *slice) {
     const hyc_port *port = op->ports;
-    hyc_type type = ex->algorithm->buffers[port->footprint.buffer].type;
+    /* A sum of complex numbers is two of reals. */
+    hyc_type type = hyc_part_type(ex->algorithm->buffers[port->footprint.buffer].type);
+    hyc_type partial_type = hyc_part_type(op->combine.partial_type);
     return (hyc_combination){
         .to = address_of(ex, port, port->to, slice, 0),
         .partials = address_of(ex, port, port->from, slice, 0),
         .elements = port->footprint.bytes / type.bytes,
         .stride = port->from.stride,
         .count = op->combine.partials,
-        .type = op->combine.accumulates ? op->combine.partial_type : type,
-        .partial_type = op->combine.partial_type,
+        .type = op->combine.accumulates ? partial_type : type,
+        .partial_type = partial_type,
         .mode = op->combine.mode,
         .old = op->port_count > 1 ? address_of(ex, port, port[1].from, slice, 0) : nullptr};
 }

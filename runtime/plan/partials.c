@@ -28,8 +28,8 @@ void hyc_start_accumulating(const hyc_placement *s, hyc_place *o) {
     if (!accumulates(s, o))
         return;
     o->folded = hyc_take_partials(s, o);
-    hyc_emit_fill(s->p, (hyc_footprint){o->buffer, .bytes = o->folded.stride * s->flights},
-                  hyc_in(o->folded.area), o->use->mode);
+    hyc_emit_fill_as(s->p, (hyc_footprint){o->buffer, .bytes = o->folded.stride * s->flights},
+                     hyc_in(o->folded.area), o->use->mode, o->use->partial_type);
 }
 
 static void emit_combine(const hyc_placement *s, const hyc_place *o, hyc_ref partials, hyc_ref to,

@@ -102,8 +102,8 @@ static void place_new_contents(const hyc_placement *s, hyc_place *o) {
         o->to = hyc_take_slot(s, o);
     }
     if (o->use->folds)
-        hyc_emit_fill(p, (hyc_footprint){o->buffer, .bytes = hyc_partial_bytes(s->g, o->use)},
-                      o->to, o->use->mode);
+        hyc_emit_fill_as(p, (hyc_footprint){o->buffer, .bytes = hyc_partial_bytes(s->g, o->use)},
+                         o->to, o->use->mode, o->use->partial_type);
 }
 
 /* A body's elements are read from one place and stored in another. Anything else is updated where

@@ -117,6 +117,7 @@ typedef struct hyc_op {
         } copy;
         struct {
             hyc_mode mode;
+            hyc_type type; /* whose identity it writes */
         } fill;
         struct {
             hyc_side side;

@@ -85,6 +85,9 @@ void hyc_close_stage(hyc_planner *p);
 void hyc_emit(hyc_planner *p, hyc_op op, const hyc_port *ports, int port_count);
 void hyc_emit_copy(hyc_planner *p, hyc_footprint footprint, hyc_ref to, hyc_ref from);
 void hyc_emit_fill(hyc_planner *p, hyc_footprint footprint, hyc_ref to, hyc_mode mode);
+/* For partials, whose type may not be the buffer's. */
+void hyc_emit_fill_as(hyc_planner *p, hyc_footprint footprint, hyc_ref to, hyc_mode mode,
+                      hyc_type type);
 /* Room for one slice's region in each lane, or without a stage for the buffer. */
 hyc_ref hyc_slot(hyc_planner *p, hyc_memory memory, hyc_footprint footprint);
 /* The same, but in no area yet. */

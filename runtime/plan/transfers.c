@@ -39,10 +39,16 @@ void hyc_emit_copy(hyc_planner *p, hyc_footprint footprint, hyc_ref to, hyc_ref 
     emit_move(p, op, (hyc_port){footprint, from, to, .writes = true});
 }
 
-void hyc_emit_fill(hyc_planner *p, hyc_footprint footprint, hyc_ref to, hyc_mode mode) {
-    hyc_op op = {
-        .kind = HYC_OP_FILL, .phase = is_on_gpu(p, to) ? HYC_QUEUED : HYC_NOW, .fill = {mode}};
+void hyc_emit_fill_as(hyc_planner *p, hyc_footprint footprint, hyc_ref to, hyc_mode mode,
+                      hyc_type type) {
+    hyc_op op = {.kind = HYC_OP_FILL,
+                 .phase = is_on_gpu(p, to) ? HYC_QUEUED : HYC_NOW,
+                 .fill = {mode, type}};
     emit_move(p, op, (hyc_port){footprint, hyc_in(HYC_NOWHERE), to, .writes = true});
+}
+
+void hyc_emit_fill(hyc_planner *p, hyc_footprint footprint, hyc_ref to, hyc_mode mode) {
+    hyc_emit_fill_as(p, footprint, to, mode, p->algorithm->buffers[footprint.buffer].type);
 }
 
 hyc_ref hyc_lay_out_slots(const hyc_planner *p, hyc_memory memory, hyc_footprint footprint) {

@@ -18,6 +18,7 @@ static const struct {
     {"heat", "gpu,judge=cpu", "correct: after 176 steps"},
     {"kmeans", "gpu,gather=cpu", "correct: 5 clusters"},
     {"matmul", "gpu,by_body=cpu", "correct: both products of 201 by 301"},
+    {"option", "gpu,pay=cpu", "correct: 1048576 paths"},
     {"particles", "gpu,mark=cpu", "correct: 83152 of 100000 particles remain"},
     {"wave", "cpu,advance=gpu", "correct: 150 steps of 160 by 121 cells"},
 };

@@ -180,11 +180,11 @@ END_TEST
 static const struct {
     const char *helpers, *rest, *errors[8];
 } refused_by_nvcc[] = {
-    {"#include <complex.h>",
+    {"#include <complex.h>\n#define PHASOR float _Complex\n#define TURN(x) x * I",
      "%% y (o) : float, n %% f : y (w) %for (i < n) {\n"
-     "    float _Complex a;\n"
-     "    double complex b;\n"
-     "    y = y * I;\n"
+     "    PHASOR a;\n"
+     "    long double complex b;\n"
+     "    y = TURN(y);\n"
      "    __float128 c;\n"
      "} %% %order: f\n",
      {"hycuda:4:.*error.*complex", "hycuda:5:.*error.*complex", "hycuda:6:.*error.*complex",

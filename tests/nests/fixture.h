@@ -110,7 +110,7 @@ void check_outputs(void);
         check_guards();                                                                            \
         return status;                                                                             \
     }                                                                                              \
-    static void check_call(void) {                                                                 \
+    [[maybe_unused]] static void check_call(void) {                                                \
         assert_ok(process());                                                                      \
         if (current->purpose != TO_PROCESS)                                                        \
             return;                                                                                \

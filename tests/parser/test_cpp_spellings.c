@@ -37,7 +37,7 @@ START_TEST(messages_quote_what_was_typed)
 {
     assert_contains(load("%% x (q) : std::size_t, n %% f : x (rw) %% %order: f").messages,
                     "x (q) : std::size_t, n");
-    assert_refused((bad_spec){"%% x (io) : @std::complex<float>, n %% f : x (rw) %% %order: f",
+    assert_refused((bad_spec){"%% x (io) : @std::complex<int>, n %% f : x (rw) %% %order: f",
                               "'std::complex' is C++"});
     assert_refused((bad_spec){"%parameters: { @std::string name; } %% %% f : %% %order: f",
                               "'std::string' is C++"});

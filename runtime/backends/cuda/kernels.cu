@@ -68,7 +68,7 @@ __global__ void combine(const __grid_constant__ hyc_combination c, int width) {
     hyc_number total = hyc_fold_partials(&c, element, threadIdx.x % width, width);
     for (int apart = width / 2; apart > 0; apart /= 2) {
         hyc_number other = {__shfl_down_sync(~0U, total.bits, apart),
-                            __shfl_down_sync(~0U, total.real, apart)};
+                            __shfl_down_sync(~0U, total.real, apart), 0};
         total = hyc_reduce(c.type, c.mode, total, other);
     }
     if (threadIdx.x % width == 0)

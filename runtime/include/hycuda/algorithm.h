@@ -24,12 +24,24 @@ enum {
 };
 
 /* What the runtime needs to know of an element type, beside its size. */
-typedef enum hyc_kind { HYC_OPAQUE, HYC_SIGNED, HYC_UNSIGNED, HYC_FLOATING } hyc_kind;
+typedef enum hyc_kind {
+    HYC_OPAQUE,
+    HYC_SIGNED,
+    HYC_UNSIGNED,
+    HYC_FLOATING,
+    /* float and double */ HYC_COMPLEX,
+    /* of either */ HYC_HALF,
+    HYC_BFLOAT16
+} hyc_kind;
 
 typedef struct hyc_type {
     size_t bytes;
     hyc_kind kind;
 } hyc_type;
+
+#ifndef HYC_NARROW_KINDS /* <hycuda/half.h> has them */
+#define HYC_NARROW_KINDS
+#endif
 
 // clang-format off
 #define HYC_KIND_AT(pointer) _Generic((pointer), \
@@ -38,7 +50,9 @@ typedef struct hyc_type {
     long *: HYC_SIGNED, long long *: HYC_SIGNED, \
     _Bool *: HYC_UNSIGNED, unsigned char *: HYC_UNSIGNED, unsigned short *: HYC_UNSIGNED, \
     unsigned *: HYC_UNSIGNED, unsigned long *: HYC_UNSIGNED, unsigned long long *: HYC_UNSIGNED, \
-    float *: HYC_FLOATING, double *: HYC_FLOATING, default: HYC_OPAQUE)
+    float *: HYC_FLOATING, double *: HYC_FLOATING, \
+    float _Complex *: HYC_COMPLEX, double _Complex *: HYC_COMPLEX, HYC_NARROW_KINDS default: HYC_OPAQUE)
+#define HYC_IS_INTEGER(kind) ((kind) == HYC_SIGNED || (kind) == HYC_UNSIGNED)
 #define HYC_TYPE(T) {sizeof(T), HYC_KIND_AT((T *)0)}
 #define HYC_MEMBER_TYPE(T, member) {sizeof(((T *)0)->member), HYC_KIND_AT(&((T *)0)->member)}
 // clang-format on
@@ -164,7 +178,7 @@ typedef struct hyc_gpu {
  * A body stores its one-element reductions, even if count is 0; every other reduction finds its
  * memory at the identity and folds into it, unless its access `stores`. With `keep`, one into rows
  * finds the old contents there instead; the runtime folds those into any other afterwards. A body
- * sums a whole array of floats in one of doubles. */
+ * sums a whole array of floats in one of doubles, and reduces into floats in place of 16 bits. */
 typedef struct hyc_frame {
     const hyc_operand *operands;
     const int64_t *sizes; /* by number */

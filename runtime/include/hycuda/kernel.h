@@ -8,6 +8,7 @@
 #include <hycuda/kit/checked.h>
 #include <hycuda/kit/maths.h>
 #include <hycuda/kit/qualifiers.h>
+#include <hycuda/random.h>
 
 #ifdef __CUDACC__
 #include <hycuda/kit/index.h>

@@ -144,8 +144,9 @@ void hyc_pack_copies(const hyc_copies *c, char *const *values, const hyc_results
             memcpy(g.start, from + all - copy->from_end, copy->from_end);
             memcpy(block + copy->end, from, copy->from_start);
         }
-        if (attempt->jitter && copy->type.kind == HYC_FLOATING && hyc_reads(access->mode))
-            jitter(copy->type, block + copy->start, copy->region.bytes / copy->type.bytes,
+        hyc_type part = hyc_part_type(copy->type);
+        if (attempt->jitter && part.kind == HYC_FLOATING && hyc_reads(access->mode))
+            jitter(part, block + copy->start, copy->region.bytes / part.bytes,
                    (uint64_t)attempt->jitter << 32 | (uint64_t)(c->first + a));
         if (attempt->fill_guards)
             attempt->fill_guards(attempt->context, &g);

@@ -35,9 +35,12 @@ hyc_status hyc_report_finding(const hyc_finding *f, const char *format, ...) {
 hyc_value_text hyc_value_as_text(hyc_type type, const void *element) {
     enum { BYTES_SHOWN = 32 };
     hyc_value_text v;
-    if (type.kind == HYC_FLOATING) {
-        snprintf(v.text, sizeof v.text, "%.*g", type.bytes == sizeof(float) ? 9 : 17,
-                 hyc_load(type, element).real);
+    int digits = hyc_part_type(type).bytes == sizeof(double) ? 17 : 9;
+    if (type.kind == HYC_COMPLEX) {
+        hyc_number z = hyc_load(type, element);
+        snprintf(v.text, sizeof v.text, "%.*g%+.*gi", digits, z.real, digits, z.imaginary);
+    } else if (type.kind != HYC_OPAQUE && !HYC_IS_INTEGER(type.kind)) {
+        snprintf(v.text, sizeof v.text, "%.*g", digits, hyc_load(type, element).real);
     } else if (type.kind != HYC_OPAQUE) {
         snprintf(v.text, sizeof v.text, type.kind == HYC_SIGNED ? "%" PRId64 : "%" PRIu64,
                  hyc_load(type, element).bits);

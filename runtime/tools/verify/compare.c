@@ -1,5 +1,6 @@
 #include "tools/verify/compare.h"
 
+#include <complex.h>
 #include <float.h>
 
 enum {
@@ -10,16 +11,25 @@ enum {
 
 /* Doubles are often sums of what was worked out in float. */
 double hyc_default_tolerance(hyc_type type, double terms) {
-    double tolerance = type.bytes == sizeof(float) ? 1e-4 : 1e-6;
-    return type.bytes == sizeof(float) && terms > FEW_TERMS ? tolerance * sqrt(terms / FEW_TERMS)
-                                                            : tolerance;
+    const double for_float = 1e-4 * sqrt(fmax(terms / FEW_TERMS, 1));
+    return type.kind == HYC_HALF                        ? fmax(0x1p-9, for_float) /* 2 ulp */
+           : type.kind == HYC_BFLOAT16                  ? fmax(0x1p-6, for_float)
+           : hyc_part_type(type).bytes == sizeof(float) ? for_float
+                                                        : 1e-6;
 }
 
-static double number_at(hyc_type type, const char *data, size_t k) {
+/* Smaller differences come from underflow. */
+static double least_difference(hyc_type type) {
+    return type.kind == HYC_HALF                         ? 0x1p-23
+           : hyc_part_type(type).bytes == sizeof(double) ? DBL_MIN
+                                                         : FLT_MIN;
+}
+
+static double complex number_at(hyc_type type, const char *data, size_t k) {
     hyc_number n = hyc_load(type, data + k * type.bytes);
-    return type.kind == HYC_FLOATING ? n.real
-           : type.kind == HYC_SIGNED ? (double)(int64_t)n.bits
-                                     : (double)n.bits;
+    return !HYC_IS_INTEGER(type.kind) ? __builtin_complex(n.real, n.imaginary)
+           : type.kind == HYC_SIGNED  ? (double)(int64_t)n.bits
+                                      : (double)n.bits;
 }
 
 /* An element that cancels to almost nothing has the rounding error of those around it. Half of them
@@ -28,24 +38,28 @@ static bool is_small_here(const hyc_comparison *c, const char *data, size_t k, d
     size_t first = k > NEIGHBOURS ? k - NEIGHBOURS : 0;
     size_t end = c->count - k > NEIGHBOURS ? k + NEIGHBOURS + 1 : c->count, large = 0;
     for (size_t j = first; j < end; j++) {
-        double size = fabs(number_at(c->buffer->type, data, j));
+        double size = cabs(number_at(c->buffer->type, data, j));
         large += isfinite(size) && distance <= c->tolerance * size;
     }
     return 2 * large > end - first;
 }
 
+static bool are_alike(double a, double b) {
+    return a == b || (isnan(a) && isnan(b));
+}
+
 static bool numbers_agree(const hyc_comparison *c, const char *expected, const char *actual,
                           size_t k) {
     hyc_type type = c->buffer->type;
-    double a = number_at(type, expected, k), b = number_at(type, actual, k), distance = fabs(a - b);
-    if (!isfinite(a) || !isfinite(b))
-        return isnan(a) && isnan(b);
+    double complex a = number_at(type, expected, k), b = number_at(type, actual, k);
+    double distance = cabs(a - b);
+    if (!isfinite(distance))
+        return are_alike(creal(a), creal(b)) && are_alike(cimag(a), cimag(b));
     if (c->noise && c->noise[k] > 0 && distance <= NOISE_MARGIN * c->noise[k])
         return true;
-    return type.kind == HYC_FLOATING &&
-           (distance <= c->tolerance * fmax(fabs(a), fabs(b)) ||
-            distance < (type.bytes == sizeof(float) ? FLT_MIN : DBL_MIN) ||
-            is_small_here(c, expected, k, distance));
+    return !HYC_IS_INTEGER(type.kind) &&
+           (distance <= c->tolerance * fmax(cabs(a), cabs(b)) ||
+            distance < least_difference(type) || is_small_here(c, expected, k, distance));
 }
 
 static bool objects_agree(const hyc_comparison *c, const char *expected, const char *actual) {
@@ -80,7 +94,7 @@ size_t hyc_first_difference(const hyc_comparison *c, const char *expected, const
 /* An array of whole numbers is taken to be exact: they may be counts or indices. */
 void hyc_add_noise(const hyc_comparison *c, double *noise, const char *a, const char *b) {
     for (size_t k = 0; k < c->count; k++) {
-        double distance = fabs(number_at(c->buffer->type, a, k) - number_at(c->buffer->type, b, k));
+        double distance = cabs(number_at(c->buffer->type, a, k) - number_at(c->buffer->type, b, k));
         if (isfinite(distance) && distance > noise[k])
             noise[k] = distance;
     }

@@ -4,7 +4,7 @@
 enum { HIGH_BYTE = 0x7F, LOW_BYTE = 0xFE };
 
 static void make_decoy(char *element, const char *edge, hyc_type type, hyc_decoy decoy) {
-    const bool integer = type.kind == HYC_SIGNED || type.kind == HYC_UNSIGNED;
+    const bool integer = HYC_IS_INTEGER(type.kind);
     if (decoy == HYC_DECOY_HIGH || decoy == HYC_DECOY_LOW) {
         const bool high = decoy == HYC_DECOY_HIGH;
         if (type.kind == HYC_OPAQUE)

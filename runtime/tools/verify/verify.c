@@ -77,7 +77,8 @@ static bool repeats_itself(verifier *v, hyc_side side, int access) {
 
 static bool reads_floats(const verifier *v) {
     for (int a = 0; a < v->routine->access_count; a++)
-        if (hyc_reads(v->routine->accesses[a].mode) && buffer_of(v, a)->type.kind == HYC_FLOATING)
+        if (hyc_reads(v->routine->accesses[a].mode) &&
+            hyc_part_type(buffer_of(v, a)->type).kind == HYC_FLOATING)
             return true;
     return false;
 }

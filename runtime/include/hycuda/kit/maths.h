@@ -60,13 +60,20 @@ template <typename T> static inline HYC_CALLABLE double hyc_as_real(T x) { retur
 #define HYC_PAIR(name, a, b) name##_pair(a, b)
 #define HYC_REAL(name, x) name##_of(hyc_as_real(x))
 #define HYC_CHOOSE(name, like) name##_of
+#define HYC_CHOOSE_ABS(like) hyc_abs_of
 #else
-#define HYC_CHOOSE(name, like) _Generic(like,                                               \
+#ifndef HYC_COMPLEX_FORMS /* <hycuda/complex.h> has them */
+#define HYC_COMPLEX_FORMS(name)
+#endif
+#define HYC_CHOOSE(name, like) _Generic(like, HYC_FORMS(name))
+#define HYC_CHOOSE_ABS(like) _Generic(like, HYC_COMPLEX_FORMS(cabs) HYC_FORMS(hyc_abs))
+#define HYC_FORMS(name)                                                                     \
     int: name##_int, long: name##_long, long long: name##_llong,                            \
     unsigned: name##_uint, unsigned long: name##_ulong, unsigned long long: name##_ullong,  \
-    float: name##_float, double: name##_double)
+    float: name##_float, double: name##_double
 #define HYC_PAIR(name, a, b) HYC_CHOOSE(name, (a) + (b))(a, b)
-#define HYC_REAL(name, x) _Generic(x, float: name##_float, default: name##_double)(x)
+#define HYC_REAL(name, x) _Generic((x) + 0.0F, float: _Generic(x, float: name##_float, default: name##_double), \
+    double: name##_double, long double: name##_double)(x) /* not complex */
 #endif
 // clang-format on
 
@@ -78,7 +85,7 @@ template <typename T> static inline HYC_CALLABLE double hyc_as_real(T x) { retur
 
 #define hyc_min(...) HYC_PAIR_OR_TRIPLE(__VA_ARGS__)(hyc_min, __VA_ARGS__)
 #define hyc_max(...) HYC_PAIR_OR_TRIPLE(__VA_ARGS__)(hyc_max, __VA_ARGS__)
-#define hyc_abs(x) HYC_CHOOSE(hyc_abs, +(x))(+(x))
+#define hyc_abs(x) HYC_CHOOSE_ABS(+(x))(+(x))
 #define hyc_sqrt(x) HYC_REAL(hyc_sqrt, x)
 #define hyc_rsqrt(x) HYC_REAL(hyc_rsqrt, x)
 

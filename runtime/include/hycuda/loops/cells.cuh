@@ -79,7 +79,7 @@ struct Cells : Operand {
     }
 
   private:
-    static constexpr Wide nothing = identity<Mode, T>;
+    static constexpr auto nothing = +identity<Mode, T>;
     static constexpr size_t cache_bytes = Data::slots * (sizeof(Wide) + sizeof(unsigned));
 
     /* Gives the bytes of the copies, or 0 if there are none. A block clears and gathers each, so

@@ -68,10 +68,9 @@ constexpr size_t workspace_header_bytes = 16;
 /* At least one, and no more than the workspace has room for. */
 template <class... Operands>
 unsigned limit_blocks(uint64_t wanted, uint64_t limit) {
-    constexpr size_t totals = (size_t{0} + ... + Operands::is_total);
-    if constexpr (totals > 0)
-        limit = std::min<uint64_t>(limit, (HYC_WORKSPACE_BYTES - workspace_header_bytes) /
-                                              sizeof(double) / totals);
+    constexpr size_t bytes = (size_t{0} + ... + Operands::partial_bytes);
+    if constexpr (bytes > 0)
+        limit = std::min<uint64_t>(limit, (HYC_WORKSPACE_BYTES - workspace_header_bytes) / bytes);
     return std::max<uint64_t>(1, std::min(wanted, limit));
 }
 

@@ -102,6 +102,12 @@ __device__ __forceinline__ void fold_atomically(T *cell, T term) {
     }
 }
 
+template <hyc_mode Mode, class T>
+__device__ __forceinline__ void fold_atomically(Complex<T> *cell, Complex<T> term) {
+    fold_atomically<Mode>(&cell->re, term.re);
+    fold_atomically<Mode>(&cell->im, term.im);
+}
+
 /* In a kernel that has a fence, the compiler makes every atomicAdd fetch the old value. */
 template <class T>
 __device__ __forceinline__ void add_without_reply(T *cell, T term) {

@@ -11,6 +11,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#ifndef HYC_COMPLEX_FORMS /* <hycuda/complex.h> has them */
+#define HYC_COMPLEX_FORMS(name)
+#endif
+
 /* HYC_COUNTS_AS(x) has the type in which x counts. HYC_FUNCTION is the function for the type of
  * `real`, and HYC_TO converts an argument for it. */
 #ifdef __cplusplus
@@ -21,13 +25,26 @@ double hyc_real(hyc_other);
 #define HYC_FUNCTION(name, real) ::name
 #define HYC_TO(real, x) static_cast<decltype(real)>(x)
 #else
-#define HYC_COUNTS_AS(x) _Generic((x), float: 0.0F, long double: 0.0L, default: 0.0)
-#define HYC_FUNCTION(name, real)                                                                   \
-    _Generic((real), float: name##f, long double: name##l, default: (name))
+#define HYC_COUNTS_AS(x)                                                                           \
+    _Generic((x),                                                                                  \
+        float: 0.0F,                                                                               \
+        long double: 0.0L,                                                                         \
+        float _Complex: (float _Complex)0,                                                         \
+        double _Complex: (double _Complex)0,                                                       \
+        default: 0.0)
+#define HYC_REAL_FORMS(name) float : name##f, long double : name##l, double : (name)
+#define HYC_FUNCTION(name, real) _Generic((real), HYC_REAL_FORMS(name))
 #define HYC_TO(real, x) (x)
 #endif
 
 #define HYC_MATH_1(name, x) HYC_FUNCTION(name, HYC_COUNTS_AS(x))(HYC_TO(HYC_COUNTS_AS(x), x))
+/* For a function that also takes complex numbers. */
+#ifdef __cplusplus
+#define HYC_MATH_ANY(name, x) HYC_MATH_1(name, x)
+#else
+#define HYC_MATH_ANY(name, x)                                                                      \
+    _Generic(HYC_COUNTS_AS(x), HYC_COMPLEX_FORMS(c##name) HYC_REAL_FORMS(name))(x)
+#endif
 #define HYC_MATH_1_AND(name, x, other)                                                             \
     HYC_FUNCTION(name, HYC_COUNTS_AS(x))(HYC_TO(HYC_COUNTS_AS(x), x), other)
 #define HYC_MATH_2(name, x, y) HYC_MATH_2_IN(HYC_COUNTS_AS(x) + HYC_COUNTS_AS(y), name, x, y)
@@ -60,6 +77,7 @@ double hyc_real(hyc_other);
 #define HYC_APART_FROM_SINE(x) x
 #endif
 #define HYC_MATH_VECTOR_1(name, x) HYC_NOTICE_MATHS HYC_MATH_1(name, x)
+#define HYC_MATH_VECTOR_ANY(name, x) HYC_NOTICE_MATHS HYC_MATH_ANY(name, x)
 #define HYC_MATH_VECTOR_2(name, x, y) HYC_NOTICE_MATHS HYC_MATH_2(name, x, y)
 #define HYC_MATH_VECTOR_FLOAT(name, ...) HYC_NOTICE_MATHS name(__VA_ARGS__)
 #define HYC_MATH_COSINE(name, x) HYC_MATH_VECTOR_1(name, HYC_APART_FROM_SINE(x))
@@ -84,7 +102,7 @@ double hyc_real(hyc_other);
 #define cosh(...) HYC_MATH(VECTOR_1, cosh, __VA_ARGS__)
 #define erf(...) HYC_MATH(VECTOR_1, erf, __VA_ARGS__)
 #define erfc(...) HYC_MATH(VECTOR_1, erfc, __VA_ARGS__)
-#define exp(...) HYC_MATH(VECTOR_1, exp, __VA_ARGS__)
+#define exp(...) HYC_MATH(VECTOR_ANY, exp, __VA_ARGS__)
 #define exp2(...) HYC_MATH(VECTOR_1, exp2, __VA_ARGS__)
 #define expm1(...) HYC_MATH(VECTOR_1, expm1, __VA_ARGS__)
 #define fabs(...) HYC_MATH(1, fabs, __VA_ARGS__)
@@ -93,7 +111,7 @@ double hyc_real(hyc_other);
 #define lgamma(...) HYC_MATH(1, lgamma, __VA_ARGS__)
 #define llrint(...) HYC_MATH(1, llrint, __VA_ARGS__)
 #define llround(...) HYC_MATH(1, llround, __VA_ARGS__)
-#define log(...) HYC_MATH(VECTOR_1, log, __VA_ARGS__)
+#define log(...) HYC_MATH(VECTOR_ANY, log, __VA_ARGS__)
 #define log10(...) HYC_MATH(VECTOR_1, log10, __VA_ARGS__)
 #define log1p(...) HYC_MATH(VECTOR_1, log1p, __VA_ARGS__)
 #define log2(...) HYC_MATH(VECTOR_1, log2, __VA_ARGS__)
@@ -105,7 +123,7 @@ double hyc_real(hyc_other);
 #define round(...) HYC_MATH(1, round, __VA_ARGS__)
 #define sin(...) HYC_MATH(VECTOR_1, sin, __VA_ARGS__)
 #define sinh(...) HYC_MATH(VECTOR_1, sinh, __VA_ARGS__)
-#define sqrt(...) HYC_MATH(1, sqrt, __VA_ARGS__)
+#define sqrt(...) HYC_MATH(ANY, sqrt, __VA_ARGS__)
 #define tan(...) HYC_MATH(VECTOR_1, tan, __VA_ARGS__)
 #define tanh(...) HYC_MATH(VECTOR_1, tanh, __VA_ARGS__)
 #define tgamma(...) HYC_MATH(1, tgamma, __VA_ARGS__)
@@ -178,7 +196,7 @@ HYC_DEFINE_EXTREMES(long double, l)
 #define HYC_MATH_SPLIT(name, x, whole) \
     _Generic((whole), float *: name##f, long double *: name##l, default: (name))(x, whole)
 #define HYC_ABS(x) _Generic(+(x), float: fabsf, double: fabs, long double: fabsl, \
-    long: labs, long long: llabs, default: abs)(x)
+    long: labs, long long: llabs, HYC_COMPLEX_FORMS(cabs) default: abs)(x)
 // clang-format on
 
 #ifndef modf
@@ -193,6 +211,10 @@ HYC_DEFINE_EXTREMES(long double, l)
 #undef signbit
 #define isinf(x) HYC_ISINF(x)
 #define signbit(x) (__builtin_signbit(x) != 0)
+#endif
+
+#ifdef HYCUDA_COMPLEX_H
+#include <hycuda/numbers/complex_macros.h>
 #endif
 
 #endif

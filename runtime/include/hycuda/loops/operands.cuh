@@ -44,6 +44,7 @@ struct Resources {
  * __device__ ones. */
 struct Operand {
     static constexpr bool is_total = false, is_cells = false;
+    static constexpr size_t partial_bytes = 0; /* of the workspace, for each block */
 
     void reserve(Resources &) {}
     __device__ void begin() {}
@@ -109,6 +110,7 @@ template <hyc_mode Mode, class T>
 struct Total : Operand {
     static constexpr bool is_total = true;
     using Partial = Accumulator<Mode, T>;
+    static constexpr size_t partial_bytes = round_up(sizeof(Partial), sizeof(double));
 
     Place to;
     volatile Partial *by_block = nullptr;
@@ -121,7 +123,7 @@ struct Total : Operand {
             return;
         char *const workspace = static_cast<char *>(resources.frame->workspace);
         by_block = reinterpret_cast<Partial *>(workspace + resources.workspace_bytes);
-        resources.workspace_bytes += resources.blocks * sizeof(double);
+        resources.workspace_bytes += resources.blocks * partial_bytes;
     }
 
     template <class At>

@@ -8,7 +8,22 @@
 #include <limits>
 #include <type_traits>
 
+/* These are defined only where a spec uses them. */
+namespace hyc {
+template <class T>
+struct Complex;
+template <bool IsHalf>
+struct Narrow;
+} // namespace hyc
+
 namespace hyc::loops {
+
+template <class T>
+constexpr bool is_number = std::is_arithmetic_v<T>;
+template <class T>
+constexpr bool is_number<Complex<T>> = true;
+template <bool IsHalf>
+constexpr bool is_number<Narrow<IsHalf>> = true;
 
 constexpr unsigned warp_threads = 32, whole_warp = 0xffffffff;
 
@@ -24,9 +39,22 @@ constexpr T identity = Mode == HYC_MIN   ? highest<T>
                        : Mode == HYC_MAX ? lowest<T>
                                          : T(0);
 
+/* A real number, since a kernel cannot use a constant that is a structure. */
+template <class T>
+constexpr T identity<HYC_SUM, Complex<T>> = 0;
+
+template <class T>
+struct Widened {
+    using Type = std::conditional_t<std::is_floating_point_v<T>, double, T>;
+};
+template <class T>
+struct Widened<Complex<T>> {
+    using Type = Complex<double>;
+};
+
 /* The type in which terms of type T are accumulated. */
 template <hyc_mode Mode, class T>
-using Accumulator = std::conditional_t<Mode == HYC_SUM && std::is_floating_point_v<T>, double, T>;
+using Accumulator = std::conditional_t<Mode == HYC_SUM, typename Widened<T>::Type, T>;
 
 /* Minima and maxima propagate NaN, as sums do. */
 template <hyc_mode Mode, class T>

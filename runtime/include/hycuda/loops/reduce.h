@@ -46,6 +46,7 @@ HYC_DEFINE_KEYS(double, int64_t, INT64_MAX)
 
 /* Floats are summed in double. Integers are summed unsigned, where no order of terms overflows. */
 #define HYC_TERM_SUM(value) _Generic((value), float: (double)(value), double: (value), \
+    float _Complex: (double _Complex)(value), double _Complex: (value), \
     long: (uint64_t)(value), long long: (uint64_t)(value), \
     unsigned long: (value), unsigned long long: (value), default: (unsigned)(value))
 #define HYC_TERM_MIN(value) HYC_KEY(value, HYC_MIN)
@@ -78,7 +79,8 @@ HYC_DEFINE_KEYS(double, int64_t, INT64_MAX)
  * float, so it takes at most HYC_LANE_TERMS terms, for an error under 2e-5 of their magnitudes.
  * Lanes are explicit, so the order of a sum is the same whether or not its loop is vectorised. */
 enum { HYC_LANE_TERMS = 256 };
-#define HYC_LANE_SUM(term) _Generic((term), float: (term), default: HYC_TERM_SUM(term))
+#define HYC_LANE_SUM(term)                                                                         \
+    _Generic((term), float: (term), float _Complex: (term), default: HYC_TERM_SUM(term))
 #define HYC_LANE_MIN HYC_TERM_MIN
 #define HYC_LANE_MAX HYC_TERM_MAX
 #define HYC_LANE_TYPE(op, T) __typeof__(HYC_LANE_##op((T)0))
@@ -102,9 +104,9 @@ static inline int hyc_count_lanes(int64_t points) {
 
 /* `count` is a power of two. */
 #define HYC_DRAIN_LANES(op, total, lanes, count)                                                   \
-    for (int hyc_half = (count) / 2; hyc_half > 0; hyc_half /= 2)                                  \
-        for (int hyc_lane = 0; hyc_lane < hyc_half; hyc_lane++)                                    \
-            HYC_MERGE(op, (lanes)[hyc_lane], (lanes)[hyc_lane + hyc_half]);                        \
+    for (int hyc_gap = (count) / 2; hyc_gap > 0; hyc_gap /= 2)                                     \
+        for (int hyc_lane = 0; hyc_lane < hyc_gap; hyc_lane++)                                     \
+            HYC_MERGE(op, (lanes)[hyc_lane], (lanes)[hyc_lane + hyc_gap]);                         \
     HYC_MERGE(op, total, (lanes)[0])
 
 /* An accumulator's first value. For a float sum it is minus zero, which compilers cannot turn into
@@ -116,16 +118,27 @@ static inline int hyc_count_lanes(int64_t points) {
 
 /* The type in which hyc_fold accumulates. A float would stop growing after 2^24 equal terms. */
 #define HYC_CELL(op, T) __typeof__(HYC_CELL_##op((T)0))
-#define HYC_CELL_SUM(zero) _Generic((zero), float: 0.0, default: (zero))
+#define HYC_CELL_SUM(zero)                                                                         \
+    _Generic((zero), float: 0.0, float _Complex: (double _Complex)0, default: (zero))
 #define HYC_CELL_MIN(zero) (zero)
 #define HYC_CELL_MAX(zero) (zero)
 
 #define HYC_CELLS(op, T) HYC_CELL(op, T) *const
 
-/* Each thread has cells of its own, except in a nest whose work would not repay the copies. */
+/* A complex cell is two real ones. */
 #define HYC_FOLD(mode, cells, index, value)                                                        \
     __extension__({                                                                                \
-        __typeof__(*(cells)) *const hyc_target = &(cells)[index], hyc_addend = (value);            \
+        const __typeof__(*(cells)) hyc_whole = (value);                                            \
+        __typeof__(__real__ * (cells)) *const hyc_parts = (void *)&(cells)[index];                 \
+        HYC_FOLD_PART(mode, hyc_parts, __real__ hyc_whole);                                        \
+        if (sizeof hyc_whole > sizeof *hyc_parts)                                                  \
+            HYC_FOLD_PART(mode, hyc_parts + 1, __imag__ hyc_whole);                                \
+    })
+
+/* Each thread has cells of its own, except in a nest whose work would not repay the copies. */
+#define HYC_FOLD_PART(mode, cell, value)                                                           \
+    __extension__({                                                                                \
+        __typeof__(*(cell)) *const hyc_target = (cell), hyc_addend = (value);                      \
         if (hyc_in->hyc_shares_cells) {                                                            \
             __typeof__(*hyc_target) hyc_old, hyc_new;                                              \
             __atomic_load(hyc_target, &hyc_old, __ATOMIC_RELAXED);                                 \

@@ -29,8 +29,7 @@ static inline uint32_t hyc_unknown_zero(void) {
 #ifdef __clang__
 #define HYC_NEEDS_ROUNDING(T) 0
 #else
-#define HYC_NEEDS_ROUNDING(T)                                                                      \
-    (HYC_KIND_AT((T *)0) == HYC_FLOATING || HYC_KIND_AT((T *)0) == HYC_OPAQUE)
+#define HYC_NEEDS_ROUNDING(T) (!HYC_IS_INTEGER(HYC_KIND_AT((T *)0)))
 #endif
 
 /* The words of a T are as wide as its alignment, and so mostly as wide as its members. They are

@@ -111,7 +111,7 @@ struct Term {
     static constexpr hyc_mode mode = Mode;
     static constexpr unsigned indices = Indices;
     static constexpr bool stores = Stores;
-    static constexpr T identity = loops::identity<Mode, T>;
+    static constexpr auto identity = loops::identity<Mode, T>;
 };
 
 template <class Element, class T>

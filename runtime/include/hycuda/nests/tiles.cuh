@@ -77,7 +77,7 @@ struct Tile<Nest, Layout, List<V...>, List<T...>> : Layout {
     };
 
     static constexpr bool fits = !Nest::hyc_form.can_fail && term_bytes <= 16 &&
-                                 (std::is_arithmetic_v<TypeOf<V>> && ...) &&
+                                 (loops::is_number<TypeOf<V>> && ...) &&
                                  depth * level_bytes <= most_stage_bytes;
 
     Point corner;

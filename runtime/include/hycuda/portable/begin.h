@@ -43,8 +43,9 @@
 #undef _Complex
 #undef __complex__
 #define _Complex                                                                                   \
-    _Complex __attribute__((deprecated("the GPU cannot compute with complex types; put code for "  \
-                                       "the CPU alone under #ifndef __CUDACC__")))
+    _Complex __attribute__((deprecated("the GPU cannot compute with C's complex types; use "       \
+                                       "hyc_cfloat or hyc_cdouble, or put code for the CPU alone " \
+                                       "under #ifndef __CUDACC__")))
 #define __complex__ _Complex
 
 /* That misses a name in a typedef, a member or a signature, and the attribute does not apply in a

@@ -5,7 +5,8 @@
 
 #define HYC_PRAGMA(text) _Pragma(#text)
 #define HYC_NO_COMPLEX                                                                             \
-    HYC_PRAGMA(GCC error "the GPU cannot compute with complex types; mark the routine %cpu")
+    HYC_PRAGMA(GCC error "the GPU cannot compute with C's complex types; use hyc_cfloat or "       \
+                         "hyc_cdouble, or mark the routine %cpu")
 #define HYC_NO_FLOAT128                                                                            \
     HYC_PRAGMA(GCC error "the GPU cannot compute with __float128; mark the routine %cpu")
 
@@ -20,7 +21,11 @@
 #ifdef _Complex_I
 #undef _Complex_I
 #undef complex
+#ifdef HYCUDA_COMPLEX_H
+#define _Complex_I hyc_complex(0.0F, 1.0F)
+#else
 #define _Complex_I HYC_NO_COMPLEX
+#endif
 #define complex HYC_NO_COMPLEX
 #endif
 

@@ -4,7 +4,18 @@
 #define HYCUDA_PORTABLE_TYPES_H
 
 #define HYC_NOT_ON_GPU(what)                                                                       \
-    what ", which the GPU cannot compute with; use float or double, or mark the routine %cpu"
+    what ", which the GPU cannot compute with; use float, double, hyc_cfloat or "                  \
+         "hyc_cdouble, or mark the routine %cpu"
+
+/* Only the generator converts 16-bit elements, and it cannot see through a typedef. */
+#if defined(HYCUDA_HALF_H) && !defined(__CUDACC__)
+#define HYC_CHECK_NOT_NARROW(T, name)                                                              \
+    _Static_assert(                                                                                \
+        HYC_KIND_AT((T *)0) != HYC_HALF && HYC_KIND_AT((T *)0) != HYC_BFLOAT16,                    \
+        name " has 16-bit floats behind a typedef; write hyc_half or hyc_bfloat16 in the spec");
+#else
+#define HYC_CHECK_NOT_NARROW(T, name)
+#endif
 
 #ifdef __CUDACC__
 #include <type_traits>
@@ -103,8 +114,9 @@ constexpr bool are_for_kernels = (std::is_same_v<Parameter<Types>, Types> && ...
     static_assert(!hyc::loops::holds<hyc::loops::long_double_or_float128, T>(),                    \
                   HYC_NOT_ON_GPU(name " holds long double or __float128"))
 
-#elif defined(HYC_WITH_CUDA)
-/* C++ has no `float complex`, so nvcc would stop at its header without saying why. */
+#elif defined(HYC_WITH_CUDA) && !defined(HYCUDA_COMPLEX_H)
+/* C++ has no `float complex`, so nvcc would stop at its header without saying why. In C, hyc_cfloat
+ * is that type too, so with <hycuda/complex.h> only nvcc can tell. */
 // clang-format off
 #define HYC_CHECK_GPU_TYPE(T, name)                                                              \
     _Static_assert(_Generic((T *)0, float _Complex *: 0, double _Complex *: 0,                     \

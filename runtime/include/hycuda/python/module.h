@@ -17,7 +17,8 @@ typedef struct hyc_python_type {
     _Bool *: '?', char *: (char)-1 < 0 ? 'b' : 'B', signed char *: 'b', unsigned char *: 'B', \
     short *: 'h', unsigned short *: 'H', int *: 'i', unsigned *: 'I', long *: 'l', \
     unsigned long *: 'L', long long *: 'q', unsigned long long *: 'Q', \
-    float *: 'f', double *: 'd', default: 's')
+    float *: 'f', double *: 'd', float _Complex *: 'F', double _Complex *: 'D', \
+    default: HYC_KIND_AT((T *)0) == HYC_HALF ? 'e' : HYC_KIND_AT((T *)0) == HYC_BFLOAT16 ? 'E' : 's')
 #define HYC_ELEMENTS(T, sample) {HYC_CODE(T), sizeof(T), _Alignof(T), 0, 0, sample}
 #define HYC_MEMBER(Params, T, member, sample) {HYC_CODE(T), sizeof(T), _Alignof(T), \
     offsetof(Params, member), (sizeof(((Params *)0)->member) + 0) / sizeof(T), sample}

@@ -1,0 +1,100 @@
+#include "generator/loops/number_edits.h"
+
+#include "generator/numbers.h"
+#include "parser/complex_spellings.h"
+
+#include <stdlib.h>
+
+/* The token after the right side of an assignment. */
+static int end_of_value(const code *body, int place) {
+    for (int open = 0; place < body->count; place = body->after[place]) {
+        open += code_has(body, place, "?") - code_has(body, place, ":");
+        if (open < 0 || code_has(body, place, "; ) ] }") || (!open && code_has(body, place, ",")))
+            break;
+    }
+    return place;
+}
+
+/* An element of a 16-bit buffer, with subscripts of any sort, becomes a float. It stays as it is
+ * under
+ * `&`, `++` and `--`. */
+static void convert_element(const loop_writer *writer, token_edit *edits, const code *body,
+                            int name, bool has_address) {
+    int after = name + 1;
+    while (code_has(body, after, "["))
+        after = body->after[after];
+    const bool left_out = edits[name].instead && !*edits[name].instead;
+    if (after == name + 1 || left_out || code_has(body, name - 1, "& . -> ++ --") ||
+        code_has(body, after, "++ --"))
+        return;
+    if (code_has(body, after, WRITING_OPERATORS)) {
+        surround(writer, edits, body, name, "HYC_ASSIGN(", "");
+        surround(writer, edits, body, after, ", ", ",");
+        surround(writer, edits, body, end_of_value(body, after + 1) - 1, "", ")");
+    } else {
+        surround(writer, edits, body, name, has_address ? "HYC_WIDEN(" : "hyc_to_float(", "");
+        surround(writer, edits, body, after - 1, "", ")");
+    }
+}
+
+static void convert_elements(const loop_writer *writer, token_edit *edits, const code *body,
+                             int routine) {
+    const hyc_routine *table = &writer->model->algorithm.routines[routine];
+    for (int k = 0; k < table->access_count; k++)
+        for (int i = 0; is_converted(writer->model, &table->accesses[k]) && i < body->count; i++)
+            if (code_has(body, i, writer->model->algorithm.buffers[table->accesses[k].buffer].name))
+                convert_element(writer, edits, body, i,
+                                writer->model->routines[routine].accesses[k].edge != EDGE_ZERO);
+}
+
+/* C++ has no `float complex`. */
+static void respell_complex(token_edit *edits, const code *body) {
+    c_lexer lexer = {code_token(body, 0).text, code_token(body, body->count).text};
+    int place = 0;
+    for (complex_spelling found; (found = next_c_complex(&lexer, true)).type;) {
+        while (body->tokens[place].text != found.start)
+            place++;
+        if (!edits[place].instead) { /* else it is in a subscript that is left out */
+            edits[place].instead = found.type;
+            edits[place + 1].instead = "";
+        }
+    }
+}
+
+/* Of a heading such as `for (int k = 0; k < 8; k++)`; 0 for any other. */
+static int64_t count_rounds(const model *m, const code *body, int keyword) {
+    const int end = body->after[keyword + 1] - 1, bound = end - 4;
+    if (!code_has(body, bound - 4, "0 1") || !code_has(body, bound - 1, "< <=") ||
+        !code_has(body, bound + 1, ";"))
+        return 0;
+    const c_token token = code_token(body, bound);
+    for (int k = 0; k < m->named_size_count; k++) {
+        const hyc_size *size = &m->algorithm.sizes[m->named_sizes[k].number];
+        if (c_token_is(token, m->named_sizes[k].name) && size->rule == HYC_SIZE_CONSTANT)
+            return size->value;
+    }
+    return token.kind == C_NUMBER ? strtoll(token.text, nullptr, 0) : 0;
+}
+
+/* A draw looks too large for the compilers to unroll a loop of them by themselves. */
+static void unroll_draws(const loop_writer *writer, token_edit *edits, const code *body) {
+    enum { MOST_COPIES = 64 };
+    int64_t copies = 1;
+    bool draws = false;
+    for (int i = 0; i < body->count; i++)
+        draws |= code_has(body, i, "hyc_rng hyc_rng_start");
+    for (int i = body->count - 2; draws && i >= 0; i--) {
+        const int64_t rounds = code_has(body, i, "for") ? count_rounds(writer->model, body, i) : 0;
+        if (rounds > 0 && rounds <= MOST_COPIES / copies) {
+            unroll(writer, edits, body, i, "HYC_UNROLL_DRAWS ");
+            copies *= rounds;
+        }
+    }
+}
+
+void rewrite_numbers(const loop_writer *writer, token_edit *edits, const code *body, int routine) {
+    if (writer->model->algorithm.routines[routine].flags & HYC_GPU_BODY)
+        respell_complex(edits, body);
+    convert_elements(writer, edits, body, routine);
+    unroll_draws(writer, edits, body);
+}
