@@ -52,7 +52,7 @@ hyc_status hyc_python_create(const hyc_python_module *module, hyc_instance **sel
 }
 
 hyc_status hyc_python_set_policy(hyc_instance *self, const char *text) {
-    HYC_REQUIRE_INSTANCE(self);
+    HYC_RETURN_IF_ERROR(hyc_settle(self));
     hyc_device policy[self->env.algorithm->routine_count + 1];
     HYC_RETURN_IF_ERROR(parse_policy(self->env.algorithm, policy, text));
     return hyc_set_policy(self, policy);
@@ -65,7 +65,7 @@ hyc_status hyc_python_infer_sizes(hyc_instance *self, const hyc_words *words, in
 
 /* Leaves `shape` alone if nothing has written the state. */
 hyc_status hyc_python_state_shape(hyc_instance *self, int buffer, int64_t *shape) {
-    HYC_REQUIRE_INSTANCE(self);
+    HYC_RETURN_IF_ERROR(hyc_settle(self));
     if (self->subject.ex->state_at[buffer].written)
         memcpy(shape, self->shapes[buffer],
                self->env.algorithm->buffers[buffer].rank * sizeof *shape);
@@ -135,7 +135,7 @@ static void print_step(FILE *file, const hyc_instance *self, const hyc_step *ste
 /* For hycuda/support/display.py: a line for each step, with its kind or side, its text, and its
  * accesses such as "rw x", between tabs. */
 hyc_status hyc_python_print_order(hyc_instance *self, FILE *file) {
-    HYC_REQUIRE_INSTANCE(self);
+    HYC_RETURN_IF_ERROR(hyc_settle(self));
     for (int s = 0; s < self->env.algorithm->step_count; s++)
         print_step(file, self, &self->env.algorithm->steps[s]);
     return HYC_OK;
