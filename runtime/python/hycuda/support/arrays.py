@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy
 
 from . import protocols
-from .errors import Error
 
 if TYPE_CHECKING:
     from .buffers import Buffer
@@ -35,16 +34,10 @@ class Kind:
     def export(self, buffer: Buffer, array: Any, written: bool) -> Any:
         return array
 
-    def describe(self, buffer: Buffer, array: Any, reason: object = "") -> bytes:
-        try:
-            view = protocols.interface(buffer, array)
-        except Error:
-            raise
-        except RuntimeError as error:
-            view, reason = None, error
-        if view is None:
-            raise buffer.refusal(f"cannot get at the memory of the array{reason and f': {reason}'}")
-        return view
+    def describe(self, buffer: Buffer, array: Any) -> bytes:
+        if view := protocols.interface(buffer, array):
+            return view
+        raise buffer.refusal("cannot get at the memory of the array")
 
     def dtype(self, buffer: Buffer) -> Any:
         """The library's name for the buffer's type."""
@@ -71,13 +64,19 @@ class Interfaced(Kind):
 
 
 class Packed(Kind):
-    """Through DLPack, which has no structured types."""
+    """Through DLPack. An array interface serves better for structured types, which DLPack lacks,
+    and for producers from before its version 1, whose capsules may not be written through."""
 
     def export(self, buffer: Buffer, array: Any, written: bool) -> Any:
         try:
             return protocols.dlpack(array)
+        except protocols.REFUSALS:
+            if view := protocols.interface(buffer, array):
+                return view
+        try:
+            return protocols.dlpack(array, versioned=False)
         except protocols.REFUSALS as error:
-            return self.describe(buffer, array, error)
+            raise buffer.refusal(f"cannot get at the memory of the array: {error}") from None
 
 
 def _has_buffer(array: Any) -> bool:

@@ -82,7 +82,7 @@ class PyTorch(Kind):
             self.increment_versions((array,))  # autograd may have saved the old contents
         return array if self.exchange else self.describe(buffer, array)
 
-    def describe(self, buffer: Buffer, array: Any, reason: object = "") -> bytes:
+    def describe(self, buffer: Buffer, array: Any) -> bytes:
         """For releases with no DLPack functions in C, whose capsules may not be written through."""
         if array.is_nested or array.is_quantized or not (array.is_cuda or array.is_cpu):
             raise buffer.refusal("needs a dense tensor of plain numbers, on the CPU or CUDA")

@@ -37,13 +37,12 @@ def exchange_table(array_type: type) -> int:
     return int(_capsule_pointer(capsule, b"dlpack_exchange_api"))
 
 
-def dlpack(array: Any) -> Any:
+def dlpack(array: Any, versioned: bool = True) -> Any:
     """A capsule."""
     stream = _LEGACY_STREAM if array.__dlpack_device__()[0] in (_CUDA, _MANAGED) else None
-    try:
+    if versioned:
         return array.__dlpack__(stream=stream, max_version=(1, 0), copy=False)
-    except TypeError:  # a producer from before version 1
-        return array.__dlpack__(stream=stream)
+    return array.__dlpack__(stream=stream)
 
 
 def pack(
@@ -56,9 +55,12 @@ def pack(
 
 def interface(buffer: Buffer, array: Any) -> bytes | None:
     """A packed view, if the array has CUDA's or NumPy's array interface."""
-    facts = getattr(array, "__cuda_array_interface__", None)
-    on_gpu = facts is not None
-    facts = facts or getattr(array, "__array_interface__", None)
+    try:
+        facts = getattr(array, "__cuda_array_interface__", None)
+        on_gpu = facts is not None
+        facts = facts or getattr(array, "__array_interface__", None)
+    except REFUSALS:
+        return None
     if facts is None or not isinstance(facts.get("data"), tuple):
         return None
     if facts.get("mask") is not None:
