@@ -1,5 +1,6 @@
 #include "generator/python/python.h"
 
+#include "base/rules.h"
 #include "generator/analysis/names.h"
 #include "parser/c_tokens.h"
 
@@ -187,7 +188,7 @@ static void describe_arguments(const binding *self) {
 /* Whether the data can decide which steps a call runs, and so how long it takes. */
 static bool has_branches(const hyc_algorithm *algorithm) {
     for (int k = 0; k < algorithm->step_count; k++)
-        if (algorithm->steps[k].kind == HYC_BREAK || algorithm->steps[k].kind == HYC_IF)
+        if (hyc_tests_flag(&algorithm->steps[k]))
             return true;
     return false;
 }

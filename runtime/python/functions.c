@@ -38,14 +38,15 @@ static hyc_status parse_policy(const hyc_algorithm *algorithm, hyc_device *polic
 /* Python has -1 for the default GPU, and 0 for the first. */
 hyc_status hyc_python_create(const hyc_python_module *module, hyc_instance **self,
                              const void *params, const char *text, int gpu, int threads,
-                             size_t gpu_memory, void *user, bool timing) {
+                             size_t gpu_memory, void *user, bool timing, int depth) {
     hyc_options options = {.gpu = gpu < 0    ? 0
                                   : gpu == 0 ? HYC_FIRST_GPU
                                              : gpu,
                            .threads = threads,
                            .gpu_memory = gpu_memory,
                            .user = user,
-                           .timing = timing};
+                           .timing = timing,
+                           .depth = depth};
     hyc_device policy[module->algorithm->routine_count + 1];
     HYC_RETURN_IF_ERROR(parse_policy(module->algorithm, policy, text));
     return hyc_create(self, module->algorithm, params, policy, &options);
@@ -70,6 +71,10 @@ hyc_status hyc_python_state_shape(hyc_instance *self, int buffer, int64_t *shape
         memcpy(shape, self->shapes[buffer],
                self->env.algorithm->buffers[buffer].rank * sizeof *shape);
     return hyc_check_state(self, buffer);
+}
+
+hyc_status hyc_python_submit(hyc_instance *self, const hyc_words *words, hyc_ticket *ticket) {
+    return hyc_submit(self, HYC_IN_AND_OUT(words), ticket);
 }
 
 hyc_status hyc_python_verify(hyc_instance *self, const hyc_words *words, double tolerance,

@@ -73,8 +73,8 @@ class Notebooks(unittest.TestCase):
         algorithm.process(*ARRAYS)
         report: Any = algorithm.report()
         cells = texts(report._repr_html_(), "th") + texts(report._repr_html_(), "td")
-        self.assertEqual(" ".join(cells).split(), report.partition("\n")[2].split())
-        self.assertEqual(len(cells), 5 * (report.count("\n") - 1))
+        self.assertEqual(" ".join(cells).split(), report.split())
+        self.assertEqual(len(cells), 1 + 5 * (report.count("\n") - 1))
 
 
 if __name__ == "__main__":

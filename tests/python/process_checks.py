@@ -196,12 +196,69 @@ class Lifetime(Checks):
             params = ticker.Params(spins={FOREVER}, begun=ctypes.addressof(begun))
             busy = ticker.Algorithm(params, "gpu")
             threading.Thread(target=busy.process, args=(x,), daemon=True).start()
+            (streaming := ticker.Algorithm(ticker.Params({FOREVER}), "cpu")).submit(x)
             while not begun.value:
                 pass
         """
         command = [sys.executable, "-Bc", script]
         done = subprocess.run(command, capture_output=True, check=False, timeout=50)
         self.assertEqual((done.returncode, done.stdout, done.stderr), (0, b"[2. 2. 2. 2.]\n", b""))
+
+
+class Submitting(Checks):
+    def test_futures_have_the_results_of_one_call_after_another(self) -> None:
+        for policy, depth in ("cpu", 1), ("gpu", 0), ("gpu", 8):
+            with ticker.Algorithm(policy=policy, depth=depth) as algorithm:
+                futures = [algorithm.submit(X * k) for k in range(20)]
+                y = futures[-1].result()
+                algorithm.submit(y, y=(z := X.copy()))
+                self.assertEqual(algorithm.process(z)[0], 22)
+                self.assertEqual(algorithm.read_ticks()[0], 22)
+                last = algorithm.submit(X)
+            self.assertEqual([future.result()[0] for future in futures], [*range(1, 21)])
+            self.assertEqual(last.result(timeout=5)[0], 2)
+
+    def test_a_future_is_awaited_while_the_loop_goes_on(self) -> None:
+        async def main() -> Any:
+            self.last(FOREVER)
+            endless = self.algorithm.submit(X)
+            asyncio.get_running_loop().call_later(0.01, self.algorithm.cancel)
+            with self.assertRaises(ticker.CancelledError):
+                await endless
+            self.assert_usable()
+            return await asyncio.gather(self.algorithm.submit(X), self.algorithm.submit(2 * X))
+
+        self.assertEqual([y[0] for y in asyncio.run(main())], [3, 4])
+
+    def test_a_failure_is_its_futures_alone(self) -> None:
+        self.assertRaises(TypeError, self.algorithm.submit, X.astype("f8"))
+        self.assertRaises(ticker.ArgumentError, self.algorithm.submit, X, y=X)
+        self.last(FOREVER)
+        cancelled = self.algorithm.submit(X)
+        self.wait_until_begun()
+        self.algorithm.cancel()
+        self.assert_usable()
+        self.assertIsInstance(cancelled.exception(timeout=5), ticker.CancelledError)
+
+    def test_ctrl_c_ends_a_wait_for_room(self) -> None:
+        self.last(FOREVER)
+        futures = [self.algorithm.submit(X) for _ in range(3)]
+        self.once_begun(threading.Timer(0.1, send(signal.SIGINT)).start)
+        self.assertRaises(KeyboardInterrupt, self.algorithm.submit, X)
+        self.algorithm.cancel()
+        self.assertTrue(all(future.exception(timeout=5) for future in futures))
+
+    def test_a_callback_may_use_the_instance(self) -> None:
+        self.last(rounds=20)
+        closed = threading.Event()
+
+        def finish(_: object) -> None:
+            self.algorithm.process(X)
+            self.algorithm.close()
+            closed.set()
+
+        self.algorithm.submit(X).add_done_callback(finish)
+        self.assertTrue(closed.wait(10))
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ START_TEST(takes_pytorch_tensors_on_the_host)
 }
 END_TEST
 
-static const char *const process_checks[] = {"Stopping", "Handlers", "Lifetime"};
+static const char *const process_checks[] = {"Stopping", "Handlers", "Lifetime", "Submitting"};
 
 START_TEST(lives_with_signals_threads_and_forks)
 {
@@ -69,7 +69,7 @@ END_TEST
 
 TEST_GROUP(host_arrays, NEEDS_DEVICE) {
     tcase_add_test(tests, takes_pytorch_tensors_on_the_host);
-    tcase_add_loop_test(tests, lives_with_signals_threads_and_forks, 0, 3);
+    tcase_add_loop_test(tests, lives_with_signals_threads_and_forks, 0, 4);
     tcase_add_test(tests, takes_numpy_arrays);
     tcase_add_test(tests, takes_arrays_by_each_protocol);
     tcase_add_test(tests, takes_jax_arrays);

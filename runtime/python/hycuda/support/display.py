@@ -18,14 +18,15 @@ class Report(str):
     __slots__ = ()
 
     def _repr_html_(self) -> str:
-        caption, *lines = self.splitlines()
-        rows = []
-        for at, line in enumerate(lines):
-            match = _ROW.fullmatch(line)
-            cell, texts = "td" if at else "th", match.groups("") if match else [line]
-            cells = "".join(f"<{cell}>{html.escape(text.strip())}</{cell}>" for text in texts)
-            rows.append(f"<tr>{cells}</tr>")
-        return f"<table><caption>{html.escape(caption)}</caption>{''.join(rows)}</table>"
+        return f"<table>{''.join(map(_row, self.splitlines()))}</table>"
+
+
+def _row(line: str) -> str:
+    if not (match := _ROW.fullmatch(line)):
+        return f'<tr><th colspan="5" style="text-align: left">{html.escape(line)}</th></tr>'
+    cell = "th" if match[2] == "times" else "td"
+    cells = (f"<{cell}>{html.escape(text.strip())}</{cell}>" for text in match.groups(""))
+    return f"<tr>{''.join(cells)}</tr>"
 
 
 # In pixels. The steps stand in one column, and edges that skip a step bend to its right.

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ctypes
 import dataclasses
 import os
-import threading
 import time
 import weakref
 from collections.abc import Callable
@@ -16,6 +15,7 @@ from .binding import Binding
 from .buffers import KINDS
 from .driver import DRIVER
 from .errors import ArgumentError
+from .futures import Flight, Future
 from .library import Comparison, c_file
 from .lifetime import HANDLES, Handle
 
@@ -57,14 +57,17 @@ class Instance(Generic[Params]):
         gpu_memory: int = 0,
         user: int = 0,
         timing: bool = False,
+        depth: int = 0,
     ) -> None:
         """`policy` is text such as "gpu" or "gpu,ROUTINE=cpu". The rest are hyc_options."""
         added = set(vars(self))
         binding, defaults = self._binding, self._binding.default_params()
         if not isinstance(params, (type(defaults), type(None))):
             raise TypeError(f"params must be {binding.name}.Params, not {params!r}")
-        if not (0 <= (gpu or 0) < 2**31 and 0 <= threads < 2**31 and 0 <= gpu_memory < 2**64):
-            raise ArgumentError("gpu, threads and gpu_memory cannot be negative or overflow")
+        if not (
+            all(0 <= n < 2**31 for n in (gpu or 0, threads, depth)) and 0 <= gpu_memory < 2**64
+        ):
+            raise ArgumentError("gpu, threads, gpu_memory and depth cannot be negative or overflow")
         self._params: Params = params or defaults
         self._policy = policy
         self._options: dict[str, Any] = {
@@ -73,6 +76,7 @@ class Instance(Generic[Params]):
             "gpu_memory": gpu_memory,
             "user": user,
             "timing": timing,
+            "depth": depth,
         }
         self._library = library = binding.library
         self._handle = handle = Handle(library)
@@ -204,6 +208,7 @@ class Instance(Generic[Params]):
 
         # `alive` keeps the arrays, should a second Ctrl-C leave the call running on its thread.
         def call(alive: object = arrays) -> None:
+            self._handle.flights.collect()  # or the runtime would report their failures here
             start = time.perf_counter()
             self._quick = self._brief = None
             self._handle.check((tool or self._run)(words))
@@ -214,15 +219,26 @@ class Instance(Generic[Params]):
                     self._quick = extents
 
         brief = sizes is not None and sizes == self._brief
-        if threading.get_ident() != threading.main_thread().ident:
-            call()
-        elif aside or (not brief and signals.has_own_handlers()):
+        if (aside or (not brief and signals.has_own_handlers())) and signals.on_main_thread():
             return signals.Aside(self._handle, call)
-        elif signals.interrupts():
-            signals.Watcher.run(self._handle, call)
-        else:
-            call()
+        signals.watch(self._handle, call)
         return None
+
+    def _submit(self, arrays: list[Any]) -> Future:
+        handle, ticket, future = self._handle, ctypes.c_uint64(), Future()
+
+        def call() -> None:
+            handle.check(self._library.submit(handle.pointer, words, ctypes.byref(ticket)))
+
+        with handle.lock:
+            words, _ = self._take(self._entries, arrays, DRIVER.find_query())
+            self._quick = None  # so that the next call first collects this one
+            try:
+                signals.watch(handle, call)
+            finally:
+                if ticket.value:
+                    handle.flights.add(Flight(ticket.value, future, lambda: self._returned(arrays)))
+        return future
 
     def _use_tool(
         self, arrays: list[Any], function: Any, *options: Any, aside: bool = False

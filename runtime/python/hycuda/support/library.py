@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .errors import BY_STATUS
+from .errors import BY_STATUS, Error
 
 _C_TYPES: dict[str, Any] = {
     "p": ctypes.c_void_p,
@@ -52,11 +52,13 @@ class Library:
 
         self.last_error = c_function(c, "hyc_last_error", "", "s")
         self.element_bytes = c_function(c, "hyc_python_element_bytes", "ps", "z")
-        self.create = c_function(c, "hyc_python_create", "ppssiizp?")
+        self.create = c_function(c, "hyc_python_create", "ppssiizp?i")
         self.destroy = c_function(c, "hyc_destroy", "p", None)
         self.set_params = c_function(c, "hyc_set_params", "ps")
         self.set_policy = c_function(c, "hyc_python_set_policy", "ps")
         self.infer_sizes = c_function(c, "hyc_python_infer_sizes", "psp")
+        self.submit = c_function(c, "hyc_python_submit", "psp")
+        self.wait = c_function(c, "hyc_wait_for_call", "pz")
         self.verify = c_function(c, "hyc_python_verify", "psdp")
         self.tune = c_function(c, "hyc_python_tune", "psdsp")
         self.state_shape = c_function(c, "hyc_python_state_shape", "pip")
@@ -77,9 +79,14 @@ class Library:
         table = (ctypes.c_size_t * 6 * (index + 1)).in_dll(self.c, "hyc_python_types")
         return Type(table[index][:])
 
+    def error(self, status: int) -> Error | None:
+        if not status:
+            return None
+        return BY_STATUS[status - 1](self.last_error().decode(errors="replace"))
+
     def check(self, status: int) -> None:
-        if status:
-            raise BY_STATUS[status - 1](self.last_error().decode(errors="replace"))
+        if error := self.error(status):
+            raise error
 
 
 _LIBC = ctypes.CDLL(None)

@@ -10,6 +10,7 @@ from typing import Any
 
 from .driver import DRIVER
 from .errors import ArgumentError, NoGpuError
+from .futures import Flights
 from .library import Library
 
 HANDLES: set[Handle] = set()
@@ -23,6 +24,7 @@ class Handle:
         self.library, self.pointer = library, ctypes.c_void_p()
         # Reentrant, since a signal handler or __del__ may use the instance between two C calls.
         self.lock: Any = threading.RLock()
+        self.flights = Flights(library, self.pointer)
         self.inherited = False
         self.why_closed = "the instance is closed"
         simulated = os.environ.get("HYCUDA_BACKEND", "").lower() == "sim"
@@ -56,6 +58,7 @@ class Handle:
 
     def close(self) -> None:
         with self.lock:
+            self.flights.collect()
             pointer, self.pointer.value = self.pointer.value, None
             HANDLES.discard(self)
             # A forked child has neither the threads nor the GPU that the instance would wait for.
@@ -72,7 +75,8 @@ def close_replaced(library: Library, name: str) -> None:
 
 
 def _close_at_exit() -> None:
-    """Only daemon threads can still be in a call. One that does not stop is left running."""
+    """Cancels the calls that daemon threads or `submit` have begun. A thread that does not stop
+    is left running."""
     global _exiting
     _exiting = True
     for handle in list(HANDLES):
@@ -87,11 +91,12 @@ def _close_at_exit() -> None:
 def _inherit() -> None:
     for handle in list(HANDLES):
         handle.inherited = True
-        if handle.lock.acquire(blocking=False):
+        in_flight, handle.flights = handle.flights.pending, Flights(handle.library, handle.pointer)
+        if not in_flight and handle.lock.acquire(blocking=False):
             handle.lock.release()
         else:
             handle.lock, handle.pointer.value = threading.RLock(), None
-            handle.why_closed = "another thread was using the instance when this process was forked"
+            handle.why_closed = "the instance was in use when this process was forked"
 
 
 atexit.register(_close_at_exit)

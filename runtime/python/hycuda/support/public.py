@@ -16,6 +16,7 @@ from .errors import (
     UnimplementedError,
     VerifyError,
 )
+from .futures import Future
 from .instance import Stats
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "DeviceError",
     "Error",
     "FileError",
+    "Future",
     "NoGpuError",
     "OutOfMemoryError",
     "PolicyError",

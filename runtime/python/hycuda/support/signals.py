@@ -30,9 +30,16 @@ QUICK_SECONDS = 2e-4
 BRIEF_SECONDS = 0.02
 
 
-def interrupts() -> bool:
-    """Whether Ctrl-C raises KeyboardInterrupt."""
-    return _signal.getsignal(_signal.SIGINT) is _signal.default_int_handler
+def on_main_thread() -> bool:
+    return threading.get_ident() == threading.main_thread().ident
+
+
+def watch(handle: Handle, call: Callable[[], None]) -> None:
+    """Makes a call on this thread, and has it cancelled if Ctrl-C would raise KeyboardInterrupt."""
+    if on_main_thread() and _signal.getsignal(_signal.SIGINT) is _signal.default_int_handler:
+        Watcher.run(handle, call)
+    else:
+        call()
 
 
 def has_own_handlers() -> bool:
