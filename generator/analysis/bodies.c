@@ -404,7 +404,7 @@ static void check_uses(body *b) {
     leave_blocks(b, b->code.count);
 }
 
-/* A body is given only the rounds that it names, as each keeps it out of graphs. */
+/* A body is given only the rounds that it names, as each has a cost on the GPU. */
 static void list_rounds(body *b, model_routine *details) {
     model_round *rounds = nullptr;
     for (int k = 0; k < b->a->round_count; k++) {
@@ -416,6 +416,8 @@ static void list_rounds(body *b, model_routine *details) {
         }
     }
     details->body_rounds = rounds;
+    if (b->routine->held_rounds)
+        b->routine->held_rounds |= b->rounds;
 }
 
 void check_bodies(analysis *a) {

@@ -198,8 +198,6 @@ void form_chains(analysis *a) {
 }
 
 static bool fits_loop_kernel(const analysis *a, const hyc_step *step) {
-    if (step->kind != HYC_RUN)
-        return hyc_is_exchange(step) || (step->kind == HYC_BREAK && !step->on_size);
     const hyc_routine *routine = routine_run_by(a, step);
     for (int i = 0; i < routine->access_count; i++) {
         const hyc_access *access = &routine->accesses[i];
@@ -212,23 +210,39 @@ static bool fits_loop_kernel(const analysis *a, const hyc_step *step) {
            !routine->replacement_count;
 }
 
-/* Numbers the chains of each loop that one kernel could run from start to end. */
+/* The end of a loop in which the loop kernel can run every step outside an %if; else 0. */
+static int end_of_kernel_loop(const analysis *a, int repeat) {
+    int depth = 0, branch = 0; /* the depth inside the outermost %if */
+    for (int s = repeat;; s++) {
+        const hyc_step *step = &a->steps[s];
+        if (step->kind == HYC_RUN && !branch && !fits_loop_kernel(a, step))
+            return 0;
+        depth += step->kind == HYC_REPEAT || step->kind == HYC_IF;
+        if (step->kind == HYC_IF && !branch)
+            branch = depth;
+        if (step->kind == HYC_END && --depth == 0)
+            return s;
+        if (depth < branch)
+            branch = 0;
+    }
+}
+
 void number_loop_cases(analysis *a) {
     int *count = &a->model->loop_case_count;
     for (int loop = 0; loop < a->step_count; loop++) {
-        if (a->steps[loop].kind != HYC_REPEAT)
-            continue;
-        int end = loop + 1;
-        while (fits_loop_kernel(a, &a->steps[end]))
-            end++;
-        for (int i = loop + 1; i < end && a->steps[end].kind == HYC_END; i++) {
-            const hyc_chain *chain = a->steps[i].chain;
-            if (!chain)
+        const int end = a->steps[loop].kind == HYC_REPEAT ? end_of_kernel_loop(a, loop) : 0;
+        for (int first = loop + 1; first < end; first++) {
+            const hyc_chain *chain = a->steps[first].chain;
+            if (!chain || a->steps[first].member > 0)
                 continue;
             hyc_chain *code = &a->chains[a->model->chain_members[chain - a->chains].code];
-            if (!code->loop_case && *count < MAX_LOOP_CASES)
+            bool fits = true;
+            for (int k = 0; k < chain->member_count; k++)
+                fits &= fits_loop_kernel(a, &a->steps[first + k]);
+            if (fits && !code->loop_case && *count < MAX_LOOP_CASES)
                 code->loop_case = ++*count;
-            a->chains[chain - a->chains].loop_case = code->loop_case;
+            if (fits)
+                a->chains[chain - a->chains].loop_case = code->loop_case;
         }
     }
 }

@@ -47,6 +47,14 @@ static bool may_have_no_value(const analysis *a, int number) {
     return !mild || may_have_no_value(a, size->left) || may_have_no_value(a, size->right);
 }
 
+static uint64_t rounds_in_size(const analysis *a, int number) {
+    const hyc_size *size = &a->sizes[number];
+    for (int k = 0; k < a->round_count; k++)
+        if (a->rounds[k].symbol.number == number)
+            return UINT64_C(1) << k;
+    return size->varies ? rounds_in_size(a, size->left) | rounds_in_size(a, size->right) : 0;
+}
+
 static model_bound *new_bound(analysis *a, bound_kind kind, int number) {
     model_bound *bound = ARENA_NEW(a->arena, model_bound, 1);
     *bound = (model_bound){kind, .number = number};
@@ -61,6 +69,7 @@ static const model_bound *size_bound(const range *r, int number) {
     bound->may_fail = may_have_no_value(r->a, number);
     if (r->a->sizes[number].varies)
         r->a->routines[r->routine].flags |= HYC_SEES_ROUND;
+    r->a->routines[r->routine].held_rounds |= rounds_in_size(r->a, number);
     return bound;
 }
 

@@ -235,6 +235,7 @@ static void give_rounds_to_stubs(analysis *a, int number) {
             *ARENA_APPEND(a->arena, rounds, details->stub_round_count) =
                 (model_round){round->name.text, round->number};
             a->routines[number].flags |= HYC_SEES_ROUND;
+            a->routines[number].held_rounds |= (uint64_t)details->gpu_stub << k;
         }
     }
     details->stub_rounds = rounds;

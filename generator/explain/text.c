@@ -20,8 +20,8 @@ static void print_crossing(const listing *l, const hyc_plan *plan, const hyc_cro
     int buffer, step = reader_of(l->f, plan, crossing, &buffer);
     const char *reason = step == a->step_count ? "it is a result"
                                                : TEXT("%s reads it", steps_text(l->f, step, step));
-    if (step < a->step_count && a->steps[step].kind == HYC_BREAK &&
-        loop_on_gpu(l->f, plan->block->loop))
+    if (step < a->step_count && hyc_tests_flag(&a->steps[step]) && plan->block->within >= 0 &&
+        loop_on_gpu(l->f, plan->block->within))
         reason = "only once the GPU has ended the loop, since it tests the flag itself";
     if (buffer != crossing->buffer)
         reason = TEXT("%s, as %s", reason, a->buffers[buffer].name);

@@ -20,6 +20,13 @@ static bool mentions(const char *code, const char *name) {
     return false;
 }
 
+static int rounds_before(const model *m, int size) {
+    int count = 0;
+    for (int number = 0; number < size; number++)
+        count += m->algorithm.sizes[number].rule == HYC_SIZE_ROUND;
+    return count;
+}
+
 /* Every named size is there, since a body may reach one through a macro. */
 static void add_scope(const loop_writer *writer, const char *macro, const model_named_size *sizes,
                       int count) {
@@ -37,6 +44,7 @@ static void add_scope(const loop_writer *writer, const char *macro, const model_
 
 static void describe_sizes(const loop_writer *writer) {
     const model *m = writer->model;
+    set_flag(writer->names, "names_rounds", rounds_before(m, m->algorithm.size_count) > 0);
     set_list(writer->names, "fields");
     for (int number = 0; number < m->algorithm.size_count; number++) {
         if (writer->fields[number]) {
@@ -265,7 +273,9 @@ static void describe_indices(const loop_writer *writer, scope *body, const model
         append_text(body, "signature", ", ", "const bool hyc_inside");
     for (int k = 0; k < source->body_round_count; k++)
         add_constant(body, source->body_rounds[k].name,
-                     size_value(writer, source->body_rounds[k].number));
+                     scope_format(body, "%s + HYC_ROUND_BASE(%d)",
+                                  size_value(writer, source->body_rounds[k].number),
+                                  rounds_before(writer->model, source->body_rounds[k].number)));
 }
 
 static void describe_body(loop_writer *writer, int number) {

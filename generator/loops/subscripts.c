@@ -289,6 +289,26 @@ void unroll(const loop_writer *writer, token_edit *edits, const code *body, int 
         surround(writer, edits, body, keyword, pragma, "");
 }
 
+static bool is_variable_size(const model *m, c_token token) {
+    for (int k = 0; k < m->named_size_count; k++)
+        if (c_token_is(token, m->named_sizes[k].name))
+            return m->named_sizes[k].origin != SIZE_CONSTANT;
+    return false;
+}
+
+/* For forms like `(i + 1) % n`. An assertion's message quotes its condition, so that stays. */
+static void mark_moduli(const loop_writer *writer, token_edit *edits, const code *body) {
+    for (int i = 0; i < body->count; i++) {
+        const c_token token = body->tokens[i];
+        if (code_has(body, i, "HYC_ASSERT") && code_has(body, i + 1, "("))
+            i = body->after[i + 1] - 1;
+        else if (code_has(body, i - 2, ")") && code_has(body, i - 1, "%") && !edits[i].instead &&
+                 !code_has(body, i + 1, "( [ . -> ++ -- ::") &&
+                 is_variable_size(writer->model, token))
+            edits[i].instead = TEXT("HYC_MODULUS(%.*s)", (int)token.length, token.text);
+    }
+}
+
 typedef element_text use_speller(const loop_writer *writer, int routine, const model_use *use);
 
 static token_edit *rewrite_uses(loop_writer *writer, int routine, const code *body,
@@ -316,6 +336,7 @@ static token_edit *rewrite_uses(loop_writer *writer, int routine, const code *bo
     rewrite_numbers(writer, edits, body, routine);
     for (int k = 0; k < source->counter_count; k++)
         freeze_counter(writer, edits, body, &source->counters[k]);
+    mark_moduli(writer, edits, body);
     return edits;
 }
 

@@ -145,13 +145,16 @@ typedef struct hyc_batch {
     uint32_t ticket;
 } hyc_batch;
 
-/* In a recorded loop: if the flag is set (with `negate`: is not), `code` goes to the mailbox's exit
- * and the loop ends. The `last` test of a round also counts it, and may have no flag. */
-typedef struct hyc_exit {
-    const void *flag;
+/* A node of a graph that may jump forward. Every gate also ends the graph if the host asks. */
+typedef struct hyc_gate {
+    const void *flag; /* or null, which counts as clear */
     size_t bytes;
-    bool negate, last;
-    int code;
-} hyc_exit;
+    /* By whether it is set: 0 goes on, and k jumps to landing k. -k ends the graph, and stores k as
+     * the mailbox's exit. */
+    int targets[2];
+    bool last; /* going on then counts one time, and adds `rounds` to the base, if any */
+    int64_t *base;
+    int64_t rounds;
+} hyc_gate;
 
 #endif

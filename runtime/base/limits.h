@@ -57,20 +57,25 @@ typedef struct hyc_limits {
     int plans_for_block;
 
     /* Graphs. */
-    int graph_launches;       /* a run of this many is recorded when it comes again */
-    int graph_repeats;        /* a shorter one is recorded after coming this often */
-    int short_graphs;         /* the most of those to keep */
-    int graph_min, graph_max; /* launches of a loop that repay recording at once; and in a graph */
-    int series_max;       /* launches in all the graphs of a loop whose routines see the round */
+    int graph_launches;   /* a run of this many is recorded when it comes again */
+    int graph_repeats;    /* a shorter one is recorded after coming this often */
+    int short_graphs;     /* the most of those to keep */
+    int trace_launches;   /* a loop's rounds are recorded about so many launches at a time */
+    int gated_launches;   /* so many if they test flags, since skipping a launch has a cost */
+    int fickle_launches;  /* so many if the arguments change with each call */
+    int trace_uses;       /* within one call, a trace must come this often to repay recording */
+    int traced_launches;  /* in all the traces that are kept */
     double graph_seconds; /* work in a graph that cannot be stopped */
 
     /* Loops. */
-    int loop_steps, loop_period; /* the longest body for the GPU; rounds until its plans repeat */
-    int unrolled_steps;   /* that rounds are spread over, so that they can be sliced together */
-    int kernel_indices;   /* the longest %for in a loop that is one kernel */
-    int unwatched_rounds; /* the host waits for such a kernel if it has more */
-    double pace_seconds;  /* the host queues about this far ahead of the GPU */
-    int pace_rounds;      /* and looks at the queue at least this often */
+    int loop_steps;        /* the longest body for the GPU */
+    int unrolled_steps;    /* that rounds are spread over, so that they can be sliced together */
+    int kernel_indices;    /* the longest %for in a loop that is one kernel */
+    int unwatched_blocks;  /* the host waits for such a kernel if it runs more */
+    int block_indices;     /* a launch gives so many to one block too */
+    double launch_seconds; /* that a brief launch takes in a graph */
+    double pace_seconds;   /* the host queues about this far ahead of the GPU */
+    int pace_rounds;       /* and looks at the queue at least this often */
 } hyc_limits;
 
 /* `tiny` shrinks them, so that tests with small arrays take the paths of large ones. */

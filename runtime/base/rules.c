@@ -1,44 +1,6 @@
 #include "base/rules.h"
 
-#include <stdckdint.h>
 #include <string.h>
-
-const char *hyc_size_apply(hyc_size_rule rule, int64_t left, int64_t right, int64_t *result) {
-    bool overflow = false;
-    switch (rule) {
-    case HYC_SIZE_ADD:
-        overflow = ckd_add(result, left, right);
-        break;
-    case HYC_SIZE_SUBTRACT:
-        overflow = ckd_sub(result, left, right);
-        break;
-    case HYC_SIZE_MULTIPLY:
-        overflow = ckd_mul(result, left, right);
-        break;
-    case HYC_SIZE_MIN:
-    case HYC_SIZE_MAX:
-        *result = (left < right) == (rule == HYC_SIZE_MIN) ? left : right;
-        break;
-    case HYC_SIZE_LESS:
-    case HYC_SIZE_EQUAL:
-        *result = rule == HYC_SIZE_LESS ? left < right : left == right;
-        break;
-    case HYC_SIZE_SHIFT_LEFT:
-    case HYC_SIZE_SHIFT_RIGHT:
-        if (right < 0 || right > 62)
-            return "shifts by less than 0 or more than 62";
-        if (rule == HYC_SIZE_SHIFT_LEFT)
-            return hyc_size_apply(HYC_SIZE_MULTIPLY, left, INT64_C(1) << right, result);
-        *result = left >> right;
-        break;
-    default:
-        if (right == 0)
-            return "divides by zero";
-        if (!(overflow = left == INT64_MIN && right == -1))
-            *result = rule == HYC_SIZE_DIVIDE ? left / right : left % right;
-    }
-    return overflow ? "overflows" : nullptr;
-}
 
 bool hyc_writes_nothing(const hyc_routine *routine) {
     for (int a = 0; a < routine->access_count; a++)

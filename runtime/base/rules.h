@@ -2,7 +2,7 @@
 #ifndef HYC_RULES_H
 #define HYC_RULES_H
 
-#include <hycuda/algorithm.h>
+#include <hycuda/loops/steering.h>
 
 typedef enum hyc_side { HYC_CPU_SIDE, HYC_GPU_SIDE } hyc_side;
 typedef enum hyc_memory { HYC_PLAIN, HYC_PINNED, HYC_ON_GPU, HYC_MEMORIES } hyc_memory;
@@ -133,9 +133,6 @@ bool hyc_have_same_sizes(const hyc_routine *first, const hyc_routine *second);
 /* Fills `resolved` from the program's policy, which may be null, the environment and the spec. */
 hyc_status hyc_resolve_policy(const hyc_algorithm *algorithm, const hyc_device *policy,
                               hyc_device *resolved);
-
-/* Applies an arithmetic rule. Returns null, or what is wrong, such as "overflows". */
-const char *hyc_size_apply(hyc_size_rule rule, int64_t left, int64_t right, int64_t *result);
 
 enum { HYC_NO_OBSTACLE = -1, HYC_OTHER_LOOP = -2 };
 

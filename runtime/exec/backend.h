@@ -31,6 +31,11 @@ typedef struct hyc_launch {
 hyc_status hyc_invoke(const hyc_launch *launch, int step, hyc_function *function,
                       hyc_stream stream);
 
+typedef struct hyc_recording {
+    bool gated; /* the graph is to have gates */
+    bool early; /* a kernel that can wait by itself may start before the previous one has ended */
+} hyc_recording;
+
 struct hyc_backend {
     /* These three never start the device. */
     hyc_location (*locate)(const void *data, size_t bytes);
@@ -80,11 +85,12 @@ struct hyc_backend {
     hyc_status (*elapsed)(hyc_gpu *gpu, int from, int to, double *seconds); /* waits for `to` */
 
     /* record_end is due whenever record_begin succeeded; after a failure it gets null, and drops
-     * the work. A loop's graph is replayed for some rounds. */
-    hyc_status (*record_begin)(hyc_gpu *gpu, bool loop);
-    hyc_status (*record_exit)(hyc_gpu *gpu, const hyc_exit *exit);
+     * the work. A graph with gates ends in one that is `last`, and can be replayed many times. */
+    hyc_status (*record_begin)(hyc_gpu *gpu, hyc_recording how);
+    hyc_status (*record_gate)(hyc_gpu *gpu, const hyc_gate *gate);
+    hyc_status (*record_landing)(hyc_gpu *gpu); /* they are numbered from 1 */
     hyc_status (*record_end)(hyc_gpu *gpu, void **graph);
-    hyc_status (*replay)(hyc_gpu *gpu, void *graph, int64_t rounds);
+    hyc_status (*replay)(hyc_gpu *gpu, void *graph, int64_t times);
     void (*forget)(hyc_gpu *gpu, void *graph);
 };
 

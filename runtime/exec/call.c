@@ -40,10 +40,10 @@ static hyc_status run_op_or_graph(hyc_call_state *call, const hyc_op **op) {
     return call->arguments->timed ? run_timed_op(call, *op) : run_op(call, *op);
 }
 
-/* Sets `jumps` if the plan ends in a test. */
-static hyc_status run_plan(hyc_call_state *call, bool *jumps) {
+/* Sets `flag` if the plan ends in a test. */
+static hyc_status run_plan(hyc_call_state *call, bool *flag) {
     hyc_executor *ex = call->ex;
-    const hyc_plan *plan = call->plan;
+    const hyc_plan *plan = call->at.plan;
     /* The queues follow the default stream by themselves, but the host does not. */
     if (plan->host_uses_pinned && !call->follows_caller) {
         call->follows_caller = true;
@@ -58,8 +58,7 @@ static hyc_status run_plan(hyc_call_state *call, bool *jumps) {
         } else if (op->kind == HYC_OP_WAIT) {
             HYC_RETURN_IF_ERROR(hyc_wait_for_ticket(call, plan->ops[op->wait.op].ticket));
         } else if (op->kind == HYC_OP_TEST) {
-            *jumps = hyc_test_jumps(&ex->algorithm->steps[op->step],
-                                    ex->address[op->ports->from.area], op->ports->footprint.bytes);
+            *flag = hyc_is_set(ex->address[op->ports->from.area], op->ports->footprint.bytes);
         } else {
             HYC_RETURN_IF_ERROR(run_op_or_graph(call, &op));
         }
@@ -73,53 +72,41 @@ static hyc_status run_plan(hyc_call_state *call, bool *jumps) {
     return HYC_OK;
 }
 
-/* For a block that ends in a %repeat, its end or a %break: counts the round, and offers the coming
- * ones to the GPU. */
-static hyc_status steer_loop(hyc_call_state *call, int *way) {
+/* Finds the way on from the plan that has run, and offers the coming rounds to the GPU. */
+static hyc_status steer(hyc_call_state *call, bool flag) {
     hyc_executor *ex = call->ex;
-    const hyc_block *block = call->plan->block;
-    const hyc_step *step = &ex->algorithm->steps[block->end];
-    const hyc_block *opener = &ex->cache.inputs.flow->blocks[block->loop];
-    const hyc_step *repeat = &ex->algorithm->steps[opener->end];
-    struct hyc_open_loop *loop = &call->loops[opener->depth];
+    const hyc_block *block = call->at.plan->block;
     int64_t *sizes = ex->arguments.sizes;
-    if (step == repeat) {
-        HYC_RETURN_IF_ERROR(hyc_check_step_sizes(ex->algorithm, step, sizes));
-        *way = (loop->left = sizes[step->target]) == 0;
-        loop->end = step->names_round ? sizes[step->other] + loop->left : 0;
-    } else if (step->kind == HYC_END) {
-        *way = --loop->left > 0;
-    }
-    if (block->next[*way] != block->loop + 1)
-        return HYC_OK;
-    if (*way == 1 && call->queue.busy)
-        HYC_RETURN_IF_ERROR(hyc_keep_pace(call, &ex->history->paces[block->loop]));
-    if (ex->cache.uses_gpu)
-        HYC_RETURN_IF_ERROR(hyc_run_rounds(call, loop, way));
-    if (repeat->names_round)
-        hyc_set_round(ex->algorithm, ex->cache.inputs.flow, repeat, loop->end - loop->left, sizes);
-    return HYC_OK;
+    if (!hyc_can_turn(&block->turn, sizes))
+        return hyc_check_step_sizes(ex->algorithm, &ex->algorithm->steps[block->end], sizes);
+    call->at.way = hyc_take_turn(&block->turn, flag, sizes, call->at.loops);
+    if (block->turn.round >= 0)
+        hyc_derive_sizes(ex->algorithm, ex->cache.inputs.flow, sizes);
+    if (block->turn.kind == HYC_END && call->at.way == 1 && call->queue.busy)
+        HYC_RETURN_IF_ERROR(hyc_keep_pace(call, &ex->history->loops[block->loop].round_pace));
+    return ex->cache.uses_gpu ? hyc_run_rounds(call) : HYC_OK;
 }
 
 static hyc_status advance(hyc_call_state *call, int way) {
     hyc_executor *ex = call->ex;
-    bool known = call->plan->next[way];
+    bool known = call->at.plan->next[way];
     if (!known)
-        HYC_RETURN_IF_ERROR(hyc_next_plan(&ex->cache, call->plan, way));
-    call->plan = call->plan->next[way];
+        HYC_RETURN_IF_ERROR(hyc_next_plan(&ex->cache, call->at.plan, way));
+    call->at.plan = call->at.plan->next[way];
     if (!known && hyc_cache_is_full(&ex->cache)) {
         if (ex->cache.uses_gpu)
             HYC_RETURN_IF_ERROR(hyc_wait_for_queue(call, HYC_MAIN_QUEUE));
         hyc_forget_history(ex);
-        HYC_RETURN_IF_ERROR(hyc_cache_restart(&ex->cache, &call->plan));
+        call->in_trace = false;
+        HYC_RETURN_IF_ERROR(hyc_cache_restart(&ex->cache, &call->at.plan));
     }
     return known ? HYC_OK : hyc_provide(ex);
 }
 
 static hyc_status run_plans(hyc_call_state *call) {
     hyc_executor *ex = call->ex;
-    if (!call->plan) {
-        HYC_RETURN_IF_ERROR(hyc_first_plan(&ex->cache, ex->state_at, &call->plan));
+    if (!call->at.plan) {
+        HYC_RETURN_IF_ERROR(hyc_first_plan(&ex->cache, ex->state_at, &call->at.plan));
         HYC_RETURN_IF_ERROR(hyc_provide(ex));
     }
     for (int k = 0; k < ex->flow.callers.count; k++) {
@@ -129,21 +116,14 @@ static hyc_status run_plans(hyc_call_state *call) {
             *address = ex->arguments.data[b];
     }
     for (;;) {
-        const hyc_block *block = call->plan->block;
-        bool jumps = false;
-        HYC_RETURN_IF_ERROR(run_plan(call, &jumps));
+        const hyc_block *block = call->at.plan->block;
+        bool flag = false;
+        HYC_RETURN_IF_ERROR(run_plan(call, &flag));
         if (block->end == ex->algorithm->step_count)
             return call->arguments->timed ? hyc_collect_intervals(call) : HYC_OK;
         HYC_RETURN_IF_ERROR(hyc_check_stop(call));
-        const hyc_step *step = &ex->algorithm->steps[block->end];
-        if (step->on_size) {
-            HYC_RETURN_IF_ERROR(hyc_check_step_sizes(ex->algorithm, step, ex->arguments.sizes));
-            jumps = hyc_test_jumps(step, &ex->arguments.sizes[step->target], sizeof(int64_t));
-        }
-        int way = jumps || step->kind == HYC_ELSE;
-        if (block->loop >= 0)
-            HYC_RETURN_IF_ERROR(steer_loop(call, &way));
-        HYC_RETURN_IF_ERROR(advance(call, way));
+        HYC_RETURN_IF_ERROR(steer(call, flag));
+        HYC_RETURN_IF_ERROR(advance(call, call->at.way));
     }
 }
 
@@ -194,7 +174,7 @@ static hyc_status finish(hyc_call_state *call, hyc_status status) {
     for (int k = 0; k < ex->flow.states.count; k++) {
         int b = ex->flow.states.items[k];
         if (status == HYC_OK)
-            ex->state_at[b] = call->plan->exit[b];
+            ex->state_at[b] = call->at.plan->exit[b];
         else /* state that no begun step writes is still where the call found it */
             ex->state[b].spoiled |= ex->flow.first_write[b] <= ex->outcome.furthest_step;
     }
@@ -208,8 +188,8 @@ static hyc_status finish(hyc_call_state *call, hyc_status status) {
     }
     if (status != HYC_OK || advance(call, 0) != HYC_OK)
         hyc_drop_plans(ex);
-    else if (ex->first_plan != call->plan)
-        ex->first_plan = call->plan;
+    else if (ex->first_plan != call->at.plan)
+        ex->first_plan = call->at.plan;
     return status;
 }
 
@@ -227,7 +207,9 @@ hyc_status hyc_execute(hyc_executor *ex, const hyc_arguments *arguments) {
     call.arguments = arguments;
     call.backend = env->backend;
     call.gpu = uses_gpu ? env->gpu : nullptr;
-    call.plan = ex->first_plan;
+    call.at.plan = ex->first_plan;
+    call.in_trace = false;
+    call.round_bases = nullptr;
     call.follows_caller = !arguments->pending.allocation;
     call.queue = (struct hyc_main_queue){.oldest = -1};
     call.unchecked[HYC_MAIN_QUEUE] = HYC_ALL_CHECKED;

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-static void forget_graph(hyc_environment *env, hyc_graph *graph) {
+void hyc_forget_graph(hyc_environment *env, hyc_graph *graph) {
     if (!graph->handle)
         return;
     hyc_reenter_gpu(env);
@@ -11,24 +11,14 @@ static void forget_graph(hyc_environment *env, hyc_graph *graph) {
     graph->handle = nullptr;
 }
 
-void hyc_forget_series(hyc_environment *env, hyc_plan_history *h) {
-    while (h->series_count > 0)
-        forget_graph(env, &(hyc_graph){.handle = h->series[--h->series_count]});
-    free(h->series);
-    h->series = nullptr;
-}
-
 void hyc_forget_history(hyc_executor *ex) {
     hyc_history *h = ex->history;
-    for (int k = 0; k < h->plan_capacity; k++) {
-        forget_graph(ex->env, &h->plans[k].graph);
-        hyc_forget_series(ex->env, &h->plans[k]);
-    }
+    hyc_forget_traces(ex);
     for (int k = 0; k < h->op_capacity; k++)
-        forget_graph(ex->env, &h->ops[k].graph);
+        hyc_forget_graph(ex->env, &h->ops[k].graph);
     free(h->plans);
     free(h->ops);
-    free(h->paces);
+    free(h->loops);
     free(h->nests);
     *h = (hyc_history){};
 }
@@ -45,15 +35,15 @@ bool hyc_is_current(hyc_executor *ex, hyc_graph *graph) {
     bool same =
         graph->epoch == ex->epoch && (!graph->uses_arrays || graph->array_epoch == ex->array_epoch);
     if (!same)
-        forget_graph(ex->env, graph);
+        hyc_forget_graph(ex->env, graph);
     graph->epoch = ex->epoch;
     graph->array_epoch = ex->array_epoch;
     return same;
 }
 
-void hyc_record(hyc_call_state *call, hyc_graph *graph, bool loop, hyc_enqueuer *enqueue,
+void hyc_record(hyc_call_state *call, hyc_graph *graph, hyc_recording how, hyc_enqueuer *enqueue,
                 const void *work) {
-    graph->refused = call->backend->record_begin(call->gpu, loop) != HYC_OK;
+    graph->refused = call->backend->record_begin(call->gpu, how) != HYC_OK;
     if (graph->refused)
         return;
     bool whole = enqueue(call, work) == HYC_OK && hyc_flush(call) == HYC_OK;
@@ -64,14 +54,23 @@ void hyc_record(hyc_call_state *call, hyc_graph *graph, bool loop, hyc_enqueuer 
     if (!whole)
         *hyc_thread_error() = cause;
     if (graph->refused || graph->epoch != call->ex->epoch)
-        forget_graph(call->ex->env, graph);
+        hyc_forget_graph(call->ex->env, graph);
 }
 
-hyc_status hyc_replay(hyc_call_state *call, const hyc_graph *graph, int64_t periods,
+hyc_status hyc_replay(hyc_call_state *call, const hyc_graph *graph, int64_t times,
                       uint32_t ticket) {
     HYC_RETURN_IF_ERROR(hyc_admit(call, HYC_MAIN_QUEUE, true));
     hyc_note_queued(call, ticket);
-    return call->backend->replay(call->gpu, graph->handle, periods);
+    return call->backend->replay(call->gpu, graph->handle, times);
+}
+
+/* Blocks that start early go wherever there is room, which spreads them unevenly. That costs little
+ * unless each has much work. */
+static bool may_be_long(const hyc_executor *ex, const hyc_op *op) {
+    unsigned flags = 0;
+    for (int k = 0; op->kind == HYC_OP_RUN && k < op->run.steps; k++)
+        flags |= hyc_routine_at(ex->algorithm, op->step + k)->flags;
+    return flags & HYC_HEAVY && op->run.indices > ex->cache.inputs.limits.kernel_indices;
 }
 
 /* A graph starts sooner than even one plain launch. But a short one takes many runs to repay its
@@ -80,9 +79,11 @@ static void consider(hyc_call_state *call, const hyc_op *first, hyc_op_history *
     const hyc_limits *limits = &call->ex->cache.inputs.limits;
     int launches = 0, others = call->ex->history->graphs++;
     bool copies_much = false, only_fills = true;
+    h->starts_early = true;
     for (const hyc_op *op = first; op < first + first->graph_ops; op++) {
         h->graph.uses_arrays |= hyc_uses_arrays(call->ex, op);
         launches += op->kind == HYC_OP_RUN;
+        h->starts_early &= !may_be_long(call->ex, op);
         copies_much |= op->kind != HYC_OP_RUN && op->ports[0].footprint.bytes > limits->small;
         only_fills &= op->kind == HYC_OP_FILL;
     }
@@ -109,12 +110,12 @@ hyc_status hyc_replay_ops(hyc_call_state *call, const hyc_op *first, bool *done)
     h->repeats = hyc_is_current(ex, &h->graph) ? h->repeats + (h->repeats <= h->patience) : 0;
     /* Launchers set themselves up in an ordinary run. */
     if (h->repeats == 0 || h->repeats < h->patience ||
-        hyc_history_of_plan(call, call->plan)->ran_in_epoch != ex->epoch)
+        hyc_history_of_plan(call, call->at.plan)->ran_in_epoch != ex->epoch)
         return HYC_OK;
     HYC_RETURN_IF_ERROR(hyc_flush(call));
     ex->outcome.reused_graph = h->graph.handle;
     if (!h->graph.handle)
-        hyc_record(call, &h->graph, false, enqueue_ops, first);
+        hyc_record(call, &h->graph, (hyc_recording){.early = h->starts_early}, enqueue_ops, first);
     if (!h->graph.handle)
         return h->graph.refused && call->arguments->must_replay ? HYC_ERROR_VERIFY : HYC_OK;
     *done = true;

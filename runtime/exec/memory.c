@@ -32,8 +32,8 @@ static bool grow_tables(hyc_executor *ex) {
     return grow(&ex->address, &ex->address_capacity, areas, sizeof *ex->address) &&
            grow(&ex->pool, &ex->pool_capacity, ex->pool_count + fresh, sizeof *ex->pool) &&
            grow(&h->plans, &h->plan_capacity, ex->cache.plans.count, sizeof *h->plans) &&
-           grow(&h->paces, &h->pace_capacity, ex->cache.inputs.flow->block_count,
-                sizeof *h->paces) &&
+           grow(&h->loops, &h->loop_capacity, ex->cache.inputs.flow->block_count,
+                sizeof *h->loops) &&
            grow(&h->nests, &h->nest_capacity, hyc_form_count(ex->algorithm), sizeof *h->nests) &&
            grow(&h->ops, &h->op_capacity, ex->cache.op_count, sizeof *h->ops);
 }

@@ -4,6 +4,7 @@
 
 #include "base/team.h"
 #include "exec/executor.h"
+#include "plan/traces.h"
 
 /* Which kernels in a queue may have failed an assertion that the host has not seen. */
 typedef enum hyc_unchecked {
@@ -17,8 +18,7 @@ typedef struct hyc_call_state {
     hyc_executor *ex;
     const hyc_arguments *arguments;
     const hyc_backend *backend;
-    hyc_gpu *gpu; /* null unless the call uses it */
-    const hyc_plan *plan;
+    hyc_gpu *gpu;        /* null unless the call uses it */
     bool follows_caller; /* the host has waited for the caller's default stream */
 
     struct hyc_main_queue {
@@ -28,12 +28,11 @@ typedef struct hyc_call_state {
         uint32_t last_ticket; /* the one that nothing was queued after, or 0 */
     } queue;
     hyc_unchecked unchecked[HYC_QUEUES];
+    const int64_t *round_bases; /* for the launches that are being recorded */
     int batch_queue;
     hyc_batch batch; /* moves that are not yet in their queue */
-    struct hyc_open_loop {
-        int64_t left,
-            end; /* rounds, with the present one; and the number of the one after the last */
-    } loops[HYC_MAX_DEPTH]; /* by depth */
+    hyc_position at; /* its plan is the present one; it has a way once that has run */
+    bool in_trace;   /* the host is taking the way of the latest trace itself */
 } hyc_call_state;
 
 /* The part of a stage that one application of its operations covers. */
@@ -104,12 +103,14 @@ hyc_status hyc_apply_on_host(hyc_executor *ex, const hyc_op *op, const hyc_slice
 /* queues.c. The second sends the ticket of a whole operation after it, if it has one. */
 hyc_status hyc_enqueue(hyc_call_state *call, const hyc_op *op, const hyc_slice *slice, int queue);
 hyc_status hyc_enqueue_with_ticket(hyc_call_state *call, const hyc_op *op, int queue);
+hyc_status hyc_enqueue_move(hyc_call_state *call, const hyc_move *move, int queue, bool by_kernel);
 hyc_status hyc_flush(hyc_call_state *call);
 /* Has the ticket sent when all that is now in the main queue is done. */
 hyc_status hyc_send_ticket(hyc_call_state *call, uint32_t ticket);
 
 /* waits.c */
 hyc_status hyc_wait_for_ticket(hyc_call_state *call, uint32_t ticket);
+hyc_status hyc_wait_for_all(hyc_call_state *call); /* in the main queue, between two plans */
 hyc_status hyc_wait_for_queue(hyc_call_state *call, int queue);
 /* Comes before any launch. A routine must not run after a false assertion, and only a body can see
  * for itself that another body has failed. In the other cases the host waits and looks. */
@@ -124,9 +125,9 @@ hyc_status hyc_run_gpu_stage(hyc_call_state *call, const hyc_op *stage);
 /* graphs.c: runs first->graph_ops operations as a graph, or leaves `done` false. */
 hyc_status hyc_replay_ops(hyc_call_state *call, const hyc_op *first, bool *done);
 
-/* loops.c: comes before a round, which lies that `way` from the call's plan. It may have the GPU
- * run many rounds, and then moves the plan and the way past them. */
-hyc_status hyc_run_rounds(hyc_call_state *call, struct hyc_open_loop *open, int *way);
+/* loops.c: comes after each turn. It may have the GPU run many rounds, and then moves the call's
+ * position past them. */
+hyc_status hyc_run_rounds(hyc_call_state *call);
 
 /* timeline.c: for timed calls. An interval in a queue is counted once it is collected. */
 hyc_interval hyc_interval_of(const hyc_op *op);

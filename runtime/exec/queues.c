@@ -17,8 +17,7 @@ static bool is_written_by(const hyc_move *move, const void *data, size_t bytes) 
 }
 
 /* Small moves wait in a batch, since one launch costs less than a call for each. */
-static hyc_status enqueue_move(hyc_call_state *call, const hyc_move *move, int queue,
-                               bool by_kernel) {
+hyc_status hyc_enqueue_move(hyc_call_state *call, const hyc_move *move, int queue, bool by_kernel) {
     hyc_batch *batch = &call->batch;
     bool small = move->bytes <= call->ex->cache.inputs.limits.small;
     bool apart = batch->count < HYC_BATCH && small;
@@ -43,6 +42,7 @@ static hyc_status enqueue_run(hyc_call_state *call, const hyc_op *op, const hyc_
     hyc_operand operands[HYC_MAX_ACCESSES];
     hyc_launch launch = hyc_launch_of(call->ex, op, slice, operands);
     launch.frame.ticket = ticket;
+    launch.frame.round_bases = queue == HYC_RECORDER ? call->round_bases : nullptr;
     hyc_note_launched(call, op);
     return call->backend->launch(call->gpu, queue, &launch);
 }
@@ -52,7 +52,7 @@ hyc_status hyc_enqueue(hyc_call_state *call, const hyc_op *op, const hyc_slice *
         return enqueue_run(call, op, slice, queue, 0);
     if (op->kind == HYC_OP_COPY || op->kind == HYC_OP_FILL) {
         hyc_move move = hyc_move_of(call->ex, op, slice);
-        return move.bytes > 0 ? enqueue_move(call, &move, queue, slice && slice->by_kernel)
+        return move.bytes > 0 ? hyc_enqueue_move(call, &move, queue, slice && slice->by_kernel)
                               : HYC_OK;
     }
     HYC_RETURN_IF_ERROR(hyc_flush(call));

@@ -22,6 +22,13 @@ hyc_status hyc_wait_for_ticket(hyc_call_state *call, uint32_t ticket) {
     return hyc_check_stop(call);
 }
 
+/* Its ticket is beyond those of any plan, and the next plan starts them anew. */
+hyc_status hyc_wait_for_all(hyc_call_state *call) {
+    __atomic_store_n(&call->gpu->mailbox->signal, 0, __ATOMIC_RELAXED);
+    HYC_RETURN_IF_ERROR(hyc_send_ticket(call, UINT32_MAX));
+    return hyc_wait_for_ticket(call, UINT32_MAX);
+}
+
 static hyc_status wait_for_mark(hyc_call_state *call, int queue) {
     for (bool reached = false; !reached;) {
         HYC_RETURN_IF_ERROR(call->backend->query(call->gpu, queue, &reached));

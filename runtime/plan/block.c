@@ -1,4 +1,5 @@
 /* Plans one block. The list of passes is at the end of this file. */
+#include "plan/loops.h"
 #include "plan/planner.h"
 
 static void discard_unwanted(hyc_planner *p, const uint8_t *wanted) {
@@ -82,7 +83,10 @@ static void plan_groups(hyc_planner *p) {
     }
 }
 
+/* A flag that comes from the host and stays as it is would keep each round of its loop there. */
 static void plan_test(hyc_planner *p, int flag) {
+    if (p->wanted_at_exit[flag] && hyc_gpu_may_test(p->in, p->block))
+        hyc_bring(p, &flag, 1, HYC_GPU_SIDE);
     hyc_bring(p, &flag, 1, HYC_CPU_SIDE);
     hyc_port port = {hyc_whole_footprint(p->in, flag), hyc_in(p->at[flag].area[HYC_CPU_SIDE]),
                      hyc_in(HYC_NOWHERE), .writes = false};

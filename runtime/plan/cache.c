@@ -71,6 +71,7 @@ static const hyc_plan *make_plan(hyc_plan_cache *cache, hyc_plan draft) {
     const hyc_plan **latest = &cache->of_block[draft.block - cache->inputs.flow->blocks];
     hyc_plan *plan = hyc_duplicate(&cache->plan_arena, &draft, sizeof draft);
     plan->exit = keep(cache, hyc_plan_block(cache, plan), plan->entry);
+    plan->needs = hyc_needs_of(cache, plan);
     plan->number = cache->plans.count;
     plan->first_op = cache->op_count;
     plan->sibling = *latest;

@@ -7,6 +7,18 @@ static bool is_control(const hyc_step *step) {
     return step->kind != HYC_RUN && step->kind != HYC_SWAP;
 }
 
+static hyc_turn turn_of(const hyc_algorithm *algorithm, const hyc_step *step, int depth) {
+    const bool repeats = step->kind == HYC_REPEAT, has_size = repeats || step->on_size;
+    return (hyc_turn){.kind = step->kind,
+                      .depth = (int8_t)(repeats ? depth : -1),
+                      .negate = step->negate,
+                      .varies = (has_size && algorithm->sizes[step->target].varies) ||
+                                (step->names_round && algorithm->sizes[step->other].varies),
+                      .size = has_size ? step->target : -1,
+                      .round = step->names_round ? step->round : -1,
+                      .first = step->names_round ? step->other : -1};
+}
+
 static void find_blocks(hyc_flow *flow, const hyc_algorithm *algorithm, hyc_arena *arena) {
     int count = 1;
     for (int s = 0; s < algorithm->step_count; s++)
@@ -21,13 +33,15 @@ static void find_blocks(hyc_flow *flow, const hyc_algorithm *algorithm, hyc_aren
     HYC_NEW(arena, open, count);
     int depth = 0, loop = -1;
     for (int b = 0, s = 0; b < count; b++, s++) {
-        blocks[b] = (hyc_block){.first = s, .next = {b + 1 < count ? b + 1 : -1, -1}, .loop = -1};
+        blocks[b] = (hyc_block){
+            .first = s, .next = {b + 1 < count ? b + 1 : -1, -1}, .loop = -1, .within = loop};
         while (s < algorithm->step_count && !is_control(&algorithm->steps[s]))
             s++;
         blocks[b].end = s;
         if (s == algorithm->step_count)
             break;
         hyc_step_kind kind = algorithm->steps[s].kind;
+        blocks[b].turn = turn_of(algorithm, &algorithm->steps[s], depth);
         if (kind == HYC_ELSE || kind == HYC_END) {
             int opener = open[--depth].block;
             blocks[opener].next[1] = b + 1;
@@ -35,12 +49,11 @@ static void find_blocks(hyc_flow *flow, const hyc_algorithm *algorithm, hyc_aren
             if (blocks[opener].loop == opener) {
                 blocks[b].loop = opener;
                 blocks[b].next[1] = opener + 1;
+                blocks[b].turn.depth = blocks[opener].turn.depth;
+                blocks[b].turn.round = blocks[opener].turn.round;
             }
         }
         if (kind == HYC_REPEAT || kind == HYC_IF || kind == HYC_ELSE) {
-            blocks[b].depth = depth;
-            blocks[b].in_round = loop >= 0 && (blocks[loop].in_round ||
-                                               algorithm->steps[blocks[loop].end].names_round);
             open[depth].block = b;
             open[depth++].outer_loop = loop;
         }
@@ -54,6 +67,13 @@ static void find_blocks(hyc_flow *flow, const hyc_algorithm *algorithm, hyc_aren
     for (int b = 0; b + 1 < count; b++)
         if (algorithm->steps[blocks[b].end].kind == HYC_BREAK)
             blocks[b].next[1] = blocks[blocks[b].loop].next[1];
+}
+
+int hyc_next_unconditional(const hyc_flow *flow, int block) {
+    if (flow->blocks[block].turn.kind != HYC_IF)
+        return block + 1;
+    const hyc_block *last = &flow->blocks[flow->blocks[block].next[1] - 1];
+    return last->turn.kind == HYC_ELSE ? last->next[1] : flow->blocks[block].next[1];
 }
 
 static void set_live(hyc_block *block, int buffer, bool live) {
@@ -192,14 +212,13 @@ static void list_roles_and_shapes(hyc_flow *flow, const hyc_algorithm *algorithm
             HYC_APPEND(arena, flow->shape_sizes, s);
         if (algorithm->sizes[s].varies)
             HYC_APPEND(arena, flow->varying_sizes, s);
+        if (algorithm->sizes[s].rule == HYC_SIZE_ROUND)
+            HYC_APPEND(arena, flow->rounds, s);
     }
 }
 
 bool hyc_test_jumps(const hyc_step *test, const void *flag, size_t bytes) {
-    bool set = false;
-    for (size_t k = 0; k < bytes; k++)
-        set |= ((const char *)flag)[k] != 0;
-    return (set != test->negate) == (test->kind == HYC_BREAK);
+    return (hyc_is_set(flag, bytes) != test->negate) == (test->kind == HYC_BREAK);
 }
 
 void hyc_flow_analyse(hyc_flow *flow, const hyc_algorithm *algorithm, hyc_arena *arena) {

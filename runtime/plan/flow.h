@@ -10,9 +10,9 @@
 typedef struct hyc_block {
     int first, end;
     int next[2]; /* by whether that step jumps; -1 where there is no such way */
-    int loop;  /* for a %repeat, its end or a %break: the block that ends in the %repeat; else -1 */
-    int depth; /* for a %repeat: how many constructs lie around it */
-    bool in_round;  /* likewise: one of those names its round */
+    int loop; /* for a %repeat, its end or a %break: the block that ends in the %repeat; else -1 */
+    int within;     /* the block that ends in the innermost %repeat around this one; else -1 */
+    hyc_turn turn;  /* step `end`; its kind is HYC_RUN for the return */
     uint64_t *live; /* a bit for each buffer whose contents on entry may be read */
 } hyc_block;
 
@@ -25,7 +25,7 @@ typedef struct hyc_flow {
     int *first_write;            /* by buffer: the first step that writes or swaps it, or INT_MAX */
     hyc_numbers callers, states; /* the buffers that are the caller's, and that are state */
     hyc_numbers shape_sizes;     /* the extents, bounds and halos, on which plans depend */
-    hyc_numbers varying_sizes;
+    hyc_numbers varying_sizes, rounds; /* the second are those of the first that are rounds */
 } hyc_flow;
 
 void hyc_flow_analyse(hyc_flow *flow, const hyc_algorithm *algorithm, hyc_arena *arena);
@@ -36,6 +36,18 @@ hyc_block hyc_flow_before(const hyc_flow *flow, const hyc_algorithm *algorithm, 
 
 /* Whether a %break or %if jumps, given the bytes of its flag. */
 bool hyc_test_jumps(const hyc_step *test, const void *flag, size_t bytes);
+
+/* Whether a block lies inside the loop that another opens. */
+static inline bool hyc_is_within(const hyc_flow *flow, int block, int opener) {
+    return block > opener && block < flow->blocks[opener].next[1];
+}
+
+static inline bool hyc_begins_round(const hyc_flow *flow, int block) {
+    return block > 0 && flow->blocks[block].within == block - 1;
+}
+
+/* The block after this one, or after all of the %if that ends it. */
+int hyc_next_unconditional(const hyc_flow *flow, int block);
 
 static inline bool hyc_is_live(const hyc_block *block, int buffer) {
     return block->live[buffer / 64] >> (buffer % 64) & 1;

@@ -1,153 +1,158 @@
 #include "plan/loops.h"
 
+#include <string.h>
+
 int hyc_step_for_host(const hyc_plan_inputs *in, int opener) {
-    const hyc_block *blocks = in->flow->blocks;
-    int first = blocks[opener].end + 1, end = blocks[blocks[opener].next[1]].first - 1;
-    bool sees_round = false, breaks = false;
-    for (int s = first; s < end; s++) {
-        const hyc_step *step = &in->algorithm->steps[s];
-        sees_round |= hyc_sees_round(in->algorithm, s);
-        breaks |= step->kind == HYC_BREAK;
-        /* A series of graphs holds the values of one round, and cannot be left early. */
-        if (s - first == in->limits.loop_steps ||
-            (sees_round && (breaks || blocks[opener].in_round)) ||
-            (step->kind == HYC_RUN
-                 ? !hyc_can_replay(in, step->target)
-                 : step->kind != HYC_SWAP && (step->kind != HYC_BREAK || step->on_size)))
-            return s;
+    const hyc_flow *flow = in->flow;
+    const int first = flow->blocks[opener].end + 1;
+    for (int b = opener + 1; hyc_is_within(flow, b, opener); b = hyc_next_unconditional(flow, b)) {
+        for (int s = flow->blocks[b].first; s <= flow->blocks[b].end; s++) {
+            const hyc_step *step = &in->algorithm->steps[s];
+            if (s - first >= in->limits.loop_steps ||
+                (step->kind == HYC_RUN && !hyc_can_replay(in, step->target)))
+                return s;
+        }
     }
     return -1;
+}
+
+bool hyc_gpu_may_test(const hyc_plan_inputs *in, const hyc_block *block) {
+    if (block->within < 0 || hyc_step_for_host(in, block->within) >= 0)
+        return false;
+    const hyc_block *blocks = in->flow->blocks, *opener = &blocks[block->within];
+    for (int s = opener->end; s < blocks[opener->next[1]].first; s++)
+        if (in->algorithm->steps[s].kind == HYC_RUN &&
+            hyc_can_replay(in, in->algorithm->steps[s].target))
+            return true;
+    return false;
 }
 
 static bool is_off_gpu(const hyc_plan_cache *cache, hyc_ref ref) {
     return hyc_memory_of(cache, ref.area) < HYC_ON_GPU;
 }
 
-/* False if the plan needs the host, or data that is not on the GPU. */
-static bool add_plan(hyc_plan_cache *cache, hyc_loop_plan *loop, const hyc_plan *plan) {
-    bool on_gpu = plan->bytes_to[HYC_GPU_SIDE] == 0;
+static void add_run(const hyc_plan_cache *cache, const hyc_op *op, hyc_plan_needs *needs) {
+    const hyc_algorithm *algorithm = cache->inputs.algorithm;
+    HYC_FOR_PORTS(port, op)
+        needs->host |= is_off_gpu(cache, port->from) || is_off_gpu(cache, port->to);
+    for (int s = op->step; s < op->step + op->run.steps; s++) {
+        needs->host |= !hyc_can_replay(&cache->inputs, algorithm->steps[s].target);
+        needs->sees_round |= hyc_sees_round(algorithm, s);
+        needs->held_rounds |= hyc_routine_at(algorithm, s)->held_rounds;
+    }
+    needs->stubs |= !op->run.chain;
+}
+
+/* Whether the host's copy of a flag can be made good afterwards, from the GPU's. */
+static bool is_flag_download(const hyc_plan *plan, const hyc_op *op) {
+    const hyc_op *last = &plan->ops[plan->op_count - 1];
+    return last->kind == HYC_OP_TEST && last->ports->from.area == op->ports->to.area;
+}
+
+hyc_plan_needs hyc_needs_of(const hyc_plan_cache *cache, const hyc_plan *plan) {
+    hyc_plan_needs needs = {.host = plan->bytes_to[HYC_GPU_SIDE] > 0 || plan->block->within < 0};
     HYC_FOR_OPS(op, plan) {
-        if (hyc_is_for_host(op))
+        if (hyc_is_for_host(op)) {
+            needs.host |= op->kind == HYC_OP_COPY && !is_flag_download(plan, op);
             continue;
-        on_gpu &=
-            op->kind == HYC_OP_TEST ? op->test.gpu_area != HYC_NOWHERE : op->phase == HYC_QUEUED;
-        HYC_FOR_PORTS(port, op)
-            on_gpu &= op->kind != HYC_OP_RUN ||
-                      !(is_off_gpu(cache, port->from) || is_off_gpu(cache, port->to));
-        loop->launches++;
-        loop->tests += op->kind == HYC_OP_TEST;
+        }
+        needs.launches++;
+        if (op->kind == HYC_OP_TEST)
+            needs.test = op;
+        needs.host |=
+            op->kind == HYC_OP_TEST ? op->test.gpu_area == HYC_NOWHERE : op->phase != HYC_QUEUED;
+        if (op->kind == HYC_OP_RUN)
+            add_run(cache, op, &needs);
     }
-    HYC_APPEND(&cache->scratch, loop->plans, plan);
-    return on_gpu;
+    return needs;
 }
 
-/* A loop in the terms of the one-block kernel, while it is being put so. */
-typedef struct description {
-    const hyc_plan_inputs *in;
-    hyc_loop_plan *loop;
-    hyc_loop_kernel kernel;
-    bool fits;
-} description;
+/* The plans of a loop that the GPU can get to by itself. */
+typedef struct region {
+    HYC_LIST(const hyc_plan *) plans;
+    bool recurs;     /* one of them leads back to the first */
+    bool unfinished; /* some plan that follows them is not made yet */
+} region;
 
-static bool is_blank(const description *d, int area) {
-    for (int b = 0; b < d->in->algorithm->buffer_count; b++)
-        if (d->loop->plans.items[0]->entry[b].area[HYC_GPU_SIDE] == area)
-            return false;
-    return true;
+typedef bool plan_test(const hyc_plan_inputs *in, const hyc_plan *plan);
+
+static bool suits_graph(const hyc_plan_inputs *, const hyc_plan *plan) {
+    return !plan->needs.host;
 }
 
-static uint8_t number_of(description *d, int area, size_t bytes, bool written) {
-    hyc_loop_kernel *kernel = &d->kernel;
-    int k = 1;
-    while (k <= kernel->area_count && d->loop->kernel_areas[k] != area)
-        k++;
-    if (area == HYC_NOWHERE || bytes == 0 || !(d->fits &= k <= HYC_LOOP_AREAS))
-        return 0;
-    if (k > kernel->area_count) {
-        d->loop->kernel_areas[kernel->area_count = k] = area;
-        kernel->areas[k].blank = is_blank(d, area);
+static region find_region(hyc_plan_cache *cache, const hyc_plan *head, int opener,
+                          plan_test *suits) {
+    region found = {};
+    bool *seen = HYC_NEW(&cache->scratch, seen, cache->plans.count);
+    seen[head->number] = true;
+    if (suits(&cache->inputs, head))
+        HYC_APPEND(&cache->scratch, found.plans, head);
+    for (int k = 0; k < found.plans.count; k++) {
+        for (int way = 0; way < 2; way++) {
+            const hyc_plan *plan = found.plans.items[k], *next = plan->next[way];
+            if (!hyc_is_within(cache->inputs.flow, plan->block->next[way], opener))
+                continue;
+            found.unfinished |= !next;
+            found.recurs |= next == head;
+            if (next && !seen[next->number] && suits(&cache->inputs, next)) {
+                seen[next->number] = true;
+                HYC_APPEND(&cache->scratch, found.plans, next);
+            }
+        }
     }
-    kernel->areas[k].bytes = hyc_clamp(bytes, kernel->areas[k].bytes, SIZE_MAX);
-    kernel->areas[k].written |= written;
-    return (uint8_t)k;
+    return found;
 }
 
-static void describe_run(description *d, const hyc_op *op, struct hyc_loop_step *step) {
-    hyc_loop_kernel *kernel = &d->kernel;
-    const hyc_chain *chain = op->run.chain;
-    int64_t most = d->in->limits.kernel_indices;
-    d->fits &= chain && chain->loop_case && op->run.indices <= most &&
-               kernel->operand_count + op->port_count <= HYC_LOOP_OPERANDS;
-    if (!d->fits)
-        return;
-    *step = (struct hyc_loop_step){.loop_case = chain->loop_case,
-                                   .members = hyc_members_of(d->in->algorithm, op),
-                                   .count = (int)op->run.indices,
-                                   .first_operand = kernel->operand_count};
-    for (int k = 0; k < op->port_count; k++, kernel->operand_count++) {
-        const hyc_port *port = &op->ports[k];
-        size_t bytes = port->footprint.bytes;
-        /* One block would take too long over long rows. */
-        d->fits &= chain->operands[k].view != HYC_ROW || bytes <= (size_t)most * HYC_WIDEST_ACCESS;
-        kernel->operands[kernel->operand_count].from = number_of(d, port->from.area, bytes, false);
-        kernel->operands[kernel->operand_count].to =
-            number_of(d, port->to.area, bytes, port->writes);
+/* Whether it has work, and a plan for each block that every round runs. */
+static bool has_whole_rounds(hyc_plan_cache *cache, const region *r, int opener) {
+    const hyc_flow *flow = cache->inputs.flow;
+    bool *has = HYC_NEW(&cache->scratch, has, flow->block_count), works = false;
+    for (int k = 0; k < r->plans.count; k++) {
+        const hyc_plan *plan = r->plans.items[k];
+        has[hyc_block_number(cache, plan)] = true;
+        works |= plan->needs.launches > (plan->needs.test != nullptr);
     }
+    for (int b = opener + 1; hyc_is_within(flow, b, opener); b = hyc_next_unconditional(flow, b))
+        works &= has[b];
+    return works;
 }
 
-static void describe_op(description *d, const hyc_op *op, int plan) {
-    d->fits &= d->kernel.step_count < HYC_LOOP_STEPS &&
-               (op->kind == HYC_OP_RUN || op->kind == HYC_OP_TEST);
-    if (!d->fits)
-        return;
-    struct hyc_loop_step *step = &d->kernel.steps[d->kernel.step_count++];
-    if (op->kind == HYC_OP_RUN) {
-        describe_run(d, op, step);
-        return;
-    }
-    size_t bytes = op->ports[0].footprint.bytes;
-    *step = (struct hyc_loop_step){.flag = number_of(d, op->test.gpu_area, bytes, false),
-                                   .count = (int)bytes,
-                                   .negate = d->in->algorithm->steps[op->step].negate,
-                                   .exit = plan + 1};
-}
-
-static enum hyc_loop_method choose_method(hyc_plan_cache *cache, hyc_loop_plan *loop) {
-    const hyc_plan_inputs *in = &cache->inputs;
-    const hyc_block *block = loop->plans.items[0]->block;
-    for (int s = block->first; s <= loop->plans.items[loop->plans.count - 1]->block->end; s++)
-        if (hyc_sees_round(in->algorithm, s))
-            return hyc_is_enabled(in, HYC_OPT_GRAPHS) ? HYC_SERIES_LOOP : HYC_HOST_LOOP;
-    description d = {
-        in, loop, .fits = hyc_is_enabled(in, HYC_OPT_LOOP_KERNEL) && loop->launches > loop->tests};
-    for (int k = 0; k < loop->plans.count; k++)
-        HYC_FOR_OPS(op, loop->plans.items[k])
-            if (!hyc_is_for_host(op))
-                describe_op(&d, op, k);
-    if (d.fits)
-        loop->kernel = hyc_duplicate(&cache->plan_arena, &d.kernel, sizeof d.kernel);
-    return d.fits                                                     ? HYC_KERNEL_LOOP
-           : loop->launches > 0 && hyc_is_enabled(in, HYC_OPT_GRAPHS) ? HYC_GRAPH_LOOP
-                                                                      : HYC_HOST_LOOP;
+/* For the outermost loop that fits, from the one that `opener` opens outwards; or null. */
+static const hyc_kernel_plan *plan_kernel(hyc_plan_cache *cache, const hyc_plan *head, int opener) {
+    if (opener < 0)
+        return nullptr;
+    const region r = find_region(cache, head, opener, hyc_suits_loop_kernel);
+    if (r.plans.count > HYC_LOOP_BLOCKS || !has_whole_rounds(cache, &r, opener))
+        return nullptr;
+    hyc_kernel_plan *draft = HYC_NEW(&cache->scratch, draft, 1);
+    memcpy(draft->plans, r.plans.items, r.plans.count * sizeof(hyc_plan *));
+    draft->plan_count = r.plans.count;
+    draft->opener = opener;
+    if (!hyc_describe_loop_kernel(&cache->inputs, draft))
+        return nullptr;
+    const hyc_kernel_plan *wider =
+        plan_kernel(cache, head, cache->inputs.flow->blocks[opener].within);
+    return wider ? wider : draft;
 }
 
 const hyc_loop_plan *hyc_decide_loop(hyc_plan_cache *cache, const hyc_plan *head) {
-    static const hyc_loop_plan on_host = {.method = HYC_HOST_LOOP};
+    static const hyc_loop_plan on_host = {.method = HYC_HOST_LOOP},
+                               as_graph = {.method = HYC_GRAPH_LOOP};
     const hyc_plan_inputs *in = &cache->inputs;
-    if (hyc_step_for_host(in, (int)(head->block - in->flow->blocks) - 1) >= 0)
+    const int opener = head->block->within;
+    if (hyc_step_for_host(in, opener) >= 0)
         return &on_host;
-    hyc_loop_plan loop = {};
     hyc_arena_free(&cache->scratch);
-    for (const hyc_plan *plan = head; plan != head || loop.rounds == 0;) {
-        if (loop.rounds == in->limits.loop_period || !add_plan(cache, &loop, plan))
-            return &on_host;
-        bool ends_round = in->algorithm->steps[plan->block->end].kind == HYC_END;
-        loop.rounds += ends_round;
-        if (!(plan = plan->next[ends_round]))
-            return nullptr;
-    }
-    loop.method = choose_method(cache, &loop);
-    loop.plans.items =
-        hyc_duplicate(&cache->plan_arena, loop.plans.items, loop.plans.count * sizeof(hyc_plan *));
+    const region r = find_region(cache, head, opener, suits_graph);
+    if (!has_whole_rounds(cache, &r, opener))
+        return r.unfinished ? nullptr : &on_host;
+    const hyc_kernel_plan *kernel =
+        hyc_is_enabled(in, HYC_OPT_LOOP_KERNEL) ? plan_kernel(cache, head, opener) : nullptr;
+    if (!kernel && !r.recurs) /* a trace from here could not come again */
+        return r.unfinished ? nullptr : &on_host;
+    if (!kernel)
+        return hyc_is_enabled(in, HYC_OPT_GRAPHS) ? &as_graph : &on_host;
+    const hyc_loop_plan loop = {HYC_KERNEL_LOOP,
+                                hyc_duplicate(&cache->plan_arena, kernel, sizeof *kernel)};
     return hyc_duplicate(&cache->plan_arena, &loop, sizeof loop);
 }

@@ -123,6 +123,7 @@ static void describe_passes(rewriter *r, stretch *t) {
     for (int s = sweep->first; s < sweep->end; s++)
         if (hyc_sees_round(r->stated, s))
             t->routine.flags |= HYC_SEES_ROUND;
+    t->routine.held_rounds = t->routine.flags & HYC_SEES_ROUND ? UINT64_MAX : 0;
     t->sees_round = t->repeat && t->repeat->names_round && t->routine.flags & HYC_SEES_ROUND;
 }
 

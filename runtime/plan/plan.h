@@ -185,6 +185,16 @@ typedef struct hyc_crossing {
     bool in_stage; /* it is a part of that step's own operations: in slices, or mapped */
 } hyc_crossing;
 
+/* What a plan asks of a GPU that is to run it without the host. */
+typedef struct hyc_plan_needs {
+    bool host;            /* it cannot */
+    bool stubs;           /* it calls hand-written routines */
+    bool sees_round;      /* some routine does */
+    uint64_t held_rounds; /* as in hyc_routine */
+    int launches;         /* a test counts as one */
+    const hyc_op *test;   /* or null */
+} hyc_plan_needs;
+
 typedef struct hyc_plan {
     const hyc_block *block;
     const hyc_residency *entry, *exit; /* by buffer */
@@ -194,6 +204,7 @@ typedef struct hyc_plan {
     int crossing_count;
     uint64_t bytes_to[2];
     bool host_uses_pinned; /* the host itself reads or writes a pinned array of the caller's */
+    hyc_plan_needs needs;
 
     int number, first_op; /* among the cache's plans and operations, for tables beside them */
     const struct hyc_plan *next[2];   /* as the block's; the last block's leads to the next call */

@@ -102,8 +102,7 @@ static void print_plan(const printer *p, const hyc_plan *plan) {
     }
     fputs(any ? "\n" : " nothing\n", p->file);
     if (plan->loop && plan->loop->method != HYC_HOST_LOOP)
-        fprintf(p->file, "     the GPU runs rounds from here as %s, with a period of %d\n",
-                hyc_method_name(plan->loop), plan->loop->rounds);
+        fprintf(p->file, "     the GPU runs rounds from here as %s\n", hyc_method_name(plan->loop));
     for (const hyc_op *op = plan->ops; op < plan->ops + plan->op_count; op = hyc_next_op(op)) {
         for (const hyc_op *part = op; part < hyc_next_op(op); part++) {
             fprintf(p->file, "%4d ", (int)(part - plan->ops));

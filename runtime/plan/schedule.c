@@ -133,8 +133,7 @@ void hyc_find_wanted(hyc_planner *p) {
         const hyc_step *last = &algorithm->steps[block->end];
         if (hyc_tests_flag(last))
             wanted[last->target] |= HYC_WANTED_ON_HOST;
-        /* The GPU may come to run the loop by itself, and then tests the flag. */
-        if (last->kind == HYC_BREAK && hyc_step_for_host(p->in, block->loop) < 0)
+        if (hyc_tests_flag(last) && hyc_gpu_may_test(p->in, block))
             wanted[last->target] |= HYC_WANTED_ON_GPU;
     }
     HYC_NEW(p->arena, p->wanted, block->end - block->first);

@@ -38,10 +38,7 @@ static void take_given_sizes(const hyc_sizing *self, bool from_state) {
 }
 
 int64_t hyc_value_of_size(const hyc_size *size, const int64_t *sizes) {
-    int64_t left = sizes[size->left], right = sizes[size->right], result;
-    bool fails = left == HYC_NO_VALUE || right == HYC_NO_VALUE ||
-                 hyc_size_apply(size->rule, left, right, &result);
-    return fails ? HYC_NO_VALUE : result;
+    return hyc_size_value(size->rule, sizes[size->left], sizes[size->right]);
 }
 
 void hyc_replace_sizes(const hyc_algorithm *algorithm, const hyc_routine *variant,
@@ -55,9 +52,7 @@ void hyc_replace_sizes(const hyc_algorithm *algorithm, const hyc_routine *varian
     }
 }
 
-void hyc_set_round(const hyc_algorithm *algorithm, const hyc_flow *flow, const hyc_step *repeat,
-                   int64_t round, int64_t *sizes) {
-    sizes[repeat->round] = round;
+void hyc_derive_sizes(const hyc_algorithm *algorithm, const hyc_flow *flow, int64_t *sizes) {
     for (int k = 0; k < flow->varying_sizes.count; k++) {
         int s = flow->varying_sizes.items[k];
         if (algorithm->sizes[s].rule != HYC_SIZE_ROUND)

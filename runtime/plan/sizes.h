@@ -28,9 +28,8 @@ int64_t hyc_value_of_size(const hyc_size *size, const int64_t *sizes);
 void hyc_replace_sizes(const hyc_algorithm *algorithm, const hyc_routine *variant,
                        const int64_t *sizes, int64_t *replaced);
 
-/* Gives the round that a %repeat names this value, and the sizes that are made of it theirs. */
-void hyc_set_round(const hyc_algorithm *algorithm, const hyc_flow *flow, const hyc_step *repeat,
-                   int64_t round, int64_t *sizes);
+/* Gives the sizes that are made of rounds their values. */
+void hyc_derive_sizes(const hyc_algorithm *algorithm, const hyc_flow *flow, int64_t *sizes);
 
 /* Checks the sizes that a %repeat or a condition is about to use. */
 hyc_status hyc_check_step_sizes(const hyc_algorithm *algorithm, const hyc_step *step,

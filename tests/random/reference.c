@@ -87,6 +87,7 @@ static bool holds(reference *self, const step *test) {
         return expression_holds(test, &self->sizes, self->rounds[test->round]);
     uint64_t flag = 0;
     fetch(self, test->target, HOST);
+    fetch(self, test->target, DEVICE); /* which may test it in a loop */
     memcpy(&flag, self->buffers[test->target].data, size_of(self, test->target));
     return (flag != 0) != test->negate;
 }

@@ -152,6 +152,7 @@ static hyc_status start(hyc_cuda *cuda, const hyc_options *options) {
     cuda->workspaces = workspaces;
     gpu->failed =
         (unsigned *)workspaces + 1; /* the main queue's workspace has this word to spare */
+    gpu->round_bases = (int64_t *)(cuda->workspaces + bytes) - HYC_MAX_ROUNDS;
     HYC_RETURN_IF_ERROR(hyc_cuda_open_queue(cuda, HYC_MAIN_QUEUE));
     /* Kernels in the other queues read `failed` too. */
     if (cuda->kernels && cuda->kernels->asserts)
@@ -301,7 +302,8 @@ const hyc_backend hyc_cuda_backend = {
     .stamp = stamp,
     .elapsed = elapsed,
     .record_begin = hyc_cuda_record_begin,
-    .record_exit = hyc_cuda_record_exit,
+    .record_gate = hyc_cuda_record_gate,
+    .record_landing = hyc_cuda_record_landing,
     .record_end = hyc_cuda_record_end,
     .replay = hyc_cuda_replay,
     .forget = hyc_cuda_forget,

@@ -12,12 +12,15 @@
 typedef struct hyc_graph_builder {
     cudaGraph_t whole, graph; /* nodes go into `graph`, which for a loop is the while node's body */
     cudaGraphNode_t last;
-    bool after_gate; /* the next kernel must not start early, since the gate may switch it off */
+    bool starts_early; /* its kernels may */
+    bool after_gate;   /* but not the next, since a gate may switch it or the last one off */
 #if HYC_HAS_LOOP_GRAPHS
     cudaGraphConditionalHandle again;
 #endif
     cudaGraphNode_t nodes[HYC_LOOP_NODES]; /* of a loop; from `first_gated` on they follow a gate */
     int node_count, first_gated;
+    uint16_t landings[HYC_LOOP_NODES]; /* counted from `first_gated` */
+    int landing_count;
 } hyc_graph_builder;
 
 typedef struct hyc_cuda {
@@ -34,7 +37,8 @@ typedef struct hyc_cuda {
     cudaEvent_t events[HYC_QUEUES], stamps[HYC_STAMPS], bridge, callers_work;
     unsigned queues_to_order; /* a bit for each that has yet to wait for `callers_work` */
 
-    char *workspaces; /* one for each queue; the recorder's holds a hyc_loop instead */
+    char
+        *workspaces; /* one for each queue; the recorder's holds a hyc_loop and the rounds' bases */
     hyc_graph_builder builder;
 } hyc_cuda;
 
@@ -67,13 +71,14 @@ hyc_status hyc_cuda_call_stub(hyc_cuda *cuda, int queue, hyc_launch *launch);
 hyc_status hyc_cuda_launch_in_turn(hyc_cuda *cuda, int queue, hyc_launch *launch);
 
 /* graphs.c */
-hyc_status hyc_cuda_record_begin(hyc_gpu *gpu, bool loop);
+hyc_status hyc_cuda_record_begin(hyc_gpu *gpu, hyc_recording how);
 hyc_status hyc_cuda_record_kernel(hyc_cuda *cuda, const hyc_kernel *kernel);
 hyc_status hyc_cuda_record_copy(hyc_cuda *cuda, const hyc_move *move);
 hyc_status hyc_cuda_record_stub(hyc_cuda *cuda, hyc_launch *launch);
-hyc_status hyc_cuda_record_exit(hyc_gpu *gpu, const hyc_exit *exit);
+hyc_status hyc_cuda_record_gate(hyc_gpu *gpu, const hyc_gate *gate);
+hyc_status hyc_cuda_record_landing(hyc_gpu *gpu);
 hyc_status hyc_cuda_record_end(hyc_gpu *gpu, void **graph);
-hyc_status hyc_cuda_replay(hyc_gpu *gpu, void *graph, int64_t rounds);
+hyc_status hyc_cuda_replay(hyc_gpu *gpu, void *graph, int64_t times);
 void hyc_cuda_forget(hyc_gpu *gpu, void *graph);
 
 static inline bool hyc_has_per_thread_stream(const hyc_cuda *cuda) {

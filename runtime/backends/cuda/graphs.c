@@ -1,8 +1,7 @@
 /* Builds graphs node by node. Only a routine that declares %replay is captured from a stream: while
  * any stream is being captured, cudaDeviceSynchronize fails or crashes in every thread.
  *
- * A loop is a while node, which costs as much as two kernels each time round, so its body holds
- * several rounds. */
+ * A graph with gates is the body of a while node, whether or not it is to run more than once. */
 #include "backends/cuda/device.h"
 
 #include <stdlib.h>
@@ -52,7 +51,7 @@ static hyc_status begin_loop(hyc_graph_builder *b) {
 static bool may_start_early(const hyc_cuda *cuda) {
     const hyc_graph_builder *b = &cuda->builder;
     enum cudaGraphNodeType type;
-    return cuda->has_loop_graphs && b->last && !b->after_gate &&
+    return cuda->has_loop_graphs && b->starts_early && b->last && !b->after_gate &&
            cudaGraphNodeGetType(b->last, &type) == cudaSuccess && type == cudaGraphNodeTypeKernel;
 }
 
@@ -116,22 +115,34 @@ static hyc_status note_new_nodes(hyc_graph_builder *b) {
     return HYC_OK;
 }
 
-hyc_status hyc_cuda_record_exit(hyc_gpu *gpu, const hyc_exit *exit) {
+hyc_status hyc_cuda_record_gate(hyc_gpu *gpu, const hyc_gate *gate) {
     hyc_cuda *cuda = (hyc_cuda *)gpu;
     hyc_graph_builder *b = &cuda->builder;
     HYC_RETURN_IF_ERROR(note_new_nodes(b));
     if (b->first_gated == 0)
         b->first_gated = b->node_count + 1;
-    hyc_gate gate = {*exit, b->again, hyc_cuda_workspace(cuda, HYC_RECORDER),
-                     b->node_count + 1 - b->first_gated, gpu->mailbox};
-    HYC_RETURN_IF_ERROR(hyc_launch_gate(gpu, HYC_RECORDER, &gate, cuda->starts_early));
+    hyc_gate_node node = {*gate, b->again, hyc_cuda_workspace(cuda, HYC_RECORDER),
+                          b->node_count + 1 - b->first_gated, gpu->mailbox};
+    HYC_RETURN_IF_ERROR(hyc_launch_gate(gpu, HYC_RECORDER, &node, cuda->starts_early));
     b->after_gate = true;
     return note_new_nodes(b);
+}
+
+hyc_status hyc_cuda_record_landing(hyc_gpu *gpu) {
+    hyc_graph_builder *b = &((hyc_cuda *)gpu)->builder;
+    HYC_RETURN_IF_ERROR(note_new_nodes(b));
+    if (b->landing_count == HYC_LOOP_NODES)
+        return hyc_error(HYC_ERROR_DEVICE, "the loop is too long to record");
+    b->landings[b->landing_count++] = (uint16_t)(b->node_count - b->first_gated);
+    b->after_gate = true;
+    return HYC_OK;
 }
 
 /* Only kernels can be switched off, so this fails if a launcher has queued anything else there. */
 static hyc_status finish_loop(const hyc_graph_builder *b, recorded *made) {
     made->is_loop = b->graph != b->whole;
+    made->loop.landing_count = b->landing_count;
+    memcpy(made->loop.landings, b->landings, b->landing_count * sizeof *b->landings);
     for (int k = b->first_gated; k < b->node_count; k++) {
         cudaKernelNodeAttrID name = cudaLaunchAttributeDeviceUpdatableKernelNode;
         cudaKernelNodeAttrValue value = {.deviceUpdatableKernelNode.deviceUpdatable = 1};
@@ -142,8 +153,8 @@ static hyc_status finish_loop(const hyc_graph_builder *b, recorded *made) {
     return HYC_OK;
 }
 
-static hyc_status start_loop(hyc_cuda *cuda, recorded *r, int64_t rounds) {
-    r->loop.rounds = rounds;
+static hyc_status start_loop(hyc_cuda *cuda, recorded *r, int64_t times) {
+    r->loop.times = times;
     return r->is_loop ? hyc_launch_loop_start(&cuda->gpu, HYC_MAIN_QUEUE, &r->loop,
                                               hyc_cuda_workspace(cuda, HYC_RECORDER))
                       : HYC_OK;
@@ -157,26 +168,30 @@ static hyc_status start_loop(hyc_cuda *cuda, recorded *r, int64_t rounds) {
 #define add_early_edge(b, node) HYC_ERROR_DEVICE
 #define capture_in_place(cuda, launch) HYC_ERROR_DEVICE
 #define finish_loop(b, made) HYC_OK
-#define start_loop(cuda, r, rounds) ((void)(rounds), HYC_OK)
+#define start_loop(cuda, r, times) ((void)(times), HYC_OK)
 
-hyc_status hyc_cuda_record_exit(hyc_gpu *gpu, const hyc_exit *exit) {
-    (void)gpu, (void)exit;
+hyc_status hyc_cuda_record_gate(hyc_gpu *, const hyc_gate *) {
+    return HYC_ERROR_DEVICE;
+}
+
+hyc_status hyc_cuda_record_landing(hyc_gpu *) {
     return HYC_ERROR_DEVICE;
 }
 
 #endif
 
-hyc_status hyc_cuda_record_begin(hyc_gpu *gpu, bool loop) {
+hyc_status hyc_cuda_record_begin(hyc_gpu *gpu, hyc_recording how) {
     hyc_cuda *cuda = (hyc_cuda *)gpu;
     hyc_graph_builder *b = &cuda->builder;
     /* compute-sanitizer 2025.3 faults on while nodes, so under it the host runs the loop too. */
-    if (loop && (!cuda->has_loop_graphs || getenv("NV_SANITIZER_INJECTION_PORT_BASE")))
+    if (how.gated && (!cuda->has_loop_graphs || getenv("NV_SANITIZER_INJECTION_PORT_BASE")))
         return hyc_error(HYC_ERROR_DEVICE, "loops cannot be recorded here");
     append(b, nullptr);
-    b->node_count = b->first_gated = 0;
+    b->node_count = b->first_gated = b->landing_count = 0;
+    b->starts_early = how.early;
     HYC_TRY(cudaGraphCreate(&b->whole, 0));
     b->graph = b->whole;
-    hyc_status status = loop ? begin_loop(b) : HYC_OK;
+    hyc_status status = how.gated ? begin_loop(b) : HYC_OK;
     if (status != HYC_OK)
         cudaGraphDestroy(b->whole);
     return status;
@@ -253,11 +268,11 @@ hyc_status hyc_cuda_record_end(hyc_gpu *gpu, void **graph) {
     return status;
 }
 
-hyc_status hyc_cuda_replay(hyc_gpu *gpu, void *graph, int64_t rounds) {
+hyc_status hyc_cuda_replay(hyc_gpu *gpu, void *graph, int64_t times) {
     hyc_cuda *cuda = (hyc_cuda *)gpu;
     recorded *r = graph;
     HYC_RETURN_IF_ERROR(hyc_cuda_open_queue(cuda, HYC_MAIN_QUEUE));
-    HYC_RETURN_IF_ERROR(start_loop(cuda, r, rounds));
+    HYC_RETURN_IF_ERROR(start_loop(cuda, r, times));
     return HYC_CHECK(cudaGraphLaunch(r->graph, cuda->streams[HYC_MAIN_QUEUE]));
 }
 

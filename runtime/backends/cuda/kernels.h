@@ -25,28 +25,28 @@ hyc_status hyc_launch_combination(hyc_gpu *gpu, int queue, const hyc_combination
 enum { HYC_LOOP_NODES = 384 };
 
 #if HYC_HAS_LOOP_GRAPHS
-/* A recorded loop's state in GPU memory. Its graph holds several rounds, so to leave it means to
- * switch off the nodes still to come. */
+/* The state of a graph with gates, in GPU memory. To jump means to switch off the nodes in between.
+ */
 typedef struct hyc_loop {
-    int64_t rounds;
+    int64_t times;
     uint64_t next_poll;
     bool stops;
-    int node_count;
+    int node_count, landing_count;
     cudaGraphDeviceNode_t nodes[HYC_LOOP_NODES];
+    uint16_t landings[HYC_LOOP_NODES]; /* the node that follows each */
 } hyc_loop;
 
-/* An exit's test within the graph. */
-typedef struct hyc_gate {
-    hyc_exit exit;
+typedef struct hyc_gate_node {
+    hyc_gate gate;
     cudaGraphConditionalHandle again;
     hyc_loop *loop;
     int next_node;
     hyc_mailbox *mailbox;
-} hyc_gate;
+} hyc_gate_node;
 
 /* Copies `start` to `loop`, and switches its nodes on. */
 hyc_status hyc_launch_loop_start(hyc_gpu *gpu, int queue, const hyc_loop *start, hyc_loop *loop);
-hyc_status hyc_launch_gate(hyc_gpu *gpu, int queue, const hyc_gate *gate, bool early);
+hyc_status hyc_launch_gate(hyc_gpu *gpu, int queue, const hyc_gate_node *node, bool early);
 #endif
 
 #ifdef __cplusplus

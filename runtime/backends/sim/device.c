@@ -5,21 +5,18 @@
 #include <stdlib.h>
 
 typedef struct command {
-    enum { MOVE, COMBINE, LAUNCH, MARK, STAMP, EXIT, REPLAY, LOOP } kind;
+    enum { MOVE, COMBINE, LAUNCH, MARK, STAMP, GATE, LANDING, REPLAY, LOOP } kind;
     int number; /* of an event or a stamp */
     union {
         hyc_batch batch;
         hyc_combination combination;
         hyc_launch *launch;
-        hyc_exit exit;
+        hyc_gate gate;
         struct {
             struct graph *graph;
-            int64_t rounds;
+            int64_t times;
         } replay;
-        struct {
-            hyc_loop_kernel kernel;
-            hyc_launch launch;
-        } loop;
+        hyc_sim_loop *loop;
     };
     struct command *next;
 } command;
@@ -71,6 +68,8 @@ static void forget(hyc_gpu *gpu, void *recorded);
 static void discard(hyc_gpu *gpu, command *c) {
     if (c->kind == LAUNCH)
         free(c->launch);
+    if (c->kind == LOOP)
+        free(c->loop);
     if (c->kind == REPLAY)
         forget(gpu, c->replay.graph);
     free(c);
@@ -90,17 +89,9 @@ static void forget(hyc_gpu *gpu, void *recorded) {
     hyc_sim_count(-1);
 }
 
-static bool takes_exit(simulator *sim, const hyc_exit *exit) {
-    if (!exit->flag ||
-        (hyc_load((hyc_type){exit->bytes, HYC_UNSIGNED}, exit->flag).bits != 0) == exit->negate)
-        return false;
-    sim->mailbox.exit = exit->code;
-    return true;
-}
-
 static hyc_status run(simulator *sim, command *c) {
     hyc_status status = sim->failed       ? HYC_OK
-                        : c->kind == LOOP ? hyc_sim_run_round(&c->loop.kernel, &c->loop.launch)
+                        : c->kind == LOOP ? hyc_sim_run_block(c->loop, &sim->seed)
                                           : hyc_sim_run(c->launch);
     sim->failed |= status != HYC_OK;
     return status;
@@ -108,19 +99,31 @@ static hyc_status run(simulator *sim, command *c) {
 
 static hyc_status perform(simulator *sim, command *c);
 
-/* A loop's graph ends at an exit; any other has none, and runs once. Clears `rounds` at the end. */
-static hyc_status perform_graph(simulator *sim, const graph *g, int64_t *rounds) {
-    bool loops = false;
-    for (command *c = g->commands.head; c; c = c->next) {
-        loops |= c->kind == EXIT;
-        if (c->kind == EXIT &&
-            (takes_exit(sim, &c->exit) || (*rounds -= c->exit.last) == 0 || sim->mailbox.stop)) {
-            loops = false;
-            break;
-        }
+/* Gives the gate's target. */
+static int pass_gate(simulator *sim, const hyc_gate *gate, int64_t *times) {
+    const int target = gate->targets[gate->flag && hyc_is_set(gate->flag, gate->bytes)];
+    if (target < 0)
+        sim->mailbox.exit = -target;
+    if (target == 0 && gate->last && gate->base)
+        *gate->base += gate->rounds;
+    *times = target < 0 || sim->mailbox.stop ? 0 : *times - gate->last;
+    return target;
+}
+
+/* Runs it once, and takes that off `times`. */
+static hyc_status perform_graph(simulator *sim, const graph *g, int64_t *times) {
+    int landings = 0, target = 0;
+    bool gated = false;
+    for (command *c = g->commands.head; c && *times > 0; c = c->next) {
+        landings += c->kind == LANDING;
+        gated |= c->kind == GATE;
+        if (landings < target)
+            continue;
+        if (c->kind == GATE)
+            target = pass_gate(sim, &c->gate, times);
         HYC_RETURN_IF_ERROR(perform(sim, c));
     }
-    *rounds *= loops;
+    *times *= gated;
     return HYC_OK;
 }
 
@@ -148,8 +151,7 @@ static hyc_status perform(simulator *sim, command *c) {
     return HYC_OK;
 }
 
-/* Does the next command of a random queue, if any has one. A loop gets one round at a time.
- */
+/* Does the next command of a random queue, if any has one. A loop gets one part at a time. */
 static hyc_status step(simulator *sim, bool *idle) {
     int first = rand_r(&sim->seed) % HYC_RECORDER;
     queue *q = nullptr;
@@ -161,10 +163,10 @@ static hyc_status step(simulator *sim, bool *idle) {
         return HYC_OK;
     if (c->kind == MARK)
         sim->marks[c->number]--;
-    hyc_status status = c->kind == REPLAY ? perform_graph(sim, c->replay.graph, &c->replay.rounds)
-                                          : perform(sim, c);
-    bool goes_on = c->kind == LOOP ? c->loop.kernel.rounds > 0 && !sim->failed && !sim->mailbox.stop
-                                   : c->kind == REPLAY && c->replay.rounds > 0;
+    hyc_status status =
+        c->kind == REPLAY ? perform_graph(sim, c->replay.graph, &c->replay.times) : perform(sim, c);
+    bool goes_on = c->kind == LOOP ? !c->loop->has_left && !sim->failed && !sim->mailbox.stop
+                                   : c->kind == REPLAY && c->replay.times > 0;
     if (status != HYC_OK || !goes_on)
         discard(&sim->gpu, pop(q));
     return status;
@@ -200,8 +202,12 @@ static hyc_status open_device(hyc_gpu **gpu, const hyc_algorithm *algorithm,
         return hyc_error(HYC_ERROR_NO_GPU, "there is no GPU %d: the simulated device is GPU 0",
                          options->gpu);
     simulator *sim = calloc(1, sizeof *sim);
-    if (!sim)
+    if (sim)
+        sim->gpu.round_bases = hyc_sim_allocate(HYC_MAX_ROUNDS * sizeof(int64_t), true);
+    if (!sim || !sim->gpu.round_bases) {
+        free(sim);
         return hyc_no_memory();
+    }
     const char *seed = getenv("HYCUDA_SIM_SEED");
     sim->seed = seed ? (unsigned)strtoul(seed, nullptr, 0) : 1;
     sim->gpu.mailbox = &sim->mailbox;
@@ -212,6 +218,7 @@ static hyc_status open_device(hyc_gpu **gpu, const hyc_algorithm *algorithm,
 
 static void close_device(hyc_gpu *gpu) {
     drain(gpu);
+    hyc_sim_free(gpu->round_bases);
     free(gpu);
     hyc_sim_count(-1);
 }
@@ -298,7 +305,11 @@ static hyc_status launch(hyc_gpu *gpu, int number, hyc_launch *given) {
 
 static hyc_status loop(hyc_gpu *gpu, const hyc_loop_kernel *kernel, hyc_launch *given) {
     ATTEMPT();
-    return push(gpu, HYC_MAIN_QUEUE, (command){.kind = LOOP, .loop = {*kernel, *given}});
+    command c = {.kind = LOOP, .loop = hyc_sim_new_loop(kernel, given)};
+    hyc_status status = c.loop ? push(gpu, HYC_MAIN_QUEUE, c) : hyc_no_memory();
+    if (status != HYC_OK)
+        free(c.loop);
+    return status;
 }
 
 static hyc_status mark(hyc_gpu *gpu, int number) {
@@ -333,14 +344,19 @@ static hyc_status elapsed(hyc_gpu *gpu, int from, int to, double *seconds) {
     return HYC_OK;
 }
 
-static hyc_status record_begin(hyc_gpu *gpu, bool loop) {
-    (void)gpu, (void)loop;
+static hyc_status record_begin(hyc_gpu *gpu, hyc_recording) {
+    (void)gpu;
     return attempt(__func__, HYC_ERROR_DEVICE);
 }
 
-static hyc_status record_exit(hyc_gpu *gpu, const hyc_exit *exit) {
+static hyc_status record_gate(hyc_gpu *gpu, const hyc_gate *gate) {
     ATTEMPT();
-    return push(gpu, HYC_RECORDER, (command){.kind = EXIT, .exit = *exit});
+    return push(gpu, HYC_RECORDER, (command){.kind = GATE, .gate = *gate});
+}
+
+static hyc_status record_landing(hyc_gpu *gpu) {
+    ATTEMPT();
+    return push(gpu, HYC_RECORDER, (command){.kind = LANDING});
 }
 
 static hyc_status record_end(hyc_gpu *gpu, void **recorded) {
@@ -358,10 +374,10 @@ static hyc_status record_end(hyc_gpu *gpu, void **recorded) {
     return HYC_OK;
 }
 
-static hyc_status replay(hyc_gpu *gpu, void *recorded, int64_t rounds) {
+static hyc_status replay(hyc_gpu *gpu, void *recorded, int64_t times) {
     ATTEMPT();
     HYC_RETURN_IF_ERROR(
-        push(gpu, HYC_MAIN_QUEUE, (command){.kind = REPLAY, .replay = {recorded, rounds}}));
+        push(gpu, HYC_MAIN_QUEUE, (command){.kind = REPLAY, .replay = {recorded, times}}));
     ((graph *)recorded)->holders++;
     return HYC_OK;
 }
@@ -392,7 +408,8 @@ const hyc_backend hyc_sim_backend = {
     .stamp = stamp,
     .elapsed = elapsed,
     .record_begin = record_begin,
-    .record_exit = record_exit,
+    .record_gate = record_gate,
+    .record_landing = record_landing,
     .record_end = record_end,
     .replay = replay,
     .forget = forget,

@@ -84,7 +84,7 @@ static hyc_status run_chain(const hyc_launch *launch) {
     return status;
 }
 
-hyc_status hyc_sim_run(const hyc_launch *launch) {
+static hyc_status run_frame(const hyc_launch *launch) {
     int step = launch->op->step;
     HYC_RETURN_IF_ERROR(
         launch->op->run.chain
@@ -93,4 +93,18 @@ hyc_status hyc_sim_run(const hyc_launch *launch) {
     if (launch->frame.ticket)
         launch->ex->env->gpu->mailbox->signal = launch->frame.ticket;
     return HYC_OK;
+}
+
+/* The CPU's functions know nothing of bases. */
+hyc_status hyc_sim_run(const hyc_launch *launch) {
+    if (!launch->frame.round_bases)
+        return run_frame(launch);
+    const hyc_numbers *rounds = &launch->ex->flow.rounds;
+    int64_t sizes[launch->ex->algorithm->size_count];
+    hyc_launch based = *launch;
+    based.frame.sizes = memcpy(sizes, launch->frame.sizes, sizeof sizes);
+    for (int k = 0; k < rounds->count; k++) /* a round that is not in scope may hold anything */
+        sizes[rounds->items[k]] =
+            (int64_t)((uint64_t)sizes[rounds->items[k]] + (uint64_t)launch->frame.round_bases[k]);
+    return run_frame(&based);
 }

@@ -25,23 +25,36 @@ static hyc_status run_step(const hyc_loop_kernel *kernel, const struct hyc_loop_
     return hyc_sim_run(&launch);
 }
 
-static hyc_status run_steps(hyc_loop_kernel *kernel, const hyc_launch *launch, char *const *areas) {
-    kernel->rounds--;
-    for (const struct hyc_loop_step *step = kernel->steps;
-         step < kernel->steps + kernel->step_count; step++) {
-        if (step->loop_case) {
-            HYC_RETURN_IF_ERROR(run_step(kernel, step, *launch, areas));
-        } else if (hyc_test_jumps(&(hyc_step){.kind = HYC_BREAK, .negate = step->negate},
-                                  areas[step->flag], step->count)) {
-            launch->ex->env->gpu->mailbox->exit = step->exit;
-            kernel->rounds = 0;
-            break;
-        }
-    }
+/* It has no clock to speak of. With the tiny limits, a kernel on trial gives up now and then. */
+static hyc_status run_steps(hyc_sim_loop *loop, char *const *areas, unsigned *seed) {
+    hyc_loop_kernel *kernel = &loop->kernel;
+    hyc_loop_state *state = &kernel->start;
+    const hyc_executor *ex = loop->launch.ex;
+    const struct hyc_loop_block *block = &kernel->course.blocks[state->block];
+    for (int k = block->first_step; k < block->end_step; k++)
+        HYC_RETURN_IF_ERROR(run_step(kernel, &kernel->steps[k], loop->launch, areas));
+    state->gives_up =
+        kernel->launch_nanoseconds && ex->cache.inputs.knobs.tiny && rand_r(seed) % 16 == 0;
+    loop->has_left = !hyc_follow_course(&kernel->course, state,
+                                        hyc_is_set(areas[block->flag], block->flag_bytes));
+    if (loop->has_left)
+        ex->env->gpu->mailbox->loop = *state;
     return HYC_OK;
 }
 
-hyc_status hyc_sim_run_round(hyc_loop_kernel *kernel, const hyc_launch *launch) {
+hyc_sim_loop *hyc_sim_new_loop(const hyc_loop_kernel *kernel, const hyc_launch *launch) {
+    const size_t bytes = launch->ex->algorithm->size_count * sizeof(int64_t);
+    hyc_sim_loop *loop = malloc(sizeof *loop + bytes);
+    if (!loop)
+        return nullptr;
+    *loop = (hyc_sim_loop){*kernel, .launch = *launch};
+    loop->launch.frame.sizes = memcpy(loop->sizes, launch->frame.sizes, bytes);
+    loop->launch.frame.round_bases = loop->kernel.start.sizes;
+    return loop;
+}
+
+hyc_status hyc_sim_run_block(hyc_sim_loop *loop, unsigned *seed) {
+    hyc_loop_kernel *kernel = &loop->kernel;
     char *areas[HYC_LOOP_AREAS + 1] = {nullptr};
     hyc_status status = HYC_OK;
     for (int k = 1; k <= kernel->area_count && status == HYC_OK; k++) {
@@ -55,7 +68,7 @@ hyc_status hyc_sim_run_round(hyc_loop_kernel *kernel, const hyc_launch *launch) 
         kernel->areas[k].blank = false;
     }
     if (status == HYC_OK)
-        status = run_steps(kernel, launch, areas);
+        status = run_steps(loop, areas, seed);
     for (int k = 1; k <= kernel->area_count; k++) {
         if (status == HYC_OK && kernel->areas[k].written)
             memcpy(kernel->areas[k].data, areas[k], kernel->areas[k].bytes);

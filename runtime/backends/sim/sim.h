@@ -20,7 +20,15 @@ hyc_status hyc_sim_reach(const void *data, size_t bytes);
 hyc_status hyc_sim_freeze(const hyc_launch *launch, hyc_launch **frozen);
 hyc_status hyc_sim_run(const hyc_launch *launch);
 
-/* loop_kernel.c: runs one round, and takes it off the count. An exit clears the count. */
-hyc_status hyc_sim_run_round(hyc_loop_kernel *kernel, const hyc_launch *launch);
+/* loop_kernel.c. A loop kernel that is under way; free() frees it. */
+typedef struct hyc_sim_loop {
+    hyc_loop_kernel kernel; /* its start is where it is now */
+    hyc_launch launch;
+    bool has_left;
+    int64_t sizes[];
+} hyc_sim_loop;
+
+hyc_sim_loop *hyc_sim_new_loop(const hyc_loop_kernel *kernel, const hyc_launch *launch);
+hyc_status hyc_sim_run_block(hyc_sim_loop *loop, unsigned *seed);
 
 #endif

@@ -17,6 +17,7 @@ extern "C" {
 enum {
     HYC_MAX_RANK = 8,       /* extents of a buffer */
     HYC_MAX_DEPTH = 64,     /* constructs of the order within each other */
+    HYC_MAX_ROUNDS = 64,    /* names of rounds */
     HYC_MAX_INDICES = 4,    /* indices of a %for */
     HYC_MAX_GRID_RANK = 3,  /* indices of a stencil */
     HYC_MAX_ACCESSES = 256, /* buffers of a routine, and operands of a chain */
@@ -159,19 +160,37 @@ enum { HYC_WORKSPACE_BYTES = 128 * 1024 };
 /* The bytes that one thread of the GPU can load or store at once. */
 enum { HYC_WIDEST_ACCESS = 16 };
 
+/* The rounds that a %repeat has left, with the present one; and, if it names them, the number of
+ * the one after the last. */
+typedef struct hyc_open_loop {
+    int64_t left, end;
+} hyc_open_loop;
+
+enum { HYC_LOOP_SIZES = 24, HYC_LOOP_DEPTH = 8 };
+
+/* Where the loop kernel is. Once it has left, that is `way` from the end of `block`. */
+typedef struct hyc_loop_state {
+    int64_t sizes[HYC_LOOP_SIZES];
+    hyc_open_loop loops[HYC_LOOP_DEPTH];
+    int block, way; /* the way is -1 if a size that decides it has no value */
+    bool gives_up;  /* it leaves at the end of this block */
+} hyc_loop_state;
+
 /* Words of host memory that kernels read and write while the host waits. */
 typedef struct hyc_mailbox {
     uint32_t signal; /* the latest ticket */
-    int exit;        /* the %break by which a loop on the GPU ended */
+    int exit;        /* by which a graph was left */
     int stop;        /* set by the host: loops on the GPU are to end */
     hyc_report_slot report;
+    hyc_loop_state loop; /* as the loop kernel left it */
 } hyc_mailbox;
 
 /* The start of each back end's own structure. */
 typedef struct hyc_gpu {
     int number, multiprocessors;
     hyc_mailbox *mailbox;
-    unsigned *failed; /* a word of GPU memory: a body has failed an assertion in this call */
+    unsigned *failed;     /* a word of GPU memory: a body has failed an assertion in this call */
+    int64_t *round_bases; /* GPU memory for graphs; see hyc_frame */
 } hyc_gpu;
 
 /* One run of a routine or chain over indices [first, first + count) of its flattened loop.
@@ -185,6 +204,8 @@ typedef struct hyc_frame {
     const void *params;
     int64_t first, count;
     int rounds; /* that a sweep is to run */
+    /* NULL, or GPU memory with a value to add to each round in `sizes`, in their order there. */
+    const int64_t *round_bases;
     /* Operands whose window wraps have a copy of the last rows just before row 0, and of the first
      * ones after the last, and must be read there. Only a slice on the GPU has this. */
     bool unwrapped;
@@ -233,7 +254,7 @@ enum {
     /* Its functions run all of its loops, so it is a chain by itself. To the runtime it has at most
      * its first index, and on the CPU it shares its work among the threads by itself. */
     HYC_NEST = 1 << 7,
-    HYC_SEES_ROUND = 1 << 8, /* it may use a size that varies, which a graph holds by value */
+    HYC_SEES_ROUND = 1 << 8, /* it may use a size that varies */
     HYC_COSTLY = 1 << 9,     /* the body may take far longer than its loads and stores */
     HYC_MAY_LOOP = 1 << 10,  /* it has a loop, or a helper that might, so any time is possible */
     HYC_ONE_PIECE = 1 << 12, /* it has a result that slices could not share, so is never sliced */
@@ -255,6 +276,9 @@ typedef struct hyc_routine {
     int rank;                    /* indices of its %for; 1 with %over; else 0 */
     int bounds[HYC_MAX_INDICES]; /* numbers of sizes */
     hyc_function *cpu, *gpu;     /* operands are its accesses; NULL where there is none */
+    /* 0 if only a body reads rounds on the GPU. Else its launches depend on them, and this has a
+     * bit for each that it uses, in their order among the sizes. */
+    uint64_t held_rounds;
 
     /* A variant is a routine as a step with arguments runs it: the members above have the step's
      * buffers and sizes. The functions are the original's, so their frame's sizes are replaced, and
@@ -331,10 +355,38 @@ typedef struct hyc_sweep {
     const hyc_sweep_runner *runners[2]; /* the CPU's and the GPU's, or NULL */
 } hyc_sweep;
 
-enum { HYC_LOOP_AREAS = 32, HYC_LOOP_STEPS = 32, HYC_LOOP_OPERANDS = 256 };
+/* The step at the end of a block, which decides the way on. Its other members number sizes. */
+typedef struct hyc_turn {
+    uint8_t kind; /* a hyc_step_kind */
+    int8_t depth; /* of the loop that it opens or ends, among all constructs; else -1 */
+    bool negate;  /* as in hyc_step */
+    bool varies;  /* `size` or `first` does */
+    int size;     /* a count or a condition; else -1 */
+    int round;    /* that the loop names; else -1 */
+    int first;    /* its first value */
+} hyc_turn;
 
-/* A small loop of bodies, for one kernel of one block to run `rounds` times. Areas are numbered
- * from 1; 0 stands for NULL. No step reduces into an array. */
+enum { HYC_LOOP_AREAS = 32, HYC_LOOP_BLOCKS = 40, HYC_LOOP_STEPS = 40, HYC_LOOP_OPERANDS = 256 };
+
+/* The ways through the loop kernel's steps, from block 0. It has its own numbers for sizes, with
+ * the rounds first, and counts depths from its outermost loop. */
+typedef struct hyc_loop_course {
+    struct hyc_loop_block {
+        hyc_turn turn;
+        uint8_t first_step, end_step;
+        uint8_t next[2];          /* by way; HYC_LOOP_BLOCKS leaves the kernel */
+        uint8_t flag, flag_bytes; /* the area that the turn tests, or 0 */
+        uint8_t launches;         /* that take about as long as the block would in a graph */
+        bool spins; /* it is all of a round that has no name, and the next rounds are blocks too */
+    } blocks[HYC_LOOP_BLOCKS];
+    struct {
+        uint8_t rule, left, right; /* the rule is 0 unless the kernel works the size out */
+    } sizes[HYC_LOOP_SIZES];
+    int size_count;
+} hyc_loop_course;
+
+/* Small loops of bodies, for one kernel of one block to run. Areas are numbered from 1; 0 stands
+ * for NULL. No step reduces into an array. */
 typedef struct hyc_loop_kernel {
     struct {
         void *data; /* GPU memory */
@@ -346,16 +398,15 @@ typedef struct hyc_loop_kernel {
         uint8_t from, to;
     } operands[HYC_LOOP_OPERANDS];
     struct hyc_loop_step {
-        int loop_case; /* the chain to run; 0 tests a flag instead */
+        int loop_case; /* the chain to run */
         uint32_t members;
-        int count;         /* indices, or the flag's bytes */
+        int count;         /* indices */
         int first_operand; /* of the chain's, in `operands` */
-        int flag;          /* the area that begins with the flag */
-        bool negate;
-        int exit; /* a test that holds stores this in the mailbox and ends the kernel */
     } steps[HYC_LOOP_STEPS];
     int area_count, operand_count, step_count;
-    int64_t rounds;
+    hyc_loop_course course;
+    hyc_loop_state start;
+    unsigned launch_nanoseconds; /* unless 0, it gives up if launches of so long would be faster */
 } hyc_loop_kernel;
 
 /* What X_kernels.cu has beside the chains. */

@@ -4,6 +4,7 @@
 
 #include <hycuda/algorithm.h>
 #include <hycuda/kernel.h>
+#include <hycuda/loops/modulus.h>
 #include <hycuda/loops/round.h>
 #include <hycuda/loops/subscript.h>
 #include <hycuda/portable/types.h>
@@ -51,6 +52,13 @@
         T hyc_zero = HYC_ZERO;                                                                     \
         (row)[hyc_k] = hyc_zero;                                                                   \
     }
+
+/* What the GPU's memory adds to the k-th round, so that one launch serves many rounds. */
+#ifdef __CUDACC__
+#define HYC_ROUND_BASE(k) (hyc_in->hyc_round_bases ? hyc_in->hyc_round_bases[k] : 0)
+#else
+#define HYC_ROUND_BASE(k) 0
+#endif
 
 /* Where `return` goes, so that elements are stored all the same. */
 #define HYC_DONE                                                                                   \

@@ -5,6 +5,7 @@
 #include <hycuda/loops/cells.cuh>
 #include <hycuda/loops/ending.cuh>
 #include <hycuda/loops/failure.cuh>
+#include <hycuda/loops/modulus.h>
 
 namespace hyc::loops {
 

@@ -1,10 +1,11 @@
-/* The loop kernel: it runs every round of a small %repeat of %for bodies in one thread block. A
- * barrier separates its steps in place of a launch, and the buffers are kept in shared memory. */
+/* The loop kernel: it runs small loops of %for bodies in one thread block. A barrier separates its
+ * steps in place of a launch, and the buffers are kept in shared memory. */
 #ifndef HYCUDA_LOOP_KERNEL_CUH
 #define HYCUDA_LOOP_KERNEL_CUH
 
 #include <hycuda/loops/failure.cuh>
 #include <hycuda/loops/operands.cuh>
+#include <hycuda/loops/pilot.cuh>
 
 #include <initializer_list>
 
@@ -13,42 +14,43 @@ namespace hyc::loops {
 constexpr unsigned loop_kernel_threads = 1024;
 
 /* Where an area is while the kernel runs. 0 means that it is absent, and any other even value is
- * its offset in shared memory. An area that did not fit stays in global memory, and has twice its
- * number plus 1. */
-using SharedOffset = uint32_t;
+ * its offset in shared memory, in these units. An area that did not fit stays in global memory, and
+ * has twice its number plus 1. */
+using SharedOffset = uint16_t;
 
-constexpr SharedOffset first_shared_offset = wide_bytes;
+constexpr unsigned offset_unit = wide_bytes / 2;
 
 __host__ __device__ constexpr bool is_in_shared_memory(SharedOffset offset) {
     return offset % 2 == 0;
 }
 
 /* The argument of the kernel: a hyc_loop_kernel whose area numbers have been resolved to offsets,
- * so that a step has little to decode. */
+ * so that a step has little to decode. CUDA 12.0 has 4 KB for it and the scope. */
 struct ResolvedLoop {
     struct Area {
         char *data;
-        uint32_t copied_in, copied_out; /* bytes */
+        uint32_t bytes;
         SharedOffset offset;
+        bool copied_in, copied_out;
     } areas[HYC_LOOP_AREAS + 1];
-    struct alignas(8) {
+    struct alignas(4) {
         SharedOffset from, to;
     } operands[HYC_LOOP_OPERANDS];
     struct alignas(16) Step {
         int loop_case;
-        uint32_t members;  /* for a test: whether to exit on a flag that is not 0 */
-        uint32_t count;    /* for a test: the flag's bytes */
-        uint32_t operands; /* the first; for a test: the flag's offset */
+        uint32_t members, count;
+        uint8_t operands; /* the first */
+        uint8_t block;
+        int16_t next; /* in its block; else -1 less the first step of the next round, if it spins */
     } steps[HYC_LOOP_STEPS];
-    int exits[HYC_LOOP_STEPS];
     int area_count, step_count;
-    int64_t rounds;
+    Briefing briefing;
     hyc_gpu gpu;
 
     /* With `AllShared`, the compiler knows every address to be in shared memory. */
     template <bool AllShared>
     __device__ __forceinline__ Place place(SharedOffset offset) const {
-        return {AllShared || is_in_shared_memory(offset) ? shared_memory() + offset
+        return {AllShared || is_in_shared_memory(offset) ? shared_memory() + offset * offset_unit
                                                          : areas[offset / 2].data,
                 offset != 0};
     }
@@ -117,50 +119,55 @@ struct Case {
     }
 };
 
-/* __syncthreads_or is also the barrier that stops the next step from overwriting the flag before
- * it has been read. */
-template <bool AllShared>
-__device__ __forceinline__ bool test_holds(const ResolvedLoop &loop, const Step &step) {
-    const Place flag = loop.place<AllShared>(step.operands);
-    const bool set = flag.present && threadIdx.x < step.count &&
-                     static_cast<const char *>(flag.address)[threadIdx.x];
-    return (__syncthreads_or(set) != 0) == (step.members != 0);
+/* A scope has this member only if its spec names rounds. */
+template <class Scope>
+__device__ __forceinline__ auto with_rounds(const Scope &scope, const int64_t *rounds)
+    -> decltype((void)scope.hyc_round_bases, Scope(scope)) {
+    Scope based = scope;
+    based.hyc_round_bases = rounds;
+    return based;
 }
 
-/* Returns false if the loop has exited or a body has failed. */
+template <class Scope>
+__device__ __forceinline__ const Scope &with_rounds(const Scope &scope, const void *) {
+    return scope;
+}
+
+/* Runs a block of the course, and as many more as the orders say. Gives the last, or -1 if a body
+ * has failed. */
 template <bool AllShared, class Scope, class... Cases>
-__device__ __forceinline__ bool run_rounds(const Scope &scope, const ResolvedLoop &loop,
-                                           int rounds) {
+__device__ __forceinline__ int obey(const Scope &scope, const ResolvedLoop &loop, Orders orders) {
 #pragma unroll 1
-    for (; rounds > 0; rounds--) {
-#pragma unroll 1
-        for (int number = 0; number < loop.step_count; number++) {
-            const Step step = loop.steps[number];
-            if ((Cases::template run<AllShared>(scope, loop, step) || ...)) {
-                if (block_has_failed<(Cases::can_fail || ...)>())
-                    return false;
-            } else if (test_holds<AllShared>(loop, step)) {
-                if (threadIdx.x == 0)
-                    loop.gpu.mailbox->exit = loop.exits[number];
-                return false;
-            }
-        }
+    for (int number = orders.step;;) {
+        const Step step = loop.steps[number];
+        (Cases::template run<AllShared>(scope, loop, step) || ...);
+        if (block_has_failed<(Cases::can_fail || ...)>())
+            return -1;
+        if (step.next < 0 && orders.spins-- == 0)
+            return step.block;
+        number = step.next < 0 ? -1 - step.next : step.next;
     }
-    return true;
 }
 
+/* Every order has a step, and so a barrier, before the pilot gives the next. */
 template <bool AllShared, class Scope, class... Cases>
 __device__ __forceinline__ void run_loop(const Scope &scope, const ResolvedLoop &loop) {
-    constexpr int rounds_between_polls = 64;
-    __shared__ StopPoll poll;
+    __shared__ Pilot pilot;
+    const auto &based = with_rounds(scope, pilot.state.sizes);
+    const auto flag_at = [&](int area) {
+        return loop.place<AllShared>(loop.areas[area].offset).address;
+    };
     if (threadIdx.x == 0)
-        poll.restart();
-    for (int64_t left = loop.rounds;; left -= rounds_between_polls) {
-        const int rounds = left < rounds_between_polls ? left : rounds_between_polls;
-        if (!run_rounds<AllShared, Scope, Cases...>(scope, loop, rounds) || left == rounds ||
-            __syncthreads_or(threadIdx.x == 0 && poll.is_requested(loop.gpu.mailbox)))
-            return;
+        pilot.start(loop.briefing);
+    for (int block = 0; block >= 0;) {
+        if (threadIdx.x == 0)
+            pilot.steer(loop.briefing, loop.gpu.mailbox, block, flag_at);
+        __syncthreads();
+        const Orders orders = pilot.orders;
+        block = orders.step < 0 ? -1 : obey<AllShared, Scope, Cases...>(based, loop, orders);
     }
+    if (threadIdx.x == 0)
+        loop.gpu.mailbox->loop = pilot.state;
 }
 
 template <bool AllShared, class Scope, class... Cases>
@@ -170,21 +177,23 @@ __global__ __launch_bounds__(loop_kernel_threads,
     start_kernel<(Cases::can_fail || ...)>(loop.gpu);
 #pragma unroll 1
     for (int k = 1; k <= loop.area_count; k++)
-        copy_area(shared_memory() + loop.areas[k].offset, loop.areas[k].data,
-                  loop.areas[k].copied_in);
+        if (loop.areas[k].copied_in)
+            copy_area(shared_memory() + loop.areas[k].offset * offset_unit, loop.areas[k].data,
+                      loop.areas[k].bytes);
     __syncthreads();
     run_loop<AllShared, Scope, Cases...>(scope, loop);
 #pragma unroll 1
     for (int k = 1; k <= loop.area_count; k++)
-        copy_area(loop.areas[k].data, shared_memory() + loop.areas[k].offset,
-                  loop.areas[k].copied_out);
+        if (loop.areas[k].copied_out)
+            copy_area(loop.areas[k].data, shared_memory() + loop.areas[k].offset * offset_unit,
+                      loop.areas[k].bytes);
 }
 
 /* Assigns shared memory to the areas that fit in `room` bytes, and returns the bytes used. Written
  * areas come first, because the cache serves read-only ones well. */
 inline size_t assign_shared_memory(const hyc_loop_kernel &loop, size_t room,
                                    ResolvedLoop &resolved) {
-    size_t taken = first_shared_offset;
+    size_t taken = wide_bytes;
     for (const bool written : {true, false}) {
         for (int k = 1; k <= loop.area_count; k++) {
             if (loop.areas[k].written != written)
@@ -192,11 +201,11 @@ inline size_t assign_shared_memory(const hyc_loop_kernel &loop, size_t room,
             char *const data = static_cast<char *>(loop.areas[k].data);
             const size_t bytes = loop.areas[k].bytes, end = taken + round_up(bytes, wide_bytes);
             if (end <= room) {
-                resolved.areas[k] = {data, loop.areas[k].blank ? 0 : uint32_t(bytes),
-                                     written ? uint32_t(bytes) : 0, SharedOffset(taken)};
+                resolved.areas[k] = {data, uint32_t(bytes), SharedOffset(taken / offset_unit),
+                                     !loop.areas[k].blank, written};
                 taken = end;
             } else {
-                resolved.areas[k] = {data, 0, 0, SharedOffset(2 * k + 1)};
+                resolved.areas[k] = {data, 0, SharedOffset(2 * k + 1), false, false};
             }
         }
     }
@@ -208,15 +217,19 @@ inline void resolve_steps(const hyc_loop_kernel &loop, ResolvedLoop &resolved) {
     for (int k = 0; k < loop.operand_count; k++)
         resolved.operands[k] = {resolved.areas[loop.operands[k].from].offset,
                                 resolved.areas[loop.operands[k].to].offset};
-    for (int k = 0; k < loop.step_count; k++) {
-        const auto &step = loop.steps[k];
-        if (step.loop_case)
-            resolved.steps[k] = {step.loop_case, step.members, uint32_t(step.count),
-                                 uint32_t(step.first_operand)};
-        else
-            resolved.steps[k] = {0, !step.negate, uint32_t(step.count),
-                                 resolved.areas[step.flag].offset};
-        resolved.exits[k] = step.exit;
+    for (uint8_t b = 0; b < HYC_LOOP_BLOCKS; b++) {
+        const auto &block = loop.course.blocks[b];
+        const int again = block.spins ? loop.course.blocks[block.next[1]].first_step : 0;
+        for (int k = block.first_step; k < block.end_step; k++) {
+            const auto &step = loop.steps[k];
+            const int16_t next = k + 1 < block.end_step ? k + 1 : -1 - again;
+            resolved.steps[k] = {step.loop_case,
+                                 step.members,
+                                 uint32_t(step.count),
+                                 uint8_t(step.first_operand),
+                                 b,
+                                 next};
+        }
     }
     resolved.step_count = loop.step_count;
 }
@@ -241,7 +254,7 @@ hyc_status launch_loop_kernel(const Scope &scope, const hyc_loop_kernel *loop,
         shared_bytes = assign_shared_memory(*loop, raise_shared_limit(kernel), resolved);
     }
     resolve_steps(*loop, resolved);
-    resolved.rounds = loop->rounds;
+    resolved.briefing = {loop->course, loop->start, loop->launch_nanoseconds};
     resolved.gpu = *frame->gpu;
     return launch(kernel, {1, threads_for(resolved), shared_bytes}, frame->gpu, frame->queue, false,
                   scope, resolved);

@@ -149,9 +149,10 @@ static hyc_status find_way(hyc_walk *w, const hyc_block *block, bool *jumps) {
     } else {
         HYC_RETURN_IF_ERROR(end_round(w, block, jumps));
     }
-    if (repeat->names_round)
-        hyc_set_round(subject->algorithm, &subject->ex->flow, repeat, loop->first + loop->done,
-                      sizes);
+    if (repeat->names_round) {
+        sizes[repeat->round] = loop->first + loop->done;
+        hyc_derive_sizes(subject->algorithm, &subject->ex->flow, sizes);
+    }
     return HYC_OK;
 }
 

@@ -24,6 +24,12 @@ bool awaits_turn(Kernel *kernel) {
     return cudaFuncGetAttributes(&attributes, kernel) == cudaSuccess && attributes.ptxVersion >= 90;
 }
 
+__device__ __forceinline__ uint64_t now() {
+    uint64_t nanoseconds;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
+    return nanoseconds;
+}
+
 /* Lets a loop on the GPU see that the host wants it to stop. Reading the mailbox crosses the bus,
  * so it is done about once a millisecond. */
 struct StopPoll {
@@ -38,13 +44,6 @@ struct StopPoll {
             return false;
         restart();
         return mailbox->stop;
-    }
-
-  private:
-    static __device__ __forceinline__ uint64_t now() {
-        uint64_t nanoseconds;
-        asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
-        return nanoseconds;
     }
 };
 
