@@ -92,6 +92,19 @@ form combine_forms(hyc_size_rule rule, form left, form right) {
     return left;
 }
 
+/* The constant goes into the dividend. C rounds a negative quotient up, which costs the most a
+ * step once the constant could lift it above 0. */
+form combine_bounds(hyc_size_rule rule, form left, form right, bool is_most) {
+    const int64_t divisor = left.divisor;
+    if (!left.known || divisor == 1 || rule > HYC_SIZE_SUBTRACT || !is_constant_form(&right))
+        return combine_forms(rule, left, right);
+    const int64_t offset = rule == HYC_SIZE_ADD ? right.constant : -right.constant;
+    left.divisor = 1;
+    left = plus(left, offset * divisor + (is_most && offset > 0 ? divisor - 1 : 0));
+    left.divisor = divisor;
+    return left;
+}
+
 /* A size that is no sum of multiples of others stands for itself. */
 static form expand_size(const analysis *a, int number, int *budget) {
     const hyc_size *size = &a->sizes[number];
@@ -292,15 +305,15 @@ model_subscript judge_subscripts(const analysis *a, int routine, int depth, form
         return facts;
 
     /* These are about the dividends. */
-    const int64_t divisor = most.divisor;
+    const int64_t divisor = most.divisor, step_below = least.divisor;
     least.divisor = most.divisor = 1;
     const form room = add_multiple(plus(times(divisor, last), divisor - 1), -1, most);
     facts.never_below = is_never_negative(a, routine, depth, least);
     /* A negative dividend may give 0, which an empty extent does not have. */
     facts.never_above = is_never_negative(a, routine, depth, room) &&
                         (divisor == 1 || facts.never_below || facts.has_elements);
-    facts.near = is_never_negative(a, routine, depth, plus(least, 1)) &&
-                 is_never_negative(a, routine, depth, plus(room, 1));
+    facts.near = is_never_negative(a, routine, depth, plus(least, step_below)) &&
+                 is_never_negative(a, routine, depth, plus(room, divisor));
     if (!facts.never_below || !facts.never_above)
         find_margins(a, routine, depth, least, room, &facts);
     return facts;

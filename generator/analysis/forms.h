@@ -28,6 +28,10 @@ bool is_constant_form(const form *value);
 /* For the rules from HYC_SIZE_ADD on. */
 form combine_forms(hyc_size_rule rule, form left, form right);
 
+/* The same for the least or the most that each may be. This can also move a quotient by a constant,
+ * as in `(i + 1) / 2 - 1`. */
+form combine_bounds(hyc_size_rule rule, form left, form right, bool is_most);
+
 /* Whether it is 0 or more at every point of the routine's first `depth` loops. False may only mean
  * that no proof was found. */
 bool is_never_negative(const analysis *a, int routine, int depth, form value);

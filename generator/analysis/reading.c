@@ -24,7 +24,7 @@ static interval exactly(form value) {
 }
 
 static interval combine(hyc_size_rule rule, interval left, interval right) {
-    if (rule == HYC_SIZE_MULTIPLY && !is_constant_form(&right.least)) {
+    if ((rule == HYC_SIZE_MULTIPLY || rule == HYC_SIZE_ADD) && !is_constant_form(&right.least)) {
         const interval factor = left;
         left = right;
         right = factor;
@@ -38,8 +38,8 @@ static interval combine(hyc_size_rule rule, interval left, interval right) {
         if (right.least.constant < 0)
             left = (interval){left.most, left.least};
     }
-    return (interval){combine_forms(rule, left.least, right.least),
-                      combine_forms(rule, left.most, right.most)};
+    return (interval){combine_bounds(rule, left.least, right.least, false),
+                      combine_bounds(rule, left.most, right.most, true)};
 }
 
 static bool take(reader *r, const char *words) {
