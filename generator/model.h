@@ -268,6 +268,7 @@ typedef struct model_routine {
 typedef struct model_chain {
     int routines[HYC_MAX_MEMBERS]; /* one may come more than once */
     const int *operands[HYC_MAX_MEMBERS];
+    bool fused_on_cpu; /* the CPU has one loop for all its members */
     int code; /* the chain whose functions it has: itself, unless its steps have arguments */
 } model_chain;
 

@@ -3,6 +3,7 @@
 
 #include "base/rules.h"
 #include "generator/paths.h"
+#include "generator/sweep_model.h"
 #include "generator/transfer_notes.h"
 
 #include <ctype.h>
@@ -276,7 +277,9 @@ static void describe_order(const description *self) {
 static void describe_sweep(const description *self, int number) {
     const hyc_sweep *sweep = &self->spec->algorithm.sweeps[number];
     scope *item = add_item(self->names, "sweeps");
-    set_text(item, "number", "%d", number);
+    set_text(item, "number", "%d", self->spec->sweeps[number].code);
+    set_flag(item, "has_gpu_code",
+             sweep->runners[HYC_GPU_SIDE] && self->spec->sweeps[number].code == number);
     set_text(item, "first", "%d", sweep->first);
     set_text(item, "after", "%d", sweep->end);
     set_flag(item, "repeats", sweep->repeats);

@@ -165,6 +165,24 @@ static int place_chain(analysis *a, chain_list *codes, chain_list *bound, const 
     return ~number;
 }
 
+/* A body with a loop is slow to compile, and gains little from sharing a loop while its data is in
+ * the cache anyway. So the CPU does not compile one again for each chain that it is in. */
+static void choose_fused_loops(analysis *a, chain_list *all, int codes) {
+    int *chains_of = ARENA_NEW(a->arena, int, a->spec->routine_count);
+    for (int c = 0; c < codes; c++)
+        for (int m = 0; m < all->tables[c].member_count; m++)
+            chains_of[all->members[c].routines[m]]++;
+    for (int c = 0; c < all->count; c++) {
+        const hyc_chain *table = &all->tables[c];
+        model_chain *members = &all->members[c];
+        members->fused_on_cpu = table->member_count > 1;
+        for (int m = 0; m < table->member_count && !table->register_only; m++)
+            if (a->routines[members->routines[m]].flags & HYC_HEAVY &&
+                chains_of[members->routines[m]] > 1)
+                members->fused_on_cpu = false;
+    }
+}
+
 void form_chains(analysis *a) {
     const int *uses = count_buffer_uses(a);
     int *chain_of = ARENA_NEW(a->arena, int, a->step_count);
@@ -189,6 +207,7 @@ void form_chains(analysis *a) {
     const int codes = a->model->chain_count = all.count;
     for (int k = 0; k < bound.count; k++)
         add_chain(a, &all, bound.tables[k], bound.members[k]);
+    choose_fused_loops(a, &all, codes);
     for (int i = 0; i < a->step_count; i++)
         if (body_run_by(a, i))
             a->steps[i].chain = &all.tables[chain_of[i] < 0 ? codes + ~chain_of[i] : chain_of[i]];

@@ -17,4 +17,7 @@ void read_stencil_code(analysis *a, model_stencil *stencil);
 int find_face_axis(const analysis *a, int routine);
 bool read_face(analysis *a, model_stencil *stencil);
 
+/* The number of the first sweep in `known` whose code serves this one, or else its own. */
+int find_sweep_code(analysis *a, const model_sweep *sweep, lookup_table *known);
+
 #endif

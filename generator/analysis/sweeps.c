@@ -128,6 +128,25 @@ static bool is_on_grid(const hyc_sweep *table, int rank, const int *extents) {
     return rank == table->rank && memcmp(extents, table->extents, rank * sizeof(int)) == 0;
 }
 
+/* The extents of a stencil's grid in this step. Null if arguments change sizes and no field shows
+ * what becomes of them. */
+static const int *grid_of_step(finder *f, const hyc_step *step) {
+    const model_stencil *stencil = f->stencils[step->target];
+    const hyc_routine *routine = routine_run_by(f->a, step);
+    for (int k = 0; routine->replacement_count && k < routine->access_count; k++)
+        if (stencil->parts[k] == PART_FIELD)
+            return f->a->buffers[routine->accesses[k].buffer].extents;
+    return routine->replacement_count ? nullptr : stencil->extents;
+}
+
+/* The first step from here on that is no swap, if that runs a routine. */
+static const hyc_step *first_run(const analysis *a, int first) {
+    int s = first;
+    while (s < a->step_count && s < first + MOST_STEPS && a->steps[s].kind == HYC_SWAP)
+        s++;
+    return s < a->step_count && a->steps[s].kind == HYC_RUN ? &a->steps[s] : nullptr;
+}
+
 /* Says what keeps this step out of a sweep over the table's grid, if anything. */
 static const char *find_misfit(finder *f, const hyc_sweep *table, int number) {
     analysis *a = f->a;
@@ -148,28 +167,27 @@ static const char *find_misfit(finder *f, const hyc_sweep *table, int number) {
     if (!stencil)
         return arena_printf(a->arena, "'%s' is no stencil: %s", name, f->obstacles[step->target]);
     const hyc_routine *routine = routine_run_by(a, step);
-    if (routine->replacement_count)
-        return arena_printf(a->arena, "the arguments of '%s' change its sizes", name);
+    const hyc_step *leader = first_run(a, table->first);
+    const int *grid = grid_of_step(f, step);
+    if (!grid || (leader && !hyc_have_same_sizes(routine_run_by(a, leader), routine)))
+        return arena_printf(a->arena, "the arguments of '%s' change other sizes", name);
     for (int k = 0; k < routine->access_count; k++)
         if (shares_buffer(routine, k))
             return arena_printf(a->arena, "the arguments of '%s' give it one buffer twice", name);
-    return is_on_grid(table, stencil->rank, stencil->extents)
+    return is_on_grid(table, stencil->rank, grid)
                ? nullptr
                : arena_printf(a->arena, "'%s' runs over another grid", name);
 }
 
 /* The grid is that of the first stencil. */
 static hyc_sweep table_from(finder *f, int first) {
-    const hyc_step *steps = f->a->steps;
     hyc_sweep table = {.first = first};
-    int s = first;
-    while (s < f->a->step_count && s < first + MOST_STEPS && steps[s].kind == HYC_SWAP)
-        s++;
-    const model_stencil *stencil =
-        s < f->a->step_count && steps[s].kind == HYC_RUN ? stencil_of(f, steps[s].target) : nullptr;
-    if (stencil) {
+    const hyc_step *step = first_run(f->a, first);
+    const model_stencil *stencil = step ? stencil_of(f, step->target) : nullptr;
+    const int *grid = stencil ? grid_of_step(f, step) : nullptr;
+    if (grid) {
         table.rank = stencil->rank;
-        memcpy(table.extents, stencil->extents, sizeof table.extents);
+        memcpy(table.extents, grid, table.rank * sizeof *grid);
     }
     return table;
 }
@@ -332,6 +350,10 @@ static const char *judge(const draft *d) {
         return "it has too many steps or buffers";
     if (!d->table->repeats && !saves_traffic(d))
         return "together its steps would move no less data";
+    /* As on the coarse levels of a multigrid, whose data is in the cache anyway. */
+    for (int k = 0; k < sweep->level_count && !d->table->repeats; k++)
+        if (d->routines[k]->replacement_count && d->routines[k]->flags & HYC_HEAVY)
+            return "it runs once on another grid, and a body with a loop is slow to compile";
     if (d->f->count == MOST_SWEEPS)
         return "the order has too many sweeps";
     const model *m = d->f->a->model;
@@ -371,6 +393,7 @@ static const char *try_sweep(finder *f, hyc_sweep table) {
     d.sweep.table = d.table;
     d.sweep.levels = d.levels;
     d.sweep.number = f->count;
+    memcpy(d.sweep.extents, d.levels[0].stencil->extents, sizeof d.sweep.extents);
     const char *obstacle = judge(&d);
     if (!obstacle)
         *ARENA_APPEND(d.arena, f->sweeps, f->count) = d.sweep;
@@ -421,10 +444,12 @@ static const char *sweep_run(finder *f, int first) {
 static void publish(const finder *f, const model_stencil **in_sweeps) {
     model *m = f->a->model;
     hyc_sweep *tables = ARENA_NEW(f->a->arena, hyc_sweep, f->count);
+    lookup_table codes = {};
     for (int k = 0; k < f->count; k++) {
         model_sweep *sweep = &f->sweeps[k];
         tables[k] = *sweep->table;
         sweep->table = &tables[k];
+        sweep->code = find_sweep_code(f->a, sweep, &codes);
         for (const model_level *level = sweep->levels; level < sweep->levels + sweep->level_count;
              level++)
             in_sweeps[level->stencil->routine] = level->stencil;

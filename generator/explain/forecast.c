@@ -127,7 +127,7 @@ static void stand_in_for_code(forecast *f) {
     hyc_chain *chains = hyc_duplicate(f->arena, m->chains, count * sizeof *chains);
     hyc_step *steps = hyc_duplicate(f->arena, a->steps, a->step_count * sizeof *steps);
     for (int c = 0; c < count; c++)
-        chains[c].cpu = chains[c].member_count > 1 ? never_called : nullptr;
+        chains[c].cpu = m->chain_members[c].fused_on_cpu ? never_called : nullptr;
     for (int s = 0; s < a->step_count; s++)
         steps[s].chain = steps[s].chain ? chains + (steps[s].chain - m->chains) : nullptr;
     a->steps = steps;

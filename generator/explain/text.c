@@ -60,7 +60,8 @@ static const char *why_apart(const listing *l, int first, int step) {
     if (!hyc_have_same_sizes(hyc_routine_at(a, step - 1), hyc_routine_at(a, step)))
         return "their arguments replace different sizes";
     if (a->steps[step].member > 0)
-        return "the CPU has one loop only for a whole chain";
+        return "the CPU has one loop only for a whole chain, unless a body with a loop is in "
+               "several";
     return "a chain ends here: it is full, or a routine is %cpu, %gpu or has a %stub";
 }
 

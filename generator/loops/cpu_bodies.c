@@ -34,8 +34,8 @@ static void add_version(scope *item, const char *name, const char *features, con
     set_flag(version, "dispatched", bytes);
 }
 
-void describe_versions(scope *item, bool wide) {
+void describe_versions(scope *item, bool wide, bool loops) {
     add_version(item, "avx512", wide ? "WIDE_AVX512" : "AVX512", "64");
     add_version(item, "avx2", "AVX2", "32");
-    add_version(item, "plain", wide ? "WIDE_PLAIN" : "PLAIN", nullptr);
+    add_version(item, "plain", loops ? "HEAVY_PLAIN" : wide ? "WIDE_PLAIN" : "PLAIN", nullptr);
 }

@@ -15,7 +15,8 @@ bool computes_with_indices(const model *m, int routine);
 /* A constant expression of generated code: whether it calls a function that has a vector form. */
 const char *uses_vector_maths(arena *arena, const model *m, int routine);
 
-/* Sets the list `versions`, one for each of the processors in <hycuda/loops/dispatch.h>. */
-void describe_versions(scope *item, bool wide);
+/* Sets the list `versions`, one for each of the processors in <hycuda/loops/dispatch.h>.
+ * `loops` says that the body has loops of its own. */
+void describe_versions(scope *item, bool wide, bool loops);
 
 #endif

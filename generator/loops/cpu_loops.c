@@ -196,7 +196,8 @@ static void describe_loop(loop_writer *writer, const char *function, loop loop) 
     describe_ways(writer, item, &loop);
     /* Such a sum is bound by the stores to its lanes, which wide vectors halve. */
     set_flag(item, "sums_floats", sums_floats(m, &loop));
-    describe_versions(item, sums_floats(m, &loop) || any_member(m, &loop, is_costly));
+    describe_versions(item, sums_floats(m, &loop) || any_member(m, &loop, is_costly),
+                      count_members(m, &loop, HYC_HEAVY) > 0);
 }
 
 static void describe_operand_table(scope *item, const model *m, const hyc_chain *chain) {
@@ -218,8 +219,7 @@ static void describe_chain(loop_writer *writer, int number) {
     const model *m = writer->model;
     const hyc_chain *chain = &m->chains[number];
     const loop loop = chain_loop(m, number);
-    const bool fused =
-        loop.member_count > 1 && count_members(m, &loop, HYC_CPU_BODY) == loop.member_count;
+    const bool fused = loop.members->fused_on_cpu;
     if (fused && loop.members->code == number)
         describe_loop(writer, scope_format(writer->names, "hyc_fused_%d", number), loop);
 

@@ -3,6 +3,7 @@
 #include "base/rules.h"
 #include "generator/loops/rounding.h"
 #include "generator/numbers.h"
+#include "generator/sweep_model.h"
 #include "parser/c_tokens.h"
 
 #include <string.h>
@@ -55,13 +56,19 @@ static void need_sizes_of(loop_writer *writer, const hyc_routine *routine,
     }
 }
 
-static void need_sizes_of_sweep(loop_writer *writer, const hyc_sweep *sweep) {
-    for (int axis = 0; axis < sweep->rank; axis++)
-        need_size(writer, sweep->extents[axis], nullptr);
-    for (int k = sweep->first_array; k < sweep->first_output; k++) {
-        const hyc_buffer *buffer = &writer->model->algorithm.buffers[sweep->operands[k].buffer];
-        for (int axis = 0; axis < buffer->rank; axis++)
-            need_size(writer, buffer->extents[axis], nullptr);
+/* Its grid and its arrays have the extents that its routines give them. */
+static void need_sizes_of_sweep(loop_writer *writer, const model_sweep *sweep) {
+    const hyc_algorithm *algorithm = &writer->model->algorithm;
+    for (int level = 0; level < sweep->level_count; level++) {
+        const model_stencil *stencil = sweep->levels[level].stencil;
+        const hyc_routine *routine = &algorithm->routines[stencil->routine];
+        for (int axis = 0; axis < stencil->rank; axis++)
+            need_size(writer, stencil->extents[axis], nullptr);
+        for (int k = 0; k < routine->access_count; k++) {
+            const hyc_buffer *buffer = &algorithm->buffers[routine->accesses[k].buffer];
+            for (int axis = 0; stencil->parts[k] == PART_ARRAY && axis < buffer->rank; axis++)
+                need_size(writer, buffer->extents[axis], nullptr);
+        }
     }
 }
 
@@ -78,7 +85,7 @@ loop_writer start_writer(scope *names, const model *m) {
         if (m->routines[k].body.text)
             need_sizes_of(&writer, &m->algorithm.routines[k], &m->routines[k]);
     for (int k = 0; k < m->algorithm.sweep_count; k++)
-        need_sizes_of_sweep(&writer, &m->algorithm.sweeps[k]);
+        need_sizes_of_sweep(&writer, &m->sweeps[k]);
     set_text(writer.names, "prefix", "%s", m->prefix);
     set_text(writer.names, "stem", "%s", m->stem);
     return writer;

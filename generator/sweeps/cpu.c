@@ -130,6 +130,7 @@ static void add_path(const level_writer *w, const path_form *form, bool first) {
     set_flag(path, "first", first);
     set_text(path, "condition", "%s", form->condition);
     set_text(path, "points", "%s", form->inside ? "HYC_FOR_POINTS" : "HYC_FOR_FEW_POINTS");
+    set_flag(path, "inside", form->inside);
     set_text(path, "width", "%s", form->one_column ? "1" : "hyc_width");
     set_flag(path, "in_chunks", form->in_chunks);
     const char *accesses[HYC_MAX_ACCESSES] = {};
@@ -149,6 +150,24 @@ static void add_path(const level_writer *w, const path_form *form, bool first) {
     set_text(path, "point", "%s", call_point(w->in->writer, w->in->sweep, w->number, &call));
 }
 
+/* Whether the body is the same at the border as inside, since the taps' pointers carry the edge
+ * rules. */
+static bool ignores_border(const level_writer *w) {
+    const model_stencil *stencil = w->stencil;
+    const model_routine *source = &w->in->model->routines[stencil->routine];
+    bool same = stencil->across == NO_AXIS && stencil->border_test_count == 0;
+    for (int axis = 0; axis < stencil->rank; axis++)
+        same &= stencil->insets[axis].start == 0 && stencil->insets[axis].end == 0;
+    for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
+        const bool has_rule = stencil->parts[use->access] == PART_FIELD &&
+                              source->accesses[use->access].edge != EDGE_FAIL;
+        const int buffer = w->routine->accesses[use->access].buffer;
+        for (int axis = 0; !has_rule && axis < w->in->model->algorithm.buffers[buffer].rank; axis++)
+            same &= use->subscripts[axis].never_below && use->subscripts[axis].never_above;
+    }
+    return same;
+}
+
 /* A function's vector form differs from the scalar one in the last bits. So with such maths, cells
  * that are inside always take the first and others the second, as in the step's own loop. */
 static void describe_paths(const level_writer *w, bool stores) {
@@ -159,10 +178,16 @@ static void describe_paths(const level_writer *w, bool stores) {
                            /* At the ends of rows, where a loop along each row would take longer to
                               start than to run. */
         column = {"hyc_width == 1", .one_column = true}, any = {.condition = ""};
-    add_path(w, stores ? &chunks : &inside, true);
+    static const path_form any_chunks = {"!hyc_maths && hyc_width >= hyc_chunk", .inside = true,
+                                         .in_chunks = true};
+    const bool chunks_anywhere = stores && ignores_border(w);
+    /* What is left are narrow boxes, whose vector code would take longest to compile. */
+    const bool is_narrow = chunks_anywhere && w->routine->flags & HYC_HEAVY;
+    set_text(w->item, "few_are_scalar", is_narrow ? "true" : "hyc_maths");
+    add_path(w, chunks_anywhere ? &any_chunks : stores ? &chunks : &inside, true);
     if (stores)
         add_path(w, &with_maths, false);
-    if (w->stencil->rank > 1)
+    if (w->stencil->rank > 1 && !is_narrow)
         add_path(w, &column, false);
     add_path(w, &any, false);
 }
@@ -185,7 +210,9 @@ static void start_level(level_writer *w, const char *rounds, bool folds) {
     set_text(w->item, "function", "level_%d_%d", w->in->sweep->number, w->in->levels++);
     set_text(w->item, "rounds", "%s", rounds);
     set_flag(w->item, "folds", folds);
-    describe_versions(w->item, true); /* a tile's rows are aligned and in the cache */
+    describe_versions(w->item, true,
+                      !folds && w->routine->flags &
+                                    HYC_HEAVY); /* a tile's rows are aligned and in the cache */
 }
 
 static void add_stencil(level_writer *w, const char *rounds) {
@@ -269,14 +296,14 @@ static void describe_sweep(loop_writer *writer, const model_sweep *sweep) {
     set_flag(item, "on_torus",
              sweep->table->repeats && sweep->table->wraps && sweep->table->halo > 0);
     set_text(item, "halo", "%d", sweep->table->halo);
-    set_text(item, "first_extent", "%d", sweep->table->extents[0]);
+    set_text(item, "first_extent", "%d", sweep->extents[0]);
     set_text(item, "rank", "%d", sweep->table->rank);
     set_text(item, "cost", "%d", cost_of(sweep));
     set_text(item, "input_count", "%d", sweep->input_count);
     set_text(item, "output_count", "%d", sweep->output_count);
     set_text(item, "first_output", "%d", sweep->table->first_output);
     for (int axis = 0; axis < sweep->table->rank; axis++)
-        append_text(item, "extents", ", ", "%d", sweep->table->extents[axis]);
+        append_text(item, "extents", ", ", "%d", sweep->extents[axis]);
     set_text(item, "outputs", "%s", "");
     for (int k = 0; k < sweep->output_count; k++)
         append_text(item, "outputs", ", ", "%d", sweep->outputs[k]);
@@ -287,6 +314,7 @@ char *render_cpu_sweeps(scope *names, const model *m) {
     loop_writer writer = start_writer(names, m);
     set_list(writer.names, "sweeps");
     for (int k = 0; k < m->algorithm.sweep_count; k++)
-        describe_sweep(&writer, &m->sweeps[k]);
+        if (m->sweeps[k].code == k)
+            describe_sweep(&writer, &m->sweeps[k]);
     return finish_writer(&writer, "sweeps/cpu.c.in");
 }

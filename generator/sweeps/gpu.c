@@ -25,7 +25,7 @@ static void describe_grid(const model *m, scope *item, const model_sweep *sweep)
         }
         append_text(item, "borders", ", ", "{%d, %d, %s}", margins.start, margins.end,
                     wraps ? "true" : "false");
-        append_text(item, "extents", ", ", "%d", sweep->table->extents[axis]);
+        append_text(item, "extents", ", ", "%d", sweep->extents[axis]);
     }
 }
 
@@ -202,7 +202,7 @@ char *render_gpu_sweeps(scope *names, const model *m) {
     set_list(writer.names, "sweeps");
     for (const model_sweep *sweep = m->sweeps; sweep < m->sweeps + m->algorithm.sweep_count;
          sweep++) {
-        if (gpu_sweep_depth(m, sweep) == 0)
+        if (sweep->code != sweep->number || gpu_sweep_depth(m, sweep) == 0)
             continue;
         scope *item = add_item(writer.names, "sweeps");
         set_text(item, "number", "%d", sweep->number);

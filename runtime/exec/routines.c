@@ -39,7 +39,7 @@ static hyc_status run_pass(const hyc_executor *ex, const hyc_pass *pass, hyc_fun
                            hyc_frame frame, hyc_call *call) {
     const hyc_sweep *sweep = pass->sweep;
     hyc_operand operands[sweep->operand_count];
-    int64_t sizes[ex->stated->size_count];
+    int64_t sizes[ex->stated->size_count], replaced[ex->stated->size_count];
     frame.rounds = (int)frame.sizes[pass->rounds];
     frame.operands = memcpy(operands, frame.operands, sizeof operands);
     for (int k = 0; k < sweep->first_array; k++) {
@@ -51,6 +51,11 @@ static hyc_status run_pass(const hyc_executor *ex, const hyc_pass *pass, hyc_fun
         memcpy(sizes, frame.sizes, sizeof sizes);
         sizes[ex->stated->steps[sweep->first].round] = frame.sizes[pass->first_round];
         frame.sizes = sizes;
+    }
+    const hyc_routine *first = hyc_routine_of(ex->stated, hyc_first_run_of(ex->stated, sweep));
+    if (first->replacement_count) {
+        hyc_replace_sizes(ex->stated, first, frame.sizes, replaced);
+        frame.sizes = replaced;
     }
     return function(&frame, call);
 }

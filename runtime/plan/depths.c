@@ -2,6 +2,7 @@
 #include "plan/passes.h"
 
 #include "plan/regions.h"
+#include "plan/sizes.h"
 
 #include <stdckdint.h>
 
@@ -37,8 +38,13 @@ int hyc_sweep_depth(const hyc_plan_inputs *in, const hyc_sweep *sweep, const cha
     if ((*obstacle = find_obstacle(in, sweep, side)))
         return 0;
     int depth = runner ? runner->depth : 0;
-    if (depth > 0 && runner->depth_for)
-        depth = runner->depth_for(in->sizes);
+    if (depth > 0 && runner->depth_for) {
+        const hyc_algorithm *stated = in->algorithm;
+        int64_t sizes[stated->size_count];
+        hyc_replace_sizes(stated, hyc_routine_of(stated, hyc_first_run_of(stated, sweep)),
+                          in->sizes, sizes);
+        depth = runner->depth_for(sizes);
+    }
     if (in->knobs.sweep_depth > 0 && depth > in->knobs.sweep_depth)
         depth = in->knobs.sweep_depth;
     const int tuned =

@@ -46,11 +46,17 @@ int hyc_sweep_depth(const hyc_plan_inputs *in, const hyc_sweep *sweep, const cha
  * be sliced together; 0 if its data does not cross the bus. The sweep may be null. */
 int64_t hyc_rounds_together(const hyc_plan_inputs *in, hyc_origin loop, const hyc_sweep *sweep);
 
-static inline int hyc_first_routine_of(const hyc_algorithm *stated, const hyc_sweep *sweep) {
+/* All the runs of a sweep have the side of this one, and replace the same sizes. */
+static inline const hyc_step *hyc_first_run_of(const hyc_algorithm *stated,
+                                               const hyc_sweep *sweep) {
     const hyc_step *step = &stated->steps[sweep->first];
     while (step->kind != HYC_RUN)
         step++;
-    return step->target;
+    return step;
+}
+
+static inline int hyc_first_routine_of(const hyc_algorithm *stated, const hyc_sweep *sweep) {
+    return hyc_first_run_of(stated, sweep)->target;
 }
 
 static inline hyc_side hyc_side_of_sweep(const hyc_plan_inputs *in, const hyc_sweep *sweep) {

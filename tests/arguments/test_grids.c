@@ -48,8 +48,11 @@ static void pairs(int half, const unsigned *a, unsigned *h) {
 }
 
 static void spread(int n, int half, const unsigned *h, unsigned *u) {
-    for (int i = 0; i < n && i / 2 < half; i++)
-        u[i] += h[i / 2];
+    for (int i = 0; i < n; i++) {
+        const int places[] = {i / 2, 2 + (i - 7) / 2, (i + 1) / 2 - 2};
+        for (int k = 0; k < 3; k++)
+            u[i] += places[k] >= 0 && places[k] < half ? (2 * k + 1) * h[places[k]] : 0;
+    }
 }
 
 static void band(int n, const unsigned *a, unsigned *u) {
@@ -90,7 +93,7 @@ static void expect(world *w, int which) {
     }
     if (which == 3) {
         stamp(n, w->u), stamp(m, w->v), stamp(n, w->u);
-        flow(n, w->u, 10), flow(m, w->v, 2);
+        flow(n, w->u, 10), flow(m, w->v, 2 * (n % 7));
     }
 }
 
@@ -165,7 +168,7 @@ START_TEST(explain_shows_arguments)
                                   "--policy gpu --set n=4000000 m=1000");
     assert_contains(output, "copy (a = b, t = s) + mix (a = s, u = v) + dot (a = v, u = v)");
     assert_contains(output, "flow + flow (u = next, next = u)");
-    assert_contains(output, "the arguments of 'flow' change its sizes");
+    assert_contains(output, "flow (u = v, next = s), as a sweep");
 }
 END_TEST
 

@@ -162,6 +162,7 @@ START_TEST(explain_shows_one_order)
     const char *explain = "hycuda \"$ROOT/tests/imports/studio.hycuda\" --explain";
     const char *output = must_run("%s --policy gpu --set n=4000 tally.skip=7", explain);
     assert_contains(output, "across + blur.across + blur.down + finish, as a sweep");
+    assert_contains(output, "twice.blur.across in step 2 + twice.blur.down in step 2");
     assert_contains(output, "tally.2.x starts as a copy of y");
     assert_contains(must_run("%s", explain), "GPU         twice.blur.across in step 2");
 }

@@ -341,7 +341,7 @@ typedef struct hyc_sweep_runner {
  * Its operands are the input fields, then the arrays, the output fields and the totals. Outputs
  * lie apart from inputs, and totals are those of the last round over the range. A field's pointer
  * is at the range's start, and rounds * halo more rows of an input may be read on each side, where
- * the grid has them. */
+ * the grid has them. Its steps all replace the same sizes, and a runner gets them replaced. */
 typedef struct hyc_sweep {
     int first, end;         /* steps; those of a %repeat include it and its end */
     bool repeats;           /* it is a %repeat */

@@ -65,6 +65,14 @@ static inline int hyc_has_avx512(void) {
 #define HYC_FOR_WIDE_PLAIN HYC_FOR_PLAIN __attribute__((__target__("prefer-vector-width=512")))
 #endif
 
+/* Bodies with loops of their own are slow to compile. Where the plain version is only for
+ * processors without AVX2, theirs is neither unrolled nor vectorised. */
+#if HYC_DISPATCH
+#define HYC_FOR_HEAVY_PLAIN HYC_FOR_PLAIN __attribute__((__cold__))
+#else
+#define HYC_FOR_HEAVY_PLAIN HYC_FOR_WIDE_PLAIN
+#endif
+
 /* No loop is marked `omp simd`. That promises that no two points touch the same memory, but all
  * share the local arrays of a body and its helpers. So loops have `restrict` operands, the compiler
  * proves the rest, and these only steer it. The second is for a constant number of lanes, which is
