@@ -20,6 +20,7 @@ static const struct {
     {"matmul", "gpu,by_body=cpu", "correct: both products of 201 by 301"},
     {"option", "gpu,pay=cpu", "correct: 1048576 paths"},
     {"particles", "gpu,mark=cpu", "correct: 83152 of 100000 particles remain"},
+    {"multigrid", "gpu,coarsen=cpu", "correct: 127 by 127 cells"},
     {"wave", "cpu,advance=gpu", "correct: 150 steps of 160 by 121 cells"},
 };
 
