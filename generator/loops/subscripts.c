@@ -1,5 +1,6 @@
 #include "generator/loops/subscripts.h"
 
+#include "generator/loops/fold_edits.h"
 #include "generator/loops/interior.h"
 #include "generator/loops/number_edits.h"
 
@@ -334,6 +335,7 @@ static token_edit *rewrite_uses(loop_writer *writer, int routine, const code *bo
             rewrite_fold(writer, edits, body, use, open, buffer->name);
     }
     rewrite_numbers(writer, edits, body, routine);
+    group_folds(writer, edits, body);
     for (int k = 0; k < source->counter_count; k++)
         freeze_counter(writer, edits, body, &source->counters[k]);
     mark_moduli(writer, edits, body);

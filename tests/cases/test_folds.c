@@ -1,6 +1,7 @@
 /* hyc_fold: its answers by each method, and the CPU's copies of a folded array. */
 #include "base/host_memory.h"
 #include "heaps.h"
+#include "pairs.h"
 #include "tally.h"
 #include "tests/cases/workloads.h"
 #include "tests/support/support.h"
@@ -147,6 +148,25 @@ START_TEST(any_number_of_cells_and_any_crowd_get_every_term)
 }
 END_TEST
 
+START_TEST(neighbouring_folds_reach_both_ends_and_no_further)
+{
+    int keys[] = {2, -1, 0, 1}, sums[3];
+    const pairs_Input in = {{keys, 4}};
+    pairs *self;
+    assert_ok(pairs_create(&self, nullptr, &(pairs_Policy){_i ? HYC_GPU : HYC_CPU}, nullptr));
+    assert_ok(pairs_process(self, &in, &(pairs_Output){{sums, 3}}));
+    assert_same_bytes(sums, (int[]){11, 11, 11}, sizeof sums);
+    keys[3] = 2;
+    assert_fails(pairs_process(self, &in, &(pairs_Output){{sums, 3}}), HYC_ERROR_ROUTINE,
+                 "sums has no element 3");
+    keys[3] = -2;
+    assert_fails(pairs_process(self, &in, &(pairs_Output){{sums, 3}}), HYC_ERROR_ROUTINE,
+                 "sums has no element -1");
+    pairs_destroy(self);
+}
+END_TEST
+
 TEST_GROUP(fold_methods, NEEDS_DEVICE) {
+    tcase_add_loop_test(tests, neighbouring_folds_reach_both_ends_and_no_further, 0, 2);
     tcase_add_loop_test(tests, any_number_of_cells_and_any_crowd_get_every_term, 0, 4);
 }

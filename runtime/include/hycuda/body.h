@@ -116,13 +116,31 @@ static inline void hyc_report_stray(hyc_stray_fold *stray) {
          : HYC_CHECK_FOLD(in_range, name, index))
 #endif
 
+#define HYC_ADMIT_INDEX(name, length)                                                              \
+    __extension__({                                                                                \
+        const bool hyc_in_range = HYC_IS_WITHIN(hyc_index, length);                                \
+        HYC_ADMIT_FOLD(hyc_in_range, name, hyc_index);                                             \
+    })
+
 /* Folds `value` into element `k` of a buffer whose mode is +, min or max. The body has no other
  * way to such a buffer, since plain stores would race on the GPU. */
 #define hyc_fold(buffer, k, value)                                                                 \
     __extension__({                                                                                \
         const int64_t hyc_index = (k);                                                             \
-        const bool hyc_in_range = hyc_index >= 0 && hyc_index < hyc_length_##buffer;               \
-        if (HYC_ADMIT_FOLD(hyc_in_range, #buffer, hyc_index))                                      \
+        if (HYC_ADMIT_INDEX(#buffer, hyc_length_##buffer))                                         \
+            HYC_FOLD_AT(buffer, hyc_index, value);                                                 \
+    })
+
+/* The same, for the cell at `place` in a group of neighbours whose last is at `last`. All of them
+ * first ask whether the whole group is in range, which the compiler does once. The empty statement
+ * keeps it from making both tests. */
+#define HYC_FOLD_IN_GROUP(place, last, buffer, k, value)                                           \
+    __extension__({                                                                                \
+        const int64_t hyc_index = (k), hyc_groups = hyc_greater(hyc_length_##buffer - (last), 0);  \
+        if (__builtin_expect(HYC_IS_WITHIN((uint64_t)hyc_index - (place), hyc_groups), 1) || ({    \
+                __asm__ volatile("");                                                              \
+                HYC_ADMIT_INDEX(#buffer, hyc_length_##buffer);                                     \
+            }))                                                                                    \
             HYC_FOLD_AT(buffer, hyc_index, value);                                                 \
     })
 

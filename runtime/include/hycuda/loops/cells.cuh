@@ -118,8 +118,9 @@ Resources reserve_with_cells(Kernel *kernel, const hyc_frame *frame, Grid grid,
     Resources resources = {frame, grid.blocks, workspace_header_bytes, 0};
     resources.threads = grid.threads;
     resources.folded_arrays = (0 + ... + Operands::is_cells);
-    if (fills_gpu)
-        resources.most_shared_bytes = std::max(default_shared_bytes, raise_shared_limit(kernel));
+    if (fills_gpu) /* one block alone would leave a multiprocessor waiting for memory */
+        resources.most_shared_bytes =
+            std::max(default_shared_bytes, raise_shared_limit(kernel) / 16 * 7);
     (operands.reserve(resources), ...);
     grid.shared_bytes = resources.shared_bytes;
     if (fills_gpu)

@@ -1,0 +1,60 @@
+#include "generator/loops/fold_edits.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A call of hyc_fold. Its buffer and its index, less any `+ offset`, are the tokens [first, end).
+ */
+typedef struct fold {
+    int first, end;
+    long offset;
+} fold;
+
+static bool is_fold(const code *body, int place) {
+    return code_has(body, place, "hyc_fold") && code_has(body, place + 1, "(") &&
+           code_has(body, place + 3, ",");
+}
+
+static fold read_fold(const code *body, int place) {
+    enum { MOST_DIGITS = 4 };
+    int comma = place + 4;
+    while (comma < body->count && !code_has(body, comma, ", )"))
+        comma = body->after[comma];
+    const c_token last = code_token(body, comma - 1);
+    if (last.kind != C_NUMBER || last.length > MOST_DIGITS || !code_has(body, comma - 2, "+"))
+        return (fold){place + 2, comma, 0};
+    char digits[MOST_DIGITS + 1] = {};
+    return (fold){place + 2, comma - 2, strtol(memcpy(digits, last.text, last.length), nullptr, 0)};
+}
+
+static bool have_same_base(const code *body, fold a, fold b) {
+    if (a.end - a.first != b.end - b.first)
+        return false;
+    for (int k = 0; k < a.end - a.first; k++) {
+        const c_token x = body->tokens[a.first + k], y = body->tokens[b.first + k];
+        if (x.length != y.length || memcmp(x.text, y.text, x.length) != 0)
+            return false;
+    }
+    return true;
+}
+
+void group_folds(const loop_writer *writer, token_edit *edits, const code *body) {
+    for (int place = 0; place < body->count; place++) {
+        if (!is_fold(body, place))
+            continue;
+        const fold own = read_fold(body, place);
+        long least = own.offset, most = own.offset;
+        for (int k = 0; k < body->count; k++) {
+            const fold other = is_fold(body, k) ? read_fold(body, k) : own;
+            if (!have_same_base(body, own, other))
+                continue;
+            least = other.offset < least ? other.offset : least;
+            most = other.offset > most ? other.offset : most;
+        }
+        if (least == most)
+            continue;
+        edits[place].instead = "HYC_FOLD_IN_GROUP";
+        edits[place + 1].instead =
+            scope_format(writer->names, "(%ld, %ld, ", own.offset - least, most - least);
+    }
+}
