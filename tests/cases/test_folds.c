@@ -32,7 +32,7 @@ static void fill(hyc_type type, char *data) {
     for (size_t k = 0; k < ELEMENTS; k++) {
         const uint64_t bits = (uint64_t)random() << 33 ^ (uint64_t)random();
         const double real = bits % 50 ? (double)(int64_t)bits / 7 : NAN;
-        hyc_store(type, data + k * type.bytes, (hyc_number){bits, real});
+        hyc_store(type, data + k * type.bytes, (hyc_number){.bits = bits, .real = real});
     }
 }
 
