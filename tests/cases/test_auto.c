@@ -2,6 +2,7 @@
 #include "api/instance.h"
 #include "mill.h"
 #include "tests/cases/workloads.h"
+#include "tools/auto/contest.h"
 
 enum { N = 1 << 12, BONUS = 100 };
 
@@ -27,6 +28,8 @@ static void begin(memory_kind kind, double on_cpu, double on_gpu, hyc_options op
     options.threads = 2;
     hyc_testing.call_cost = made_up_cost;
     assert_ok(mill_create(&instance, nullptr, nullptr, &options));
+    if (!hyc_testing.tiny) /* so that no run is late, however busy the machine is */
+        ((hyc_instance *)instance)->env.inputs.limits.patience_seconds = 100;
     hyc_testing = (hyc_test_knobs){};
     assert_ok(mill_write_bonus(instance, &(unsigned){BONUS}, 1));
     table = open_desk(kind, 2 * N);
@@ -56,11 +59,11 @@ static hyc_side call_with(size_t n) {
     return ((hyc_instance *)instance)->subject.arguments.sides[0];
 }
 
-/* Calls of 0.2 ms can be rehearsed, and those of a second cannot. */
+/* Calls of 0.2 ms can be rehearsed, and those of a day cannot. */
 START_TEST(the_third_call_runs_once_on_the_faster_side)
 {
     const hyc_side faster = _i % 2;
-    const double slow = _i / 2 % 2 ? 1 : 2e-4, fast = slow / 20;
+    const double slow = _i / 2 % 2 ? 86400 : 2e-4, fast = slow / 20;
     begin(_i / 4 ? PINNED_MEMORY : PLAIN_MEMORY, faster ? slow : fast, faster ? fast : slow,
           (hyc_options){});
     call_with(N);
@@ -133,7 +136,25 @@ START_TEST(work_that_grows_for_good_opens_the_choice_again)
 }
 END_TEST
 
+START_TEST(a_late_cpu_gets_one_more_chance_where_that_is_cheap)
+{
+    const hyc_occasion cheap = {true, true};
+    hyc_contest c = {.guess = {.seconds = {1e-6, 2e-5, INFINITY}, .most_gain = 30}};
+    hyc_start_contest(&c, true, 0.025);
+    hyc_score_stop(&c, 0.025);
+    for (int run = 0; run < 3; run++)
+        hyc_score_run(&c, 1e-4);
+    ck_assert(!hyc_has_rival(&c, (hyc_occasion){false, true}));
+    hyc_pick_leader(&c, cheap);
+    ck_assert_int_eq(c.leader, HYC_ALL_CPU);
+    hyc_score_stop(&c, hyc_time_limit(&c, 0.025));
+    hyc_pick_leader(&c, cheap);
+    ck_assert(c.leader == HYC_ALL_GPU && c.settled);
+}
+END_TEST
+
 TEST_GROUP(untuned_auto, NEEDS_DEVICE) {
+    tcase_add_test(tests, a_late_cpu_gets_one_more_chance_where_that_is_cheap);
     tcase_add_loop_test(tests, the_third_call_runs_once_on_the_faster_side, 0, 8);
     tcase_add_test(tests, brief_calls_run_once_and_leave_the_gpu_alone);
     tcase_add_test(tests, a_first_call_that_is_late_starts_again_on_the_gpu);

@@ -55,8 +55,11 @@ static hyc_candidate most_hopeful(const hyc_contest *c, double leaders, hyc_occa
         if (k == c->leader || !is_open(c, k))
             continue;
         const bool is_cheap = occasion.rehearsing && (k == HYC_ALL_CPU || occasion.gpu_is_open);
-        const double bound = fmax(
-            shown_seconds(c, k), c->scores[k].runs ? 0 : expected_seconds(c, k, leaders, is_cheap));
+        /* One late run may only have met a busy machine. */
+        const bool is_forgiven = is_cheap && c->scores[k].runs == 0 && c->scores[k].stops == 1;
+        const double bound =
+            fmax(is_forgiven ? 0 : shown_seconds(c, k),
+                 c->scores[k].runs ? 0 : expected_seconds(c, k, leaders, is_cheap));
         if (bound < least) {
             least = bound;
             best = k;
@@ -139,6 +142,7 @@ void hyc_score_run(hyc_contest *c, double seconds) {
 
 void hyc_score_stop(hyc_contest *c, double seconds) {
     c->scores[HYC_ALL_CPU].stopped = seconds;
+    c->scores[HYC_ALL_CPU].stops++;
     c->leader = best_guess(&c->guess, HYC_ALL_GPU);
 }
 

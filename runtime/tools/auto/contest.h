@@ -10,7 +10,7 @@
 typedef struct hyc_contest {
     hyc_guess guess;
     struct hyc_score {
-        int runs;
+        int runs, stops;
         double best;    /* seconds, if it has run */
         double stopped; /* a run was given up after so many seconds */
     } scores[HYC_CANDIDATES];
