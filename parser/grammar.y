@@ -154,7 +154,12 @@ placement:
 
 memory: %empty | memory buffer | memory size | memory ';' | memory error ;
 
-buffer: LABEL role ':' type extents comma { add_buffer(parser, (buffer_syntax){$1, $2, @4, $5}); } ;
+buffer:
+    LABEL role ':' type extents comma { add_buffer(parser, (buffer_syntax){$1, $2, @4, $5, {}}); }
+  | LABEL '(' NAME ',' NAME ')' ':' type extents comma {
+        add_buffer(parser, (buffer_syntax){$1, $3, @8, $9, $5});
+    }
+  ;
 
 role: %empty { $$ = (word){0}; } | '(' NAME ')' { $$ = $2; } ;
 

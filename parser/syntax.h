@@ -58,6 +58,7 @@ typedef struct buffer_syntax {
     word name, role;
     span type;
     expression_list extents;
+    word layout; /* what follows the role, if anything */
 } buffer_syntax;
 
 typedef struct size_syntax {

@@ -13,10 +13,14 @@ static c_lexer rest_of_spec(const parser *parser) {
 
 static bool label_follows(c_lexer ahead) {
     c_token next = c_next_token(&ahead);
-    if (c_token_is(next, "(") && c_next_token(&ahead).kind == C_IDENTIFIER &&
-        c_token_is(c_next_token(&ahead), ")"))
+    if (!c_token_is(next, "("))
+        return c_token_is(next, ":");
+    do { /* a role, and perhaps `strided` */
+        if (c_next_token(&ahead).kind != C_IDENTIFIER)
+            return false;
         next = c_next_token(&ahead);
-    return c_token_is(next, ":");
+    } while (c_token_is(next, ","));
+    return c_token_is(next, ")") && c_token_is(c_next_token(&ahead), ":");
 }
 
 /* Line ends mean nothing, so only what follows a name shows that it begins an entry. */

@@ -11,6 +11,19 @@ static hyc_role lower_role(analysis *a, word role) {
     return HYC_INOUT;
 }
 
+static bool lower_strided(analysis *a, const buffer_syntax *syntax, hyc_role role) {
+    static const char *const names[] = {"strided"};
+    const word layout = syntax->layout;
+    if (!layout.text)
+        return false;
+    if (find_keyword(layout.text, names, COUNT_OF(names)) == NOT_FOUND)
+        report_error(a->sink, layout.at, "unknown word '%s'; only 'strided' may follow a role",
+                     layout.text);
+    else if (role == HYC_STATE)
+        report_error(a->sink, layout.at, "state cannot be strided: only i, o and io buffers can");
+    return hyc_is_callers(role);
+}
+
 /* Leaves the rank at 0 after an error. */
 static void lower_extents(analysis *a, const buffer_syntax *syntax, hyc_buffer *buffer) {
     expression_list extents = syntax->extents;
@@ -52,6 +65,7 @@ void lower_buffers(analysis *a) {
         buffer->name = arena_printf(a->arena, "%s%s", owner->step_number ? owner->prefix : "",
                                     syntax->name.text);
         buffer->role = lower_role(a, syntax->role);
+        buffer->strided = lower_strided(a, syntax, buffer->role);
         buffer->type = lower_type(a, syntax->type, false);
         lower_extents(a, syntax, buffer);
         check_bytes(a, syntax->name, buffer);

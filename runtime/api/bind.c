@@ -66,6 +66,11 @@ static void sort_by_address(int *buffers, int count, void *const *data) {
     }
 }
 
+hyc_status hyc_refuse_overlap(const hyc_buffer *first, const hyc_buffer *second) {
+    return hyc_error(HYC_ERROR_ARGUMENT, "buffers '%s' and '%s' overlap; only inputs may",
+                     first->name, second->name);
+}
+
 static hyc_status check_addresses(hyc_instance *self) {
     const hyc_buffer *buffers = self->env.algorithm->buffers;
     const hyc_arguments *arguments = &self->subject.arguments;
@@ -84,14 +89,28 @@ static hyc_status check_addresses(hyc_instance *self) {
         if (!start)
             return hyc_error(HYC_ERROR_ARGUMENT, "buffer '%s' is NULL, but is not empty",
                              buffers[b].name);
-        for (int other = !output; other < 2; other++)
+        for (int other = !output; other < 2 && !arguments->strided; other++)
             if (start < furthest[other].end)
-                return hyc_error(HYC_ERROR_ARGUMENT,
-                                 "buffers '%s' and '%s' overlap; only inputs may",
-                                 buffers[furthest[other].buffer].name, buffers[b].name);
+                return hyc_refuse_overlap(&buffers[furthest[other].buffer], &buffers[b]);
         if (end > furthest[output].end)
             furthest[output] = (struct furthest){end, b};
     }
+    return arguments->strided ? hyc_check_strided_overlaps(self) : HYC_OK;
+}
+
+static hyc_status read_layouts(hyc_instance *self, const void *in, const void *out) {
+    const hyc_numbers *callers = &self->subject.ex->flow.callers;
+    hyc_arguments *arguments = &self->subject.arguments;
+    if (!arguments->strided && !self->has_strided_fields &&
+        !(self->submitted ? self->submitted->strided : self->owner->view_count > 0))
+        return HYC_OK;
+    arguments->strided = true; /* so that after a refusal the next call reads them too */
+    for (int k = 0; k < callers->count; k++) {
+        const int b = callers->items[k];
+        HYC_RETURN_IF_ERROR(
+            hyc_read_layout(self, b, shape_of(array_of(&self->env.algorithm->buffers[b], in, out))));
+    }
+    hyc_note_layouts(arguments, callers);
     return HYC_OK;
 }
 
@@ -102,6 +121,7 @@ hyc_status hyc_bind(hyc_instance *self, const void *in, const void *out) {
     HYC_RETURN_IF_ERROR(read_arrays(self, in, out));
     if (!self->sized)
         HYC_RETURN_IF_ERROR(bind_sizes(self, true));
+    HYC_RETURN_IF_ERROR(read_layouts(self, in, out));
     HYC_RETURN_IF_ERROR(check_addresses(self));
     return hyc_locate_arrays(self->subject.ex, &self->subject.arguments);
 }

@@ -21,11 +21,15 @@ static hyc_status make_tables(hyc_instance *self) {
     HYC_NEW(arena, self->sizing.shapes, algorithm->buffer_count);
     HYC_NEW(arena, self->sizing.faults, algorithm->size_count);
     HYC_NEW(arena, self->shapes, algorithm->buffer_count);
+    HYC_NEW(arena, self->views, algorithm->buffer_count);
+    for (int b = 0; b < algorithm->buffer_count; b++)
+        self->has_strided_fields |= algorithm->buffers[b].strided;
     self->by_address = hyc_duplicate(arena, callers->items, callers->count * sizeof(int));
     return HYC_OK;
 }
 
 static hyc_status equip(hyc_instance *self) {
+    self->owner = self;
     self->subject = (hyc_subject){.env = &self->env, .algorithm = self->env.algorithm};
     HYC_RETURN_IF_ERROR(hyc_create_executor(&self->subject.ex, &self->env, self->env.algorithm));
     return make_tables(self);
@@ -72,6 +76,7 @@ hyc_status hyc_create_front(hyc_instance **front, const hyc_instance *self) {
         hyc_destroy(made);
         return status;
     }
+    made->owner = self;
     hyc_adopt_params(*front = made, self->params);
     return HYC_OK;
 }

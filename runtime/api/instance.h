@@ -7,6 +7,12 @@
 #include "tools/report.h"
 #include "tools/subject.h"
 
+/* Strides from hyc_set_strides. */
+typedef struct hyc_set_view {
+    bool is_set;
+    ptrdiff_t strides[HYC_MAX_RANK];
+} hyc_set_view;
+
 struct hyc_instance {
     hyc_environment env;
     hyc_subject subject;
@@ -18,6 +24,11 @@ struct hyc_instance {
     hyc_sizing sizing;
     size_t (*shapes)[HYC_MAX_RANK]; /* by buffer: of the latest array, or of written state */
     int *by_address;                /* the callers' buffers */
+    const hyc_instance *owner; /* itself, unless it is a front */
+    hyc_set_view *views;       /* by buffer */
+    int view_count;            /* of those that are set */
+    bool has_strided_fields;
+    const hyc_arguments *submitted; /* the call that a station is running here, or null */
 
     /* Every call writes what follows, so it lies apart from what the team's threads read. */
     bool sized; /* the sizes are those of the shapes and the parameters */
@@ -50,7 +61,7 @@ hyc_status hyc_occupy(hyc_instance *self);
 hyc_status hyc_release_instance(hyc_instance *self, hyc_status status);
 hyc_status hyc_make_call(hyc_instance *self, const void *in, const void *out);
 
-/* Of a buffer's member in Input or Output. */
+/* Of a buffer's member in Input or Output, less any strides. */
 static inline size_t hyc_field_bytes(const hyc_buffer *buffer) {
     return offsetof(hyc_array, shape) + buffer->rank * sizeof(size_t);
 }
@@ -59,6 +70,13 @@ static inline size_t hyc_field_bytes(const hyc_buffer *buffer) {
 hyc_status hyc_bind(hyc_instance *self, const void *in, const void *out);
 /* Sizes and bytes alone, for an algorithm whose sizes no array gives. */
 hyc_status hyc_bind_static(hyc_instance *self);
+
+hyc_status hyc_refuse_overlap(const hyc_buffer *first, const hyc_buffer *second);
+
+/* strides.c. The first requires the buffer's bytes, and takes the shape in its array's structure.
+ */
+hyc_status hyc_read_layout(hyc_instance *self, int buffer, const size_t *shape);
+hyc_status hyc_check_strided_overlaps(const hyc_instance *self);
 
 /* state.c */
 hyc_status hyc_check_state(const hyc_instance *self, int buffer);

@@ -80,6 +80,19 @@ void hyc_move_with_team(hyc_move move, int threads, size_t grain) {
         share_out(threads, move_share, &move, move.bytes, grain);
 }
 
+static hyc_status move_strided_share(void *context, int task) {
+    const shares *s = context;
+    const size_t first = task * s->each;
+    hyc_move_strided_on_host(
+        hyc_part_of_move(*(const hyc_strided_move *)s->work, first, end_of_share(s, task) - first),
+        memcpy);
+    return HYC_OK;
+}
+
+void hyc_move_strided_with_team(hyc_strided_move move, int threads, size_t grain) {
+    share_out(move.bytes < 2 * grain ? 1 : threads, move_strided_share, &move, move.bytes, grain);
+}
+
 /* Of elements, whose totals stay in the first-level cache while the partials pass. */
 enum { BLOCK = 512 };
 

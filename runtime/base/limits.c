@@ -15,6 +15,7 @@ hyc_limits hyc_default_limits(bool tiny) {
                         .pinned = tiny ? 1024 : 64 * MIB,
                         .cached = tiny ? 1024 : 16 * MIB,
                         .handed_over = tiny ? 96 : 64 * KIB,
+                        .bus_run = tiny ? 8 : 64,
                         .piece = tiny ? 48 : 32 * KIB,
                         .aimed_slices = 8,
                         .caching_threads = 8,

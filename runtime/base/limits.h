@@ -13,6 +13,7 @@ typedef struct hyc_limits {
     size_t pinned;       /* the largest buffer to get a pinned copy of its own */
     size_t cached;       /* the largest download that its reader may find in the cache */
     size_t handed_over;  /* with calls in flight, this much crosses beside the GPU's work */
+    size_t bus_run;      /* the host gathers shorter runs of a pinned array that has strides */
     size_t piece;        /* one thread copies this at a time */
     int aimed_slices;    /* of a transfer; fewer leave the bus idle at the start and the end */
     int caching_threads; /* fewer cannot use up the host's memory, and copy past the cache */

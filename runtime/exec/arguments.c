@@ -7,6 +7,7 @@ hyc_arguments hyc_new_arguments(const hyc_algorithm *algorithm, hyc_arena *arena
     HYC_NEW(arena, arguments.bytes, algorithm->buffer_count);
     HYC_NEW(arena, arguments.sides, algorithm->routine_count);
     HYC_NEW(arena, arguments.data, algorithm->buffer_count);
+    HYC_NEW(arena, arguments.layouts, algorithm->buffer_count);
     HYC_NEW(arena, arguments.memory, algorithm->buffer_count);
     HYC_NEW(arena, arguments.allocation, algorithm->buffer_count);
     return arguments;
@@ -81,7 +82,10 @@ bool hyc_adopt_arguments(hyc_executor *ex, const hyc_arguments *fresh) {
         replan |= UPDATE(memory[b]) | UPDATE(bytes[b]);
         /* A graph's copy dies with its allocation, even if a new one has the same address. */
         moved |= UPDATE(data[b]) | UPDATE(allocation[b]);
+        if (old->strided || fresh->strided)
+            moved |= UPDATE(layouts[b]);
     }
+    UPDATE(strided);
     if (replan || !ex->cache.plans.count) {
         hyc_drop_present_plans(ex);
         UPDATE_ALL(bytes, algorithm->buffer_count);
@@ -126,6 +130,16 @@ static hyc_status check_gpu(hyc_environment *env, whereabouts array) {
     return HYC_OK;
 }
 
+static hyc_location locate_strided(const hyc_environment *env, hyc_strided_array array) {
+    const hyc_bounds bounds = hyc_bounds_of(array);
+    const char *lowest = (const char *)array.data - ((uintptr_t)array.data - bounds.start);
+    hyc_location at = env->backend->locate(lowest, bounds.end - bounds.start);
+    if (at.memory == HYC_PINNED && array.layout->rank > 0 &&
+        array.layout->run < env->inputs.limits.bus_run)
+        at.memory = HYC_PLAIN;
+    return at;
+}
+
 hyc_status hyc_locate_arrays(const hyc_executor *ex, hyc_arguments *arguments) {
     hyc_environment *env = ex->env;
     hyc_location known = {}; /* only memory that the driver knows can have work pending */
@@ -136,7 +150,8 @@ hyc_status hyc_locate_arrays(const hyc_executor *ex, hyc_arguments *arguments) {
         const hyc_buffer *buffer = &ex->algorithm->buffers[b];
         hyc_location at = {HYC_PLAIN, 0, 0, nullptr};
         if (env->backend && arguments->bytes[b])
-            at = env->backend->locate(arguments->data[b], arguments->bytes[b]);
+            at = arguments->strided ? locate_strided(env, hyc_array_of(arguments, b))
+                                    : env->backend->locate(arguments->data[b], arguments->bytes[b]);
         if (arguments->bytes[b])
             HYC_RETURN_IF_ERROR(check_alignment(buffer, arguments->data[b], &at));
         if (at.memory == HYC_ON_GPU && (!first.buffer || at.gpu != first.gpu))
@@ -148,6 +163,8 @@ hyc_status hyc_locate_arrays(const hyc_executor *ex, hyc_arguments *arguments) {
         arguments->memory[b] = at.memory;
         arguments->allocation[b] = at.allocation;
     }
+    if (arguments->strided)
+        hyc_note_layouts(arguments, &ex->flow.callers);
     arguments->pending = follower ? known : (hyc_location){};
     if (known.allocation) {
         hyc_leave_gpu(env); /* back to the caller's context */

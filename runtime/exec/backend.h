@@ -3,7 +3,7 @@
 #ifndef HYC_BACKEND_H
 #define HYC_BACKEND_H
 
-#include "base/elements.h"
+#include "base/layouts.h"
 #include "plan/plan.h"
 
 /* Queues run in order, each by itself. Lane k has queue HYC_FIRST_LANE + k. What goes to
@@ -68,6 +68,8 @@ struct hyc_backend {
     size_t (*available)(hyc_gpu *gpu);
 
     hyc_status (*copy)(hyc_gpu *gpu, int queue, const hyc_move *move);
+    /* A fill is of zeros. The layouts need not outlast the call. */
+    hyc_status (*copy_strided)(hyc_gpu *gpu, int queue, const hyc_strided_move *move);
     hyc_status (*move)(hyc_gpu *gpu, int queue, const hyc_batch *batch);
     hyc_status (*combine)(hyc_gpu *gpu, int queue, const hyc_combination *combination);
     hyc_status (*launch)(hyc_gpu *gpu, int queue, hyc_launch *launch);

@@ -31,6 +31,7 @@ hyc_status hyc_transfer(hyc_environment *env, void *to, const void *from, size_t
                                .bytes = (size_t[]){bytes, bytes},
                                .sides = &(hyc_side){},
                                .data = (void *[]){(void *)from, to},
+                               .layouts = (hyc_layout[2]){},
                                .memory = (hyc_memory[2]){0},
                                .allocation = (uint64_t[2]){0}};
     HYC_RETURN_IF_ERROR(hyc_locate_arrays(env->copier, &arguments));

@@ -9,7 +9,9 @@
 #include <emmintrin.h>
 
 /* An ordinary store first reads its cache line, and leaves it where the GPU must then snoop it. */
-static void copy_past_cache(char *to, const char *from, size_t bytes) {
+static void *copy_past_cache(void *target, const void *source, size_t bytes) {
+    char *to = target;
+    const char *from = source;
     enum { LINE = 64, PAGE = 4096 };
     size_t done = -(uintptr_t)to % LINE < bytes ? -(uintptr_t)to % LINE : bytes;
     memcpy(to, from, done);
@@ -24,10 +26,13 @@ static void copy_past_cache(char *to, const char *from, size_t bytes) {
             _mm_stream_si128((__m128i *)(to + done) + k, line[k]);
     }
     memcpy(to + done, from + done, bytes - done);
-    _mm_sfence();
+    return target;
 }
+
+#define finish_stores _mm_sfence
 #else
 #define copy_past_cache memcpy
+#define finish_stores() ((void)0)
 #endif
 
 void hyc_start_workers(hyc_copy_workers *workers) {
@@ -44,15 +49,18 @@ bool hyc_copy_one_piece(hyc_copy_workers *workers) {
     } while (!atomic_compare_exchange_weak(&workers->claimed, &next, next + 1));
     struct hyc_piece *place = &workers->pieces[next % HYC_POSTED_PIECES], piece = *place;
     __atomic_store_n(&place->job, nullptr, __ATOMIC_RELEASE);
-    if (piece.past_cache)
-        copy_past_cache(piece.to, piece.from, piece.bytes);
+    hyc_copy_function *copy = piece.past_cache ? copy_past_cache : memcpy;
+    if (piece.to.layout->rank > 0 || piece.from.layout->rank > 0)
+        hyc_move_strided_on_host((hyc_strided_move){piece.to, piece.from, piece.bytes, 0}, copy);
     else
-        memcpy(piece.to, piece.from, piece.bytes);
+        copy(hyc_address_at(piece.to), hyc_address_at(piece.from), piece.bytes);
+    if (piece.past_cache)
+        finish_stores();
     atomic_fetch_sub_explicit(&piece.job->left, 1, memory_order_release);
     return true;
 }
 
-void hyc_post_copy(hyc_copy_workers *workers, hyc_job *job, const hyc_move *move, size_t piece,
+void hyc_post_copy(hyc_copy_workers *workers, hyc_job *job, const hyc_strided_move *move, size_t piece,
                    bool past_cache) {
     size_t next = atomic_load_explicit(&workers->posted, memory_order_relaxed);
     atomic_fetch_add(&job->left, (int)hyc_divide_up(move->bytes, piece));
@@ -63,7 +71,8 @@ void hyc_post_copy(hyc_copy_workers *workers, hyc_job *job, const hyc_move *move
             hyc_copy_one_piece(workers);
         }
         size_t bytes = move->bytes - done < piece ? move->bytes - done : piece;
-        *place = (struct hyc_piece){(char *)move->to + done, (const char *)move->from + done, job,
+        const hyc_strided_move part = hyc_part_of_move(*move, done, bytes);
+        *place = (struct hyc_piece){part.to, part.from, job,
                                     (uint32_t)bytes, past_cache};
     }
     atomic_store_explicit(&workers->posted, next, memory_order_release);

@@ -3,7 +3,7 @@
 #ifndef HYC_COPY_WORKERS_H
 #define HYC_COPY_WORKERS_H
 
-#include "base/elements.h"
+#include "base/layouts.h"
 
 #include <stdatomic.h>
 
@@ -16,8 +16,7 @@ typedef struct hyc_job {
 
 typedef struct hyc_copy_workers {
     struct hyc_piece {
-        char *to;
-        const char *from;
+        hyc_cursor to, from;
         hyc_job *job;
         uint32_t bytes;
         bool past_cache;
@@ -30,7 +29,7 @@ typedef struct hyc_copy_workers {
 void hyc_start_workers(hyc_copy_workers *workers);
 
 /* For the leader. The second says whether there was a piece. */
-void hyc_post_copy(hyc_copy_workers *workers, hyc_job *job, const hyc_move *move, size_t piece,
+void hyc_post_copy(hyc_copy_workers *workers, hyc_job *job, const hyc_strided_move *move, size_t piece,
                    bool past_cache);
 bool hyc_copy_one_piece(hyc_copy_workers *workers);
 void hyc_dismiss_workers(hyc_copy_workers *workers);

@@ -17,6 +17,8 @@ typedef struct hyc_arguments {
     uint64_t params_version; /* changes whenever their contents may have */
 
     void **data;          /* by buffer: the callers' arrays */
+    hyc_layout *layouts;  /* likewise */
+    bool strided;         /* some layout may not be dense */
     hyc_memory *memory;   /* likewise, from hyc_locate_arrays */
     uint64_t *allocation; /* likewise, as in hyc_location */
     hyc_location pending; /* if its allocation is not 0, the host has yet to follow its stream */
@@ -33,25 +35,20 @@ static inline void hyc_set_array(hyc_arguments *to, int buffer, void *data, hyc_
     to->data[buffer] = data;
     to->memory[buffer] = at.memory;
     to->allocation[buffer] = at.allocation;
+    if (to->layouts[buffer].rank > 0)
+        to->layouts[buffer] = (hyc_layout){};
 }
 
 static inline void hyc_copy_array(hyc_arguments *to, int buffer, const hyc_arguments *from, int b) {
     hyc_set_array(to, buffer, from->data[b],
                   (hyc_location){from->memory[b], .allocation = from->allocation[b]});
+    if (from->layouts[b].rank > 0)
+        to->layouts[buffer] = from->layouts[b];
 }
 
-/* The addresses from an array's lowest to just past its highest. */
-typedef struct hyc_bounds {
-    uintptr_t start, end;
-} hyc_bounds;
-
-static inline hyc_bounds hyc_bounds_of(const hyc_arguments *arguments, int buffer) {
-    const uintptr_t start = (uintptr_t)arguments->data[buffer];
-    return (hyc_bounds){start, start + arguments->bytes[buffer]};
-}
-
-static inline bool hyc_bounds_meet(hyc_bounds a, hyc_bounds b) {
-    return a.start < b.end && b.start < a.end;
+static inline hyc_strided_array hyc_array_of(const hyc_arguments *arguments, int buffer) {
+    return (hyc_strided_array){arguments->data[buffer], arguments->bytes[buffer],
+                               &arguments->layouts[buffer]};
 }
 
 typedef struct hyc_state {
@@ -100,6 +97,7 @@ typedef struct hyc_executor {
     int pool_count, pool_capacity;
     hyc_state *state;              /* by buffer */
     hyc_residency *state_at;       /* by buffer */
+    struct hyc_packer *packer;     /* null until needed */
     struct hyc_worker *workers[2]; /* by side, then by lane */
 
     /* Every call writes what follows, so it lies apart from what the team's threads read. */
@@ -133,8 +131,20 @@ const hyc_side *hyc_shelved_sides(const hyc_executor *ex, const hyc_arguments *a
 /* memory.c: makes the plans for these arguments and finds their memory, unless that is done. */
 hyc_status hyc_prepare(hyc_executor *ex, const hyc_arguments *arguments);
 
-/* call.c: prepares, and runs one call. */
-hyc_status hyc_execute(hyc_executor *ex, const hyc_arguments *arguments);
+/* strides.c. The first sets what follows from the layouts, and from the kinds of memory. The second
+ * replaces all strided arrays, or those that must be, with dense copies; the third is then due. */
+void hyc_note_layouts(hyc_arguments *arguments, const hyc_numbers *callers);
+hyc_status hyc_pack_arrays(hyc_executor *ex, hyc_arguments *arguments, bool all);
+void hyc_restore_arrays(hyc_executor *ex, hyc_arguments *arguments);
+hyc_status hyc_execute_strided(hyc_executor *ex, const hyc_arguments *arguments);
+
+/* call.c: requires that the plans only copy any array that is strided. */
+hyc_status hyc_execute_packed(hyc_executor *ex, const hyc_arguments *arguments);
+
+/* Prepares, and runs one call. */
+static inline hyc_status hyc_execute(hyc_executor *ex, const hyc_arguments *arguments) {
+    return (arguments->strided ? hyc_execute_strided : hyc_execute_packed)(ex, arguments);
+}
 
 static inline hyc_status hyc_cancellation() {
     return hyc_error(HYC_ERROR_CANCELLED, "the call was cancelled");
@@ -155,6 +165,7 @@ void hyc_clear_state(hyc_executor *ex);
 /* Gives it contents that it had before the latest call, or none if `from` is null. It stays where
  * it is, and so the plans hold. */
 hyc_status hyc_rewind_state(hyc_executor *ex, int buffer, const void *from, size_t bytes);
+void hyc_spoil_written_state(hyc_executor *ex); /* all that any step writes */
 /* Gives a buffer's memory to another executor on the same GPU, which has none for it. */
 void hyc_move_state(hyc_executor *to, hyc_executor *from, int buffer);
 

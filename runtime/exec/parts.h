@@ -100,6 +100,11 @@ hyc_launch hyc_launch_of(hyc_executor *ex, const hyc_op *op, const hyc_slice *sl
                          hyc_operand *operands);
 hyc_status hyc_apply_on_host(hyc_executor *ex, const hyc_op *op, const hyc_slice *slice);
 
+/* strides.c. The first says whether an end of this move of an operation is strided. */
+bool hyc_follow_strides(const hyc_executor *ex, const hyc_op *op, const hyc_move *move,
+                        hyc_strided_move *strided);
+void hyc_free_packer(hyc_executor *ex);
+
 /* queues.c. The second sends the ticket of a whole operation after it, if it has one. */
 hyc_status hyc_enqueue(hyc_call_state *call, const hyc_op *op, const hyc_slice *slice, int queue);
 hyc_status hyc_enqueue_with_ticket(hyc_call_state *call, const hyc_op *op, int queue);

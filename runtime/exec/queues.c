@@ -52,6 +52,11 @@ hyc_status hyc_enqueue(hyc_call_state *call, const hyc_op *op, const hyc_slice *
         return enqueue_run(call, op, slice, queue, 0);
     if (op->kind == HYC_OP_COPY || op->kind == HYC_OP_FILL) {
         hyc_move move = hyc_move_of(call->ex, op, slice);
+        hyc_strided_move strided;
+        if (call->ex->arguments.strided && hyc_follow_strides(call->ex, op, &move, &strided)) {
+            HYC_RETURN_IF_ERROR(hyc_flush(call));
+            return call->backend->copy_strided(call->gpu, queue, &strided);
+        }
         return move.bytes > 0 ? hyc_enqueue_move(call, &move, queue, slice && slice->by_kernel)
                               : HYC_OK;
     }

@@ -53,7 +53,9 @@ static void post_copy(pipeline *p, const hyc_op *op, const hyc_slice *slice) {
     bool past_cache = op->phase == HYC_AFTER ? op->copy.past_cache
                                              : p->threads < limits->caching_threads ||
                                                    (op->copy.past_cache && !p->by_kernel);
-    hyc_post_copy(&p->workers, job_of(p, slice->number), &move, piece ? piece : limits->piece,
+    hyc_strided_move ends;
+    hyc_follow_strides(p->call->ex, op, &move, &ends);
+    hyc_post_copy(&p->workers, job_of(p, slice->number), &ends, piece ? piece : limits->piece,
                   past_cache);
 }
 

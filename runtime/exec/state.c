@@ -1,6 +1,8 @@
 /* The contents of state buffers between calls. */
 #include "exec/parts.h"
 
+#include <limits.h>
+
 static void drop(hyc_executor *ex, int buffer) {
     hyc_drop_plans(ex);
     hyc_free(&ex->allocator, &ex->state[buffer].home[HYC_CPU_SIDE]);
@@ -14,6 +16,13 @@ void hyc_clear_state(hyc_executor *ex) {
         drop(ex, ex->flow.states.items[k]);
     hyc_clear_shelf(ex);
     hyc_release_kept(ex);
+}
+
+void hyc_spoil_written_state(hyc_executor *ex) {
+    for (int k = 0; k < ex->flow.states.count; k++) {
+        const int b = ex->flow.states.items[k];
+        ex->state[b].spoiled |= ex->flow.first_write[b] != INT_MAX;
+    }
 }
 
 /* Plans that expect no GPU cannot fetch it from there. */

@@ -6,6 +6,7 @@
  *     RANDOM_SPEC=3 RANDOM_TRIAL=17 build/tests/random     one spec, or one trial of it
  *     RANDOM_LARGE=50 build/tests/random                   that percentage of grids is large
  *     RANDOM_SUBMIT=100 build/tests/random                 that percentage of trials submits calls
+ *     RANDOM_STRIDES=100 build/tests/random                or has strided arrays
  *     RANDOM_TALLY=1 build/tests/random                    says what the trials reached
  *     RANDOM_PLANS=1 build/tests/random                    prints the plans of a trial that fails
  */
@@ -55,6 +56,7 @@ START_TEST(matches_the_reference)
     int count = getenv("RANDOM_TRIAL") ? 1 : setting("RANDOM_TRIALS", usual);
     int large_percent = setting("RANDOM_LARGE", on_real_gpu() ? 15 : 2);
     submitting_percent = setting("RANDOM_SUBMIT", 12);
+    strided_percent = setting("RANDOM_STRIDES", 10);
     long outstanding = hyc_sim_outstanding();
     for (int number = first; number < first + count; number++) {
         /* Check names the last mark if the trial crashes; a trial's number stands for its line. */

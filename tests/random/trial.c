@@ -4,6 +4,7 @@
 #include "tests/random/draw_sizes.h"
 #include "tests/random/reference.h"
 #include "tests/random/stubs.h"
+#include "tests/random/views.h"
 #include "tests/support/support.h"
 
 #include <inttypes.h>
@@ -16,7 +17,7 @@ typedef struct trial {
     dice *dice;
     FILE *story;
     const char *fault; /* the first */
-    int large_percent;
+    int large_percent, striding_percent;
 
     hyc_instance *instance;
     hyc_options options;
@@ -43,7 +44,7 @@ static side side_of(memory_kind kind) {
 static char broken_invariant[HYC_MESSAGE_BYTES];
 
 tally trial_tally;
-int submitting_percent;
+int submitting_percent, strided_percent;
 
 static void count_passes(const hyc_plan_cache *cache, const hyc_plan *plan) {
     for (int k = 0, stage_end = -1; k < plan->op_count; k++) {
@@ -234,6 +235,29 @@ static void fill_field(const trial *self, const hyc_algorithm *algorithm, int b,
             self->arrays->of[b].offset);
 }
 
+/* Now and then replaces arrays with strided ones. Says whether it has. */
+static bool open_views(trial *self, view *views, char *in, char *out) {
+    const hyc_buffer *buffers = self->instance->env.algorithm->buffers;
+    const int percent = chance(self->dice, self->striding_percent) ? 70 : 0;
+    for (int b = 0; b < self->spec->buffer_count; b++) {
+        views[b].memory = nullptr;
+        if (is_callers(self->spec->buffers[b].role) && percent && chance(self->dice, percent))
+            open_view(&views[b], self->dice, &buffers[b], self->arrays->of[b].kind,
+                      (buffers[b].role == HYC_INPUT ? in : out) + buffers[b].field);
+        EXPECT_OK(self, hyc_set_strides(self->instance, b, views[b].memory ? views[b].strides : nullptr));
+        if (views[b].memory)
+            fprintf(self->story, "b%d is strided\n", b);
+    }
+    return percent > 0;
+}
+
+static void close_views(trial *self, view *views) {
+    for (int b = 0; b < self->spec->buffer_count; b++) {
+        const bool is_untouched = close_view(&views[b]);
+        EXPECT(self, is_untouched, "a gap in b%d was written", b);
+    }
+}
+
 /* Makes the arrays, and fills in the Input and Output structures. */
 static void prepare_call(trial *self, const hyc_algorithm *algorithm, char *in, char *out) {
     arrays *arrays = self->arrays;
@@ -323,8 +347,11 @@ static void call(trial *self, const hyc_algorithm *algorithm) {
             params->some);
     hyc_array in[MAX_BUFFERS], out[MAX_BUFFERS];
     prepare_call(self, algorithm, (char *)in, (char *)out);
+    view views[MAX_BUFFERS];
+    const bool strided = open_views(self, views, (char *)in, (char *)out);
     bool upset;
     hyc_status status = process(self, in, out, &upset);
+    close_views(self, views);
     collect_arrays(self->arrays);
     trial_tally.calls++;
     trial_tally.refused += status == HYC_ERROR_MEMORY;
@@ -351,9 +378,9 @@ static void call(trial *self, const hyc_algorithm *algorithm) {
     if (status != HYC_OK) {
         recover(self);
     } else {
-        self->repeats *= !upset;
+        self->repeats *= !upset && !strided;
         check_figures(self);
-        self->repeats += !upset;
+        self->repeats += !upset && !strided;
     }
 }
 
@@ -366,6 +393,7 @@ typedef struct series {
     struct submitted {
         array of[MAX_BUFFERS];
         parameters params;
+        view views[MAX_BUFFERS];
         hyc_ticket ticket;
         hyc_status status;
         bool failed_check;
@@ -388,7 +416,7 @@ static const array *find_earlier(const trial *self, const series *all, int call,
 static void prepare_series(trial *self, series *all) {
     arrays *arrays = self->arrays;
     /* What a failed call leaves in its outputs is not known, so no other can have them. */
-    const bool shares = !all->may_fail && !self->options.gpu_memory &&
+    const bool shares = !all->may_fail && !self->striding_percent && !self->options.gpu_memory &&
                         family_of(self->spec) == GENERAL && chance(self->dice, 50);
     clear_arrays(arrays, self->dice);
     for (int k = 0; k < all->count; k++) {
@@ -420,6 +448,7 @@ static void run_series(trial *self, const hyc_algorithm *algorithm, series *all)
             if (is_callers(self->spec->buffers[b].role))
                 fill_field(self, algorithm, b, (char *)in, (char *)out);
         fputc('\n', self->story);
+        open_views(self, call->views, (char *)in, (char *)out);
         EXPECT_OK(self, hyc_set_params(self->instance, &call->params));
         call->status = hyc_submit(self->instance, in, out, &call->ticket);
     }
@@ -429,6 +458,7 @@ static void run_series(trial *self, const hyc_algorithm *algorithm, series *all)
         call->failed_check = is_failed_check(call->status);
         if (call->status != HYC_OK)
             fprintf(self->story, "ticket %" PRIu64 ": %s\n", call->ticket, hyc_last_error());
+        close_views(self, call->views);
     }
 }
 
@@ -562,6 +592,7 @@ const char *run_trial(const spec *spec, const hyc_algorithm *algorithm, arrays *
     for (int b = 0; b < spec->buffer_count; b++)
         clear_contents(&self->reference, b);
     touch_some_state(self, 50, true);
+    self->striding_percent = chance(self->dice, strided_percent) ? 70 : 0;
     const bool submits = chance(self->dice, submitting_percent);
     for (int left = ONE_OF(self->dice, 1, 2, 3, 4, 7); left > 0 && self->instance && !self->fault;
          left--) {

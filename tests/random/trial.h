@@ -15,8 +15,8 @@ typedef struct tally {
 
 extern tally trial_tally;
 
-/* Of the trials, so many submit most of their calls. */
-extern int submitting_percent;
+/* Of the trials, so many submit most of their calls, and so many give most strided arrays. */
+extern int submitting_percent, strided_percent;
 
 /* Returns NULL, or what went wrong and all that led to it. The number decides everything else
  * than the percentage of sizes that make a large grid. */

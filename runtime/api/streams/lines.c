@@ -1,8 +1,6 @@
 /* Sets up the stations of a line, and moves the instance's state to them and back. */
 #include "api/streams/parts.h"
 
-#include <limits.h>
-
 /* An input that a section rewrites for a later one is first copied. */
 static bool rewrites_input(const hyc_algorithm *whole, const hyc_section *section) {
     for (int b = 0; b < whole->buffer_count; b++)
@@ -120,10 +118,10 @@ void hyc_take_back_state(hyc_stream_state *stream) {
     hyc_instance *self = stream->instance;
     for (int k = 0; k < stream->cut.count; k++) {
         hyc_executor *ex = stream->cut.stations[k].ex;
+        if (k < stream->spoiled_stations)
+            hyc_spoil_written_state(ex);
         for (int s = 0; s < ex->flow.states.count; s++) {
             const int b = ex->flow.states.items[s];
-            ex->state[b].spoiled |=
-                k < stream->spoiled_stations && ex->flow.first_write[b] != INT_MAX;
             memcpy(self->shapes[b], stream->front->shapes[b], sizeof self->shapes[b]);
             hyc_move_state(self->subject.ex, ex, b);
         }

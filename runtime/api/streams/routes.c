@@ -22,9 +22,8 @@ static hyc_site choose_site(const router *r, const hyc_section *section, int b) 
     const hyc_arguments *given = &r->call->arguments;
     const bool wants_gpu = section->sides[b] == HYC_GPU_SIDE && given->bytes[b] >= r->large;
     const bool may_use_callers =
-        is_result(r, b) ||
-        (section->algorithm.buffers[b].role == HYC_INPUT && has(r, b, HYC_CALLERS));
-    if (may_use_callers && (!wants_gpu || given->memory[b] == HYC_ON_GPU))
+        is_result(r, b) || (section->algorithm.buffers[b].role == HYC_INPUT && has(r, b, HYC_CALLERS));
+    if (may_use_callers && (!wants_gpu || (given->memory[b] == HYC_ON_GPU && given->layouts[b].rank == 0)))
         return HYC_CALLERS;
     return wants_gpu ? HYC_OWN_GPU : HYC_OWN_HOST;
 }
@@ -103,12 +102,12 @@ static hyc_status provide_sites(hyc_stream_state *stream, const router *r) {
 /* The latest call in flight that has some of this array's bytes, where either writes them; or 0. */
 static hyc_ticket latest_conflict(const hyc_stream_state *stream, const router *r, int b) {
     const hyc_numbers *callers = &stream->front->subject.ex->flow.callers;
-    const hyc_bounds bounds = hyc_bounds_of(&r->call->arguments, b);
+    const hyc_strided_array array = hyc_array_of(&r->call->arguments, b);
     for (hyc_ticket t = stream->submitted, over = stream->finished.value; t > over; t--) {
         const hyc_arguments *earlier = &hyc_submission_of(stream, t)->arguments;
         for (int k = 0; k < callers->count; k++)
             if ((is_result(r, b) || is_result(r, callers->items[k])) &&
-                hyc_bounds_meet(bounds, hyc_bounds_of(earlier, callers->items[k])))
+                hyc_arrays_overlap(array, hyc_array_of(earlier, callers->items[k])))
                 return t;
     }
     return 0;

@@ -64,6 +64,7 @@ static void copy_arguments(hyc_submission *call, const hyc_instance *front, cons
     memcpy(own->sizes, given->sizes, algorithm->size_count * sizeof *own->sizes);
     memcpy(own->bytes, given->bytes, algorithm->buffer_count * sizeof *own->bytes);
     memcpy(call->params, front->params, algorithm->params_bytes);
+    own->strided = given->strided;
     own->params_version = given->params_version;
     for (int k = 0; k < callers->count; k++) {
         const hyc_buffer *buffer = &algorithm->buffers[callers->items[k]];

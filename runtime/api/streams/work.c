@@ -54,6 +54,7 @@ static hyc_status execute(hyc_station *station, hyc_submission *call) {
     hyc_executor *ex = station->ex;
     const uint64_t allocations = ex->allocator.allocations;
     HYC_RETURN_IF_ERROR(hyc_sample_call(&station->reporter, &station->arguments.timed));
+    hyc_note_layouts(&station->arguments, &ex->flow.callers);
     ex->cancelled = &call->cancelled;
     station->env.options.gpu = call->gpu;
     hyc_annotate(&station->env, station->algorithm.name);
@@ -72,7 +73,9 @@ static hyc_status run_instance(hyc_instance *self, hyc_submission *call) {
     if (call->cancelled)
         return hyc_cancellation();
     hyc_adopt_params(self, call->params);
+    self->submitted = &call->arguments;
     const hyc_status status = hyc_make_call(self, call->structures[0], call->structures[1]);
+    self->submitted = nullptr;
     hyc_leave_gpu(&self->env);
     add_stats(&call->stats, self->stats);
     return status;

@@ -291,6 +291,7 @@ const hyc_backend hyc_cuda_backend = {
     .release = release,
     .available = available,
     .copy = copy,
+    .copy_strided = hyc_cuda_copy_strided,
     .move = move,
     .combine = hyc_launch_combination,
     .launch = hyc_cuda_launch,

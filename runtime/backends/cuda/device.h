@@ -62,6 +62,9 @@ hyc_status hyc_cuda_note(hyc_stream callers, void **note);
 hyc_status hyc_cuda_await_note(hyc_gpu *gpu, void *note);
 void hyc_cuda_free_note(hyc_gpu *gpu, void *note);
 
+/* strides.c */
+hyc_status hyc_cuda_copy_strided(hyc_gpu *gpu, int queue, const hyc_strided_move *move);
+
 /* launches.c */
 hyc_status hyc_cuda_launch(hyc_gpu *gpu, int queue, hyc_launch *launch);
 hyc_status hyc_cuda_loop(hyc_gpu *gpu, const hyc_loop_kernel *kernel, hyc_launch *launch);

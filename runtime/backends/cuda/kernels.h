@@ -2,7 +2,7 @@
 #ifndef HYC_CUDA_KERNELS_H
 #define HYC_CUDA_KERNELS_H
 
-#include "base/elements.h"
+#include "base/layouts.h"
 
 #include <cuda_runtime_api.h>
 
@@ -20,6 +20,7 @@ cudaError_t hyc_load_kernels(bool *start_early);
 /* `arrivals` is a word of GPU memory that is 0 between kernels; only a ticket needs it. */
 hyc_status hyc_launch_moves(hyc_gpu *gpu, int queue, const hyc_batch *batch, unsigned *arrivals,
                             bool early);
+hyc_status hyc_launch_strided_move(hyc_gpu *gpu, int queue, const hyc_strided_move *move);
 hyc_status hyc_launch_combination(hyc_gpu *gpu, int queue, const hyc_combination *combination);
 
 enum { HYC_LOOP_NODES = 384 };

@@ -5,10 +5,14 @@
 #include <stdlib.h>
 
 typedef struct command {
-    enum { MOVE, COMBINE, LAUNCH, MARK, STAMP, GATE, LANDING, REPLAY, LOOP } kind;
+    enum { MOVE, STRIDED_MOVE, COMBINE, LAUNCH, MARK, STAMP, GATE, LANDING, REPLAY, LOOP } kind;
     int number; /* of an event or a stamp */
     union {
         hyc_batch batch;
+        struct {
+            hyc_strided_move move;
+            hyc_layout to, from;
+        } strided;
         hyc_combination combination;
         hyc_launch *launch;
         hyc_gate gate;
@@ -135,6 +139,11 @@ static hyc_status perform(simulator *sim, command *c) {
             hyc_move_on_host(&c->batch.moves[k]);
         if (c->batch.ticket)
             sim->mailbox.signal = c->batch.ticket;
+        break;
+    case STRIDED_MOVE:
+        c->strided.move.to.layout = &c->strided.to;
+        c->strided.move.from.layout = &c->strided.from;
+        hyc_move_strided_on_host(c->strided.move, memcpy);
         break;
     case COMBINE:
         hyc_combine_on_host(&c->combination, 1);
@@ -288,6 +297,15 @@ static hyc_status copy(hyc_gpu *gpu, int number, const hyc_move *one) {
     return move(gpu, number, &(hyc_batch){.moves = {*one}, .count = 1});
 }
 
+static hyc_status copy_strided(hyc_gpu *gpu, int number, const hyc_strided_move *one) {
+    ATTEMPT();
+    HYC_RETURN_IF_ERROR(hyc_sim_reach(hyc_address_at(one->to), 1));
+    HYC_RETURN_IF_ERROR(hyc_sim_reach(hyc_address_at(one->from), 1));
+    const command c = {.kind = STRIDED_MOVE, .strided = {*one, *one->to.layout, *one->from.layout}};
+    return one->pattern ? hyc_error(HYC_ERROR_DEVICE, "a strided fill can only be of zeros")
+                        : push(gpu, number, c);
+}
+
 static hyc_status combine(hyc_gpu *gpu, int number, const hyc_combination *combination) {
     ATTEMPT();
     return push(gpu, number, (command){.kind = COMBINE, .combination = *combination});
@@ -397,6 +415,7 @@ const hyc_backend hyc_sim_backend = {
     .release = release,
     .available = available,
     .copy = copy,
+    .copy_strided = copy_strided,
     .move = move,
     .combine = combine,
     .launch = launch,

@@ -107,6 +107,7 @@ typedef struct hyc_buffer {
     int extents[HYC_MAX_RANK]; /* numbers of sizes */
     size_t field;              /* for a caller's buffer: its offset in Input or Output */
     size_t alignment;          /* of its type; 0 if that is not known */
+    bool strided;              /* its field has `rank` strides after the extents */
 } hyc_buffer;
 
 typedef enum hyc_mode { HYC_READ, HYC_WRITE, HYC_UPDATE, HYC_SUM, HYC_MIN, HYC_MAX } hyc_mode;
@@ -474,6 +475,10 @@ hyc_status hyc_tune(hyc_instance *self, const void *in, const void *out,
  * NULL data are left out. A size that they do not determine is -1. Bindings use it to make outputs.
  */
 hyc_status hyc_infer_sizes(hyc_instance *self, const void *in, const void *out, int64_t *sizes);
+
+/* For bindings: in the following calls a caller's buffer has these strides, in bytes, whatever its
+ * field says. One of 0 repeats an element. NULL ends that. */
+hyc_status hyc_set_strides(hyc_instance *self, int buffer, const ptrdiff_t *strides);
 
 #ifdef __cplusplus
 }

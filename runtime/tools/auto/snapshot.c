@@ -32,6 +32,9 @@ bool hyc_can_snapshot(const hyc_subject *subject) {
     for (int s = 0; s < algorithm->step_count; s++)
         if (algorithm->steps[s].kind == HYC_RUN && !is_pure(hyc_routine_at(algorithm, s)))
             return false;
+    for (int b = 0; b < algorithm->buffer_count; b++)
+        if (is_saved(subject, b) && subject->arguments.layouts[b].rank > 0)
+            return false;
     return !algorithm->is_static && saved_bytes(subject) <= subject->env->inputs.limits.snapshot;
 }
 
