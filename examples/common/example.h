@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 [[noreturn]] HYC_PRINTF(1, 2) static inline void die(const char *format, ...) {
     va_list arguments;
@@ -36,6 +37,12 @@ static inline float random_unit(void) {
     static uint64_t state = 1;
     state = state * 6364136223846793005U + 1442695040888963407U;
     return (float)(state >> 40) / (1 << 24);
+}
+
+static inline double seconds_now(void) {
+    struct timespec now;
+    timespec_get(&now, TIME_UTC);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
 /* Takes "--policy TEXT" out of the arguments and returns TEXT, or NULL if it is not there.

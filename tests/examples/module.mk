@@ -2,8 +2,8 @@
 $(BUILD)/tests/examples: | examples $(if $(filter 0,$(CUDA)),$(BUILD)/bench/bench)
 $(call objects,tests/examples/test_examples.c): private CPPFLAGS += -DSANITIZERS='"$(SANITIZERS)"'
 
-# Each example once more, with the saboteur between it and the runtime.
-SABOTAGED := $(EXAMPLES:%=$(BUILD)/tests/sabotaged_%)
+# Each example once more, with the saboteur between it and P_process. Two never call that.
+SABOTAGED := $(patsubst %,$(BUILD)/tests/sabotaged_%,$(filter-out radio video,$(EXAMPLES)))
 $(BUILD)/tests/examples: | $(SABOTAGED)
 $(SABOTAGED): $(BUILD)/tests/sabotaged_%: $(BUILD)/examples/% \
                   $(call objects,tests/examples/saboteur/saboteur.c tests/cases/heap.c)
