@@ -24,7 +24,7 @@ static void describe_class(scope *names, const model *spec) {
 
     const char *name = spec->class_name;
     bool alias = is_one_of(name, "process set_params set_policy reset stats report verify tune "
-                                 "submit wait done cancel handle") ||
+                                 "submit wait done enqueue cancel handle") ||
                  strncmp(name, "write_", 6) == 0 || strncmp(name, "read_", 5) == 0;
     set_flag(names, "cpp_alias", alias);
     set_text(names, "cpp_class", "%s%s", spec->class_name, alias ? "_Class" : "");

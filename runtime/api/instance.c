@@ -88,6 +88,8 @@ void hyc_destroy(hyc_instance *self) {
         hyc_close_stream(self->stream);
     if (self->env.gpu)
         hyc_reenter_gpu(&self->env);
+    if (self->has_enqueued && self->env.entered)
+        self->env.backend->reclaim(self->env.gpu);
     hyc_free_auto(&self->subject);
     hyc_destroy_executor(self->subject.ex);
     hyc_destroy_executor(self->env.copier);
@@ -142,6 +144,7 @@ static void change_policy(hyc_instance *self, const hyc_device *policy) {
         subject->arguments.sides[r] = policy[r] == HYC_GPU ? HYC_GPU_SIDE : HYC_CPU_SIDE;
         subject->has_auto |= policy[r] == HYC_AUTO;
     }
+    subject->ex->is_captured = self->has_enqueued = false;
     hyc_drop_plans_and_pool(subject->ex);
     hyc_restart_sampling(&self->reporter);
     if (self->stream)
@@ -149,7 +152,7 @@ static void change_policy(hyc_instance *self, const hyc_device *policy) {
 }
 
 hyc_status hyc_set_policy(hyc_instance *self, const hyc_device *policy) {
-    HYC_RETURN_IF_ERROR(hyc_settle(self));
+    HYC_RETURN_IF_ERROR(hyc_await_all(self));
     size_t bytes = self->env.algorithm->routine_count * sizeof *policy;
     hyc_device *resolved = malloc(bytes + 1);
     if (!resolved)

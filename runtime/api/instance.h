@@ -32,6 +32,7 @@ struct hyc_instance {
 
     /* Every call writes what follows, so it lies apart from what the team's threads read. */
     bool sized; /* the sizes are those of the shapes and the parameters */
+    bool has_enqueued; /* since the host last waited */
     _Atomic bool in_call;
     hyc_reporter reporter;
     hyc_stats stats;
@@ -44,12 +45,21 @@ static inline hyc_status hyc_check_instance(const hyc_instance *self) {
     return HYC_OK;
 }
 
-/* Checks it, and waits for the calls in flight. */
+/* Checks it, and waits for the submitted calls. */
 static inline hyc_status hyc_settle(const hyc_instance *self) {
     HYC_RETURN_IF_ERROR(hyc_check_instance(self));
     if (self->stream)
         hyc_settle_stream(self->stream);
     return HYC_OK;
+}
+
+/* enqueue.c: requires has_enqueued. */
+hyc_status hyc_await_enqueued(hyc_instance *self);
+
+/* As hyc_settle, and waits for enqueued calls too. */
+static inline hyc_status hyc_await_all(hyc_instance *self) {
+    HYC_RETURN_IF_ERROR(hyc_settle(self));
+    return self->has_enqueued ? hyc_await_enqueued(self) : HYC_OK;
 }
 
 /* instance.c. A front has the instance's algorithm, options and parameters, and can only bind. */

@@ -45,15 +45,20 @@ hyc_status hyc_release_instance(hyc_instance *self, hyc_status status) {
     return status;
 }
 
+static hyc_status end_earlier_calls(hyc_instance *self) {
+    if (self->stream) {
+        hyc_settle_stream(self->stream);
+        HYC_RETURN_IF_ERROR(hyc_collect_failures(self->stream));
+    }
+    return self->has_enqueued ? hyc_await_enqueued(self) : HYC_OK;
+}
+
 /* A request to cancel that came while no call was under way has no effect. */
 static hyc_status begin(hyc_instance *self) {
     HYC_RETURN_IF_ERROR(hyc_occupy(self));
-    if (self->stream) {
-        hyc_settle_stream(self->stream);
-        const hyc_status earlier = hyc_collect_failures(self->stream);
-        if (earlier != HYC_OK)
-            return hyc_release_instance(self, earlier);
-    }
+    const hyc_status earlier = end_earlier_calls(self);
+    if (earlier != HYC_OK)
+        return hyc_release_instance(self, earlier);
     if (self->env.cancelled)
         self->env.cancelled = false;
     return HYC_OK;

@@ -28,16 +28,16 @@ static void note_new_state(hyc_instance *self) {
 }
 
 hyc_status hyc_reset(hyc_instance *self) {
-    HYC_RETURN_IF_ERROR(hyc_settle(self));
+    HYC_RETURN_IF_ERROR(hyc_await_all(self));
     note_new_state(self);
     hyc_clear_state(self->subject.ex);
     hyc_leave_gpu(&self->env);
     return HYC_OK;
 }
 
-static hyc_status check_array(const hyc_instance *self, int b, const void *data,
+static hyc_status check_array(hyc_instance *self, int b, const void *data,
                               const size_t *shape, size_t *bytes) {
-    HYC_RETURN_IF_ERROR(hyc_settle(self));
+    HYC_RETURN_IF_ERROR(hyc_await_all(self));
     const hyc_buffer *buffer = &self->env.algorithm->buffers[b];
     for (int k = 0; k < buffer->rank; k++) {
         const hyc_size *size = &self->env.algorithm->sizes[buffer->extents[k]];

@@ -38,6 +38,9 @@ void hyc_sim_free(void *data);
  * Returns how far off the previous failure still was: 0 once it has happened. */
 int hyc_sim_fail_call(int k);
 
+/* A stream that the simulated device takes for one that is being captured. */
+hyc_stream hyc_sim_captured_stream();
+
 /* Sets the size of the simulated device's memory; 0 for no limit. */
 void hyc_sim_set_memory(size_t bytes);
 

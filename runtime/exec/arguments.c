@@ -165,6 +165,8 @@ hyc_status hyc_locate_arrays(const hyc_executor *ex, hyc_arguments *arguments) {
     }
     if (arguments->strided)
         hyc_note_layouts(arguments, &ex->flow.callers);
+    if (arguments->enqueued) /* the caller's stream orders it */
+        known = (hyc_location){};
     arguments->pending = follower ? known : (hyc_location){};
     if (known.allocation) {
         hyc_leave_gpu(env); /* back to the caller's context */

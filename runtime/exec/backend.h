@@ -63,6 +63,12 @@ struct hyc_backend {
     hyc_status (*note)(hyc_stream callers, void **note);
     void (*free_note)(hyc_gpu *gpu, void *note);
 
+    /* Between the first two, the main queue is a stream of the caller's, which follows the work of
+     * earlier loans unless it is being captured. The third waits for all such work. */
+    hyc_status (*borrow)(hyc_gpu *gpu, hyc_stream callers, bool *captured);
+    hyc_status (*give_back)(hyc_gpu *gpu);
+    hyc_status (*reclaim)(hyc_gpu *gpu);
+
     hyc_status (*allocate)(hyc_gpu *gpu, hyc_memory memory, size_t bytes, void **data);
     void (*release)(hyc_gpu *gpu, hyc_memory memory, size_t bytes, void *data);
     size_t (*available)(hyc_gpu *gpu);

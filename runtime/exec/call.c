@@ -40,6 +40,23 @@ static hyc_status run_op_or_graph(hyc_call_state *call, const hyc_op **op) {
     return call->arguments->timed ? run_timed_op(call, *op) : run_op(call, *op);
 }
 
+/* An enqueued call has no tickets, which cost time, and no graphs, which cannot be captured. */
+static hyc_status enqueue_plan(hyc_call_state *call, const hyc_plan *plan) {
+    HYC_FOR_OPS(op, plan) {
+        if (op->kind == HYC_OP_ENTER || op->kind == HYC_OP_WAIT)
+            continue;
+        if (op->phase != HYC_QUEUED)
+            return hyc_error(HYC_ERROR_POLICY, "cannot enqueue: %s",
+                             call->ex->cache.inputs.budget
+                                 ? "the data must stream through the GPU's memory"
+                                 : "the host must know a list's count");
+        hyc_note_begun(call, op->last_step);
+        HYC_RETURN_IF_ERROR(hyc_enqueue(call, op, nullptr, HYC_MAIN_QUEUE));
+    }
+    hyc_note_begun(call, plan->block->end);
+    return hyc_flush(call);
+}
+
 /* Sets `flag` if the plan ends in a test. */
 static hyc_status run_plan(hyc_call_state *call, bool *flag) {
     hyc_executor *ex = call->ex;
@@ -82,6 +99,8 @@ static hyc_status steer(hyc_call_state *call, bool flag) {
     call->at.way = hyc_take_turn(&block->turn, flag, sizes, call->at.loops);
     if (block->turn.round >= 0)
         hyc_derive_sizes(ex->algorithm, ex->cache.inputs.flow, sizes);
+    if (call->arguments->enqueued)
+        return HYC_OK;
     if (block->turn.kind == HYC_END && call->at.way == 1 && call->queue.busy)
         HYC_RETURN_IF_ERROR(hyc_keep_pace(call, &ex->history->loops[block->loop].round_pace));
     return ex->cache.uses_gpu ? hyc_run_rounds(call) : HYC_OK;
@@ -200,7 +219,8 @@ hyc_status hyc_execute_packed(hyc_executor *ex, const hyc_arguments *arguments) 
     bool uses_gpu = ex->cache.uses_gpu || env->options.stream;
     if (uses_gpu) {
         HYC_RETURN_IF_ERROR(hyc_enter_gpu(env));
-        HYC_RETURN_IF_ERROR(env->backend->follow(env->gpu, env->options.stream));
+        if (!arguments->enqueued)
+            HYC_RETURN_IF_ERROR(env->backend->follow(env->gpu, env->options.stream));
     }
     hyc_call_state call; /* its large arrays need not be cleared */
     call.ex = ex;
@@ -220,8 +240,20 @@ hyc_status hyc_execute_packed(hyc_executor *ex, const hyc_arguments *arguments) 
         hyc_begin_timeline(ex);
     uintptr_t outer_tag = hyc_start_listening(&env->listener);
     hyc_status status = run_plans(&call);
-    if (status != HYC_OK && uses_gpu)
+    if (status != HYC_OK && uses_gpu && !arguments->enqueued)
         status = abandon(&call, status);
     hyc_stop_listening(outer_tag);
     return finish(&call, status);
+}
+
+hyc_status hyc_reclaim(hyc_executor *ex) {
+    hyc_environment *env = ex->env;
+    HYC_RETURN_IF_ERROR(hyc_enter_gpu(env));
+    hyc_status status = env->backend->reclaim(env->gpu);
+    if (status == HYC_OK && env->gpu->mailbox->report.state == HYC_REPORT_FREE)
+        return HYC_OK;
+    hyc_call_state call = {.ex = ex, .backend = env->backend, .gpu = env->gpu, .queue.oldest = -1};
+    status = abandon(&call, status == HYC_OK ? hyc_error(HYC_ERROR_ROUTINE, "a kernel failed") : status);
+    hyc_spoil_written_state(ex);
+    return status;
 }

@@ -23,6 +23,7 @@ typedef struct hyc_arguments {
     uint64_t *allocation; /* likewise, as in hyc_location */
     hyc_location pending; /* if its allocation is not 0, the host has yet to follow its stream */
     bool timed;
+    bool enqueued; /* the main queue is a stream of the caller's, and the host must not wait */
 
     /* For trials. */
     hyc_plan_options options;
@@ -69,6 +70,7 @@ typedef struct hyc_executor {
     hyc_arena arena;
     hyc_flow flow; /* of the stated algorithm */
     bool trial;
+    bool is_captured; /* a graph of the caller's may use its memory, until the policy changes */
     const _Atomic bool *cancelled;
     double deadline; /* unless 0, the call counts as cancelled from this time of hyc_now on */
     hyc_interceptor *intercept; /* or null */
@@ -141,6 +143,9 @@ hyc_status hyc_execute_strided(hyc_executor *ex, const hyc_arguments *arguments)
 /* call.c: requires that the plans only copy any array that is strided. */
 hyc_status hyc_execute_packed(hyc_executor *ex, const hyc_arguments *arguments);
 
+/* call.c: waits for the enqueued calls, and gives the failure of any. */
+hyc_status hyc_reclaim(hyc_executor *ex);
+
 /* Prepares, and runs one call. */
 static inline hyc_status hyc_execute(hyc_executor *ex, const hyc_arguments *arguments) {
     return (arguments->strided ? hyc_execute_strided : hyc_execute_packed)(ex, arguments);
@@ -161,6 +166,7 @@ hyc_status hyc_blame(const hyc_algorithm *algorithm, int routine, hyc_status sta
 /* state.c. The other ends of these copies may be memory of any kind. */
 hyc_status hyc_store_state(hyc_executor *ex, int buffer, const void *from, size_t bytes);
 hyc_status hyc_load_state(hyc_executor *ex, int buffer, void *to, size_t bytes);
+hyc_status hyc_upload_state(hyc_executor *ex, int buffer, size_t bytes); /* from its home */
 void hyc_clear_state(hyc_executor *ex);
 /* Gives it contents that it had before the latest call, or none if `from` is null. It stays where
  * it is, and so the plans hold. */

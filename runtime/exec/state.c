@@ -61,7 +61,8 @@ static hyc_status check_home(hyc_executor *ex, hyc_side side) {
 /* The contents stay on the side that they come from, until a routine needs them elsewhere. */
 hyc_status hyc_store_state(hyc_executor *ex, int b, const void *from, size_t bytes) {
     hyc_state *state = &ex->state[b];
-    hyc_side side = side_of_array(ex->env, from, bytes);
+    const bool is_in_graph = ex->is_captured && state->home[HYC_GPU_SIDE].bytes == bytes;
+    hyc_side side = is_in_graph ? HYC_GPU_SIDE : side_of_array(ex->env, from, bytes);
     if (!state->home[side].data || state->home[side].bytes != bytes) {
         hyc_allocation home;
         HYC_RETURN_IF_ERROR(hyc_allocate(
@@ -93,6 +94,22 @@ hyc_status hyc_rewind_state(hyc_executor *ex, int b, const void *from, size_t by
         if (ex->state_at[b].area[side] != HYC_NOWHERE)
             HYC_RETURN_IF_ERROR(hyc_transfer(ex->env, ex->state[b].home[side].data, from, bytes));
     ex->state[b].spoiled = false;
+    return HYC_OK;
+}
+
+hyc_status hyc_upload_state(hyc_executor *ex, int b, size_t bytes) {
+    hyc_allocation *home = ex->state[b].home;
+    if (!home[HYC_GPU_SIDE].data || home[HYC_GPU_SIDE].bytes < bytes) {
+        hyc_drop_plans(ex);
+        hyc_free(&ex->allocator, &home[HYC_GPU_SIDE]);
+        HYC_RETURN_IF_ERROR(hyc_allocate(&ex->allocator, HYC_ON_GPU, bytes, &home[HYC_GPU_SIDE]));
+    }
+    if (!can_fetch(ex, b))
+        hyc_drop_plans(ex);
+    HYC_RETURN_IF_ERROR(
+        hyc_transfer(ex->env, home[HYC_GPU_SIDE].data, home[HYC_CPU_SIDE].data, bytes));
+    ex->state_at[b] = (hyc_residency){{HYC_NOWHERE, hyc_home(b, HYC_GPU_SIDE)}, true};
+    ex->first_plan = nullptr;
     return HYC_OK;
 }
 

@@ -122,6 +122,7 @@ static hyc_status copy(hyc_executor *ex, const hyc_arguments *call, bool back) {
         any |= moves;
     }
     copies->strided = true;
+    copies->enqueued = call->enqueued;
     copies->pending = call->pending;
     packer->copiers[back]->cancelled = ex->cancelled;
     return any ? hyc_execute(packer->copiers[back], copies) : HYC_OK;

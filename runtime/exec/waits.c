@@ -50,7 +50,7 @@ hyc_status hyc_wait_for_queue(hyc_call_state *call, int queue) {
 
 hyc_status hyc_admit(hyc_call_state *call, int queue, bool body) {
     const hyc_plan_inputs *in = &call->ex->cache.inputs;
-    if (queue == HYC_RECORDER)
+    if (queue == HYC_RECORDER || call->arguments->enqueued)
         return HYC_OK;
     if (call->unchecked[queue] >= (body ? HYC_UNCHECKED_STUB : HYC_UNCHECKED_BODY))
         HYC_RETURN_IF_ERROR(hyc_wait_for_queue(call, queue));

@@ -213,6 +213,8 @@ hyc_status hyc_submit(hyc_instance *self, const void *in, const void *out, hyc_t
     *ticket = 0;
     HYC_RETURN_IF_ERROR(hyc_occupy(self));
     hyc_status status = hyc_open_stream(self);
+    if (status == HYC_OK && self->has_enqueued && hyc_is_settled(self->stream))
+        status = hyc_await_enqueued(self);
     if (status == HYC_OK) {
         status = submit(self->stream, in, out);
         hyc_leave_gpu(&self->stream->front->env);

@@ -66,6 +66,8 @@ static void free_handles(hyc_cuda *cuda) {
     for (int k = 0; k < HYC_STAMPS; k++)
         if (cuda->stamps[k])
             cudaEventDestroy(cuda->stamps[k]);
+    if (cuda->loan.ended)
+        cudaEventDestroy(cuda->loan.ended);
     if (cuda->bridge)
         cudaEventDestroy(cuda->bridge);
     if (cuda->callers_work)
@@ -287,6 +289,9 @@ const hyc_backend hyc_cuda_backend = {
     .note = hyc_cuda_note,
     .await_note = hyc_cuda_await_note,
     .free_note = hyc_cuda_free_note,
+    .borrow = hyc_cuda_borrow,
+    .give_back = hyc_cuda_give_back,
+    .reclaim = hyc_cuda_reclaim,
     .allocate = allocate,
     .release = release,
     .available = available,

@@ -23,6 +23,17 @@ typedef struct hyc_graph_builder {
     int landing_count;
 } hyc_graph_builder;
 
+/* The use of the caller's streams as the main queue. */
+typedef struct hyc_loan {
+    cudaStream_t own; /* the main queue's, during a loan; else null */
+    unsigned long long stream_id; /* of the latest */
+    uint64_t calls;               /* since the host last waited */
+    cudaEvent_t ended;
+    bool has_event; /* `ended` comes after the latest */
+    bool changes_streams, is_capturing, was_captured;
+    enum cudaStreamCaptureMode mode; /* the thread's own, during a capture */
+} hyc_loan;
+
 typedef struct hyc_cuda {
     hyc_gpu gpu;
     const hyc_kernels *kernels;
@@ -40,6 +51,7 @@ typedef struct hyc_cuda {
     char
         *workspaces; /* one for each queue; the recorder's holds a hyc_loop and the rounds' bases */
     hyc_graph_builder builder;
+    hyc_loan loan;
 } hyc_cuda;
 
 static inline void *hyc_cuda_workspace(const hyc_cuda *cuda, int queue) {
@@ -61,6 +73,11 @@ int hyc_cuda_selected();
 hyc_status hyc_cuda_note(hyc_stream callers, void **note);
 hyc_status hyc_cuda_await_note(hyc_gpu *gpu, void *note);
 void hyc_cuda_free_note(hyc_gpu *gpu, void *note);
+
+/* borrowing.c */
+hyc_status hyc_cuda_borrow(hyc_gpu *gpu, hyc_stream callers, bool *captured);
+hyc_status hyc_cuda_give_back(hyc_gpu *gpu);
+hyc_status hyc_cuda_reclaim(hyc_gpu *gpu);
 
 /* strides.c */
 hyc_status hyc_cuda_copy_strided(hyc_gpu *gpu, int queue, const hyc_strided_move *move);

@@ -6,6 +6,7 @@ hyc_status hyc_launch_kernel(hyc_gpu *gpu, int queue, const hyc_kernel *kernel) 
     if (queue == HYC_RECORDER)
         return hyc_cuda_record_kernel(cuda, kernel);
     HYC_RETURN_IF_ERROR(hyc_cuda_open_queue(cuda, queue));
+    const bool can_start_early = !cuda->loan.is_capturing || cuda->has_loop_graphs;
     cudaLaunchAttribute early = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
                                  .val.programmaticStreamSerializationAllowed = 1};
     cudaLaunchConfig_t config = {.gridDim = {kernel->blocks[0], kernel->blocks[1], 1},
@@ -13,7 +14,7 @@ hyc_status hyc_launch_kernel(hyc_gpu *gpu, int queue, const hyc_kernel *kernel) 
                                  .dynamicSmemBytes = kernel->shared_bytes,
                                  .stream = cuda->streams[queue],
                                  .attrs = &early,
-                                 .numAttrs = kernel->early};
+                                 .numAttrs = kernel->early && can_start_early};
     return HYC_CHECK(cudaLaunchKernelExC(&config, kernel->function, (void **)kernel->arguments));
 }
 
@@ -57,7 +58,7 @@ static hyc_status bridge(hyc_cuda *cuda, cudaStream_t from, cudaStream_t to) {
 
 hyc_status hyc_cuda_call_stub(hyc_cuda *cuda, int queue, hyc_launch *launch) {
     cudaStream_t stream = cuda->streams[queue];
-    if (!hyc_has_per_thread_stream(cuda) || queue == HYC_RECORDER)
+    if (!hyc_has_per_thread_stream(cuda) || queue == HYC_RECORDER || cuda->loan.own)
         return call_launcher(launch, stream);
     /* This default stream is in order with no other, so the launcher is given that one. */
     HYC_RETURN_IF_ERROR(bridge(cuda, stream, cudaStreamPerThread));

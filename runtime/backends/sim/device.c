@@ -42,6 +42,8 @@ typedef struct simulator {
     double stamps[HYC_STAMPS];
     unsigned seed;
     bool failed; /* a routine has, so no other runs until the queues are drained */
+    bool is_lent;
+    hyc_failure enqueued; /* the first since the host last waited */
 } simulator;
 
 static _Atomic int calls_to_failure;
@@ -265,6 +267,38 @@ static void free_note(hyc_gpu *gpu, void *made) {
     (void)gpu, (void)made;
 }
 
+hyc_stream hyc_sim_captured_stream() {
+    static char stream;
+    return (hyc_stream)&stream;
+}
+
+static hyc_status borrow(hyc_gpu *gpu, hyc_stream callers, bool *captured) {
+    ATTEMPT();
+    *captured = callers == hyc_sim_captured_stream();
+    ((simulator *)gpu)->is_lent = true;
+    return HYC_OK;
+}
+
+/* Nobody else would do the work, so it is done now, captured or not. */
+static hyc_status give_back(hyc_gpu *gpu) {
+    simulator *sim = (simulator *)gpu;
+    const hyc_error_record before = *hyc_thread_error();
+    sim->is_lent = false;
+    sim->failed = sim->enqueued.status != HYC_OK;
+    const hyc_status status = drain(gpu);
+    if (status != HYC_OK)
+        hyc_note_failure(&sim->enqueued, status);
+    *hyc_thread_error() = before;
+    return HYC_OK;
+}
+
+static hyc_status reclaim(hyc_gpu *gpu) {
+    hyc_failure *failure = &((simulator *)gpu)->enqueued;
+    const hyc_status status = failure->status;
+    failure->status = HYC_OK;
+    return status == HYC_OK ? HYC_OK : hyc_error(status, "%s", failure->message);
+}
+
 static hyc_status allocate(hyc_gpu *gpu, hyc_memory memory, size_t bytes, void **data) {
     (void)gpu;
     HYC_RETURN_IF_ERROR(attempt(__func__, HYC_ERROR_MEMORY));
@@ -340,6 +374,8 @@ static hyc_status mark(hyc_gpu *gpu, int number) {
 static hyc_status probe(hyc_gpu *gpu) {
     bool idle;
     ATTEMPT();
+    if (((simulator *)gpu)->is_lent)
+        return hyc_error(HYC_ERROR_DEVICE, "the host has waited for a stream of the caller's");
     return step((simulator *)gpu, &idle);
 }
 
@@ -411,6 +447,9 @@ const hyc_backend hyc_sim_backend = {
     .note = note,
     .await_note = await_note,
     .free_note = free_note,
+    .borrow = borrow,
+    .give_back = give_back,
+    .reclaim = reclaim,
     .allocate = allocate,
     .release = release,
     .available = available,

@@ -457,6 +457,7 @@ hyc_status hyc_process(hyc_instance *self, const void *in, const void *out);
 hyc_status hyc_submit(hyc_instance *self, const void *in, const void *out, hyc_ticket *ticket);
 hyc_status hyc_wait_for_call(hyc_instance *self, hyc_ticket ticket);
 bool hyc_call_is_done(hyc_instance *self, hyc_ticket ticket);
+hyc_status hyc_enqueue_call(hyc_instance *self, const void *in, const void *out, hyc_stream stream);
 void hyc_cancel(hyc_instance *self);
 hyc_status hyc_set_params(hyc_instance *self, const void *params);
 hyc_status hyc_set_policy(hyc_instance *self, const hyc_device *policy);
