@@ -236,7 +236,7 @@ static void fill_field(const trial *self, const hyc_algorithm *algorithm, int b,
 }
 
 /* Now and then replaces arrays with strided ones. Says whether it has. */
-static bool open_views(trial *self, view *views, char *in, char *out) {
+static bool open_views(trial *self, strided_copy *views, char *in, char *out) {
     const hyc_buffer *buffers = self->instance->env.algorithm->buffers;
     const int percent = chance(self->dice, self->striding_percent) ? 70 : 0;
     for (int b = 0; b < self->spec->buffer_count; b++) {
@@ -251,7 +251,7 @@ static bool open_views(trial *self, view *views, char *in, char *out) {
     return percent > 0;
 }
 
-static void close_views(trial *self, view *views) {
+static void close_views(trial *self, strided_copy *views) {
     for (int b = 0; b < self->spec->buffer_count; b++) {
         const bool is_untouched = close_view(&views[b]);
         EXPECT(self, is_untouched, "a gap in b%d was written", b);
@@ -347,7 +347,7 @@ static void call(trial *self, const hyc_algorithm *algorithm) {
             params->some);
     hyc_array in[MAX_BUFFERS], out[MAX_BUFFERS];
     prepare_call(self, algorithm, (char *)in, (char *)out);
-    view views[MAX_BUFFERS];
+    strided_copy views[MAX_BUFFERS];
     const bool strided = open_views(self, views, (char *)in, (char *)out);
     bool upset;
     hyc_status status = process(self, in, out, &upset);
@@ -393,7 +393,7 @@ typedef struct series {
     struct submitted {
         array of[MAX_BUFFERS];
         parameters params;
-        view views[MAX_BUFFERS];
+        strided_copy views[MAX_BUFFERS];
         hyc_ticket ticket;
         hyc_status status;
         bool failed_check;

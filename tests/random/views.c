@@ -5,7 +5,7 @@
 enum { GAP = 0x5a };
 
 /* Pads, thins, reverses and transposes axes at random. */
-static void choose_strides(view *self, dice *dice) {
+static void choose_strides(strided_copy *self, dice *dice) {
     const bool transposes = chance(dice, 20);
     self->bytes = self->element;
     for (int k = 0; k < self->rank; k++) {
@@ -19,25 +19,25 @@ static void choose_strides(view *self, dice *dice) {
     }
 }
 
-static size_t element_count(const view *self) {
+static size_t length_of_copy(const strided_copy *self) {
     size_t count = 1;
     for (int k = 0; k < self->rank; k++)
         count *= self->shape[k];
     return count;
 }
 
-static size_t place_of(const view *self, size_t element) {
+static size_t place_of(const strided_copy *self, size_t element) {
     ptrdiff_t place = (ptrdiff_t)self->first;
     for (int k = self->rank - 1; k >= 0; element /= self->shape[k--])
         place += (ptrdiff_t)(element % self->shape[k]) * self->strides[k];
     return place;
 }
 
-void open_view(view *self, dice *dice, const hyc_buffer *buffer, memory_kind kind, void *field) {
-    *self = (view){.kind = kind, .element = buffer->type.bytes, .rank = buffer->rank};
+void open_view(strided_copy *self, dice *dice, const hyc_buffer *buffer, memory_kind kind, void *field) {
+    *self = (strided_copy){.kind = kind, .element = buffer->type.bytes, .rank = buffer->rank};
     memcpy((void *)&self->dense, field, sizeof self->dense);
     memcpy(self->shape, (char *)field + offsetof(hyc_array, shape), self->rank * sizeof(size_t));
-    const size_t count = element_count(self);
+    const size_t count = length_of_copy(self);
     if (count == 0)
         return;
     choose_strides(self, dice);
@@ -53,10 +53,10 @@ void open_view(view *self, dice *dice, const hyc_buffer *buffer, memory_kind kin
     caller_free(PLAIN_MEMORY, dense);
 }
 
-bool close_view(view *self) {
+bool close_view(strided_copy *self) {
     if (!self->memory)
         return true;
-    const size_t count = element_count(self);
+    const size_t count = length_of_copy(self);
     char *dense = caller_allocate(PLAIN_MEMORY, count * self->element);
     char *image = caller_allocate(PLAIN_MEMORY, self->bytes);
     caller_copy(self->kind, image, self->memory, self->bytes);

@@ -7,7 +7,7 @@
 
 #include <hycuda/algorithm.h>
 
-typedef struct view {
+typedef struct strided_copy {
     char *memory; /* null if the array is used as it is */
     char *dense;
     memory_kind kind;
@@ -15,12 +15,12 @@ typedef struct view {
     int rank;
     size_t shape[MAX_RANK];
     ptrdiff_t strides[MAX_RANK];
-} view;
+} strided_copy;
 
 /* Changes `field`, which has a dense array of this kind. */
-void open_view(view *self, dice *dice, const hyc_buffer *buffer, memory_kind kind, void *field);
+void open_view(strided_copy *self, dice *dice, const hyc_buffer *buffer, memory_kind kind, void *field);
 
 /* Says whether the gaps are untouched. */
-bool close_view(view *self);
+bool close_view(strided_copy *self);
 
 #endif
