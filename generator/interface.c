@@ -77,7 +77,8 @@ static scope *describe_buffer(scope *names, const model *spec, int index) {
     set_text(item, "buffer", "%s", identifier_for(scope_arena(names), buffer->name));
     set_text(item, "type", "%s", type);
     set_text(item, "element", "%s", type);
-    if (is_one_of(type, buffer->strided ? "data count shape strides" : "data count shape") && !spec->buffers[index].imported) {
+    if (is_one_of(type, buffer->strided ? "data count shape strides" : "data count shape") &&
+        !spec->buffers[index].imported) {
         set_text(item, "element", "%s_hyc_%s", spec->prefix, type);
         add_view(names, "aliases", item);
     }
@@ -87,7 +88,8 @@ static scope *describe_buffer(scope *names, const model *spec, int index) {
     set_flag(item, "flat", buffer->rank == 1);
     set_text(item, "extents_member", "%s",
              buffer->rank == 1 ? "count" : scope_format(item, "shape[%d]", buffer->rank));
-    set_text(item, "strides_member", buffer->strided ? " ptrdiff_t strides[%d];" : "", buffer->rank);
+    set_text(item, "strides_member", buffer->strided ? " ptrdiff_t strides[%d];" : "",
+             buffer->rank);
     if (buffer->role == HYC_INPUT)
         add_view(names, "inputs", item);
     else if (buffer->role == HYC_STATE)

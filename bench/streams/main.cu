@@ -46,7 +46,9 @@ std::pair<double, double> time_both(Algorithm &blocking, Algorithm &submitting, 
         [](int) {});
     const double in_flight = time_stream(
         calls,
-        [&](int lane) { tickets[lane] = submitting.submit(arrays(lane).first, arrays(lane).second); },
+        [&](int lane) {
+            tickets[lane] = submitting.submit(arrays(lane).first, arrays(lane).second);
+        },
         [&](int lane) { submitting.wait(tickets[lane]); });
     if (reports)
         submitting.report();
@@ -62,15 +64,17 @@ void draw(unsigned char *pixels, int lane) {
     }
 }
 
-void time_video(const char *work, unsigned char *const *frames, int rows, int cols, bool is_pinned) {
+void time_video(const char *work, unsigned char *const *frames, int rows, int cols,
+                bool is_pinned) {
     const int calls = cols == COLS ? 90 : 600;
     const size_t first = cols == COLS ? 0 : 100 * PITCH + 3 * 64;
     const video_cpp::Policy policy("gpu");
     video_cpp::video blocking({}, policy), submitting({}, policy);
     scene seen[DEPTH];
     const auto [one_by_one, in_flight] = time_both(blocking, submitting, calls, [&](int lane) {
-        return std::pair{video_Input{{frames[lane] + first, {size_t(rows), size_t(cols), 3}, {PITCH}}},
-                         video_Output{{&seen[lane], 1}}};
+        return std::pair{
+            video_Input{{frames[lane] + first, {size_t(rows), size_t(cols), 3}, {PITCH}}},
+            video_Output{{&seen[lane], 1}}};
     });
     VideoPeer peer(rows, cols, !is_pinned);
     const double by_hand = time_stream(
@@ -84,7 +88,8 @@ void time_video(const char *work, unsigned char *const *frames, int rows, int co
 
 void time_radio() {
     constexpr int CALLS = 1200;
-    float taps[TAPS], *signal = pinned<float>(DEPTH * SAMPLES), *power = pinned<float>(DEPTH * BINS),
+    float taps[TAPS], *signal = pinned<float>(DEPTH * SAMPLES),
+                      *power = pinned<float>(DEPTH * BINS),
                       *peer_power = pinned<float>(DEPTH * BINS);
     for (int k = 0; k < TAPS; k++)
         taps[k] = 1.0F / (1 + k);
@@ -100,7 +105,8 @@ void time_radio() {
     });
     RadioPeer peer(taps);
     const double by_hand = time_stream(
-        CALLS, [&](int lane) { peer.start(lane, signal + lane * SAMPLES, peer_power + lane * BINS); },
+        CALLS,
+        [&](int lane) { peer.start(lane, signal + lane * SAMPLES, peer_power + lane * BINS); },
         [&](int lane) { peer.finish(lane); });
     double error = 0, total = 0;
     for (int k = 0; k < DEPTH * BINS; k++) {
@@ -134,7 +140,8 @@ void time_enqueue() {
     CHECK(cudaStreamCreate(&stream));
     float *x = on_gpu<float>(BLOCK);
     nudge_cpp::nudge algorithm;
-    const double enqueued = time_launches(stream, [&] { algorithm.enqueue({}, {{x, BLOCK}}, stream); });
+    const double enqueued =
+        time_launches(stream, [&] { algorithm.enqueue({}, {{x, BLOCK}}, stream); });
     const double launched = time_launches(stream, [&] { add_one<<<1, BLOCK, 0, stream>>>(x); });
     std::printf("the host's time for an enqueued call: %.2f us; for a launch: %.2f us\n", enqueued,
                 launched);

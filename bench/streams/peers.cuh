@@ -83,8 +83,8 @@ __global__ void erode_and_count(const unsigned char *moving, unsigned char *cell
     int sum = 0;
     for (int y = CELL * blockIdx.y; y < CELL * (blockIdx.y + 1); y++) {
         const unsigned char *row = moving + y * cols;
-        sum += row[x] & row[max(x - 1, 0)] & row[min(x + 1, cols - 1)] &
-               row[y > 0 ? x - cols : x] & row[y + 1 < rows ? x + cols : x];
+        sum += row[x] & row[max(x - 1, 0)] & row[min(x + 1, cols - 1)] & row[y > 0 ? x - cols : x] &
+               row[y + 1 < rows ? x + cols : x];
     }
     for (int apart = CELL / 2; apart > 0; apart /= 2)
         sum += __shfl_down_sync(~0U, sum, apart);
@@ -101,9 +101,10 @@ class VideoPeer : Lanes {
         : rows(rows), cols(cols), stages(stages), background(on_gpu<float>(rows * cols)),
           stack(rows * cols / 16) {
         for (Slot &slot : slots)
-            slot = {pinned<unsigned char>(3 * rows * cols), on_gpu<unsigned char>(3 * rows * cols),
-                    on_gpu<unsigned char>(rows * cols),     on_gpu<unsigned char>(rows * cols),
-                    on_gpu<unsigned char>(rows * cols / 64), pinned<unsigned char>(rows * cols / 64)};
+            slot = {
+                pinned<unsigned char>(3 * rows * cols),  on_gpu<unsigned char>(3 * rows * cols),
+                on_gpu<unsigned char>(rows * cols),      on_gpu<unsigned char>(rows * cols),
+                on_gpu<unsigned char>(rows * cols / 64), pinned<unsigned char>(rows * cols / 64)};
     }
 
     void start(int lane, Picture picture) {
@@ -119,9 +120,11 @@ class VideoPeer : Lanes {
         const unsigned across = (cols + BLOCK - 1) / BLOCK;
         mix<<<(rows * cols + BLOCK - 1) / BLOCK, BLOCK, 0, stream>>>(s.frame, s.grey, rows * cols);
         CHECK(cudaStreamWaitEvent(stream, state_is_free));
-        blur_and_subtract<<<dim3(across, rows), BLOCK, 0, stream>>>(s.grey, background, s.moving, rows, cols);
+        blur_and_subtract<<<dim3(across, rows), BLOCK, 0, stream>>>(s.grey, background, s.moving,
+                                                                    rows, cols);
         CHECK(cudaEventRecord(state_is_free, stream));
-        erode_and_count<<<dim3(across, rows / CELL), BLOCK, 0, stream>>>(s.moving, s.cells, rows, cols);
+        erode_and_count<<<dim3(across, rows / CELL), BLOCK, 0, stream>>>(s.moving, s.cells, rows,
+                                                                         cols);
         CHECK(cudaMemcpyAsync(s.host_cells, s.cells, rows * cols / 64, cudaMemcpyDefault, stream));
     }
 
@@ -182,16 +185,20 @@ class RadioPeer : Lanes {
     void start(int lane, const float *signal, float *power) {
         const Slot &s = slots[lane];
         cudaStream_t stream = streams[lane];
-        CHECK(cudaMemcpyAsync(s.signal, signal, SAMPLES * sizeof(float), cudaMemcpyDefault, stream));
+        CHECK(
+            cudaMemcpyAsync(s.signal, signal, SAMPLES * sizeof(float), cudaMemcpyDefault, stream));
         CHECK(cudaStreamWaitEvent(stream, state_is_free));
-        filter<<<SAMPLES / BLOCK, BLOCK, 0, stream>>>(s.signal, history, next_history, taps, s.filtered);
+        filter<<<SAMPLES / BLOCK, BLOCK, 0, stream>>>(s.signal, history, next_history, taps,
+                                                      s.filtered);
         CHECK(cudaEventRecord(state_is_free, stream));
         std::swap(history, next_history);
         CHECK(cufftExecR2C(s.plan, s.filtered, s.spectrum));
         measure<<<BINS / BLOCK + 1, BLOCK, 0, stream>>>(s.spectrum, power);
     }
 
-    void finish(int lane) { CHECK(cudaStreamSynchronize(streams[lane])); }
+    void finish(int lane) {
+        CHECK(cudaStreamSynchronize(streams[lane]));
+    }
 
   private:
     struct Slot {

@@ -27,7 +27,8 @@ static void receive(int block, float *signal) {
     }
 }
 
-/* The low tone rises by a bin in each block. Under the window its height is a quarter of SAMPLES. */
+/* The low tone rises by a bin in each block. Under the window its height is a quarter of SAMPLES.
+ */
 static void check(int block, const float *power) {
     int peak = 0;
     for (int k = 0; k < BINS; k++)

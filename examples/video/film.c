@@ -27,8 +27,8 @@ static size_t colour_bytes(const film *source, const char *header) {
     static const struct {
         const char *name;
         size_t planes, narrower, lower;
-    } kinds[] = {{"420", 2, 2, 2},      {"420jpeg", 2, 2, 2}, {"420mpeg2", 2, 2, 2},
-                 {"420paldv", 2, 2, 2}, {"411", 2, 4, 1},     {"422", 2, 2, 1},
+    } kinds[] = {{"420", 2, 2, 2},      {"420jpeg", 2, 2, 2},  {"420mpeg2", 2, 2, 2},
+                 {"420paldv", 2, 2, 2}, {"411", 2, 4, 1},      {"422", 2, 2, 1},
                  {"444", 2, 1, 1},      {"444alpha", 3, 1, 1}, {"mono", 0, 1, 1}};
     const char *tag = strstr(header, " C"), *name = tag ? tag + 2 : "420";
     const size_t length = strcspn(name, " \n");

@@ -49,8 +49,8 @@ static void print_scene(int frame, const scene *seen) {
                b->pixels);
 }
 
-/* A slot is refilled as soon as its call is over, while the other two are still in flight. Gives the
- * number of frames. */
+/* A slot is refilled as soon as its call is over, while the other two are still in flight. Gives
+ * the number of frames. */
 static int run(video *tracker, const film *source, slot *slots) {
     int submitted = 0;
     for (int k = 0; k < submitted + DEPTH; k++) {
@@ -59,7 +59,8 @@ static int run(video *tracker, const film *source, slot *slots) {
             must(video_wait(tracker, s->ticket));
             (source->file ? print_scene : check_discs)(k - DEPTH, &s->seen);
         }
-        if (k > submitted || !(source->file ? read_frame(source, s->pixels) : draw_frame(k, s->pixels)))
+        if (k > submitted ||
+            !(source->file ? read_frame(source, s->pixels) : draw_frame(k, s->pixels)))
             continue;
         video_Input in = {.frame = {.data = s->pixels, .shape = {source->rows, source->cols, 1}}};
         video_Output out = {.seen = {&s->seen, 1}};

@@ -4,7 +4,8 @@
 
 #include "generator/model.h"
 
-static const char *const optional_functions[] = {"submit", "wait", "done", "enqueue", "cancel", nullptr};
+static const char *const optional_functions[] = {"submit",  "wait",   "done",
+                                                 "enqueue", "cancel", nullptr};
 
 /* What keeps P_function, or the C++ method of that name, from being declared; or null. */
 const char *clash_with_function(arena *arena, const model *spec, const char *function);

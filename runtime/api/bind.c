@@ -107,8 +107,8 @@ static hyc_status read_layouts(hyc_instance *self, const void *in, const void *o
     arguments->strided = true; /* so that after a refusal the next call reads them too */
     for (int k = 0; k < callers->count; k++) {
         const int b = callers->items[k];
-        HYC_RETURN_IF_ERROR(
-            hyc_read_layout(self, b, shape_of(array_of(&self->env.algorithm->buffers[b], in, out))));
+        HYC_RETURN_IF_ERROR(hyc_read_layout(
+            self, b, shape_of(array_of(&self->env.algorithm->buffers[b], in, out))));
     }
     hyc_note_layouts(arguments, callers);
     return HYC_OK;

@@ -55,7 +55,8 @@ static hyc_status borrow_stream(hyc_subject *subject, hyc_stream stream, bool *c
         if (!is_on_host_alone(ex, *b))
             continue;
         HYC_RETURN_IF_ERROR(env->backend->give_back(env->gpu));
-        HYC_RETURN_IF_ERROR(*captured ? refuse_capture(ex, *b) : hyc_upload_state(ex, *b, subject->arguments.bytes[*b]));
+        HYC_RETURN_IF_ERROR(*captured ? refuse_capture(ex, *b)
+                                      : hyc_upload_state(ex, *b, subject->arguments.bytes[*b]));
         HYC_RETURN_IF_ERROR(hyc_enter_gpu(env));
         HYC_RETURN_IF_ERROR(env->backend->borrow(env->gpu, stream, captured));
     }
@@ -67,8 +68,9 @@ static hyc_status capture(hyc_subject *subject) {
     hyc_executor *ex = subject->ex;
     const hyc_numbers *states = &ex->flow.states;
     if (ex->env->inputs.stubs_assert)
-        return hyc_error(HYC_ERROR_POLICY,
-                         "cannot capture: some hand-written kernel of the program has an assertion");
+        return hyc_error(
+            HYC_ERROR_POLICY,
+            "cannot capture: some hand-written kernel of the program has an assertion");
     bool was_written[states->count + 1];
     for (int k = 0; k < states->count; k++)
         was_written[k] = ex->state_at[states->items[k]].written;

@@ -24,14 +24,14 @@ struct hyc_instance {
     hyc_sizing sizing;
     size_t (*shapes)[HYC_MAX_RANK]; /* by buffer: of the latest array, or of written state */
     int *by_address;                /* the callers' buffers */
-    const hyc_instance *owner; /* itself, unless it is a front */
-    hyc_set_view *views;       /* by buffer */
-    int view_count;            /* of those that are set */
+    const hyc_instance *owner;      /* itself, unless it is a front */
+    hyc_set_view *views;            /* by buffer */
+    int view_count;                 /* of those that are set */
     bool has_strided_fields;
     const hyc_arguments *submitted; /* the call that a station is running here, or null */
 
     /* Every call writes what follows, so it lies apart from what the team's threads read. */
-    bool sized; /* the sizes are those of the shapes and the parameters */
+    bool sized;        /* the sizes are those of the shapes and the parameters */
     bool has_enqueued; /* since the host last waited */
     _Atomic bool in_call;
     hyc_reporter reporter;

@@ -35,8 +35,8 @@ hyc_status hyc_reset(hyc_instance *self) {
     return HYC_OK;
 }
 
-static hyc_status check_array(hyc_instance *self, int b, const void *data,
-                              const size_t *shape, size_t *bytes) {
+static hyc_status check_array(hyc_instance *self, int b, const void *data, const size_t *shape,
+                              size_t *bytes) {
     HYC_RETURN_IF_ERROR(hyc_await_all(self));
     const hyc_buffer *buffer = &self->env.algorithm->buffers[b];
     for (int k = 0; k < buffer->rank; k++) {

@@ -24,8 +24,8 @@ static bool read_strides(const hyc_buffer *buffer, const size_t *shape, ptrdiff_
     return fits;
 }
 
-static hyc_status make_layout(const hyc_buffer *buffer, const size_t *shape, const hyc_set_view *view,
-                              hyc_layout *layout) {
+static hyc_status make_layout(const hyc_buffer *buffer, const size_t *shape,
+                              const hyc_set_view *view, hyc_layout *layout) {
     ptrdiff_t own[HYC_MAX_RANK];
     const ptrdiff_t *strides = view->is_set ? view->strides : own;
     if ((!view->is_set && !read_strides(buffer, shape, own)) ||

@@ -140,9 +140,9 @@ static void copy_runs(line l, size_t run, hyc_copy_function *copy) {
     case bytes:                                                                                    \
         copy_line(l, bytes, memcpy);                                                               \
         break;
-        CASE(1) CASE(2) CASE(3) CASE(4) CASE(8) CASE(12) CASE(16)
-    default:
-        copy_line(l, run, run >= LONG_RUN ? copy : memcpy);
+        CASE(1)
+        CASE(2) CASE(3) CASE(4) CASE(8) CASE(12) CASE(16) default
+            : copy_line(l, run, run >= LONG_RUN ? copy : memcpy);
     }
 }
 

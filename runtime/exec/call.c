@@ -61,6 +61,8 @@ static hyc_status enqueue_plan(hyc_call_state *call, const hyc_plan *plan) {
 static hyc_status run_plan(hyc_call_state *call, bool *flag) {
     hyc_executor *ex = call->ex;
     const hyc_plan *plan = call->at.plan;
+    if (call->arguments->enqueued)
+        return enqueue_plan(call, plan);
     /* The queues follow the default stream by themselves, but the host does not. */
     if (plan->host_uses_pinned && !call->follows_caller) {
         call->follows_caller = true;
@@ -253,7 +255,8 @@ hyc_status hyc_reclaim(hyc_executor *ex) {
     if (status == HYC_OK && env->gpu->mailbox->report.state == HYC_REPORT_FREE)
         return HYC_OK;
     hyc_call_state call = {.ex = ex, .backend = env->backend, .gpu = env->gpu, .queue.oldest = -1};
-    status = abandon(&call, status == HYC_OK ? hyc_error(HYC_ERROR_ROUTINE, "a kernel failed") : status);
+    status =
+        abandon(&call, status == HYC_OK ? hyc_error(HYC_ERROR_ROUTINE, "a kernel failed") : status);
     hyc_spoil_written_state(ex);
     return status;
 }

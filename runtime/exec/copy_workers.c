@@ -60,8 +60,8 @@ bool hyc_copy_one_piece(hyc_copy_workers *workers) {
     return true;
 }
 
-void hyc_post_copy(hyc_copy_workers *workers, hyc_job *job, const hyc_strided_move *move, size_t piece,
-                   bool past_cache) {
+void hyc_post_copy(hyc_copy_workers *workers, hyc_job *job, const hyc_strided_move *move,
+                   size_t piece, bool past_cache) {
     size_t next = atomic_load_explicit(&workers->posted, memory_order_relaxed);
     atomic_fetch_add(&job->left, (int)hyc_divide_up(move->bytes, piece));
     for (size_t done = 0; done < move->bytes; done += piece, next++) {
@@ -72,8 +72,7 @@ void hyc_post_copy(hyc_copy_workers *workers, hyc_job *job, const hyc_strided_mo
         }
         size_t bytes = move->bytes - done < piece ? move->bytes - done : piece;
         const hyc_strided_move part = hyc_part_of_move(*move, done, bytes);
-        *place = (struct hyc_piece){part.to, part.from, job,
-                                    (uint32_t)bytes, past_cache};
+        *place = (struct hyc_piece){part.to, part.from, job, (uint32_t)bytes, past_cache};
     }
     atomic_store_explicit(&workers->posted, next, memory_order_release);
 }

@@ -29,8 +29,8 @@ typedef struct hyc_copy_workers {
 void hyc_start_workers(hyc_copy_workers *workers);
 
 /* For the leader. The second says whether there was a piece. */
-void hyc_post_copy(hyc_copy_workers *workers, hyc_job *job, const hyc_strided_move *move, size_t piece,
-                   bool past_cache);
+void hyc_post_copy(hyc_copy_workers *workers, hyc_job *job, const hyc_strided_move *move,
+                   size_t piece, bool past_cache);
 bool hyc_copy_one_piece(hyc_copy_workers *workers);
 void hyc_dismiss_workers(hyc_copy_workers *workers);
 

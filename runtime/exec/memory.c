@@ -65,8 +65,8 @@ static void take_spare(hyc_executor *ex, int k, const hyc_area *area, const void
 /* Frees the spares of a kind that has been outgrown, and says whether there were any. */
 static bool free_spares(hyc_executor *ex, hyc_memory memory) {
     bool any = false;
-    for (int k = ex->pool_count - 1; !ex->is_captured &&
-         k >= ex->cache.areas.count - hyc_first_pool_area(ex->algorithm); k--) {
+    for (int k = ex->pool_count - 1;
+         !ex->is_captured && k >= ex->cache.areas.count - hyc_first_pool_area(ex->algorithm); k--) {
         if (ex->pool[k].memory == memory) {
             hyc_free(&ex->allocator, &ex->pool[k]);
             ex->pool[k] = ex->pool[--ex->pool_count];

@@ -144,7 +144,8 @@ void hyc_count_crossings(hyc_executor *ex, const hyc_plan *plan);
 
 /* Fails if the call is cancelled or a kernel has failed an assertion, whose message comes later. */
 static inline hyc_status hyc_check_stop(const hyc_call_state *call) {
-    if (call->gpu && !call->arguments->enqueued && __atomic_load_n(&call->gpu->mailbox->report.state, __ATOMIC_ACQUIRE))
+    if (call->gpu && !call->arguments->enqueued &&
+        __atomic_load_n(&call->gpu->mailbox->report.state, __ATOMIC_ACQUIRE))
         return hyc_error(HYC_ERROR_ROUTINE, "an assertion failed in a kernel");
     return hyc_check_cancelled(call->ex);
 }

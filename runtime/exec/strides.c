@@ -131,7 +131,8 @@ static hyc_status copy(hyc_executor *ex, const hyc_arguments *call, bool back) {
 static hyc_status replace(hyc_executor *ex, hyc_arguments *arguments, int b) {
     hyc_packer *packer = ex->packer;
     hyc_allocation *dense = &packer->dense[b];
-    if (!dense->data || dense->bytes < arguments->bytes[b] || dense->memory != arguments->memory[b]) {
+    if (!dense->data || dense->bytes < arguments->bytes[b] ||
+        dense->memory != arguments->memory[b]) {
         hyc_free(&ex->allocator, dense);
         HYC_RETURN_IF_ERROR(
             hyc_allocate(&ex->allocator, arguments->memory[b], arguments->bytes[b], dense));

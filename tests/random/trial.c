@@ -244,7 +244,8 @@ static bool open_views(trial *self, strided_copy *views, char *in, char *out) {
         if (is_callers(self->spec->buffers[b].role) && percent && chance(self->dice, percent))
             open_view(&views[b], self->dice, &buffers[b], self->arrays->of[b].kind,
                       (buffers[b].role == HYC_INPUT ? in : out) + buffers[b].field);
-        EXPECT_OK(self, hyc_set_strides(self->instance, b, views[b].memory ? views[b].strides : nullptr));
+        EXPECT_OK(self,
+                  hyc_set_strides(self->instance, b, views[b].memory ? views[b].strides : nullptr));
         if (views[b].memory)
             fprintf(self->story, "b%d is strided\n", b);
     }

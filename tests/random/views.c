@@ -33,7 +33,8 @@ static size_t place_of(const strided_copy *self, size_t element) {
     return place;
 }
 
-void open_view(strided_copy *self, dice *dice, const hyc_buffer *buffer, memory_kind kind, void *field) {
+void open_view(strided_copy *self, dice *dice, const hyc_buffer *buffer, memory_kind kind,
+               void *field) {
     *self = (strided_copy){.kind = kind, .element = buffer->type.bytes, .rank = buffer->rank};
     memcpy((void *)&self->dense, field, sizeof self->dense);
     memcpy(self->shape, (char *)field + offsetof(hyc_array, shape), self->rank * sizeof(size_t));

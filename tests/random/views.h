@@ -18,7 +18,8 @@ typedef struct strided_copy {
 } strided_copy;
 
 /* Changes `field`, which has a dense array of this kind. */
-void open_view(strided_copy *self, dice *dice, const hyc_buffer *buffer, memory_kind kind, void *field);
+void open_view(strided_copy *self, dice *dice, const hyc_buffer *buffer, memory_kind kind,
+               void *field);
 
 /* Says whether the gaps are untouched. */
 bool close_view(strided_copy *self);

@@ -40,7 +40,8 @@ static int count_wrong(int calls) {
     for (int k = 0; k < HEIGHT * WIDTH * 3; k++) {
         const int y = k / 3 / WIDTH, x = k / 3 % WIDTH, c = k % 3;
         const bool is_printed = y >= TOP && y < TOP + ROWS && x >= RIGHT && x < RIGHT + COLS;
-        wrong += found[y][x][c] != (is_printed ? -value_at(y, x - RIGHT + LEFT, c) : value_at(y, x, c));
+        wrong +=
+            found[y][x][c] != (is_printed ? -value_at(y, x - RIGHT + LEFT, c) : value_at(y, x, c));
     }
     for (int y = 0; y < ROWS; y++)
         wrong += counts[y][0] != calls || counts[y][1] != 0;
@@ -98,13 +99,15 @@ START_TEST(refuses_bad_strides)
     out.print.strides[0] = 6 * COLS - 2;
     assert_fails(crop_process(cropper, &in, &out), HYC_ERROR_ARGUMENT, "overlap itself");
     out.print.strides[0] = sizeof *frame + 1;
-    assert_fails(crop_process(cropper, &in, &out), HYC_ERROR_ARGUMENT,
-                 "'print' has a stride of 3121 bytes in extent 1, but its type needs a multiple of 2");
+    assert_fails(
+        crop_process(cropper, &in, &out), HYC_ERROR_ARGUMENT,
+        "'print' has a stride of 3121 bytes in extent 1, but its type needs a multiple of 2");
     out.print.strides[0] = PTRDIFF_MAX - 1;
     assert_fails(crop_process(cropper, &in, &out), HYC_ERROR_ARGUMENT, "strides overflow");
     aim_at(frame);
     out.print.data = frame[TOP + ROWS - 1][LEFT + COLS - 1];
-    assert_fails(crop_process(cropper, &in, &out), HYC_ERROR_ARGUMENT, "'photo' and 'print' overlap");
+    assert_fails(crop_process(cropper, &in, &out), HYC_ERROR_ARGUMENT,
+                 "'photo' and 'print' overlap");
     out.print.data = frame[TOP][LEFT + COLS];
     assert_ok(crop_process(cropper, &in, &out));
 }

@@ -22,8 +22,10 @@ static hyc_site choose_site(const router *r, const hyc_section *section, int b) 
     const hyc_arguments *given = &r->call->arguments;
     const bool wants_gpu = section->sides[b] == HYC_GPU_SIDE && given->bytes[b] >= r->large;
     const bool may_use_callers =
-        is_result(r, b) || (section->algorithm.buffers[b].role == HYC_INPUT && has(r, b, HYC_CALLERS));
-    if (may_use_callers && (!wants_gpu || (given->memory[b] == HYC_ON_GPU && given->layouts[b].rank == 0)))
+        is_result(r, b) ||
+        (section->algorithm.buffers[b].role == HYC_INPUT && has(r, b, HYC_CALLERS));
+    if (may_use_callers &&
+        (!wants_gpu || (given->memory[b] == HYC_ON_GPU && given->layouts[b].rank == 0)))
         return HYC_CALLERS;
     return wants_gpu ? HYC_OWN_GPU : HYC_OWN_HOST;
 }

@@ -12,8 +12,10 @@ static hyc_status order_after_earlier(hyc_cuda *cuda, cudaStream_t stream) {
     unsigned long long id;
     HYC_TRY(cudaStreamGetId(stream, &id));
     if (loan->calls > 0 && id != loan->stream_id) {
-        HYC_TRY(loan->has_event ? cudaStreamWaitEvent(stream, loan->ended, 0)
-                                : cudaDeviceSynchronize());
+        if (loan->has_event)
+            HYC_TRY(cudaStreamWaitEvent(stream, loan->ended, 0));
+        else
+            HYC_TRY(cudaDeviceSynchronize());
         loan->changes_streams = true;
     }
     loan->stream_id = id;
@@ -73,6 +75,7 @@ hyc_status hyc_cuda_give_back(hyc_gpu *gpu) {
 hyc_status hyc_cuda_reclaim(hyc_gpu *gpu) {
     hyc_loan *loan = &((hyc_cuda *)gpu)->loan;
     loan->calls = 0;
-    return HYC_CHECK(loan->has_event && !loan->was_captured ? cudaEventSynchronize(loan->ended)
-                                                            : cudaDeviceSynchronize());
+    if (loan->has_event && !loan->was_captured)
+        return HYC_CHECK(cudaEventSynchronize(loan->ended));
+    return HYC_CHECK(cudaDeviceSynchronize());
 }

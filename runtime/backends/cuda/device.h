@@ -25,7 +25,7 @@ typedef struct hyc_graph_builder {
 
 /* The use of the caller's streams as the main queue. */
 typedef struct hyc_loan {
-    cudaStream_t own; /* the main queue's, during a loan; else null */
+    cudaStream_t own;             /* the main queue's, during a loan; else null */
     unsigned long long stream_id; /* of the latest */
     uint64_t calls;               /* since the host last waited */
     cudaEvent_t ended;

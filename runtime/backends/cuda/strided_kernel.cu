@@ -14,7 +14,8 @@ struct End {
 
     template <typename Word>
     __device__ Word &word(size_t k) const {
-        return *reinterpret_cast<Word *>(data + hyc_displacement(&layout, offset + k * sizeof(Word)));
+        return *reinterpret_cast<Word *>(data +
+                                         hyc_displacement(&layout, offset + k * sizeof(Word)));
     }
 };
 
