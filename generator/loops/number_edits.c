@@ -76,6 +76,24 @@ static int64_t count_rounds(const model *m, const code *body, int keyword) {
     return token.kind == C_NUMBER ? strtoll(token.text, nullptr, 0) : 0;
 }
 
+/* Whether its statement is short, has no loop, and takes an address as a draw does. */
+static bool is_brief_loop(const code *body, int keyword) {
+    enum { MOST_TOKENS = 160 };
+    const int first = body->after[keyword + 1];
+    if (first >= body->count)
+        return false;
+    int end = body->after[first];
+    while (!code_has(body, first, "{") && end < body->count && !code_has(body, end, ";"))
+        end = body->after[end];
+    bool draws = false;
+    for (int i = first; i < end; i++) {
+        if (code_has(body, i, "for while"))
+            return false;
+        draws |= code_has(body, i, "&") && code_has(body, i - 1, "( ,");
+    }
+    return draws && end - first <= MOST_TOKENS;
+}
+
 /* A draw looks too large for the compilers to unroll a loop of them by themselves. */
 static void unroll_draws(const loop_writer *writer, token_edit *edits, const code *body) {
     enum { MOST_COPIES = 64 };
@@ -84,10 +102,14 @@ static void unroll_draws(const loop_writer *writer, token_edit *edits, const cod
     for (int i = 0; i < body->count; i++)
         draws |= code_has(body, i, "hyc_rng hyc_rng_start");
     for (int i = body->count - 2; draws && i >= 0; i--) {
-        const int64_t rounds = code_has(body, i, "for") ? count_rounds(writer->model, body, i) : 0;
+        if (!code_has(body, i, "for"))
+            continue;
+        const int64_t rounds = count_rounds(writer->model, body, i);
         if (rounds > 0 && rounds <= MOST_COPIES / copies) {
             unroll(writer, edits, body, i, "HYC_UNROLL_DRAWS ");
             copies *= rounds;
+        } else if (is_brief_loop(body, i)) {
+            unroll(writer, edits, body, i, "HYC_UNROLL_BY_BLOCKS ");
         }
     }
 }

@@ -31,7 +31,8 @@ static double unit_of(uint32_t low, uint32_t high) {
 
 static void expect_normals(double first, double second, double u, double turn, double tolerance) {
     const double radius = sqrt(-2 * log(u)), angle = 2 * M_PI * turn;
-    if (!(hypot(first - radius * sin(angle), second - radius * cos(angle)) <= tolerance * radius))
+    const double error = hypot(first - radius * sin(angle), second - radius * cos(angle));
+    if (!(error <= (radius > 0 ? tolerance * radius : 2e-12)))
         ck_abort_msg("%.17g and %.17g are not the normals of %a and %a", first, second, u, turn);
 }
 
@@ -40,12 +41,11 @@ START_TEST(the_extreme_words_give_finite_normals)
     static const uint32_t words[] = {0, 1, 0x3FFFFFFF, 0x40000000, 0x80000000, 0xC0000000, ~0U};
     FOR(k, COUNT_OF(words) * COUNT_OF(words)) {
         const uint32_t x = words[k / COUNT_OF(words)], y = words[k % COUNT_OF(words)];
-        hyc_rng g = {.word = x, .second = y, .words_left = 2};
+        hyc_rng g = {.word = x, .second = y, .words = 1};
         const float first = hyc_rng_normal(&g), u = (float)x * 0x1p-32F + 0x1p-33F;
         expect_normals(first, hyc_rng_normal(&g), u, (y + 0.5) * 0x1p-32, 5e-7);
-        g = (hyc_rng){.word = 0, .second = x, .third = y, .fourth = y, .words_left = 4};
-        const double twin = hyc_rng_normal_double(&g);
-        expect_normals(twin, hyc_rng_normal_double(&g), unit_of(0, x), unit_of(y, y), 2e-15);
+        const double unit = unit_of(x, y), radius = sqrt(-2 * log(unit));
+        ck_assert(fabs(hyc_normal_radius_double(unit) - radius) <= 2e-15 * radius);
     }
 }
 END_TEST

@@ -18,12 +18,14 @@
 #define HYC_RNG_INLINE __attribute__((unused, always_inline)) static inline HYC_CALLABLE
 #define HYC_WORD_STEP (1 / 4294967296.0)
 
-/* The generator puts this before a short loop of draws. Unrolled, each draw has a known place in
- * its block, and the CPU's loop over the indices vectorises. */
+/* The generator puts these before a short loop of draws, and any other. Unrolled, each draw has a
+ * known place in its block, and the CPU's loop over the indices vectorises round a short one. */
 #ifdef __CUDACC__
 #define HYC_UNROLL_DRAWS _Pragma("unroll")
+#define HYC_UNROLL_BY_BLOCKS _Pragma("unroll 4")
 #else
 #define HYC_UNROLL_DRAWS _Pragma("GCC unroll 64")
+#define HYC_UNROLL_BY_BLOCKS
 #endif
 
 /* Plain data, which may be copied, or kept in a buffer. The members are private. */
@@ -32,7 +34,9 @@ typedef struct hyc_rng {
     uint32_t word, second, third, fourth; /* of the latest block; they move up as they are drawn */
     double spare_double;                  /* normal draws come in pairs */
     float spare;
-    uint32_t words_left, has_spare, has_spare_double;
+    /* Counts of draws. In an unrolled loop a compiler can follow their last bits, but not a flag.
+     */
+    uint32_t words, normals, double_normals;
 } hyc_rng;
 
 HYC_RNG_INLINE hyc_rng hyc_rng_start(uint64_t seed, uint64_t stream) {
@@ -44,19 +48,20 @@ HYC_RNG_INLINE hyc_rng hyc_rng_start(uint64_t seed, uint64_t stream) {
  * for products that widen. */
 #if HYC_ON_DEVICE
 typedef uint32_t hyc_philox_word;
+#define HYC_HIGH_PRODUCT(factor, word) __umulhi(factor, word)
 #else
 typedef uint64_t hyc_philox_word;
+#define HYC_HIGH_PRODUCT(factor, word) ((factor) * (word) >> 32)
 #endif
 
 HYC_RNG_INLINE void hyc_philox_round(hyc_philox_word *words, uint64_t seed, uint32_t number) {
-    const uint64_t first = UINT64_C(0xD2511F53) * (words[0] & UINT32_MAX);
-    const uint64_t third = UINT64_C(0xCD9E8D57) * (words[2] & UINT32_MAX);
+    const hyc_philox_word first = words[0] & UINT32_MAX, third = words[2] & UINT32_MAX;
     const uint32_t low_key = (uint32_t)seed + number * 0x9E3779B9U;
     const uint32_t high_key = (uint32_t)(seed >> 32) + number * 0xBB67AE85U;
-    words[0] = (hyc_philox_word)(third >> 32) ^ words[1] ^ low_key;
-    words[1] = (hyc_philox_word)third;
-    words[2] = (hyc_philox_word)(first >> 32) ^ words[3] ^ high_key;
-    words[3] = (hyc_philox_word)first;
+    words[0] = HYC_HIGH_PRODUCT(0xCD9E8D57U, third) ^ words[1] ^ low_key;
+    words[1] = 0xCD9E8D57U * third;
+    words[2] = HYC_HIGH_PRODUCT(0xD2511F53U, first) ^ words[3] ^ high_key;
+    words[3] = 0xD2511F53U * first;
 }
 
 /* The rounds are spelled out, since a loop of them might keep the loop of a body scalar. */
@@ -79,17 +84,15 @@ HYC_RNG_INLINE void hyc_philox_block(hyc_rng *g) {
     g->third = (uint32_t)words[2];
     g->fourth = (uint32_t)words[3];
     g->next_block++;
-    g->words_left = 4;
 }
 
 HYC_RNG_INLINE uint32_t hyc_rng_bits(hyc_rng *g) {
-    if (g->words_left == 0)
+    if (g->words++ % 4 == 0)
         hyc_philox_block(g);
     const uint32_t word = g->word;
     g->word = g->second;
     g->second = g->third;
     g->third = g->fourth;
-    g->words_left--;
     return word;
 }
 
@@ -115,6 +118,18 @@ HYC_RNG_INLINE double hyc_rng_uniform_double(hyc_rng *g) {
 #define HYC_DEGREE_8(fma, x, a, b, c, d, e, f, g, h, i)                                            \
     HYC_DEGREE_4(fma, x, HYC_DEGREE_4(fma, x, a, b, c, d, e), f, g, h, i)
 
+/* sqrtf of a normal number. These are the GPU's own steps, less its test for other numbers. */
+HYC_RNG_INLINE float hyc_sqrt_of_normal(float x) {
+#if HYC_ON_DEVICE
+    float inverse;
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(x));
+    const float root = x * inverse;
+    return fmaf(fmaf(-root, root, x), 0.5F * inverse, root);
+#else
+    return sqrtf(x);
+#endif
+}
+
 /* sqrt(-2 log u), with u taken apart as 2^exponent * (1 + f), and 1 + f from 0.707 to 1.414. */
 HYC_RNG_INLINE float hyc_normal_radius(float u) {
     int32_t bits;
@@ -126,7 +141,8 @@ HYC_RNG_INLINE float hyc_normal_radius(float u) {
     const float ratio =
         HYC_DEGREE_8(fmaf, f, -0.170666262F, 0.285385164F, -0.299548026F, 0.331559858F,
                      -0.399118667F, 0.500027044F, -0.666683866F, 0.999999928F, -2.0F);
-    return sqrtf(fmaf(ratio, f, (float)exponent * -1.38629436F));
+    const float above_zero = 1e-24F; /* for u = 1; any other sum rounds it away */
+    return hyc_sqrt_of_normal(fmaf(ratio, f, fmaf((float)exponent, -1.38629436F, above_zero)));
 }
 
 /* Likewise, by log(1 + f) = 2 atanh(s). */
@@ -147,8 +163,7 @@ HYC_RNG_INLINE double hyc_normal_radius_double(double u) {
 /* By Box and Muller's method, as in cuRAND. `angle` is in half turns, from -0.5 to 0.5, and the
  * radius changes sign for the other half of the circle. */
 HYC_RNG_INLINE float hyc_rng_normal(hyc_rng *g) {
-    g->has_spare = !g->has_spare;
-    if (!g->has_spare)
+    if (g->normals++ % 2)
         return g->spare;
     const float length = hyc_normal_radius(hyc_rng_uniform(g));
     const uint32_t turn = hyc_rng_bits(g);
@@ -163,8 +178,7 @@ HYC_RNG_INLINE float hyc_rng_normal(hyc_rng *g) {
 }
 
 HYC_RNG_INLINE double hyc_rng_normal_double(hyc_rng *g) {
-    g->has_spare_double = !g->has_spare_double;
-    if (!g->has_spare_double)
+    if (g->double_normals++ % 2)
         return g->spare_double;
     const double length = hyc_normal_radius_double(hyc_rng_uniform_double(g));
     const double turn = hyc_rng_uniform_double(g), halves = rint(2 * turn);
