@@ -82,13 +82,14 @@ template <class Chain, class Scope>
 Slice slice_of([[maybe_unused]] const Scope &scope, const hyc_frame *frame) {
     const int multiprocessors = frame->gpu->multiprocessors;
     Slice slice = {uint64_t(frame->first), uint64_t(frame->count), 0, 0, 0, frame->members};
+    [[maybe_unused]] constexpr bool may_loop = Chain::hyc_may_loop; /* or nvcc finds it unused */
     if constexpr (Chain::hyc_column_length > 0) {
         slice.row = Chain::hyc_row_length(&scope);
         slice.packed = elements_in_columns(slice, Chain::hyc_column_length, multiprocessors);
         slice.first_row = slice.packed ? slice.first / slice.row : 0;
     } else {
-        slice.packed = packed_elements(slice.count, Chain::hyc_pack_length, Chain::hyc_may_loop,
-                                       multiprocessors);
+        slice.packed =
+            packed_elements(slice.count, Chain::hyc_pack_length, may_loop, multiprocessors);
     }
     return slice;
 }
