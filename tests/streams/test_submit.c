@@ -388,6 +388,7 @@ START_TEST(idle_threads_end_and_come_back)
 }
 END_TEST
 
+#ifndef __SANITIZE_THREAD__ /* it cannot follow threads that are started after a fork */
 START_TEST(a_forked_child_starts_threads_of_its_own)
 {
     assert_ok(submit(0));
@@ -401,12 +402,13 @@ START_TEST(a_forked_child_starts_threads_of_its_own)
     ck_assert_int_eq(status, 0);
 }
 END_TEST
+#endif
 
 TEST_GROUP(life, NEEDS_NOTHING) {
     tcase_add_checked_fixture(tests, set_up_simulated, tear_down);
     tcase_add_loop_test(tests, survives_each_failure, 0, 2);
     tcase_add_test(tests, idle_threads_end_and_come_back);
-#ifndef __SANITIZE_THREAD__ /* it cannot follow threads that are started after a fork */
+#ifndef __SANITIZE_THREAD__
     tcase_add_test(tests, a_forked_child_starts_threads_of_its_own);
 #endif
 }
