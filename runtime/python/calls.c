@@ -113,8 +113,8 @@ static bool check_type(const field *f) {
 static bool check_memory(const field *f) {
     if (f->written && !f->view.writable)
         return refuse(f, "is written, but the array is read-only");
-    if (!hyc_is_dense_from(&f->view, 0))
-        return refuse(f, "is not C-contiguous: pass a contiguous copy");
+    if (!hyc_is_dense_from(&f->view, f->table->rank))
+        return refuse(f, "has each element's members along a last axis, which must be contiguous");
     if (f->table->alignment && (uintptr_t)f->view.data % f->table->alignment)
         return refuse(f, "is not aligned as its type requires: copy the array");
     return true;
@@ -163,10 +163,12 @@ static bool is_absent(const field *f) {
     return f->array == Py_None && f->table->role == HYC_OUTPUT;
 }
 
-/* Checks the array, and stores its address and extents at `place`. */
-static bool take_field(taker *t, field *f, size_t *place) {
-    if (!read_array(t, f) || !check_type(f) || !check_memory(f) || !follow(t, f))
-        return false;
+static bool take_array(taker *t, field *f) {
+    return read_array(t, f) && check_type(f) && check_memory(f) && follow(t, f);
+}
+
+/* As a field of Input or Output has them. */
+static void store_address_and_extents(const field *f, size_t *place) {
     bool empty = false;
     for (int k = 0; k < f->table->rank; k++) {
         place[1 + k] = f->view.axes[k].extent;
@@ -174,12 +176,24 @@ static bool take_field(taker *t, field *f, size_t *place) {
     }
     /* An empty array may have no address, and would pass for an output that was left out. */
     place[0] = f->view.data || !empty ? (uintptr_t)f->view.data : (uintptr_t)1 << 12;
-    return true;
 }
 
 static size_t *place_of(hyc_words *words, const field *f) {
-    return (size_t *)(words->fields + (f->table->role == HYC_INPUT ? 0 : words->outputs) +
-                      f->table->field);
+    size_t start = f->table->role == HYC_INPUT ? words->inputs : words->outputs;
+    return (size_t *)((char *)words + start + f->table->field);
+}
+
+static bool take_field(taker *t, field *f, hyc_words *words) {
+    if (!take_array(t, f))
+        return false;
+    store_address_and_extents(f, place_of(words, f));
+    if (!hyc_is_dense_from(&f->view, 0)) {
+        struct hyc_strides *view = &words->views[words->view_count++];
+        view->buffer = (int)(f->table - t->module->algorithm->buffers);
+        for (int k = 0; k < f->table->rank; k++)
+            view->strides[k] = f->view.axes[k].extent > 1 ? f->view.axes[k].stride : 0;
+    }
+    return true;
 }
 
 static bool make_output(taker *t, field *f, int at, const int64_t *sizes) {
@@ -203,8 +217,7 @@ static bool make_outputs(taker *t, hyc_words *words) {
     for (int at = 0; at < PyTuple_Size(t->entries); at++) {
         field f;
         find_field(&f, t, at);
-        if (is_absent(&f) &&
-            !(make_output(t, &f, at, sizes) && take_field(t, &f, place_of(words, &f))))
+        if (is_absent(&f) && !(make_output(t, &f, at, sizes) && take_field(t, &f, words)))
             return false;
     }
     return true;
@@ -218,7 +231,7 @@ static bool take_fields(taker *t, hyc_words *words, size_t (*extents)[HYC_MAX_RA
         find_field(&f, t, at);
         if (is_absent(&f))
             complete = false;
-        else if (!take_field(t, &f, place_of(words, &f)))
+        else if (!take_field(t, &f, words))
             return false;
         memcpy(extents[at], place_of(words, &f) + 1, f.table->rank * sizeof(size_t));
     }
@@ -243,12 +256,14 @@ static PyObject *zeros(size_t bytes) {
  * what must outlive the call. It returns the words, and bytes that stand for the shapes. */
 static PyObject *take(PyObject *bound, PyObject *const *arguments, ptrdiff_t) {
     taker t = start(bound, arguments);
-    size_t outputs = (t.module->input_bytes + sizeof(size_t) - 1) & -sizeof(size_t);
-    PyObject *packed = zeros(sizeof(hyc_words) + outputs + t.module->output_bytes);
+    size_t inputs = sizeof(hyc_words) + PyTuple_Size(t.entries) * sizeof(struct hyc_strides);
+    size_t outputs = (inputs + t.module->input_bytes + sizeof(size_t) - 1) & -sizeof(size_t);
+    PyObject *packed = zeros(outputs + t.module->output_bytes);
     PyObject *extents = zeros(PyTuple_Size(t.entries) * sizeof(size_t[HYC_MAX_RANK]));
     PyObject *result = nullptr;
     if (packed && extents) {
         hyc_words *words = (hyc_words *)PyBytes_AsString(packed);
+        words->inputs = inputs;
         words->outputs = outputs;
         if (take_fields(&t, words, (void *)PyBytes_AsString(extents)))
             result = PyTuple_Pack(2, packed, extents);
@@ -258,14 +273,18 @@ static PyObject *take(PyObject *bound, PyObject *const *arguments, ptrdiff_t) {
     return result;
 }
 
-/* take_state((entry,), [array], query, written) returns the address and the extents. */
+/* take_state((entry,), [array], query, written) returns the address and the extents, or nothing if
+ * the array is not dense. */
 static PyObject *take_state(PyObject *bound, PyObject *const *arguments, ptrdiff_t) {
     taker t = start(bound, arguments);
     field f;
     find_field(&f, &t, 0);
     f.written = PyLong_AsLong(arguments[3]);
+    if (!take_array(&t, &f))
+        return nullptr;
     size_t place[1 + HYC_MAX_RANK] = {};
-    return take_field(&t, &f, place) ? tuple_of((int64_t *)place, 1 + f.table->rank) : nullptr;
+    store_address_and_extents(&f, place);
+    return tuple_of((int64_t *)place, hyc_is_dense_from(&f.view, 0) ? 1 + f.table->rank : 0);
 }
 
 /* process(words) returns the status. */
@@ -273,7 +292,8 @@ static PyObject *process(PyObject *bound, PyObject *const *arguments, ptrdiff_t)
     const hyc_words *words = (hyc_words *)PyBytes_AsString(arguments[0]);
     hyc_instance *self = instance_of(bound);
     void *thread = PyEval_SaveThread();
-    hyc_status status = hyc_process(self, HYC_IN_AND_OUT(words));
+    hyc_show_views(self, words);
+    hyc_status status = hyc_hide_views(self, words, hyc_process(self, HYC_IN_AND_OUT(words)));
     PyEval_RestoreThread(thread);
     return PyLong_FromLong(status);
 }

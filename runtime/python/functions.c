@@ -8,7 +8,7 @@
 
 /* The linker would leave out what only Python names. */
 PyObject *hyc_python_bind(const char *name, PyObject *bound);
-typeof(hyc_python_bind) *const hyc_python_binder = hyc_python_bind;
+PyObject *(*const hyc_python_binder)(const char *, PyObject *) = hyc_python_bind;
 
 const char *hyc_python_source(int k) {
     return k % 2 ? hyc_python_files[k / 2].text : hyc_python_files[k / 2].path;
@@ -74,19 +74,27 @@ hyc_status hyc_python_state_shape(hyc_instance *self, int buffer, int64_t *shape
 }
 
 hyc_status hyc_python_submit(hyc_instance *self, const hyc_words *words, hyc_ticket *ticket) {
-    return hyc_submit(self, HYC_IN_AND_OUT(words), ticket);
+    hyc_show_views(self, words);
+    hyc_status status = hyc_submit(self, HYC_IN_AND_OUT(words), ticket);
+    return hyc_hide_views(self, words, status);
 }
 
 hyc_status hyc_python_verify(hyc_instance *self, const hyc_words *words, double tolerance,
                              hyc_compare *compare) {
-    return hyc_verify(self, HYC_IN_AND_OUT(words),
-                      &(hyc_verify_options){.tolerance = tolerance, .compare = compare});
+    hyc_show_views(self, words);
+    hyc_status status =
+        hyc_verify(self, HYC_IN_AND_OUT(words),
+                   &(hyc_verify_options){.tolerance = tolerance, .compare = compare});
+    return hyc_hide_views(self, words, status);
 }
 
 hyc_status hyc_python_tune(hyc_instance *self, const hyc_words *words, double seconds,
                            const char *file, FILE *table) {
-    return hyc_tune(self, HYC_IN_AND_OUT(words),
-                    &(hyc_tune_options){.seconds = seconds, .file = file, .table = table});
+    hyc_show_views(self, words);
+    hyc_status status =
+        hyc_tune(self, HYC_IN_AND_OUT(words),
+                 &(hyc_tune_options){.seconds = seconds, .file = file, .table = table});
+    return hyc_hide_views(self, words, status);
 }
 
 double hyc_python_stats(const hyc_instance *self, uint64_t counts[static 6]) {

@@ -85,6 +85,32 @@ class Calls(Checks):
         self.assertIs(self.algorithm.process(**arguments(lambda_=part))[0], part)
         assert_array_equal(fetched(whole), [0, 0, 1, 2, 3, 4, 0])
 
+    def test_any_view_is_used_where_it_lies(self) -> None:
+        calls: list[Any] = [
+            self.algorithm.process,
+            self.algorithm.verify,
+            lambda **given: self.algorithm.submit(**given).result(),
+        ]
+        for policy, call in itertools.product(("cpu", "gpu"), calls):
+            self.algorithm.set_policy(policy)
+            grid, wide = native(numpy.zeros((3, 3), "u1")), native(numpy.zeros((5, 2)))
+            _, moved, _ = call(
+                in_=native(numpy.arange(30, dtype="f4"))[::3],
+                grid=grid[:, 1:].T,
+                points=library.broadcast_to(native(numpy.ones(3, "f4")), (2, 3)),
+                lambda_=wide[:, 1],
+            )
+            assert_array_equal(fetched(wide).T, [[0] * 5, [0, 3, 6, 9, 12]])
+            assert_array_equal(fetched(grid), [[0, 0, 1], [0, 2, 3], [0, 4, 5]])
+            assert_array_equal(fetched(moved), [[2, 3, 4], [2, 3, 4]])
+            assert_array_equal(fetched(call(**arguments())[0]), [0, 1, 2, 3, 4])
+
+    def test_state_moves_through_views(self) -> None:
+        both = native(numpy.arange(6, dtype="f4"))
+        self.algorithm.write_totals(both[::2])
+        self.algorithm.read_totals(both[1::2])
+        assert_array_equal(fetched(both), [0, 0, 2, 2, 4, 4])
+
     def test_sizes_may_be_zero_and_may_change(self) -> None:
         for n in (0, 1, 100_001, 6):
             self.algorithm.reset()
@@ -191,8 +217,7 @@ class Refusals(Checks):
             (TypeError, "not list", {"in_": [1.0]}),
             (TypeError, "not NoneType", {"grid": None}),
             (ValueError, "'grid' has 2 extent(s)", {"grid": native(numpy.zeros(4, "u1"))}),
-            (ValueError, "contiguous", {"in_": native(numpy.zeros(8, "f4"))[::2]}),
-            (ValueError, "contiguous", {"grid": native(numpy.zeros((2, 3), "u1")).T}),
+            (ValueError, "contiguous", {"points": native(numpy.zeros((3, 2), "f4")).T}),
             (ValueError, "'lambda_' has 4", {"lambda_": native(numpy.zeros(4))}),
             (ValueError, "takes 12 bytes", {"points": native(numpy.zeros((2, 4), "f4"))}),
             (ValueError, "overlap", {"points": shared, "moved": shared}),
@@ -233,6 +258,14 @@ class OnlyNumPy(Checks):
                 self.algorithm.set_params(sampler.Params(shift=numpy.zeros(1, dtype)))
         for dtype in "c8,f4", "V12", "12u1":
             self.algorithm.process(**arguments(points=numpy.zeros(2, dtype)))
+
+    def test_strides_may_be_negative_but_an_output_cannot_overlap_itself(self) -> None:
+        given = arguments()
+        thinned = self.algorithm.process(**given | {"in_": given["in_"][::-1]})[0]
+        assert_array_equal(thinned, [4.5, 3.5, 2.5, 1.5, 0.5])
+        repeated = numpy.lib.stride_tricks.as_strided(thinned, strides=(0,))
+        with self.refused(ValueError, "'lambda_'"):
+            self.algorithm.process(**given, lambda_=repeated)
 
     def test_only_inputs_may_be_read_only(self) -> None:
         given = arguments()

@@ -85,6 +85,7 @@ class Protocols(Checks):
         references = sys.getrefcount(self.x)
         for form in Producer, OldProducer:
             assert_array_equal(self.ticker.process(form(self.x[1:])), [2, 3])
+            assert_array_equal(self.ticker.process(form(self.x[::-2])), [3, 1])
             self.assertEqual(len(self.ticker.process(form(self.x[:0]))), 0)
             assert_array_equal(self.moved(form(self.x[None])).view("f4"), [[1, 3, 5]])
             with self.assertRaisesRegex(TypeError, "needs float32, not int32"):
@@ -116,6 +117,7 @@ class Protocols(Checks):
         y = numpy.zeros(3, "f4")
         self.ticker.process(Interfaced(self.x), y=Interfaced(y))
         assert_array_equal(y, [1, 2, 3])
+        assert_array_equal(self.ticker.process(Interfaced(self.x[::-2])), [3, 1])
         points = Interfaced(numpy.ones(1, "f4,f4,f4"))
         assert_array_equal(self.moved(points).view("f4"), [[2, 3, 4]])
         with self.assertRaisesRegex(TypeError, "mask"):

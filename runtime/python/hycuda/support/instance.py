@@ -10,6 +10,8 @@ import weakref
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TextIO, TypeVar
 
+import numpy
+
 from . import display, saving, signals
 from .binding import Binding
 from .buffers import KINDS
@@ -292,8 +294,17 @@ class Instance(Generic[Params]):
 
     def _move_state(self, function: Any, number: int, array: Any, written: bool) -> None:
         held, entries = [array], (self._binding.states[number].entry,)
-        address, *shape = self._take_state(entries, held, DRIVER.find_query(), written)
-        self._handle.call(function, number, address, (ctypes.c_size_t * len(shape))(*shape))
+        if found := self._take_state(entries, held, DRIVER.find_query(), written):
+            address, *shape = found
+            self._handle.call(function, number, address, (ctypes.c_size_t * len(shape))(*shape))
+            return
+        # The runtime moves state only to and from dense arrays.
+        view = array if hasattr(array, "dtype") else numpy.asarray(array)
+        dense = KINDS[type(array)][0].empty(tuple(view.shape), view.dtype, view)
+        dense[...] = view  # in either direction, since a list's dead part stays as it is
+        self._move_state(function, number, dense, written)
+        if written:
+            view[...] = dense
 
     def _write_state(self, number: int, array: Any) -> None:
         self._move_state(self._library.write_state, number, array, written=False)
