@@ -1,6 +1,8 @@
 /* The names for X.h, X_routines.h and the stubs. */
 #include "generator/describe.h"
 
+#include "base/rules.h"
+
 #include "generator/analysis/names.h"
 #include "generator/numbers.h"
 #include "parser/c_tokens.h"
@@ -53,12 +55,19 @@ static void describe_declarations(scope *names, const model *spec) {
     }
 }
 
+static const char *spell_extent(scope *names, const model *spec, int number) {
+    const hyc_size *size = &spec->algorithm.sizes[number];
+    return size->rule == HYC_SIZE_COUNT
+               ? scope_format(names, "%s <= %s", spec->algorithm.buffers[size->right].name,
+                              size->text)
+               : size->text;
+}
+
 /* "[rows][cols]" */
 static const char *shape_of(scope *names, const model *spec, const hyc_buffer *buffer) {
     const char *shape = "";
     for (int k = 0; k < buffer->rank; k++)
-        shape =
-            scope_format(names, "%s[%s]", shape, spec->algorithm.sizes[buffer->extents[k]].text);
+        shape = scope_format(names, "%s[%s]", shape, spell_extent(names, spec, buffer->extents[k]));
     return shape;
 }
 
@@ -118,6 +127,10 @@ static void describe_accesses(const description *self, scope *item, const hyc_ro
         set_text(use, "duty", "%s", duties[access->mode]);
         if (access->keep)
             set_text(use, "duty", "%s, and joined with the old contents", duties[access->mode]);
+        if (self->spec->algorithm.buffers[access->buffer].is_count && access->mode == HYC_WRITE)
+            set_text(use, "duty", "set to the number of items, even if they have no room");
+        if (hyc_is_list(&self->spec->algorithm, access->buffer) && access->mode == HYC_WRITE)
+            set_text(use, "duty", "written up to its count, and never past its capacity");
         const model_access *details = &source->accesses[k];
         if (source->over && details->has_halo)
             set_text(use, "duty", "read, with a halo of %s on each side where the buffer has it",

@@ -102,6 +102,7 @@ typedef struct model_range {
     unsigned indices; /* bit k: earlier index k */
     bool reads;       /* elements of buffers, so the host cannot evaluate it for the GPU */
     bool plain;       /* it is 0 <= i < size `upper`, which does not vary */
+    bool counted;     /* it is 0 <= i < a list's count, which in a nest is not plain */
     int upper;
 } model_range;
 

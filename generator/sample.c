@@ -1,6 +1,8 @@
 /* The names for X_main.c: sample sizes and data, and extents written as C. */
 #include "generator/describe.h"
 
+#include "base/rules.h"
+
 #include <string.h>
 
 /* How the C that is being written reaches sizes and parameters. */
@@ -38,6 +40,7 @@ static const char *operation_in_c(const spelling *style, const hyc_size *size, p
 
 static const char *size_in_c(const spelling *style, int number, precedence context) {
     const model *spec = style->described->spec;
+    number = hyc_capacity_of(&spec->algorithm, number);
     const hyc_size *size = &spec->algorithm.sizes[number];
     if (size->rule == HYC_SIZE_CONSTANT)
         return spec->sizes[number].constant;
@@ -73,6 +76,8 @@ static void describe_array(const spelling *style, scope *names, int index) {
 
     /* Integers may be indices, so they stay small. */
     const char *pattern = HYC_IS_INTEGER(kind) ? "k % 2" : "1 + k % 8";
+    if (buffer->is_count && buffer->role == HYC_INPUT)
+        pattern = size_in_c(style, buffer->counted, ANYWHERE);
     scope *item = add_view(names, "arrays", style->described->buffers[index]);
     set_text(item, "pattern", "%s",
              kind == HYC_OPAQUE || buffer->role == HYC_OUTPUT ? "" : pattern);
@@ -91,7 +96,7 @@ static int mark_sizes(const hyc_algorithm *algorithm, bool *needed) {
     for (int k = 0; k < algorithm->buffer_count; k++) {
         const hyc_buffer *buffer = &algorithm->buffers[k];
         for (int extent = 0; buffer->role != HYC_SCRATCH && extent < buffer->rank; extent++)
-            needed[buffer->extents[extent]] = true;
+            needed[hyc_capacity_of(algorithm, buffer->extents[extent])] = true;
         rank = buffer->rank > rank ? buffer->rank : rank;
     }
     for (int number = algorithm->size_count - 1; number >= 0; number--)

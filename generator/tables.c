@@ -18,6 +18,10 @@ static bool is_word(const char *text) {
 /* The enumerator of a size. */
 static const char *size_name(const description *self, int number) {
     const char *text = self->spec->algorithm.sizes[number].text;
+    if (hyc_is_count_size(&self->spec->algorithm, number))
+        return scope_format(
+            self->names, "Count_%s",
+            self->spec->algorithm.buffers[self->spec->algorithm.sizes[number].right].name);
     return is_word(text) ? scope_format(self->names, "Size_%s", text)
                          : scope_format(self->names, "Expression_%d", number);
 }
@@ -58,6 +62,7 @@ static void describe_size(const description *self, int number) {
                                         [HYC_SIZE_DIVIDE] = "DIVIDE",
                                         [HYC_SIZE_MODULO] = "MODULO",
                                         [HYC_SIZE_ROUND] = "ROUND",
+                                        [HYC_SIZE_COUNT] = "COUNT",
                                         [HYC_SIZE_MIN] = "MIN",
                                         [HYC_SIZE_MAX] = "MAX",
                                         [HYC_SIZE_SHIFT_LEFT] = "SHIFT_LEFT",
@@ -77,6 +82,9 @@ static void describe_size(const description *self, int number) {
     if (size->rule == HYC_SIZE_PARAMETER) {
         set_text(item, "parameter", "%s", self->spec->parameters[source->parameter].name);
         set_text(item, "type", "%s", self->spec->parameters[source->parameter].type_name);
+    } else if (size->rule == HYC_SIZE_COUNT) {
+        set_text(item, "left", "%s", size_name(self, size->left));
+        set_text(item, "right", "%d", size->right);
     } else if (size->rule >= HYC_SIZE_ADD) {
         set_text(item, "left", "%s", size_name(self, size->left));
         set_text(item, "right", "%s", size_name(self, size->right));
@@ -120,6 +128,7 @@ static void describe_buffer(const description *self, int index) {
     set_text(item, "role", "%s", roles[buffer->role].constant);
     set_text(item, "structure", "%s", roles[buffer->role].structure);
     list_sizes(self, item, "extents", buffer->extents, buffer->rank);
+    set_text(item, "counted", "%s", buffer->is_count ? size_name(self, buffer->counted) : "");
 }
 
 static const char *spell_reach(scope *names, hyc_reach reach) {
@@ -136,10 +145,10 @@ static const char *spell_window(scope *names, const hyc_window *window) {
 }
 
 const char *spell_access_flags(scope *names, const hyc_access *access) {
-    return scope_format(names, "%s%s%s%s", access->keep ? ", .keep = true" : "",
-                        access->stores ? ", .stores = true" : "",
-                        access->cleared ? ", .cleared = true" : "",
-                        spell_window(names, &access->window));
+    return scope_format(
+        names, "%s%s%s%s%s", access->keep ? ", .keep = true" : "",
+        access->appends ? ", .appends = true" : "", access->stores ? ", .stores = true" : "",
+        access->cleared ? ", .cleared = true" : "", spell_window(names, &access->window));
 }
 
 static void describe_rounds(const description *self, scope *item, const model_routine *source) {
@@ -168,19 +177,13 @@ static void describe_row(const description *self, scope *item, const hyc_routine
     static const struct {
         unsigned bit;
         const char *constant;
-    } flags[] = {{HYC_CPU_ONLY, "HYC_CPU_ONLY"},
-                 {HYC_GPU_ONLY, "HYC_GPU_ONLY"},
-                 {HYC_REPLAY, "HYC_REPLAY"},
-                 {HYC_OVER, "HYC_OVER"},
-                 {HYC_CPU_BODY, "HYC_CPU_BODY"},
-                 {HYC_GPU_BODY, "HYC_GPU_BODY"},
-                 {HYC_HEAVY, "HYC_HEAVY"},
-                 {HYC_NEST, "HYC_NEST"},
-                 {HYC_SEES_ROUND, "HYC_SEES_ROUND"},
-                 {HYC_COSTLY, "HYC_COSTLY"},
-                 {HYC_MAY_LOOP, "HYC_MAY_LOOP"},
-                 {HYC_ONE_PIECE, "HYC_ONE_PIECE"},
-                 {HYC_SORT, "HYC_SORT"},
+    } flags[] = {{HYC_CPU_ONLY, "HYC_CPU_ONLY"},     {HYC_GPU_ONLY, "HYC_GPU_ONLY"},
+                 {HYC_REPLAY, "HYC_REPLAY"},         {HYC_OVER, "HYC_OVER"},
+                 {HYC_CPU_BODY, "HYC_CPU_BODY"},     {HYC_GPU_BODY, "HYC_GPU_BODY"},
+                 {HYC_HEAVY, "HYC_HEAVY"},           {HYC_NEST, "HYC_NEST"},
+                 {HYC_SEES_ROUND, "HYC_SEES_ROUND"}, {HYC_COSTLY, "HYC_COSTLY"},
+                 {HYC_MAY_LOOP, "HYC_MAY_LOOP"},     {HYC_LISTS, "HYC_LISTS"},
+                 {HYC_ONE_PIECE, "HYC_ONE_PIECE"},   {HYC_SORT, "HYC_SORT"},
                  {HYC_UNORDERED, "HYC_UNORDERED"}};
     set_text(item, "label", "%s", routine->name);
     set_list(item, "table");
@@ -343,10 +346,16 @@ static void assert_buffer_types(const description *self) {
             demands[algorithm->steps[k].target] = INTEGER;
 
     for (int k = 0; k < algorithm->buffer_count; k++)
+        if (algorithm->buffers[k].is_count)
+            demands[k] = INTEGER;
+
+    for (int k = 0; k < algorithm->buffer_count; k++)
         if (demands[k] != ANY_TYPE && algorithm->buffers[k].type.bytes == 0)
             assert_type(self, self->spec->buffers[k].type_name, demands[k],
                         self->spec->buffers[k].line, algorithm->buffers[k].name,
-                        demands[k] == INTEGER ? "a flag" : "reduced");
+                        algorithm->buffers[k].is_count ? "a count"
+                        : demands[k] == INTEGER        ? "a flag"
+                                                       : "reduced");
 }
 
 static void assert_size_type(const description *self, const model_size *size) {

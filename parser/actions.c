@@ -85,6 +85,17 @@ step_syntax new_condition(const expression *value, bool negate, span at) {
         .target = {value->name, value->at}, .negate = negate, .condition = value, .heading = at};
 }
 
+expression_list with_capacity(parser *parser, expression_list extents, const expression *count,
+                              bool may_be_equal, const expression *capacity) {
+    if (extents.count > 0 || !count->name || !may_be_equal)
+        report_error(
+            parser->sink, count->at,
+            "a list has 'count <= capacity' as its first extent, where 'count' is a buffer");
+    extents.counter = (word){count->name, count->at};
+    *ARENA_APPEND(parser->arena, extents.items, extents.count) = capacity;
+    return extents;
+}
+
 void add_buffer(parser *parser, buffer_syntax buffer) {
     spec_syntax *spec = parser->spec;
     *ARENA_APPEND(parser->arena, spec->buffers, spec->buffer_count) = buffer;

@@ -168,6 +168,7 @@ type: NAME | type NAME | type '*' ;
 extents:
     %empty                 { $$ = (expression_list){0}; }
   | extents ',' expression { APPEND($1.items, $1.count) = $3; $$ = $1; }
+  | extents ',' expression less expression { $$ = with_capacity(parser, $1, $3, $4, $5); }
   ;
 
 size:
@@ -297,8 +298,13 @@ marked_steps:
 
 simple_step:
     routine_reference arguments { add_step(parser, (step_syntax){STEP_RUN, @1, .target = $1, .arguments = $2}); }
-  | SWAP '(' NAME ',' NAME ')' { add_step(parser, (step_syntax){STEP_SWAP, @1, .target = $3, .other = $5}); }
+  | swaps ')'
   | BREAK condition            { $2.keyword = STEP_BREAK; $2.at = @1; add_step(parser, $2); }
+  ;
+
+swaps:
+    SWAP '(' NAME ',' NAME  { add_step(parser, (step_syntax){STEP_SWAP, @1, .target = $3, .other = $5}); }
+  | swaps ',' NAME ',' NAME { add_step(parser, (step_syntax){STEP_SWAP, @3, .target = $3, .other = $5, .joined = true}); }
   ;
 
 routine_reference: NAME | POSITION ;

@@ -60,6 +60,8 @@ const expression *new_call(parser *parser, word function, const expression *left
 index_syntax new_range(parser *parser, const expression *lower, bool from_next,
                        const expression *name, bool inclusive, const expression *upper, span at);
 step_syntax new_condition(const expression *value, bool negate, span at);
+expression_list with_capacity(parser *parser, expression_list extents, const expression *count,
+                              bool may_be_equal, const expression *capacity);
 void add_buffer(parser *parser, buffer_syntax buffer);
 span inside_braces(span code);
 void set_body(parser *parser, span code);

@@ -47,6 +47,8 @@ typedef struct expression {
 typedef struct expression_list {
     const expression **items;
     int count;
+    word
+        counter; /* among extents: the buffer in `count <= capacity`, whose capacity is the first */
 } expression_list;
 
 typedef struct policy_syntax {
@@ -71,8 +73,9 @@ typedef struct access_syntax {
     word_list modes; /* all that is in the brackets, `whole` too */
     word measured;   /* the one of them that an expression follows, as in `halo 2` */
     const expression *measure;
-    word arg_of; /* `peak` in `where (arg peak)` */
-    word again;  /* a second such word */
+    word arg_of;  /* `peak` in `where (arg peak)` */
+    word again;   /* a second such word */
+    bool implied; /* the count of a list, which the routine does not list itself */
 } access_syntax;
 
 /* lower <= name < bound: the parser adds 1 to a bound for the other comparison. */
@@ -124,6 +127,7 @@ typedef struct step_syntax {
     span at;
     word target, other; /* a routine's name or $number, a flag, or the two buffers of a swap */
     bool negate;
+    bool joined;                 /* a later pair of one %swap */
     const expression *count;     /* of a %repeat that does not name its round */
     index_syntax round;          /* of one that does */
     const expression *condition; /* a name alone is also the `target`, as it may be a flag */

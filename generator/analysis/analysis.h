@@ -157,6 +157,7 @@ int lower_leaf(analysis *a, const symbol *leaf);
 int lower_expression(analysis *a, const expression *value);
 int lower_count(analysis *a, const expression *value, const char *what);
 int add_round_size(analysis *a, word name);
+int add_count_size(analysis *a, int capacity, int count);
 
 /* A size with the value of `number`, which no expression can be mistaken for. */
 int add_stand_in(analysis *a, const symbol *size, int number);
@@ -190,7 +191,16 @@ void lower_ranges(analysis *a, int routine);
 /* buffers.c */
 analysis_pass lower_buffers;
 bool is_single(const analysis *a, int buffer);
+const char *describe_extent(const analysis *a, int size);
 const char *describe_shape(const analysis *a, const int *extents, int rank);
+
+/* lists.c. Lowering gives lists their counts, and adds those to the routines and swaps in the
+ * syntax tree. The others are for a routine whose accesses are lowered. */
+analysis_pass lower_lists;
+int count_of(const analysis *a, int buffer); /* NOT_FOUND for a buffer that is no list */
+int capacity_of(const analysis *a, int size);
+void check_list_accesses(analysis *a, int routine);
+bool sets_count_of(const analysis *a, int routine, int buffer);
 
 /* routines.c, views.c and bodies.c */
 analysis_pass lower_routines, check_attributes, check_bodies;

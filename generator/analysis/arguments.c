@@ -137,13 +137,26 @@ static bool may_stand_for(analysis *a, span at, int given, int listed) {
     if (strcmp(x_type, y_type) != 0)
         report_error(a->sink, at, "'%s' holds %s, so it cannot stand for '%s', which holds %s",
                      x->name, x_type, y->name, y_type);
-    else if (x->rank && x->rank != y->rank)
+    else if (y->is_count && !x->is_count)
+        report_error(a->sink, at, "'%s' is the count of a list, and '%s' is not", y->name, x->name);
+    else if (x->rank && (x->rank != y->rank ||
+                         (count_of(a, given) == NOT_FOUND) != (count_of(a, listed) == NOT_FOUND)))
         report_error(a->sink, at, "'%s' is %s, so it cannot stand for '%s', which is %s", x->name,
                      describe_shape(a, x->extents, x->rank), y->name,
                      describe_shape(a, y->extents, y->rank));
     else
         return x->rank > 0;
     return false;
+}
+
+/* A list brings its count along. check_shape finds any list that is then left with another. */
+static void bind_counts(const analysis *a, binding *bound, const bool *named) {
+    const int count = routine_of(a, bound)->access_count;
+    for (int list = 0; list < count; list++)
+        for (int k = 0; named[list] && k < count; k++)
+            if (!named[k] &&
+                listed_buffer(a, bound, k) == count_of(a, listed_buffer(a, bound, list)))
+                bound->buffers[k] = count_of(a, bound->buffers[list]);
 }
 
 /* Fills in the buffer of each access; false after an error. */
@@ -169,6 +182,8 @@ static bool resolve_arguments(analysis *a, binding *bound) {
             seen[access] = true;
         }
     }
+    if (sound)
+        bind_counts(a, bound, seen);
     return sound;
 }
 
@@ -182,11 +197,16 @@ static void take_extents(binder *b) {
             find_symbol(a, (word){each->name.text, routine_of(a, b->bound)->name.at})->index;
         const hyc_buffer *buffer = &a->buffers[find_symbol(a, each->value)->index];
         for (int axis = 0; axis < buffer->rank; axis++) {
-            const int size = a->buffers[listed].extents[axis];
+            const int size = capacity_of(a, a->buffers[listed].extents[axis]);
             if (a->spec->buffers[listed].extents.items[axis]->name && !is_compiled_in(a, size) &&
                 b->map[size] == NOT_FOUND)
-                b->map[size] = buffer->extents[axis];
+                b->map[size] = capacity_of(a, buffer->extents[axis]);
         }
+    }
+    for (int k = 0; k < routine_of(a, b->bound)->access_count; k++) {
+        const hyc_buffer *listed = &a->buffers[listed_buffer(a, b->bound, k)];
+        if (listed->is_count)
+            b->map[listed->counted] = a->buffers[b->bound->buffers[k]].counted;
     }
 }
 
@@ -232,6 +252,9 @@ static bool check_shape(binder *b, int access) {
     int needed[HYC_MAX_RANK] = {};
     for (int axis = 0; axis < listed->rank; axis++)
         needed[axis] = substitute(b, listed->extents[axis]);
+    const int capacity = substitute(b, capacity_of(a, listed->extents[0]));
+    if (needed[0] == given->extents[0] && capacity != capacity_of(a, needed[0]))
+        needed[0] = capacity;
     if (memcmp(needed, given->extents, sizeof needed) == 0)
         return true;
     report_error(a->sink, place_of(a, b->bound, access),

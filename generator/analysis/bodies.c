@@ -233,10 +233,26 @@ static void check_bare_buffer(body *b, int place, hyc_access access) {
                                                                  : "rw");
 }
 
+/* Says whether this is an append's use of the buffer, or ought to be. */
+static bool check_append(body *b, int place, hyc_access access) {
+    const hyc_buffer *buffer = &b->a->buffers[access.buffer];
+    const bool appended = is_target_of(b, place, "hyc_append");
+    if (appended && !access.appends)
+        COMPLAIN(b, place, "hyc_append is for a list that the routine has as '%s (append)'",
+                 buffer->name);
+    else if (access.appends && (buffer->is_count || !appended || !has(b, place + 1, ",")))
+        COMPLAIN(b, place,
+                 "a body that appends cannot read that list or its count, and has only "
+                 "'hyc_append(list, value)'");
+    return appended || access.appends;
+}
+
 static void check_buffer(body *b, int place, int buffer) {
     for (int i = 0; i < b->routine->access_count; i++) {
         if (b->routine->accesses[i].buffer == buffer) {
             b->seen[i] = true;
+            if (check_append(b, place, b->routine->accesses[i]))
+                return;
             if (read_use(&b->found, place, i))
                 check_subscripted_buffer(b, place, b->routine->accesses[i]);
             else
@@ -328,7 +344,8 @@ static void check_local(body *b, int place, const symbol *named) {
     if (b->places[place] != IN_BLOCK || !named)
         return;
     for (int i = 0; is_buffer && i < b->routine->access_count; i++) {
-        if (b->routine->accesses[i].buffer != named->index)
+        if (b->routine->accesses[i].buffer != named->index ||
+            b->a->spec->routines[b->found.routine].accesses[i].implied)
             continue;
         if (hyc_writes(b->routine->accesses[i].mode))
             COMPLAIN(b, place,

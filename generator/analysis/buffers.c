@@ -82,12 +82,20 @@ bool is_single(const analysis *a, int buffer) {
     for (int k = 0; k < a->buffers[buffer].rank; k++)
         if (extents.items[k]->value != 1)
             return false;
-    return true;
+    return !extents.counter.text;
+}
+
+const char *describe_extent(const analysis *a, int size) {
+    const hyc_size *extent = &a->sizes[size];
+    return extent->rule == HYC_SIZE_COUNT
+               ? arena_printf(a->arena, "%s <= %s", a->buffers[extent->right].name, extent->text)
+               : extent->text;
 }
 
 const char *describe_shape(const analysis *a, const int *extents, int rank) {
     const char *text = "";
     for (int k = 0; k < rank; k++)
-        text = arena_printf(a->arena, "%s%s%s", text, k ? ", " : "", a->sizes[extents[k]].text);
+        text =
+            arena_printf(a->arena, "%s%s%s", text, k ? ", " : "", describe_extent(a, extents[k]));
     return arena_printf(a->arena, "[%s]", text);
 }

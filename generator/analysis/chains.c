@@ -55,6 +55,7 @@ static bool may_join(const draft *chain, const hyc_routine *next) {
     for (int i = 0; i < next->access_count && operands <= MAX_FUSED_OPERANDS; i++)
         operands += find_operand(chain, next->accesses[i]) == chain->operand_count;
     members.accesses = chain->summary;
+    members.flags |= chain->members[chain->member_count - 1]->flags & HYC_LISTS;
     members.access_count = chain->operand_count;
     return operands <= MAX_FUSED_OPERANDS && hyc_obstacle(&members, next) == HYC_NO_OBSTACLE;
 }
@@ -225,8 +226,8 @@ static bool fits_loop_kernel(const analysis *a, const hyc_step *step) {
             return false;
     }
     /* The kernel has one set of sizes for all its steps. */
-    return routine->flags & HYC_GPU_BODY && !(routine->flags & (HYC_HEAVY | HYC_NEST)) &&
-           !routine->replacement_count;
+    return routine->flags & HYC_GPU_BODY &&
+           !(routine->flags & (HYC_HEAVY | HYC_NEST | HYC_LISTS)) && !routine->replacement_count;
 }
 
 /* The end of a loop in which the loop kernel can run every step outside an %if; else 0. */

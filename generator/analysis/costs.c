@@ -7,7 +7,7 @@
 
 #define CHEAP_CALLS                                                                                \
     "if for while switch sizeof return else abs fabs fabsf min max fmin fmax fminf fmaxf fma "     \
-    "fmaf sqrt sqrtf floor floorf hyc_abs hyc_min hyc_max hyc_sqrt hyc_rsqrt hyc_fold "            \
+    "fmaf sqrt sqrtf floor floorf hyc_abs hyc_min hyc_max hyc_sqrt hyc_rsqrt hyc_fold hyc_append " \
     "HYC_ASSERT"
 
 /* Each takes at most some tens of nanoseconds. */

@@ -29,6 +29,9 @@ static void add_options(uint64_t *hash, const hyc_routine *routine, const model_
     for (int k = 0; k < routine->access_count; k++)
         if (details->accesses[k].arg_of)
             ADD(hash, -2, k, details->accesses[k].arg_of);
+    for (int k = 0; k < routine->access_count; k++)
+        if (routine->accesses[k].appends)
+            ADD(hash, -3, k);
 }
 
 /* A rule's number in the hash, which must not change when hyc_size_rule gains a member. */

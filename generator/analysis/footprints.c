@@ -99,6 +99,8 @@ static bool check_access(body_uses *found, int access) {
     const hyc_access table = a->loops[found->routine].table[access];
     const model_access *details = &a->loops[found->routine].accesses[access];
     const bool single = is_single(a, table.buffer) && !details->whole;
+    if (table.appends)
+        return true;
     if (!details->has_name && (found->bare[access] || !details->subscripted || single)) {
         report_misfit(a, found->routine, access);
         return false;
@@ -119,14 +121,19 @@ bool has_only_terms(const body_uses *found, int access) {
            all_uses(found, access, may_be_term);
 }
 
-/* Returns whether it has terms, which make the routine a nest. */
+bool appends(const body_uses *found) {
+    return hyc_appended_list(&found->a->routines[found->routine]) >= 0;
+}
+
+/* Returns whether it has terms, which make the routine a nest. Points that append run in order,
+ * whatever cells they reach, so they can only fold into an array. */
 static bool settle_reduction(body_uses *found, int access) {
     const model_access *details = &found->a->loops[found->routine].accesses[access];
     if (details->named == HYC_SINGLE) {
         set_kind(found, access, USE_VARIABLE);
         return details->arg_of;
     }
-    if (has_only_terms(found, access)) {
+    if (has_only_terms(found, access) && !appends(found)) {
         set_kind(found, access, USE_TERM);
         warn_of_other_operation(found, first_use(found, access));
         return true;
@@ -157,8 +164,8 @@ static bool is_covered(const body_uses *found, int access) {
     const hyc_buffer *buffer = &found->a->buffers[loop->table[access].buffer];
     for (int axis = 0; axis < buffer->rank; axis++) {
         const int index = loop->accesses[access].index_of_axis[axis];
-        if (index >= 0 &&
-            !(loop->ranges[index].plain && loop->uppers[index] == buffer->extents[axis]))
+        if (index >= 0 && !((loop->ranges[index].plain || loop->ranges[index].counted) &&
+                            loop->uppers[index] == buffer->extents[axis]))
             return false;
     }
     return true;
@@ -187,8 +194,9 @@ static void choose_start(body_uses *found, int access) {
     model_access *details = &a->loops[found->routine].accesses[access];
     const hyc_buffer *buffer = &a->buffers[table->buffer];
     const bool zeroes = table->mode == HYC_WRITE && !details->whole && is_covered(found, access);
-    table->cleared =
-        table->mode == HYC_WRITE && !zeroes && (details->subscripted || !details->whole);
+    table->cleared = table->mode == HYC_WRITE && !zeroes &&
+                     (details->subscripted || !details->whole) &&
+                     !sets_count_of(a, found->routine, table->buffer);
     if (details->whole)
         return;
     if (buffer->rank == a->index_count && (details->has_name || zeroes)) {
@@ -271,13 +279,16 @@ void settle_accesses(body_uses *found) {
         if (hyc_reduces(loop->table[k].mode))
             is_nest |= settle_reduction(found, k);
     publish_uses(found);
-    is_nest = is_nest || transposes(found);
+    is_nest = is_nest || (!appends(found) && transposes(found));
+    /* A nest takes a plain first range from the runtime, which knows neither of these. */
+    if (is_nest && (loop->ranges[0].counted || appends(found)))
+        a->loops[found->routine].ranges[0].plain = false;
 
     for (int k = 0; k < count && is_nest; k++)
         prepare_for_nest(found, k);
     for (int k = 0; k < count; k++) {
         const hyc_access *table = &loop->table[k];
-        if (hyc_reduces(table->mode))
+        if (hyc_reduces(table->mode) || table->appends)
             continue;
         if (!is_nest)
             narrow_view(found, k);

@@ -192,6 +192,8 @@ static bool prove_at_size(prover *p, form rest, int64_t factor, int number) {
         return false;
     if (size->rule == HYC_SIZE_ROUND)
         return prove_at_round(p, rest, factor, number);
+    if (size->rule == HYC_SIZE_COUNT)
+        return factor < 0 && prove(p, add_multiple(rest, factor, size_form(p->a, size->left)));
     if (size->rule == HYC_SIZE_DIVIDE)
         return prove_at_quotient(p, rest, factor, size);
     return size->rule == (factor > 0 ? HYC_SIZE_MAX : HYC_SIZE_MIN) &&

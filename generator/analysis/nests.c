@@ -165,6 +165,8 @@ static bool is_by_rows(const body_uses *found, int access) {
 static int find_sliced_size(const body_uses *found) {
     const analysis *a = found->a;
     const loop_facts *loop = &a->loops[found->routine];
+    if (appends(found)) /* nothing bounds the items of a slice */
+        return NOT_FOUND;
     if (loop->ranges[0].plain)
         return loop->uppers[0];
     int size = NOT_FOUND;
@@ -272,7 +274,8 @@ void form_nest(body_uses *found) {
     const int sliced_size = find_sliced_size(found);
     for (int k = 0; k < routine->access_count; k++) {
         hyc_access *table = &loop->table[k];
-        table->view = view_in_nest(found, k, sliced_size);
+        if (!table->appends)
+            table->view = view_in_nest(found, k, sliced_size);
         if (has_term(terms, k)) {
             table->stores =
                 is_covered_by_terms(found, k, terms) && !(table->keep && table->view == HYC_ROW);

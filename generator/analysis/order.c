@@ -35,6 +35,14 @@ static bool same_type(const analysis *a, int first, int second) {
     return x.bytes == y.bytes && x.kind == y.kind;
 }
 
+/* Lists may have different counts. */
+static bool same_shape(const analysis *a, const hyc_buffer *x, const hyc_buffer *y) {
+    bool same = x->rank == y->rank;
+    for (int k = 0; same && k < x->rank; k++)
+        same = capacity_of(a, x->extents[k]) == capacity_of(a, y->extents[k]);
+    return same;
+}
+
 static void check_swap(analysis *a, span at, int first, int second) {
     const hyc_buffer *x = &a->buffers[first], *y = &a->buffers[second];
     if (first == second)
@@ -43,8 +51,7 @@ static void check_swap(analysis *a, span at, int first, int second) {
         report_error(a->sink, at, "a swap needs one type, but '%s' holds %s and '%s' holds %s",
                      x->name, a->buffer_details[first].type_name, y->name,
                      a->buffer_details[second].type_name);
-    else if (x->rank && y->rank &&
-             (x->rank != y->rank || memcmp(x->extents, y->extents, sizeof x->extents) != 0))
+    else if (x->rank && y->rank && !same_shape(a, x, y))
         report_error(a->sink, at, "a swap needs one shape, but '%s' is %s and '%s' is %s", x->name,
                      describe_shape(a, x->extents, x->rank), y->name,
                      describe_shape(a, y->extents, y->rank));

@@ -112,6 +112,10 @@ static const model_bound *lower_element(const range *r, const expression *value)
                      buffer->rank, buffer->rank > 1 ? "s" : "");
         return nullptr;
     }
+    if (buffer->is_count && count == 0) {
+        loop->ranges[r->index].reads = true;
+        return size_bound(r, buffer->counted);
+    }
     model_bound *bound = new_bound(a, BOUND_ELEMENT, access);
     for (int axis = buffer->rank - 1; axis >= 0; axis--) {
         const expression zero = {.at = value->at}, *subscript = count ? value->right : &zero;
@@ -193,7 +197,10 @@ static bool lower_range(const range *r, const index_syntax *syntax) {
     loop->uppers[r->index] = index->upper->kind == BOUND_SIZE ? index->upper->number : NOT_FOUND;
     loop->ranges[r->index].upper = a->routines[r->routine].bounds[r->index] =
         loop->uppers[r->index];
-    loop->ranges[r->index].plain = is_plain(r, index);
+    /* A loop over a list is a plain one that the count cuts short, unless it is a nest anyway. */
+    model_range *facts = &loop->ranges[r->index];
+    facts->counted = facts->reads && is_plain(r, index);
+    facts->plain = is_plain(r, index) && (!facts->reads || r->index == 0);
     return true;
 }
 

@@ -41,7 +41,7 @@ static void lower_loop(analysis *a, int number) {
         routine->flags |= HYC_OVER;
         routine->rank = 1;
         routine->bounds[0] = lower_count(a, &size, "this size");
-        a->loops[number].unsound = routine->bounds[0] == NOT_FOUND;
+        a->loops[number].unsound |= routine->bounds[0] == NOT_FOUND;
         details->over = size.name;
         const symbol *named = find_symbol(a, syntax->over_size);
         if (named && named->kind == SYMBOL_CONSTANT)
@@ -86,9 +86,9 @@ static bool check_options(analysis *a, const access_syntax *syntax, const hyc_ac
                      "'whole' lets a routine read anywhere, and a halo promises that it does not; "
                      "give one of them");
     else if (access->keep && !hyc_reduces(access->mode))
-        report_error(
-            a->sink, syntax->buffer.at,
-            "'keep' goes with +, min or max; to keep what a routine does not assign, use 'rw'");
+        report_error(a->sink, syntax->buffer.at,
+                     "'keep' goes with +, min, max or append; to keep what a routine does not "
+                     "assign, use 'rw'");
     else if (details->edge != EDGE_FAIL && access->mode != HYC_READ)
         report_error(a->sink, syntax->buffer.at,
                      "an edge rule goes with 'r' alone; write to a second buffer");
@@ -115,6 +115,10 @@ static bool lower_modes(analysis *a, const access_syntax *syntax, hyc_access *ac
         int meant = strcasecmp(typed.text, "wr") == 0
                         ? HYC_UPDATE
                         : find_keyword(typed.text, names, COUNT_OF(names));
+        if (strcasecmp(typed.text, "append") == 0) {
+            meant = HYC_WRITE;
+            access->appends = true;
+        }
         if (lower_option(a, typed, access, details))
             continue;
         if (strcasecmp(typed.text, "halo") == 0) {
@@ -129,10 +133,11 @@ static bool lower_modes(analysis *a, const access_syntax *syntax, hyc_access *ac
             return false;
         }
         if (meant == NOT_FOUND) {
-            report_error(a->sink, typed.at,
-                         "unknown mode '%s'; the modes are r, w, rw, +, min and max, and 'whole', "
-                         "'keep', 'halo', 'clamp', 'wrap', 'mirror' or 'zero' may follow",
-                         typed.text);
+            report_error(
+                a->sink, typed.at,
+                "unknown mode '%s'; the modes are r, w, rw, append, +, min and max, and 'whole', "
+                "'keep', 'halo', 'clamp', 'wrap', 'mirror' or 'zero' may follow",
+                typed.text);
             return false;
         }
         if (found != NOT_FOUND) {
@@ -147,7 +152,8 @@ static bool lower_modes(analysis *a, const access_syntax *syntax, hyc_access *ac
                      syntax->buffer.text, syntax->buffer.text, details->whole ? ", whole" : "");
         return false;
     }
-    access->mode = found;
+    access->mode = access->appends && access->keep ? HYC_UPDATE : found;
+    access->keep &= !access->appends;
     return check_options(a, syntax, access, details);
 }
 
@@ -252,6 +258,7 @@ void lower_routines(analysis *a) {
         lower_devices(syntax, &a->routines[i], &a->routine_details[i]);
         give_rounds_to_stubs(a, i);
         lower_accesses(a, i);
+        check_list_accesses(a, i);
         lower_loop(a, i);
         choose_views(a, i);
     }

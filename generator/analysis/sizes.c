@@ -111,6 +111,13 @@ int add_round_size(analysis *a, word name) {
                     (model_size){.parameter = -1}, (size_facts){.named = true});
 }
 
+/* It goes by its capacity's name, since that is what an array's shape has. */
+int add_count_size(analysis *a, int capacity, int count) {
+    return add_size(a, a->spec->buffers[count].name.at,
+                    (hyc_size){a->sizes[capacity].text, HYC_SIZE_COUNT, capacity, .right = count},
+                    (model_size){.parameter = -1}, (size_facts){.named = true, .is_extent = true});
+}
+
 static int lower_definition(analysis *a, const symbol *size) {
     int number = NOT_FOUND;
     if (++a->definition_depth > MAX_NESTING)

@@ -40,6 +40,7 @@ span use_span(const body_uses *found, const model_use *use);
 
 /* footprints.c, after the last use. It completes the routine's model. */
 void settle_accesses(body_uses *found);
+bool appends(const body_uses *found);
 
 /* Whether each use of a reduction into an array is a term. */
 bool has_only_terms(const body_uses *found, int access);

@@ -28,7 +28,7 @@ static bool find_named_view(const analysis *a, int routine, hyc_access access, b
     const bool single = is_single(a, access.buffer);
     if (hyc_reduces(access.mode))
         *view = single ? HYC_SINGLE : HYC_WHOLE;
-    else if (along_loop && buffer->rank == count)
+    else if (along_loop && buffer->rank == count && !buffer->is_count)
         *view = HYC_ELEMENT;
     else if (single && (count == 0 || access.mode == HYC_READ))
         *view = HYC_SINGLE;
@@ -44,8 +44,9 @@ static const char *describe_loop(const analysis *a, int routine) {
     const char *text = "";
     for (int k = 0; k < details->index_count; k++) {
         const int upper = a->loops[routine].uppers[k];
-        text = arena_printf(a->arena, "%s%s%s", text, k ? ", " : "",
-                            upper == NOT_FOUND ? details->ranges[k].text : a->sizes[upper].text);
+        text =
+            arena_printf(a->arena, "%s%s%s", text, k ? ", " : "",
+                         upper == NOT_FOUND ? details->ranges[k].text : describe_extent(a, upper));
     }
     return text;
 }
@@ -131,6 +132,11 @@ void choose_views(analysis *a, int routine) {
         if (!loop->sound[k] || loop->unsound)
             continue;
         details->along_loop = is_along_loop(a, routine, k);
+        if (access->appends) {
+            details->has_name = false;
+            access->view = a->buffers[access->buffer].is_count ? HYC_SINGLE : HYC_WHOLE;
+            continue;
+        }
         if (a->routines[routine].flags & HYC_OVER)
             access->view =
                 view_in_slice(a, routine, name, *access, details->along_loop && !details->whole);

@@ -111,7 +111,8 @@ static void print_method(const forecast *f, FILE *out, int routine) {
     for (int k = 0; k < method.depth; k++)
         fprintf(out, "%s %s", k ? "," : "", f->model->routines[routine].indices[method.order[k]]);
     fprintf(out, "%s%s\n",
-            method.simd && !method.tiled && !method.strips && !method.unrolled
+            hyc_appended_list(&f->algorithm.routines[routine]) < 0 && method.simd &&
+                    !method.tiled && !method.strips && !method.unrolled
                 ? ", the last in vectors"
                 : "",
             method.bundled ? ", several rows at a time" : "");
@@ -125,6 +126,10 @@ static void print_passes(const forecast *f, FILE *out, int routine) {
                                                [BY_COPIES] =
                                                    "a copy of the results for each block"};
     arena memory = {};
+    if (hyc_appended_list(&f->algorithm.routines[routine]) >= 0) {
+        fputs("    on the GPU: tiles of consecutive points, in order\n", out);
+        return;
+    }
     const pass_list passes = map_nest(&memory, f->model, routine);
     fputs("    on the GPU: ", out);
     if (f->algorithm.routines[routine].flags & HYC_ONE_PIECE)

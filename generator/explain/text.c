@@ -23,10 +23,13 @@ static void print_crossing(const listing *l, const hyc_plan *plan, const hyc_cro
     if (step < a->step_count && hyc_tests_flag(&a->steps[step]) && plan->block->within >= 0 &&
         loop_on_gpu(l->f, plan->block->within))
         reason = "only once the GPU has ended the loop, since it tests the flag itself";
+    if (step == a->step_count && !hyc_is_result(a->buffers[buffer].role))
+        reason = "it says how much of its lists to move";
     if (buffer != crossing->buffer)
         reason = TEXT("%s, as %s", reason, a->buffers[buffer].name);
     line(l, crossing->to == HYC_GPU_SIDE ? "to GPU" : "to CPU",
-         TEXT("%s, %zu bytes: %s", a->buffers[crossing->buffer].name,
+         TEXT("%s, %s%zu bytes: %s", a->buffers[crossing->buffer].name,
+              hyc_is_list(a, crossing->buffer) ? "up to its count, at most " : "",
               l->f->cache.inputs.bytes[crossing->buffer], reason));
 }
 
@@ -53,6 +56,8 @@ static const char *why_apart(const listing *l, int first, int step) {
         int obstacle = hyc_obstacle(earlier, hyc_routine_at(a, step));
         if (obstacle == HYC_OTHER_LOOP)
             return "their loops have different bounds";
+        if (hyc_appended_list(earlier) >= 0)
+            return TEXT("%s appends, which ends a chain", earlier->name);
         if (obstacle != HYC_NO_OBSTACLE)
             return TEXT("%s is written, and is not the same element or row in %s and %s",
                         a->buffers[obstacle].name, earlier->name, a->routines[after].name);

@@ -141,6 +141,11 @@ static void describe_member(const loop_writer *writer, scope *body, int routine,
              element_memory_type(writer, routine, &(model_element){.access = access}));
     set_text(member, "operand", "hyc_run->operands[%d].%s", access, reads ? "from" : "to");
     set_text(member, "skipped", "%s", table->view == HYC_ROW ? "hyc_run->first" : "");
+    if (table->appends) {
+        set_text(member, "type", "HYC_ITEM_TARGET(%s)",
+                 buffer->is_count ? "bool" : writer->model->buffers[table->buffer].type_name);
+        set_text(member, "operand", "HYC_TARGET_IN(hyc_run, %d)", access);
+    }
     for (int axis = 1; axis < buffer->rank && table->view == HYC_ROW; axis++)
         append_text(member, "skipped", " * ", "hyc_run->sizes[%d]", buffer->extents[axis]);
 }

@@ -1,5 +1,6 @@
 /* Each body becomes one function, which the loops of both devices inline. */
 #include "generator/describe.h"
+#include "generator/loops/appends.h"
 #include "generator/loops/arrays.h"
 #include "generator/loops/loops.h"
 #include "generator/loops/subscripts.h"
@@ -228,6 +229,10 @@ static void describe_buffer(const loop_writer *writer, scope *body, int routine,
     const hyc_access *access = &table->accesses[number];
     const operand_kind kind = kind_of(access);
     const char *name = writer->model->algorithm.buffers[access->buffer].name;
+    if (access->appends) {
+        describe_append(writer, body, routine, number);
+        return;
+    }
     if (hyc_writes(access->mode))
         append_text(body, "written_names", ", ", "%s", name);
     if (has_terms(source, number))
@@ -279,7 +284,8 @@ static void describe_indices(const loop_writer *writer, scope *body, const model
 }
 
 static void describe_body(loop_writer *writer, int number) {
-    static const char *const lists[] = {"accesses", "results", "constants", "prologue", "epilogue"};
+    static const char *const lists[] = {"accesses", "results",  "constants",
+                                        "prologue", "epilogue", "append_checks"};
     const hyc_routine *routine = &writer->model->algorithm.routines[number];
     const model_routine *source = &writer->model->routines[number];
     scope *body = add_item(writer->names, "bodies");

@@ -103,14 +103,17 @@ static void describe_ways(const loop_writer *writer, scope *item, const loop *lo
 
 static void describe_operand(scope *item, scope *operand, operand_kind kind, bool loaded,
                              bool stored) {
-    set_flag(operand, "has_value", kind == ELEMENT || kind == TOTAL);
+    set_flag(operand, "has_value", kind == ELEMENT || kind == TOTAL || kind == ITEM);
     set_flag(operand, "loaded_element", kind == ELEMENT && loaded);
     set_flag(operand, "stored_element", kind == ELEMENT && stored);
     if (kind == TOTAL)
         add_view(item, "totals", operand);
     if (kind == ELEMENT && loaded && stored)
         add_view(item, "updates", operand);
-    if (kind == TOTAL || kind == SINGLE || (kind == ELEMENT && !loaded && !stored))
+    if (kind == ITEM)
+        add_view(item, "items", operand);
+    if (kind == TOTAL || kind == SINGLE || kind == ITEM || kind == TALLY ||
+        (kind == ELEMENT && !loaded && !stored))
         return;
     add_view(item, "pointers", operand);
     set_text(operand, "side", "%s", stored ? "to" : "from");
@@ -144,8 +147,8 @@ static void describe_planes(scope *item, scope *operand, int columns, usage use)
 
 /* Returns the length of the longest segment. */
 static const char *describe_operands(loop_writer *writer, scope *item, const loop *loop) {
-    static const char *const lists[] = {"operands", "pointers",      "updates",
-                                        "totals",   "loaded_planes", "stored_planes"};
+    static const char *const lists[] = {"operands",      "pointers",      "updates", "totals",
+                                        "loaded_planes", "stored_planes", "items"};
     for (size_t k = 0; k < COUNT_OF(lists); k++)
         set_list(item, lists[k]);
     const usage *uses = find_usage(writer, loop, HYC_CPU_BODY);
@@ -163,7 +166,7 @@ static const char *describe_operands(loop_writer *writer, scope *item, const loo
         folds |= kind == CELLS;
     }
     set_flag(item, "folds", folds);
-    return has_total    ? "HYC_LANES_OF_CHAIN"
+    return has_total || is_ordered(loop) ? "HYC_LANES_OF_CHAIN"
            : has_planes ? "hyc_maths ? (int)HYC_LANES_OF_CHAIN : (int)HYC_LONGEST_SEGMENT"
                         : "HYC_LONGEST_SEGMENT";
 }

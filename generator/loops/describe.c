@@ -9,6 +9,8 @@
 #include <string.h>
 
 operand_kind kind_of(const hyc_access *access) {
+    if (access->appends)
+        return access->view == HYC_SINGLE ? TALLY : ITEM;
     if (hyc_reduces(access->mode))
         return access->view == HYC_SINGLE ? TOTAL : CELLS;
     if (access->view == HYC_SINGLE)
@@ -86,6 +88,12 @@ loop_writer start_writer(scope *names, const model *m) {
             need_sizes_of(&writer, &m->algorithm.routines[k], &m->routines[k]);
     for (int k = 0; k < m->algorithm.sweep_count; k++)
         need_sizes_of_sweep(&writer, &m->sweeps[k]);
+    for (int k = 0; k < m->algorithm.size_count; k++) {
+        if (hyc_is_count_size(&m->algorithm, k)) {
+            need_size(&writer, k, nullptr);
+            need_size(&writer, m->algorithm.sizes[k].left, nullptr);
+        }
+    }
     set_text(writer.names, "prefix", "%s", m->prefix);
     set_text(writer.names, "stem", "%s", m->stem);
     return writer;
@@ -98,6 +106,11 @@ char *finish_writer(loop_writer *writer, const char *skeleton) {
 
 const char *size_value(const loop_writer *writer, int number) {
     const char *constant = writer->model->sizes[number].constant;
+    const hyc_size *size = &writer->model->algorithm.sizes[number];
+    if (size->rule == HYC_SIZE_COUNT)
+        return scope_format(writer->names, "HYC_COUNT(%s, hyc_in->%s, %s)",
+                            writer->model->buffers[size->right].type_name, writer->fields[number],
+                            size_value(writer, size->left));
     return constant ? scope_format(writer->names, "(int64_t)(%s)", constant)
                     : scope_format(writer->names, "hyc_in->%s", writer->fields[number]);
 }
@@ -110,7 +123,8 @@ void describe_scope(const loop_writer *writer, scope *item, int routine) {
 }
 
 void describe_access(const loop_writer *writer, scope *item, const hyc_access *access, int rank) {
-    static const char *const kinds[] = {"element", "row", "whole", "single", "total", "cells"};
+    static const char *const kinds[] = {"element", "row",   "whole", "single",
+                                        "total",   "cells", "item",  "tally"};
     static const struct {
         const char *name, *in_openmp;
     } operations[] = {
@@ -122,7 +136,7 @@ void describe_access(const loop_writer *writer, scope *item, const hyc_access *a
     set_text(item, "seen_type", "%s", seen_type(writer->model, access->buffer));
     set_flag(item, "converted", is_converted(writer->model, access));
     set_text(item, "result", "%s", narrowed(item, writer->model, access, buffer->name));
-    for (operand_kind kind = ELEMENT; kind <= CELLS; kind++)
+    for (operand_kind kind = ELEMENT; kind <= TALLY; kind++)
         set_flag(item, kinds[kind], kind == kind_of(access));
     const bool array = kind_of(access) == ROW || kind_of(access) == WHOLE;
     set_flag(item, "array", array);
@@ -137,8 +151,16 @@ void describe_access(const loop_writer *writer, scope *item, const hyc_access *a
     for (int axis = first_measured_extent(access, rank); axis < buffer->rank; axis++) {
         const char *extent = size_value(writer, buffer->extents[axis]);
         length = length ? scope_format(item, "%s * %s", length, extent) : extent;
-        append_text(item, "size_numbers", ", ", "%d", buffer->extents[axis]);
+        append_text(item, "size_numbers", ", ", "%d",
+                    hyc_capacity_of(&writer->model->algorithm, buffer->extents[axis]));
     }
+    if (kind_of(access) == ITEM)
+        set_text(item, "count", "%s",
+                 writer->model->algorithm
+                     .buffers[hyc_count_of(&writer->model->algorithm, access->buffer)]
+                     .name);
+    if (kind_of(access) == TALLY)
+        set_text(item, "counted", "%d", buffer->counted);
     if (length)
         set_text(item, "length", "%s", length);
 }
@@ -243,6 +265,13 @@ scope *add_member(const loop_writer *writer, scope *item, const loop *loop, int 
         set_flag(argument, "hands_on_other", need == ROUND_ANYTHING);
     }
     return added;
+}
+
+bool is_ordered(const loop *loop) {
+    for (int k = 0; k < loop->operand_count; k++)
+        if (loop->operands[k].appends)
+            return true;
+    return false;
 }
 
 const char *loop_title(const loop_writer *writer, const loop *loop) {

@@ -28,7 +28,9 @@ typedef enum operand_kind {
     WHOLE,
     SINGLE, /* a one-element buffer that is read */
     TOTAL,  /* a reduction to one element */
-    CELLS   /* a reduction into an array */
+    CELLS,  /* a reduction into an array */
+    ITEM,   /* a list that it appends to, as the one item of this index */
+    TALLY   /* the count of such lists, as whether this index appends */
 } operand_kind;
 
 operand_kind kind_of(const hyc_access *access);
@@ -39,6 +41,7 @@ operand_kind kind_of(const hyc_access *access);
  *     reads, writes        by its mode
  *     op, omp_op           of a reduction: SUM and +, say
  *     length               of a ROW or of CELLS, as an expression
+ *     count                of an ITEM: the name of its TALLY
  *     size_numbers         of the extents that make up that length, as in "2, 0" */
 /* Says where the routine finds its sizes and parameters, which in an import are its own. */
 void describe_scope(const loop_writer *writer, scope *item, int routine);
@@ -94,6 +97,9 @@ scope *add_member(const loop_writer *writer, scope *item, const loop *loop, int 
 
 /* Whether a body's subscripts need no check away from its margins, and none is a fold or staged. */
 bool has_plain_subscripts(const model *m, int routine);
+
+/* Whether its indices must run in order. */
+bool is_ordered(const loop *loop);
 
 /* The names of its routines, for a comment. */
 const char *loop_title(const loop_writer *writer, const loop *loop);

@@ -1,6 +1,7 @@
 /* Each chain as a structure, from which <hycuda/chain.cuh> and <hycuda/loop_kernel.cuh> make
  * kernels. */
 #include "base/rules.h"
+#include "generator/loops/appends.h"
 #include "generator/loops/describe.h"
 #include "generator/loops/loops.h"
 #include "generator/loops/nests.h"
@@ -42,7 +43,7 @@ static void describe_columns(const loop_writer *writer, scope *item, const loop 
     }
     const int length = light ? COLUMN_LENGTH : 1;
     const char *inside = spell_inside(writer, loop, length);
-    const bool columns = shape->rank > 1 && (light ? reads_whole : *inside);
+    const bool columns = shape->rank > 1 && !is_ordered(loop) && (light ? reads_whole : *inside);
     set_text(item, "column_length", "%d", columns ? length : 0);
     set_text(item, "inside", "%s", inside);
     set_text(item, "row_length", "%s", "");
@@ -53,7 +54,10 @@ static void describe_columns(const loop_writer *writer, scope *item, const loop 
 static void describe_indices(const loop_writer *writer, scope *item, const hyc_routine *shape) {
     set_text(item, "indices", "%s", "");
     set_text(item, "inner_bounds", "%s", "");
+    set_text(item, "live_indices", "%s", "");
     for (int axis = 0; axis < shape->rank; axis++) {
+        if (hyc_is_counted(&writer->model->algorithm, shape))
+            append_text(item, "live_indices", " * ", "%s", size_value(writer, shape->bounds[axis]));
         append_text(item, "indices", "", ", hyc_indices.at[hyc_k].of[%d]", axis);
         if (axis > 0)
             append_text(item, "inner_bounds", ", ", "%s", size_value(writer, shape->bounds[axis]));
@@ -84,6 +88,8 @@ static void describe_operands(const loop_writer *writer, scope *item, const loop
         [SINGLE] = "Single<${type}> &hyc_of_${name}",
         [TOTAL] = "Total<HYC_${op}, ${type}> &hyc_of_${name}",
         [CELLS] = "Cells<HYC_${op}, ${type}, ${size_numbers}> &hyc_of_${name}",
+        [ITEM] = "Items<${type}> &hyc_of_${name}",
+        [TALLY] = "Tally<${type}, ${counted}, ${last_routine}> &hyc_of_${name}",
     };
     set_text(item, "signature", "const hyc_scope *hyc_in, uint32_t%s, hyc_span hyc_here",
              loop->member_count > 1 ? " hyc_members" : "");
@@ -93,13 +99,14 @@ static void describe_operands(const loop_writer *writer, scope *item, const loop
         const operand_kind kind = kind_of(&loop->operands[k]);
         const bool in_memory =
             is_loaded(uses[k]) || !(loop->register_only && loop->register_only[k]);
-        const bool has_pack = uses[k].users && (kind == ELEMENT || kind == TOTAL);
+        const bool has_pack =
+            uses[k].users && (kind == ELEMENT || kind == TOTAL || loop->operands[k].appends);
         scope *operand = add_operand(writer, item, "operands", loop, k, uses);
         append_text(item, "signature", ",\n            ", "hyc_loops::%s",
                     fill_template(operand, parameters[kind]));
         set_flag(operand, "has_pack", has_pack);
-        set_flag(operand, "loaded_pack", has_pack && is_loaded(uses[k]));
-        if (uses[k].users && kind == ELEMENT && in_memory)
+        set_flag(operand, "loaded_pack", has_pack && kind == ELEMENT && is_loaded(uses[k]));
+        if (uses[k].users && (kind == ITEM || (kind == ELEMENT && in_memory)))
             add_view(item, "in_memory", operand);
     }
 }
@@ -135,6 +142,8 @@ static void describe_chain(loop_writer *writer, int number) {
     set_text(item, "title", "%s", loop_title(writer, &loop));
     set_text(writer->names, "any_asserts", "hyc_any_asserts");
     set_flag(item, "masked", loop.member_count > 1);
+    set_flag(item, "ordered", is_ordered(&loop));
+    set_text(item, "last_routine", "%d", loop.members->routines[loop.member_count - 1]);
     set_flag(item, "packs", takes_packs(m, &loop));
     set_flag(item, "may_loop", count_members(m, &loop, HYC_MAY_LOOP) > 0);
     describe_indices(writer, item, loop_shape(m, &loop));
@@ -155,13 +164,22 @@ static void describe_chain(loop_writer *writer, int number) {
 }
 
 static void describe_gpu_nest(loop_writer *writer, int chain) {
-    const char *text = write_gpu_nest(writer, chain);
+    const loop loop = chain_loop(writer->model, chain);
+    const char *text = (is_ordered(&loop) ? write_appending_nest : write_gpu_nest)(writer, chain);
     if (writer->model->routines[nest_of_chain(writer->model, chain)].nest->has_args)
         set_flag(writer->names, "has_args", true);
     set_text(add_item(writer->names, "gpu_nests"), "text", "%s", text);
     set_text(add_item(writer->names, "all_members"), "routine", "%s",
              writer->model->algorithm.routines[nest_of_chain(writer->model, chain)].name);
     set_text(writer->names, "any_asserts", "hyc_any_asserts");
+}
+
+/* The check of a count stops later kernels as a false assertion does. */
+static bool has_lists(const model *m) {
+    for (int k = 0; k < m->algorithm.buffer_count; k++)
+        if (m->algorithm.buffers[k].is_count)
+            return true;
+    return false;
 }
 
 char *render_kernels(scope *names, const model *m) {
@@ -173,7 +191,8 @@ char *render_kernels(scope *names, const model *m) {
     set_list(writer.names, "all_members");
     set_flag(writer.names, "has_sweeps", m->algorithm.sweep_count > 0);
     set_text(writer.names, "launch_loop_kernel", "nullptr");
-    set_text(writer.names, "any_asserts", "false");
+    set_flag(writer.names, "has_lists", has_lists(m));
+    set_text(writer.names, "any_asserts", "%s", has_lists(m) ? "true" : "false");
     for (int k = 0; k < m->chain_count; k++) {
         const loop loop = chain_loop(m, k);
         if (count_members(m, &loop, HYC_GPU_BODY) == 0)

@@ -40,7 +40,8 @@ static hyc_status check_array(hyc_instance *self, int b, const void *data, const
     HYC_RETURN_IF_ERROR(hyc_await_all(self));
     const hyc_buffer *buffer = &self->env.algorithm->buffers[b];
     for (int k = 0; k < buffer->rank; k++) {
-        const hyc_size *size = &self->env.algorithm->sizes[buffer->extents[k]];
+        const hyc_size *size =
+            &self->env.algorithm->sizes[hyc_capacity_of(self->env.algorithm, buffer->extents[k])];
         if (size->rule == HYC_SIZE_CONSTANT && shape[k] != (size_t)size->value)
             return hyc_error(HYC_ERROR_ARGUMENT,
                              "state '%s' is given %zu in extent %d, but needs %zu", buffer->name,

@@ -145,6 +145,21 @@ typedef struct hyc_batch {
     uint32_t ticket;
 } hyc_batch;
 
+/* A count that is to be from 0 to `capacity`. If it is not, the report has its size's number and
+ * the routine that wrote it, or -1 for the caller. */
+typedef struct hyc_count_check {
+    const void *count;
+    hyc_type type;
+    int64_t capacity;
+    int size, routine;
+} hyc_count_check;
+
+/* An unsigned count that no int64_t holds is merely too large. */
+HYC_EITHER int64_t hyc_load_count(hyc_type type, const void *count) {
+    const uint64_t bits = hyc_load(type, count).bits;
+    return type.kind == HYC_UNSIGNED && bits > INT64_MAX ? INT64_MAX : (int64_t)bits;
+}
+
 /* A node of a graph that may jump forward. Every gate also ends the graph if the host asks. */
 typedef struct hyc_gate {
     const void *flag; /* or null, which counts as clear */

@@ -25,6 +25,13 @@ bool hyc_have_same_sizes(const hyc_routine *first, const hyc_routine *second) {
            (!bytes || memcmp(first->replacements, second->replacements, bytes) == 0);
 }
 
+int hyc_appended_list(const hyc_routine *routine) {
+    for (int a = 0; routine->flags & HYC_LISTS && a < routine->access_count; a++)
+        if (routine->accesses[a].appends && routine->accesses[a].view == HYC_WHOLE)
+            return routine->accesses[a].buffer;
+    return -1;
+}
+
 int hyc_obstacle(const hyc_routine *first, const hyc_routine *second) {
     if (first->rank != second->rank ||
         memcmp(first->bounds, second->bounds, first->rank * sizeof(int)) != 0)
@@ -37,5 +44,6 @@ int hyc_obstacle(const hyc_routine *first, const hyc_routine *second) {
                 return a->buffer;
         }
     }
-    return HYC_NO_OBSTACLE;
+    const int list = hyc_appended_list(first);
+    return list >= 0 ? list : HYC_NO_OBSTACLE;
 }

@@ -117,6 +117,41 @@ static inline hyc_type hyc_partial_type(hyc_type type, const hyc_access *access,
                                       : type;
 }
 
+static inline bool hyc_is_count_size(const hyc_algorithm *algorithm, int size) {
+    return algorithm->sizes[size].rule == HYC_SIZE_COUNT;
+}
+
+/* The size that an array's shape has for this extent. */
+static inline int hyc_capacity_of(const hyc_algorithm *algorithm, int size) {
+    return hyc_is_count_size(algorithm, size) ? algorithm->sizes[size].left : size;
+}
+
+/* The buffer that is a list's count, or -1 for a buffer that is no list. */
+static inline int hyc_count_of(const hyc_algorithm *algorithm, int buffer) {
+    const hyc_buffer *list = &algorithm->buffers[buffer];
+    return list->rank > 0 && hyc_is_count_size(algorithm, list->extents[0])
+               ? algorithm->sizes[list->extents[0]].right
+               : -1;
+}
+
+static inline bool hyc_is_list(const hyc_algorithm *algorithm, int buffer) {
+    return hyc_count_of(algorithm, buffer) >= 0;
+}
+
+/* Whether a routine's first index runs over a list's count. */
+static inline bool hyc_is_counted(const hyc_algorithm *algorithm, const hyc_routine *routine) {
+    return routine->rank > 0 && hyc_is_count_size(algorithm, routine->bounds[0]);
+}
+
+/* Whether an access leaves a count that nothing has checked. An append checks its own. */
+static inline bool hyc_needs_check(const hyc_algorithm *algorithm, const hyc_access *access) {
+    return algorithm->buffers[access->buffer].is_count && hyc_writes(access->mode) &&
+           !access->appends;
+}
+
+/* The first list that a routine appends to, or -1. */
+int hyc_appended_list(const hyc_routine *routine);
+
 static inline bool hyc_is_callers(hyc_role role) {
     return role == HYC_INPUT || role == HYC_OUTPUT || role == HYC_INOUT;
 }
@@ -137,7 +172,7 @@ hyc_status hyc_resolve_policy(const hyc_algorithm *algorithm, const hyc_device *
 enum { HYC_NO_OBSTACLE = -1, HYC_OTHER_LOOP = -2 };
 
 /* What keeps two routines from running index by index together: HYC_OTHER_LOOP, or a buffer that
- * one of them writes and that is not the same element or row in both. */
+ * one of them writes and that is not the same element or row in both. Nothing joins an append. */
 int hyc_obstacle(const hyc_routine *first, const hyc_routine *second);
 
 #endif

@@ -36,6 +36,10 @@ typedef struct hyc_recording {
     bool early; /* a kernel that can wait by itself may start before the previous one has ended */
 } hyc_recording;
 
+/* How many of a launch's indices are within the count that bounds its loop, if one does. The count
+ * must be in memory that the host can read. */
+int64_t hyc_live_indices(const hyc_launch *launch);
+
 struct hyc_backend {
     /* These three never start the device. */
     hyc_location (*locate)(const void *data, size_t bytes);
@@ -78,6 +82,7 @@ struct hyc_backend {
     hyc_status (*copy_strided)(hyc_gpu *gpu, int queue, const hyc_strided_move *move);
     hyc_status (*move)(hyc_gpu *gpu, int queue, const hyc_batch *batch);
     hyc_status (*combine)(hyc_gpu *gpu, int queue, const hyc_combination *combination);
+    hyc_status (*check)(hyc_gpu *gpu, int queue, const hyc_count_check *check);
     hyc_status (*launch)(hyc_gpu *gpu, int queue, hyc_launch *launch);
     hyc_status (*loop)(hyc_gpu *gpu, const hyc_loop_kernel *kernel,
                        hyc_launch *launch); /* with no op */

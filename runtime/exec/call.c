@@ -68,6 +68,7 @@ static hyc_status run_plan(hyc_call_state *call, bool *flag) {
         call->follows_caller = true;
         HYC_RETURN_IF_ERROR(call->backend->follow_caller(nullptr, &call->arguments->pending));
     }
+    int crossing = 0;
     for (const hyc_op *op = plan->ops; op < plan->ops + plan->op_count; op = hyc_next_op(op)) {
         if (op->kind == HYC_OP_ENTER) {
             /* Every ticket of earlier plans has been waited for. */
@@ -81,6 +82,8 @@ static hyc_status run_plan(hyc_call_state *call, bool *flag) {
         } else {
             HYC_RETURN_IF_ERROR(run_op_or_graph(call, &op));
         }
+        if (ex->flow.lists.count > 0)
+            hyc_count_list_crossings(call, plan, &crossing, hyc_next_op(op));
     }
     hyc_note_begun(call, plan->block->end);
     hyc_history_of_plan(call, plan)->ran_in_epoch = ex->epoch;
@@ -174,9 +177,12 @@ static hyc_status abandon(hyc_call_state *call, hyc_status status) {
     mailbox->report.state = HYC_REPORT_FREE;
     if (!reported)
         return status;
-    hyc_format_report(first.message, sizeof first.message, &mailbox->report);
     /* A body reports its number in the spec, which a trial of that one routine does not keep. */
-    int routine = algorithm->routine_count > 1 ? mailbox->report.routine : 0;
+    int routine =
+        mailbox->report.routine > 0 && algorithm->routine_count == 1 ? 0 : mailbox->report.routine;
+    if (mailbox->report.value_count == 0)
+        return hyc_refuse_count(call->ex, mailbox->bad_size, routine, mailbox->bad_count);
+    hyc_format_report(first.message, sizeof first.message, &mailbox->report);
     return hyc_blame(algorithm, routine, hyc_error(HYC_ERROR_ROUTINE, "%s", first.message));
 }
 
@@ -245,6 +251,8 @@ hyc_status hyc_execute_packed(hyc_executor *ex, const hyc_arguments *arguments) 
     if (status != HYC_OK && uses_gpu && !arguments->enqueued)
         status = abandon(&call, status);
     hyc_stop_listening(outer_tag);
+    if (status == HYC_ERROR_CAPACITY)
+        hyc_tell_needed_count(ex);
     return finish(&call, status);
 }
 

@@ -1,7 +1,9 @@
 /* Runs a stage on the CPU, where a lane is a thread. If its bytes say little of its cost, then it
  * is timed, and its earlier runs decide the threads and the slices of the next. */
+#include "base/host_memory.h"
 #include "exec/history.h"
 
+#include <sched.h>
 #include <stdatomic.h>
 
 typedef struct cpu_stage {
@@ -12,13 +14,37 @@ typedef struct cpu_stage {
     bool timed;
     atomic_bool failed; /* the other lanes then stop too */
     _Atomic int64_t nanoseconds;
+    /* In an ordered stage: the slices that the team has taken, and all that have had their carry.
+     */
+    alignas(64) _Atomic int64_t taken;
+    alignas(64) _Atomic int64_t carried;
 } cpu_stage;
+
+/* Only the counting waits its turn. Lanes copy their items side by side. */
+static hyc_status carry_in_turn(cpu_stage *c, const hyc_op *op, const hyc_slice *slice) {
+    enum { SPINS_TO_YIELD = 1024 };
+    for (unsigned spins = 1; c->carried != slice->number; spins++) {
+        if (c->failed)
+            return HYC_OK;
+        if (spins % SPINS_TO_YIELD == 0)
+            sched_yield();
+        hyc_pause();
+    }
+    hyc_move copies[op->port_count];
+    HYC_RETURN_IF_ERROR(hyc_carry(c->ex, op, slice, copies));
+    c->carried = slice->number + 1;
+    for (int k = 0; k < op->port_count; k++)
+        if (copies[k].bytes > 0)
+            hyc_move_on_host(&copies[k]);
+    return HYC_OK;
+}
 
 static hyc_status run_slice(cpu_stage *c, hyc_slice slice) {
     HYC_FOR_SLICE_OPS(op, c->op) {
         hyc_status status = hyc_check_cancelled(c->ex);
         if (status == HYC_OK && !c->failed)
-            status = hyc_apply_on_host(c->ex, op, &slice);
+            status = op->kind == HYC_OP_CARRY ? carry_in_turn(c, op, &slice)
+                                              : hyc_apply_on_host(c->ex, op, &slice);
         if (status != HYC_OK) {
             c->failed = true;
             return status;
@@ -28,15 +54,28 @@ static hyc_status run_slice(cpu_stage *c, hyc_slice slice) {
 }
 
 /* A slice stays with its lane from call to call, and so do its cache lines and handles. */
-static hyc_status run_lane(void *context, int lane) {
-    cpu_stage *c = context;
+static hyc_status run_own_slices(cpu_stage *c, int lane) {
     const int64_t slices = hyc_slice_count(&c->cut), lanes = c->cut.lanes;
     const int64_t share = c->cut.compute_bound ? 1 : (int64_t)hyc_divide_up(slices, lanes);
-    const double start = c->timed ? hyc_now() : 0;
     for (int64_t k = lane * share; k < slices; k += lanes * share)
         for (int64_t number = k; number < k + share && number < slices; number++)
             if (number >= c->done)
                 HYC_RETURN_IF_ERROR(run_slice(c, hyc_slice_of(&c->cut, number, lane)));
+    return HYC_OK;
+}
+
+/* A slice waits only for earlier ones, which some thread is then running. */
+static hyc_status take_slices(cpu_stage *c, int lane) {
+    const int64_t slices = hyc_slice_count(&c->cut);
+    for (int64_t number; !c->failed && (number = c->done + c->taken++) < slices;)
+        HYC_RETURN_IF_ERROR(run_slice(c, hyc_slice_of(&c->cut, number, lane)));
+    return HYC_OK;
+}
+
+static hyc_status run_lane(void *context, int lane) {
+    cpu_stage *c = context;
+    const double start = c->timed ? hyc_now() : 0;
+    HYC_RETURN_IF_ERROR((c->cut.ordered ? take_slices : run_own_slices)(c, lane));
     if (c->timed)
         c->nanoseconds += (int64_t)(1e9 * (hyc_now() - start));
     return HYC_OK;
@@ -102,8 +141,9 @@ static hyc_status run_alone(cpu_stage *c, hyc_stage_cost *cost) {
 
 hyc_status hyc_run_cpu_stage(hyc_call_state *call, const hyc_op *stage) {
     const hyc_plan_inputs *in = &call->ex->cache.inputs;
-    cpu_stage c = {.ex = call->ex, .op = stage, .cut = stage->stage};
-    if (!stage->stage.compute_bound || in->threads == 1)
+    cpu_stage c = {.ex = call->ex, .op = stage, .cut = hyc_measure_stage(call->ex, stage)};
+    /* Earlier times say nothing of a list that has another length. */
+    if (!stage->stage.compute_bound || in->threads == 1 || c.cut.indices != stage->stage.indices)
         return run_lanes(&c, in->threads);
     hyc_stage_cost *cost = &hyc_history_of_op(call, stage)->cost;
     const bool alone = hyc_runs_alone(cost, &in->limits);

@@ -16,6 +16,7 @@ hyc_status hyc_create_executor(hyc_executor **result, hyc_environment *env,
     HYC_GUARD_ARENA(&ex->arena, &escape);
     hyc_flow_analyse(&ex->flow, algorithm, &ex->arena);
     hyc_new_timeline(&ex->timeline, algorithm, &ex->arena);
+    HYC_NEW(&ex->arena, ex->measured, algorithm->buffer_count);
     HYC_NEW(&ex->arena, ex->state, algorithm->buffer_count);
     HYC_NEW(&ex->arena, ex->state_at, algorithm->buffer_count);
     for (int b = 0; b < algorithm->buffer_count; b++)

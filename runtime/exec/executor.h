@@ -105,11 +105,15 @@ typedef struct hyc_executor {
     /* Every call writes what follows, so it lies apart from what the team's threads read. */
     hyc_timeline timeline;
     uint64_t calls;
+    int64_t *measured; /* by buffer: a count, as the host last read it or carried it */
+    int64_t slices;    /* of the latest stage; a short list takes fewer than were planned */
     struct hyc_outcome {
         uint64_t bytes_to[2];
         int furthest_step; /* of the stated order, that may have begun */
         bool reused_graph; /* it replayed one that an earlier call recorded */
-    } outcome;             /* of the latest call */
+        int short_count;   /* after HYC_ERROR_CAPACITY: that buffer, and the number it needed */
+        int64_t needed;
+    } outcome; /* of the latest call */
 } hyc_executor;
 
 /* executor.c. Destroying is due even if creating fails. */

@@ -7,6 +7,8 @@
 #include <hycuda/nests/share.h>
 #include <math.h>
 #include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum {
     LEAST_WORK = 16384, /* that pays for another thread */
@@ -37,7 +39,8 @@ typedef struct sharing {
     bool helping; /* a task that is done takes others' shares, since none has totals of its own */
     bool shares_cells;
     totals totals[HYC_MAX_ACCESSES];
-    int strips; /* tasks that clear or merge totals */
+    hyc_sink *sinks; /* by share, then as in the frame; null if one share appends to the lists */
+    int strips;      /* tasks that clear or merge totals */
 } sharing;
 
 static size_t padded(size_t bytes) {
@@ -104,9 +107,10 @@ static void add_turns(split *cut, const hyc_nest_job *job) {
     cut->turns = (int)hyc_clamp(shares / cut->tasks, cut->turns, MOST_TURNS);
 }
 
-static split choose_split(const hyc_nest_job *job, int threads) {
+/* Appends are in order only among parts of the first index. */
+static split choose_split(const hyc_nest_job *job, int threads, bool appends) {
     split best = {.tasks = 1, .turns = 1, .cost = job->work};
-    for (int index = 0; threads > 1 && index < HYC_MAX_INDICES; index++) {
+    for (int index = 0; threads > 1 && index < (appends ? 1 : HYC_MAX_INDICES); index++) {
         const split other = job->grains[index] ? split_along(job, index, threads) : best;
         if (other.cost < best.cost)
             best = other;
@@ -166,6 +170,17 @@ static atomic_int *next_turn_of(const sharing *s, int task) {
     return (atomic_int *)(s->memory + task * bytes_of_task(s->job));
 }
 
+/* The sinks change with every item, so they are kept apart from those of other threads meanwhile.
+ */
+static void run_with_sinks(const sharing *s, hyc_nest_share share, hyc_sink *sinks) {
+    hyc_frame frame = *s->frame;
+    hyc_sink own[frame.sink_count];
+    frame.sinks = memcpy(own, sinks, sizeof own);
+    share.frame = &frame;
+    s->job->run(&share);
+    memcpy(sinks, own, sizeof own);
+}
+
 /* Shares are dealt back and forth, which gives each task the same part of a triangle. */
 static void run_share(const sharing *s, hyc_nest_share *share, int task, int turn) {
     const hyc_nest_job *job = s->job;
@@ -174,7 +189,11 @@ static void run_share(const sharing *s, hyc_nest_share *share, int task, int tur
     if (tasks > 1)
         share->ranges[index] =
             hyc_part_of(job->ranges[index], job->grains[index], k, s->split.turns * tasks);
-    if (!hyc_has_stopped(s->call))
+    if (hyc_has_stopped(s->call))
+        return;
+    if (s->sinks)
+        run_with_sinks(s, *share, &s->sinks[k * s->frame->sink_count]);
+    else
         job->run(share);
 }
 
@@ -210,6 +229,65 @@ static hyc_status run_strips(sharing *s, hyc_call *call, double cells, void (*ru
     return hyc_run_tasks(call, s->strips, run, s);
 }
 
+static int count_shares(const sharing *s) {
+    return s->split.turns * s->split.tasks;
+}
+
+/* Nothing bounds what a share appends, so its sinks grow. The first appends to the lists. */
+static hyc_status open_sinks(sharing *s, hyc_call *call) {
+    const int each = s->frame->sink_count;
+    s->sinks = nullptr;
+    if (each == 0 || count_shares(s) == 1)
+        return HYC_OK;
+    if (!(s->sinks = hyc_scratch(call, count_shares(s) * each * sizeof *s->sinks)))
+        return HYC_ERROR_MEMORY;
+    for (int k = 0; k < count_shares(s) * each; k++)
+        s->sinks[k] = k < each ? s->frame->sinks[k]
+                               : (hyc_sink){
+                                     .most = s->frame->sinks[k % each].room,
+                                     .item_bytes = s->frame->sinks[k % each].item_bytes,
+                                 };
+    return HYC_OK;
+}
+
+/* Each task copies some of the shares' items to their places. */
+static void empty_sinks(void *context, int strip) {
+    const sharing *s = context;
+    const int each = s->frame->sink_count;
+    for (int k = 0; k < each; k++) {
+        const hyc_sink *list = &s->sinks[k];
+        int64_t start = list->count;
+        for (int share = 1; share < count_shares(s) && start < list->room; share++) {
+            const hyc_sink *own = &s->sinks[share * each + k];
+            const size_t items =
+                hyc_clamp(hyc_clamp(own->count, 0, own->room), 0, list->room - start);
+            if (share % s->strips == strip && items > 0)
+                memcpy(list->items + start * list->item_bytes, own->items,
+                       items * list->item_bytes);
+            start += own->count;
+        }
+    }
+}
+
+static hyc_status close_sinks(sharing *s, hyc_call *call, hyc_status status) {
+    const int each = s->frame->sink_count;
+    double items = 0;
+    for (int k = each; k < count_shares(s) * each; k++)
+        items += (double)s->sinks[k].count;
+    if (status == HYC_OK)
+        status = run_strips(s, call, items, empty_sinks);
+    for (int k = 0; k < count_shares(s) * each; k++) {
+        hyc_sink *list = &s->frame->sinks[k % each];
+        list->count = s->sinks[k].count + (k < each ? 0 : list->count);
+        if (k < each)
+            continue;
+        if (status == HYC_OK && s->sinks[k].count > s->sinks[k].room && list->count <= list->room)
+            status = hyc_no_memory();
+        free(s->sinks[k].items);
+    }
+    return status;
+}
+
 hyc_status hyc_share_nest(const hyc_nest_job *job, const hyc_frame *frame, hyc_call *call) {
     sharing s; /* too large to clear for every small nest */
     s.job = job;
@@ -218,7 +296,7 @@ hyc_status hyc_share_nest(const hyc_nest_job *job, const hyc_frame *frame, hyc_c
     /* A small nest whose body may loop is cut for all threads, whoever then runs the shares. */
     const int threads = hyc_thread_count(call), paid_for = clamped(job->work / LEAST_WORK, threads);
     const bool measured = paid_for < threads && hyc_may_loop(call);
-    s.split = choose_split(job, measured ? threads : paid_for);
+    s.split = choose_split(job, measured ? threads : paid_for, frame->sink_count > 0);
 
     if (hyc_stops_soon(call))
         add_turns(&s.split, job);
@@ -245,7 +323,9 @@ hyc_status hyc_share_nest(const hyc_nest_job *job, const hyc_frame *frame, hyc_c
         atomic_init(next_turn_of(&s, task), 0);
 
     HYC_RETURN_IF_ERROR(run_strips(&s, call, shared_cells, clear_shared_totals));
-    HYC_RETURN_IF_ERROR(
-        (measured ? hyc_run_measured_tasks : hyc_run_tasks)(call, s.split.tasks, run_shares, &s));
+    HYC_RETURN_IF_ERROR(open_sinks(&s, call));
+    const hyc_status status =
+        (measured ? hyc_run_measured_tasks : hyc_run_tasks)(call, s.split.tasks, run_shares, &s);
+    HYC_RETURN_IF_ERROR(s.sinks ? close_sinks(&s, call, status) : status);
     return run_strips(&s, call, all_cells, merge_totals);
 }

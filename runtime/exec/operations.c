@@ -21,6 +21,11 @@ hyc_move hyc_move_of(const hyc_executor *ex, const hyc_op *op, const hyc_slice *
     const hyc_port *port = op->ports;
     hyc_region region = slice ? hyc_region_of(port->footprint, slice->first, slice->count)
                               : (hyc_region){0, port->footprint.bytes};
+    if (ex->flow.lists.count > 0) {
+        const size_t end = hyc_measured_bytes(ex, port->footprint);
+        region.bytes =
+            hyc_clamp(region.offset + region.bytes, 0, end) - hyc_clamp(region.offset, 0, end);
+    }
     hyc_move move = {address_of(ex, port, port->to, slice, (int64_t)region.offset),
                      address_of(ex, port, port->from, slice, (int64_t)region.offset), region.bytes,
                      0};
@@ -38,9 +43,11 @@ hyc_combination hyc_combination_of(const hyc_executor *ex, const hyc_op *op,
     return (hyc_combination){
         .to = address_of(ex, port, port->to, slice, 0),
         .partials = address_of(ex, port, port->from, slice, 0),
-        .elements = port->footprint.bytes / type.bytes,
+        .elements = hyc_measured_bytes(ex, port->footprint) / type.bytes,
         .stride = port->from.stride,
-        .count = op->combine.partials,
+        .count = op->combine.partials > 1 && ex->slices < op->combine.partials
+                     ? ex->slices
+                     : op->combine.partials,
         .type = op->combine.accumulates ? partial_type : type,
         .partial_type = partial_type,
         .mode = op->combine.mode,
@@ -70,7 +77,8 @@ hyc_launch hyc_launch_of(hyc_executor *ex, const hyc_op *op, const hyc_slice *sl
                                   .first = ex->arguments.first_index + range.first * inner,
                                   .count = range.count * inner,
                                   .unwrapped = op->run.unwrapped || ex->arguments.unwrapped,
-                                  .members = hyc_members_of(ex->algorithm, op)},
+                                  .members = hyc_members_of(ex->algorithm, op),
+                                  .own_lists = slice},
                         .lane = slice ? slice->lane : 0};
 }
 
@@ -83,6 +91,14 @@ hyc_status hyc_apply_on_host(hyc_executor *ex, const hyc_op *op, const hyc_slice
                           op->run.chain ? op->run.chain->cpu
                                         : hyc_routine_at(ex->algorithm, op->step)->cpu,
                           nullptr);
+    }
+    if (op->kind == HYC_OP_MEASURE) {
+        hyc_read_count(ex, op);
+        return HYC_OK;
+    }
+    if (op->kind == HYC_OP_CHECK) {
+        const hyc_count_check check = hyc_check_of(ex, op);
+        return hyc_check_on_host(ex, &check);
     }
     if (op->kind == HYC_OP_COMBINE) {
         hyc_combination c = hyc_combination_of(ex, op, slice);

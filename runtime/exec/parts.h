@@ -105,6 +105,31 @@ bool hyc_follow_strides(const hyc_executor *ex, const hyc_op *op, const hyc_move
                         hyc_strided_move *strided);
 void hyc_free_packer(hyc_executor *ex);
 
+/* lists.c. The first gives how much of a footprint is within its list's measured count, and the
+ * second cuts a stage to what its lists hold. */
+size_t hyc_measured_bytes(const hyc_executor *ex, hyc_footprint footprint);
+struct hyc_stage hyc_measure_stage(hyc_executor *ex, const hyc_op *stage);
+void hyc_read_count(hyc_executor *ex, const hyc_op *measure);
+hyc_count_check hyc_check_of(const hyc_executor *ex, const hyc_op *op);
+hyc_status hyc_check_on_host(hyc_executor *ex, const hyc_count_check *check);
+/* Stores the count after an append, or fails if the lists or its type have no room for it. */
+hyc_status hyc_settle_count(hyc_executor *ex, int buffer, void *to, int64_t count);
+/* The error for a count that is out of range; `size` and `routine` are as in hyc_count_check. */
+hyc_status hyc_refuse_count(hyc_executor *ex, int size, int routine, int64_t count);
+void hyc_tell_needed_count(hyc_executor *ex);
+/* Counts the bytes of the lists that cross before operation `end`, from `*crossing` on. */
+void hyc_count_list_crossings(hyc_call_state *call, const hyc_plan *plan, int *crossing,
+                              const hyc_op *end);
+
+/* The two ways of hyc_invoke. The first, in sinks.c, adds counts and sinks to the frame. */
+hyc_status hyc_invoke_with_lists(const hyc_launch *launch, int step, hyc_function *function,
+                                 hyc_stream stream);
+hyc_status hyc_invoke_as_given(const hyc_launch *launch, int step, hyc_function *function,
+                               hyc_stream stream);
+
+/* carry.c. Slices must come in order. `copies` gets one for each port, which may be done later. */
+hyc_status hyc_carry(hyc_executor *ex, const hyc_op *op, const hyc_slice *slice, hyc_move *copies);
+
 /* queues.c. The second sends the ticket of a whole operation after it, if it has one. */
 hyc_status hyc_enqueue(hyc_call_state *call, const hyc_op *op, const hyc_slice *slice, int queue);
 hyc_status hyc_enqueue_with_ticket(hyc_call_state *call, const hyc_op *op, int queue);

@@ -61,6 +61,11 @@ hyc_status hyc_enqueue(hyc_call_state *call, const hyc_op *op, const hyc_slice *
                               : HYC_OK;
     }
     HYC_RETURN_IF_ERROR(hyc_flush(call));
+    if (op->kind == HYC_OP_CHECK) {
+        const hyc_count_check check = hyc_check_of(call->ex, op);
+        HYC_RETURN_IF_ERROR(hyc_admit(call, queue, true));
+        return call->backend->check(call->gpu, queue, &check);
+    }
     hyc_combination combination = hyc_combination_of(call->ex, op, slice);
     return call->backend->combine(call->gpu, queue, &combination);
 }

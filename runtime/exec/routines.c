@@ -107,12 +107,10 @@ static hyc_status invoke(const hyc_launch *launch, int step, hyc_function *funct
         r = c.failure.status != HYC_OK && c.failure.routine >= 0
                 ? c.failure.routine
                 : hyc_first_routine_of(ex->stated, pass->sweep);
-    if (c.failure.status != HYC_OK) {
-        /* Of bodies that run as one loop on the CPU, only the last has assertions. */
-        if (op->run.chain && function == op->run.chain->cpu)
-            r = ex->algorithm->steps[step + op->run.steps - 1].target;
+    else if (op->run.chain && function == op->run.chain->cpu)
+        r = ex->algorithm->steps[step + op->run.steps - 1].target; /* only the last can fail */
+    if (c.failure.status != HYC_OK)
         return hyc_blame(ex->algorithm, r, hyc_error(c.failure.status, "%s", c.failure.message));
-    }
     if (status == HYC_OK || hyc_error_count() != errors)
         return status == HYC_OK ? HYC_OK : hyc_blame(ex->algorithm, r, status);
     hyc_set_error("routine '%s' returned status %d", routine->name, (int)status);
@@ -120,8 +118,8 @@ static hyc_status invoke(const hyc_launch *launch, int step, hyc_function *funct
     return status;
 }
 
-hyc_status hyc_invoke(const hyc_launch *launch, int step, hyc_function *function,
-                      hyc_stream stream) {
+hyc_status hyc_invoke_as_given(const hyc_launch *launch, int step, hyc_function *function,
+                               hyc_stream stream) {
     const hyc_routine *routine = hyc_routine_at(launch->ex->algorithm, step);
     if (!routine->replacement_count)
         return invoke(launch, step, function, stream);
@@ -130,6 +128,12 @@ hyc_status hyc_invoke(const hyc_launch *launch, int step, hyc_function *function
     hyc_launch replaced = *launch;
     replaced.frame.sizes = sizes;
     return invoke(&replaced, step, function, stream);
+}
+
+hyc_status hyc_invoke(const hyc_launch *launch, int step, hyc_function *function,
+                      hyc_stream stream) {
+    return (launch->ex->flow.lists.count > 0 ? hyc_invoke_with_lists
+                                             : hyc_invoke_as_given)(launch, step, function, stream);
 }
 
 hyc_status hyc_fail(hyc_call *call, const char *format, ...) {

@@ -10,6 +10,7 @@ enum { PIECES_A_THREAD = 4 };
 typedef struct pipeline {
     hyc_call_state *call;
     const hyc_op *op;
+    struct hyc_stage stage;                       /* as far as its lists go */
     int64_t filling, launched, finished, emptied; /* how many slices have got that far */
     int threads;
     bool by_kernel;
@@ -18,13 +19,13 @@ typedef struct pipeline {
 } pipeline;
 
 static hyc_slice lane_slice(const pipeline *p, int64_t number) {
-    hyc_slice slice = hyc_slice_of(&p->op->stage, number, (int)(number % p->op->stage.lanes));
+    hyc_slice slice = hyc_slice_of(&p->stage, number, (int)(number % p->stage.lanes));
     slice.by_kernel = p->by_kernel;
     return slice;
 }
 
 static hyc_job *job_of(pipeline *p, int64_t number) {
-    return &p->jobs[number % p->op->stage.lanes];
+    return &p->jobs[number % p->stage.lanes];
 }
 
 /* The parts of a slice that an operation is applied to. One whose halo wraps finds the rest of it
@@ -38,19 +39,18 @@ static turns turns_of(const pipeline *p, const hyc_op *op, int64_t number) {
     turns t = {{lane_slice(p, number)}, 1};
     for (int turn = -1; turn <= 1 && hyc_op_wraps(op); turn += 2) {
         hyc_slice part = t.parts[0];
-        part.first += turn * p->op->stage.indices;
+        part.first += turn * p->stage.indices;
         if (op->kind != HYC_OP_RUN || hyc_indices_of(op, &part).count > 0)
             t.parts[t.count++] = part;
     }
     return t;
 }
 
-static void post_copy(pipeline *p, const hyc_op *op, const hyc_slice *slice) {
+static void post_copy(pipeline *p, const hyc_op *op, const hyc_slice *slice, hyc_move move) {
     const hyc_limits *limits = &p->call->ex->cache.inputs.limits;
-    hyc_move move = hyc_move_of(p->call->ex, op, slice);
     /* The leader asks after the GPU between its pieces, so they are no shorter than need be. */
     size_t piece = move.bytes / PIECES_A_THREAD / p->threads / limits->piece * limits->piece;
-    bool past_cache = op->phase == HYC_AFTER ? op->copy.past_cache
+    bool past_cache = op->phase == HYC_AFTER ? op->kind == HYC_OP_CARRY || op->copy.past_cache
                                              : p->threads < limits->caching_threads ||
                                                    (op->copy.past_cache && !p->by_kernel);
     hyc_strided_move ends;
@@ -59,12 +59,26 @@ static void post_copy(pipeline *p, const hyc_op *op, const hyc_slice *slice) {
                   past_cache);
 }
 
-static void post_copies(pipeline *p, int64_t number, hyc_phase phase) {
+/* Slices finish in order, so each has its turn. */
+static hyc_status post_carry(pipeline *p, const hyc_op *op, const hyc_slice *slice) {
+    hyc_move copies[op->port_count];
+    HYC_RETURN_IF_ERROR(hyc_check_stop(p->call));
+    HYC_RETURN_IF_ERROR(hyc_carry(p->call->ex, op, slice, copies));
+    for (int k = 0; k < op->port_count; k++)
+        post_copy(p, op, slice, copies[k]);
+    return HYC_OK;
+}
+
+static hyc_status post_copies(pipeline *p, int64_t number, hyc_phase phase) {
     HYC_FOR_SLICE_OPS(op, p->op) {
         turns t = op->phase == phase ? turns_of(p, op, number) : (turns){};
         for (int k = 0; k < t.count; k++)
-            post_copy(p, op, &t.parts[k]);
+            if (op->kind == HYC_OP_CARRY)
+                HYC_RETURN_IF_ERROR(post_carry(p, op, &t.parts[k]));
+            else
+                post_copy(p, op, &t.parts[k], hyc_move_of(p->call->ex, op, &t.parts[k]));
     }
+    return HYC_OK;
 }
 
 /* Only an observer is told of the operations within a stage. */
@@ -92,7 +106,7 @@ static hyc_status launch_slice(pipeline *p, int64_t number) {
 }
 
 static bool can_launch(pipeline *p) {
-    const struct hyc_stage *stage = &p->op->stage;
+    const struct hyc_stage *stage = &p->stage;
     int64_t last = p->launched + (stage->reads_ahead && p->launched + 1 < hyc_slice_count(stage));
     return last < p->filling && p->launched - p->finished < stage->flights &&
            hyc_job_is_done(job_of(p, p->launched)) && hyc_job_is_done(job_of(p, last));
@@ -100,11 +114,11 @@ static bool can_launch(pipeline *p) {
 
 static hyc_status lead(pipeline *p) {
     hyc_call_state *call = p->call;
-    for (int64_t slices = hyc_slice_count(&p->op->stage); p->emptied < slices;) {
+    for (int64_t slices = hyc_slice_count(&p->stage); p->emptied < slices;) {
         HYC_RETURN_IF_ERROR(hyc_check_stop(call));
         bool finished = false;
-        if (p->filling < slices && p->filling - p->emptied < p->op->stage.lanes) {
-            post_copies(p, p->filling++, HYC_NOW);
+        if (p->filling < slices && p->filling - p->emptied < p->stage.lanes) {
+            HYC_RETURN_IF_ERROR(post_copies(p, p->filling++, HYC_NOW));
         } else if (can_launch(p)) {
             HYC_RETURN_IF_ERROR(launch_slice(p, p->launched++));
         } else if (p->emptied < p->finished && hyc_job_is_done(job_of(p, p->emptied))) {
@@ -114,7 +128,7 @@ static hyc_status lead(pipeline *p) {
                 HYC_RETURN_IF_ERROR(call->backend->query(
                     call->gpu, HYC_FIRST_LANE + lane_slice(p, p->finished).lane, &finished));
             if (finished)
-                post_copies(p, p->finished++, HYC_AFTER);
+                HYC_RETURN_IF_ERROR(post_copies(p, p->finished++, HYC_AFTER));
             else if (!hyc_copy_one_piece(&p->workers))
                 hyc_pause();
         }
@@ -135,6 +149,7 @@ static hyc_status lead_or_copy(void *context, int task) {
 
 hyc_status hyc_run_gpu_stage(hyc_call_state *call, const hyc_op *stage) {
     pipeline p;
+    p.stage = hyc_measure_stage(call->ex, stage);
     p.call = call;
     p.op = stage;
     /* Kernels fill and empty slots faster than the copy engine, but get in the way of others. */

@@ -126,6 +126,6 @@ void hyc_count_crossings(hyc_executor *ex, const hyc_plan *plan) {
         int buffer = hyc_stated_buffer(ex->cache.rewriting, c->buffer);
         hyc_total *total = &ex->timeline.transfers[buffer][c->to];
         total->count++;
-        total->bytes += ex->arguments.bytes[buffer];
+        total->bytes += hyc_is_list(ex->stated, buffer) ? 0 : ex->arguments.bytes[buffer];
     }
 }

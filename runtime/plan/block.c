@@ -27,7 +27,8 @@ static void prefetch(hyc_planner *p, int g) {
                 int buffer = routine->accesses[a].buffer, area = p->at[buffer].area[HYC_CPU_SIDE];
                 if (k == next && hyc_reads(routine->accesses[a].mode) && !p->use_of[buffer] &&
                     area != HYC_NOWHERE && hyc_memory_of(p->cache, area) == HYC_PINNED &&
-                    p->in->bytes[buffer] > p->in->limits.small)
+                    p->in->bytes[buffer] > p->in->limits.small &&
+                    !hyc_is_list(p->algorithm, buffer))
                     hyc_bring(p, &buffer, 1, HYC_GPU_SIDE);
                 if (hyc_writes(routine->accesses[a].mode))
                     p->use_of[HYC_APPEND(p->arena, changed, buffer)] = -1;
@@ -65,6 +66,7 @@ static void plan_one_way(hyc_planner *p, int number) {
 /* Emits the operations of each group in turn, and keeps the residency up to date. */
 static void plan_groups(hyc_planner *p) {
     discard_unwanted(p, p->wanted_at_entry);
+    hyc_check_given_counts(p);
     bool prefetches =
         p->cache->uses_gpu && !p->in->budget && hyc_is_enabled(p->in, HYC_OPT_OVERLAP);
     for (int g = 0; g < p->groups.count;) {
@@ -105,6 +107,21 @@ static void vacate_homes(hyc_planner *p, int buffer) {
     }
 }
 
+static bool has_home_on(const hyc_planner *p, int buffer, hyc_side side) {
+    const hyc_role role = p->algorithm->buffers[buffer].role;
+    return role == HYC_STATE || (hyc_is_result(role) && hyc_side_of(p->in->memory[buffer]) == side);
+}
+
+/* A count may have been fetched, or kept, only so that its lists could go home. */
+static void drop_copies_of_counts(hyc_planner *p) {
+    for (int k = 0; k < p->in->flow->lists.count; k++) {
+        const int count = hyc_count_of(p->algorithm, p->in->flow->lists.items[k]);
+        for (int side = 0; side < 2; side++)
+            if (p->at[count].area[side] != hyc_home(count, side))
+                hyc_set_area(p, count, side, HYC_NOWHERE);
+    }
+}
+
 static void plan_return(hyc_planner *p) {
     const hyc_algorithm *algorithm = p->algorithm;
     hyc_numbers outputs[2] = {{0}};
@@ -133,8 +150,10 @@ static void plan_return(hyc_planner *p) {
         vacate_homes(p, b);
     for (int side = HYC_GPU_SIDE; side >= HYC_CPU_SIDE; side--)
         for (int b = 0; b < algorithm->buffer_count; b++)
-            if (p->at[b].area[side] != HYC_NOWHERE && p->at[b].area[side] != hyc_home(b, side))
+            if (p->at[b].area[side] != HYC_NOWHERE && p->at[b].area[side] != hyc_home(b, side) &&
+                has_home_on(p, b, side))
                 hyc_relocate(p, b, side, hyc_take_home(p, hyc_home(b, side)));
+    drop_copies_of_counts(p);
 }
 
 /* Fetches the flag that ends the block, or else brings the results home. */
@@ -161,7 +180,8 @@ static void store_plan(const hyc_planner *p, hyc_plan *plan) {
     plan->crossings =
         hyc_duplicate(arena, p->crossings.items, p->crossings.count * sizeof *plan->crossings);
     for (int k = 0; k < plan->crossing_count; k++)
-        plan->bytes_to[plan->crossings[k].to] += p->in->bytes[plan->crossings[k].buffer];
+        if (!hyc_is_list(p->algorithm, plan->crossings[k].buffer))
+            plan->bytes_to[plan->crossings[k].to] += p->in->bytes[plan->crossings[k].buffer];
     HYC_FOR_OPS(op, plan)
         HYC_FOR_PORTS(port, op)
             plan->host_uses_pinned |=
@@ -189,6 +209,7 @@ const hyc_residency *hyc_plan_block(hyc_plan_cache *cache, hyc_plan *plan) {
                      .last_step = plan->block->first - 1};
     p.at = hyc_duplicate(p.arena, plan->entry, buffers * sizeof *p.at);
     HYC_NEW(p.arena, p.use_of, buffers);
+    HYC_NEW(p.arena, p.measured, buffers);
     for (size_t k = 0; k < sizeof passes / sizeof *passes; k++)
         passes[k](&p);
     store_plan(&p, plan);

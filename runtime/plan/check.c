@@ -30,6 +30,7 @@ typedef struct checker {
     int *value;            /* by buffer, at the block's end */
     int **before, **after; /* by step of the block and access */
     int *runs;             /* by step of the block */
+    bool *measured;        /* by buffer */
     area_state *areas;
     later_slots *later; /* of the stage being checked */
     int later_count;
@@ -95,6 +96,8 @@ static size_t bytes_needed(const checker *c, const hyc_port *port, hyc_ref ref) 
     const struct hyc_stage *stage = c->stage ? &c->stage->stage : nullptr;
     if (ref.addressing == HYC_IN_PLACE || !ref.stride)
         return port->footprint.bytes;
+    if (c->op->kind == HYC_OP_CARRY) /* the run has had its slots checked */
+        return 0;
     int64_t copies = c->op->kind == HYC_OP_COMBINE   ? c->op->combine.partials
                      : !stage                        ? 1
                      : ref.addressing == HYC_BY_LANE ? ref.slots
@@ -200,7 +203,8 @@ static hyc_status check_operand(const checker *c, int number, int *result) {
             if (access->buffer != operand->buffer || access->view != operand->view)
                 continue;
             bool kept = access->keep && hyc_is_sliced(access->view) && c->before[k][a] != ZEROS;
-            if (*result == GARBAGE && (hyc_reads(access->mode) || kept))
+            bool carried = access->appends && c->stage;
+            if (*result == GARBAGE && (hyc_reads(access->mode) || kept) && !carried)
                 REQUIRE(c, holds(c, port, port->from, c->before[k][a]), access->buffer,
                         "the routine reads other contents");
             if (hyc_reads(access->mode) && port->from.area != HYC_NOWHERE)
@@ -252,6 +256,13 @@ static hyc_status check_op(checker *c, const hyc_op *op) {
         int flag = op->ports[0].footprint.buffer;
         REQUIRE(c, holds(c, op->ports, op->ports[0].from, c->value[flag]), flag,
                 "the test reads other contents");
+    } else if (op->kind == HYC_OP_CARRY) {
+        for (int k = 0; k < op->port_count; k++)
+            results[k] = state_of(c, op->ports[k].from)->value;
+    } else if (op->kind == HYC_OP_MEASURE || op->kind == HYC_OP_CHECK) {
+        const int count = op->ports->footprint.buffer;
+        REQUIRE(c, state_of(c, op->ports->from)->value != GARBAGE, count, "it holds no count");
+        c->measured[count] |= op->kind == HYC_OP_MEASURE;
     } else if (op->kind == HYC_OP_WAIT) {
         REQUIRE(c,
                 op->wait.op > c->done && op->wait.op <= c->last_queued &&
@@ -259,6 +270,10 @@ static hyc_status check_op(checker *c, const hyc_op *op) {
                 -1, "it waits for nothing that is pending");
         c->done = op->wait.op;
     }
+    REQUIRE(c,
+            !hyc_op_is_measured(c->algorithm, op) ||
+                c->measured[hyc_count_of(c->algorithm, op->ports->footprint.buffer)],
+            op->ports->footprint.buffer, "the host has not read its count");
     if (op->phase == HYC_QUEUED && !c->stage)
         c->last_queued = (int)(op - c->plan->ops);
     for (int k = 0; k < op->port_count; k++) {
@@ -267,6 +282,7 @@ static hyc_status check_op(checker *c, const hyc_op *op) {
             continue;
         area_state *state = state_of(c, port->to);
         state->value = results[k];
+        c->measured[port->footprint.buffer] &= op->kind != HYC_OP_RUN || c->stage;
         state->in_part = c->stage && port->footprint.per_index;
         state->halo = op->kind == HYC_OP_RUN ? op->run.halo : port->footprint.halo;
     }
@@ -350,6 +366,7 @@ static hyc_status check(checker *c, jmp_buf *escape) {
     HYC_NEW(&c->arena, c->before, steps);
     HYC_NEW(&c->arena, c->after, steps);
     HYC_NEW(&c->arena, c->runs, steps);
+    HYC_NEW(&c->arena, c->measured, c->algorithm->buffer_count);
     number_values(c);
     for (const hyc_op *op = plan->ops; op < plan->ops + plan->op_count; op = hyc_next_op(op))
         HYC_RETURN_IF_ERROR(op->kind == HYC_OP_STAGE ? check_stage(c, op) : check_op(c, op));

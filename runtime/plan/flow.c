@@ -81,6 +81,14 @@ static void set_live(hyc_block *block, int buffer, bool live) {
     block->live[buffer / 64] = (block->live[buffer / 64] & ~bit) | (live ? bit : 0);
 }
 
+/* Without its count, a list cannot be moved. */
+static void keep_counts_live(const hyc_flow *flow, const hyc_algorithm *algorithm,
+                             hyc_block *block) {
+    for (int k = 0; k < flow->lists.count; k++)
+        if (hyc_is_live(block, flow->lists.items[k]))
+            set_live(block, hyc_count_of(algorithm, flow->lists.items[k]), true);
+}
+
 static void step_back(const hyc_algorithm *algorithm, const hyc_step *step, hyc_block *block) {
     if (step->kind == HYC_RUN) {
         const hyc_routine *routine = hyc_routine_of(algorithm, step);
@@ -114,8 +122,12 @@ static void walk_back(const hyc_flow *flow, const hyc_algorithm *algorithm, hyc_
     else
         for (int k = 0; k < algorithm->buffer_count; k++)
             set_live(block, k, hyc_is_result(algorithm->buffers[k].role));
-    for (int s = block->end - 1; s >= block->first; s--)
+    keep_counts_live(flow, algorithm, block);
+    for (int s = block->end - 1; s >= block->first; s--) {
         step_back(algorithm, &algorithm->steps[s], block);
+        if (!hyc_is_within_swap(algorithm, s))
+            keep_counts_live(flow, algorithm, block);
+    }
 }
 
 static void find_liveness(hyc_flow *flow, const hyc_algorithm *algorithm, hyc_arena *arena) {
@@ -192,6 +204,8 @@ static void list_roles_and_shapes(hyc_flow *flow, const hyc_algorithm *algorithm
             HYC_APPEND(arena, flow->callers, b);
         else if (buffer->role == HYC_STATE)
             HYC_APPEND(arena, flow->states, b);
+        if (hyc_is_list(algorithm, b))
+            HYC_APPEND(arena, flow->lists, b);
         for (int k = 0; k < buffer->rank; k++)
             is_shape[buffer->extents[k]] = true;
     }
@@ -224,7 +238,7 @@ bool hyc_test_jumps(const hyc_step *test, const void *flag, size_t bytes) {
 void hyc_flow_analyse(hyc_flow *flow, const hyc_algorithm *algorithm, hyc_arena *arena) {
     *flow = (hyc_flow){};
     find_blocks(flow, algorithm, arena);
+    list_roles_and_shapes(flow, algorithm, arena);
     find_liveness(flow, algorithm, arena);
     find_writes(flow, algorithm, arena);
-    list_roles_and_shapes(flow, algorithm, arena);
 }

@@ -26,6 +26,7 @@ typedef struct hyc_flow {
     hyc_numbers callers, states; /* the buffers that are the caller's, and that are state */
     hyc_numbers shape_sizes;     /* the extents, bounds and halos, on which plans depend */
     hyc_numbers varying_sizes, rounds; /* the second are those of the first that are rounds */
+    hyc_numbers lists;
 } hyc_flow;
 
 void hyc_flow_analyse(hyc_flow *flow, const hyc_algorithm *algorithm, hyc_arena *arena);
@@ -51,6 +52,14 @@ int hyc_next_unconditional(const hyc_flow *flow, int block);
 
 static inline bool hyc_is_live(const hyc_block *block, int buffer) {
     return block->live[buffer / 64] >> (buffer % 64) & 1;
+}
+
+/* Whether a step is a swap right after another. Lists and their counts may be apart between the
+ * two.
+ */
+static inline bool hyc_is_within_swap(const hyc_algorithm *algorithm, int step) {
+    return step > 0 && algorithm->steps[step].kind == HYC_SWAP &&
+           algorithm->steps[step - 1].kind == HYC_SWAP;
 }
 
 /* Whether a buffer's contents outlast the call. */

@@ -47,25 +47,33 @@ static void plan_flattened(hyc_planner *p, hyc_group group) {
 
 /* What the routines of some steps have among them. */
 typedef struct survey {
-    bool window, large_buffer;
+    bool window, large_buffer, append;
 } survey;
+
+static bool belongs_to_list(const hyc_algorithm *algorithm, int buffer) {
+    return algorithm->buffers[buffer].is_count || hyc_is_list(algorithm, buffer);
+}
 
 /* Whether a group could be sliced along the same first index as the one that `first` begins. What a
  * reduction has to keep is judged when its group begins, so nothing may come before it. */
 static bool shares_rows(const hyc_planner *p, const hyc_group *group, int first, survey *found) {
     const hyc_step *steps = p->algorithm->steps;
     if (steps[group->first].kind == HYC_SWAP)
-        return !steps[group->first].one_way;
+        return !steps[group->first].one_way &&
+               !belongs_to_list(p->algorithm, steps[group->first].target) &&
+               !belongs_to_list(p->algorithm, steps[group->first].other);
     for (int s = group->first; s < group->end; s++) {
         const hyc_routine *routine = hyc_routine_at(p->algorithm, s);
         if (group->side != HYC_GPU_SIDE || !hyc_can_slice_on(p->in, steps[s].target, group->side) ||
             routine->bounds[0] != hyc_routine_at(p->algorithm, first)->bounds[0] ||
-            hyc_index_count(p->in->sizes, routine) == 0)
+            hyc_is_counted(p->algorithm, routine) || hyc_index_count(p->in->sizes, routine) == 0)
             return false;
         for (int a = 0; a < routine->access_count; a++) {
             const hyc_access *access = &routine->accesses[a];
-            if (access->keep && group->first != first)
+            if ((access->keep && group->first != first) ||
+                (hyc_is_list(p->algorithm, access->buffer) && !access->appends))
                 return false;
+            found->append |= access->appends;
             found->window |= access->window.scale > 0;
             found->large_buffer |= p->in->bytes[access->buffer] > p->in->limits.small;
         }
@@ -80,7 +88,7 @@ static int count_candidates(const hyc_planner *p, const hyc_group *groups, int c
     int most_steps = in->budget ? in->limits.streamed_steps : in->limits.group_steps, n = 0;
     bool joins = hyc_is_enabled(in, HYC_OPT_FUSE);
     survey found = {};
-    while (n < count &&
+    while (n < count && !found.append &&
            (n == 0 || (joins && groups[n].first == groups[n - 1].end &&
                        groups[n].end - groups->first <= most_steps)) &&
            shares_rows(p, &groups[n], groups->first, &found))

@@ -38,8 +38,10 @@ typedef struct hyc_use {
     hyc_type partial_type;
     unsigned wanted; /* afterwards */
     int first_run, last_run;
-    bool keeps;   /* its old contents are combined with its partials */
-    bool cleared; /* all of it starts as zeros */
+    bool keeps;          /* its old contents are combined with its partials */
+    bool cleared;        /* all of it starts as zeros */
+    bool appends;        /* as in hyc_access */
+    int checked_routine; /* the last to write a count that is then to be checked, or -1 */
 
     /* From hyc_find_halos. */
     hyc_halo needed, widest; /* what a slice reads of the old contents; what it touches of any */
@@ -59,6 +61,7 @@ typedef struct hyc_group_plan {
     int64_t indices;
     bool compute_bound; /* its bytes say little of its cost */
     bool may_loop;      /* and nor do its indices */
+    bool appends;
     HYC_LIST(hyc_use) uses;
 
     /* From hyc_choose_slices. */
@@ -92,6 +95,9 @@ bool hyc_must_download(const hyc_group_plan *g, const hyc_use *u);
 bool hyc_may_need_slot(const hyc_group_plan *g, const hyc_use *u); /* on the GPU */
 size_t hyc_partial_bytes(const hyc_group_plan *g, const hyc_use *u);
 size_t hyc_partial_stride(const hyc_group_plan *g, const hyc_use *u);
+
+/* lists.c: the room that every index could need in a list of its slice's own. */
+hyc_footprint hyc_items_footprint(const hyc_group_plan *g, const hyc_use *u);
 
 /* A reduction into a routine's own slice needs no partials: it is a plain write, after a fill. */
 static inline bool hyc_folds_into_slice(const hyc_access *access) {

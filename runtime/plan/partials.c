@@ -8,7 +8,8 @@ bool hyc_has_partials(const hyc_placement *s, const hyc_place *o) {
 
 /* A total of a few bytes has room for every slice, and so stays accurate however many there are. */
 static bool accumulates(const hyc_placement *s, const hyc_place *o) {
-    return s->g->accumulates && hyc_has_partials(s, o) && o->part.bytes > HYC_WIDEST_ACCESS;
+    return s->g->accumulates && hyc_has_partials(s, o) && o->part.bytes > HYC_WIDEST_ACCESS &&
+           !hyc_is_list(s->p->algorithm, o->buffer);
 }
 
 static int64_t count_partials(const hyc_placement *s, const hyc_place *o) {

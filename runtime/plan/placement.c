@@ -14,6 +14,8 @@ static bool is_mappable(const hyc_placement *s, const hyc_place *o) {
     /* Over a long slice, the bus pays for the gaps in a warp's accesses to other elements. */
     size_t bytes = s->p->algorithm->buffers[o->buffer].type.bytes; /* the generator may not know */
     bool gapless = bytes > 0 && HYC_WIDEST_ACCESS % bytes == 0;
+    if (!s->slices && hyc_is_list(s->p->algorithm, o->buffer))
+        return false; /* a list's bytes are known only where the host has its count */
     bool shares = hyc_has_halo(o->use->widest) || (o->lends && o->lender != o);
     return o->use->once && !shares && (!s->g->large || (s->g->staged && gapless)) &&
            hyc_is_enabled(s->p->in, HYC_OPT_MAP);
@@ -32,12 +34,12 @@ static void fetch_unstreamed(const hyc_placement *s) {
             hyc_discard(p, o->buffer);
             hyc_release(p);
         }
-        if ((o->use->reads || o->use->keeps || o->use->cleared) && !o->streamed)
+        if ((o->use->reads || o->use->keeps || o->use->cleared) && !o->streamed && !o->carried)
             HYC_APPEND(p->arena, needed, o->buffer);
     }
     hyc_bring(p, needed.items, needed.count, s->side);
     for (const hyc_place *o = s->operands; o < s->end; o++)
-        if (o->use->whole && o->use->reads && o->use->writes &&
+        if (o->use->whole && o->use->reads && o->use->writes && !o->carried &&
             !hyc_is_writable(p, p->at[o->buffer].area[s->side]))
             hyc_relocate(p, o->buffer, s->side, hyc_acquire(p, o->buffer, s->side, false));
 }
@@ -117,6 +119,8 @@ static hyc_port connect(const hyc_placement *s, const hyc_run *run, int number) 
     if (!t->access)
         return port;
     hyc_place *o = &s->operands[t->use];
+    if (o->carried)
+        return hyc_connect_to_carry(s, o);
     port.footprint = hyc_widen(t->footprint, run->halo);
     hyc_footprint written = hyc_widen(o->part, run->halo);
     bool apart = run->body && access->view == HYC_ELEMENT;
@@ -131,6 +135,8 @@ static hyc_port connect(const hyc_placement *s, const hyc_run *run, int number) 
         port.to = o->now = o->to;
     if (!apart)
         port.from = port.to = o->now;
+    if (access->appends && !t->reads)
+        port.from = hyc_in(HYC_NOWHERE);
     return port;
 }
 
@@ -167,15 +173,16 @@ static void emit_results(const hyc_placement *s, hyc_place *o) {
 
 static void emit_work(const hyc_placement *s) {
     for (hyc_place *o = s->operands; o < s->end; o++) {
-        if (o->use->reads)
+        if (o->use->reads && !o->carried)
             place_old_contents(s, o);
-        if (o->use->stores)
+        if (o->use->stores && !o->carried)
             place_new_contents(s, o);
     }
     for (int r = 0; r < s->g->run_count; r++)
         emit_run(s, &s->g->runs[r]);
     for (hyc_place *o = s->operands; o < s->end; o++)
         emit_results(s, o);
+    hyc_emit_carry(s);
 }
 
 static void update_residency(const hyc_placement *s, const hyc_place *o) {
@@ -184,6 +191,9 @@ static void update_residency(const hyc_placement *s, const hyc_place *o) {
     for (int side = 0; o->use->writes && side < 2; side++)
         hyc_set_area(p, o->buffer, side, o->area[side]);
     at->written |= o->use->writes;
+    p->measured[o->buffer] &= !o->use->writes;
+    if (o->use->checked_routine >= 0)
+        hyc_check_count(p, o->buffer, o->use->checked_routine);
     if (!o->use->wanted)
         hyc_discard(p, o->buffer);
     else if (o->use->wanted == 1U << !s->side && at->area[!s->side] != HYC_NOWHERE)
@@ -198,7 +208,7 @@ static void download_early(const hyc_placement *s, const hyc_place *o) {
     bool evicted = p->in->budget && o->part.bytes > p->in->budget / 16 &&
                    p->at[buffer].area[HYC_GPU_SIDE] >= hyc_first_pool_area(p->algorithm);
     bool early = hyc_must_download(s->g, o->use) && hyc_is_enabled(p->in, HYC_OPT_OVERLAP) &&
-                 hyc_download_memory(p, buffer) == HYC_PINNED;
+                 hyc_download_memory(p, buffer) == HYC_PINNED && !hyc_is_list(p->algorithm, buffer);
     if (p->at[buffer].written && (evicted || early))
         hyc_bring(p, &buffer, 1, HYC_CPU_SIDE);
     if (evicted)
@@ -209,7 +219,8 @@ static hyc_place place_of(const hyc_placement *s, const hyc_use *u) {
     hyc_place o = {.use = u,
                    .buffer = u->footprint.buffer,
                    .part = u->footprint,
-                   .area = {HYC_NOWHERE, HYC_NOWHERE}};
+                   .area = {HYC_NOWHERE, HYC_NOWHERE},
+                   .carried = s->slices && u->appends};
     o.now = o.to = o.slot = hyc_in(HYC_NOWHERE);
     if (!s->slices || u->whole)
         o.part = hyc_whole_footprint(s->p->in, o.buffer);
@@ -244,7 +255,8 @@ void hyc_place_operands(const hyc_group_plan *g) {
                               .flights = g->flights,
                               .indices = g->indices,
                               .slice_length = g->slice_length,
-                              .compute_bound = g->compute_bound};
+                              .compute_bound = g->compute_bound,
+                              .ordered = g->appends};
     hyc_placement s = {p, g, stage.side, .slices = g->slice_length ? hyc_slice_count(&stage) : 0};
     s.flights = (int)hyc_clamp(s.slices, 1, g->flights ? g->flights : HYC_LANES);
     s.end = HYC_NEW(p->arena, s.operands, g->uses.count);
@@ -256,8 +268,15 @@ void hyc_place_operands(const hyc_group_plan *g) {
     hyc_ref shared = hyc_take_shared_area(&s);
     s.shared = &shared;
     fetch_unstreamed(&s);
-    for (hyc_place *o = s.operands; o < s.end; o++)
+    for (hyc_place *o = s.operands; o < s.end; o++) {
+        if (o->carried)
+            hyc_prepare_carry(&s, o);
+        else if (s.slices)
+            hyc_measure(p, o->buffer);
         hyc_start_accumulating(&s, o);
+    }
+    if (s.slices)
+        hyc_measure_loop(p, hyc_routine_at(p->algorithm, p->step));
     stage.reads_ahead = hyc_choose_lenders(&s);
     if (s.slices)
         hyc_open_stage(p, stage, HYC_WORK);

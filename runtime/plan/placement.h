@@ -18,6 +18,7 @@ typedef struct hyc_place {
      * has chosen this one so. */
     struct hyc_place *lender;
     bool lends;
+    bool carried; /* each slice appends to a slot, from which the host carries the items on */
 } hyc_place;
 
 typedef struct hyc_placement {
@@ -40,6 +41,11 @@ hyc_ref hyc_take_shared_area(const hyc_placement *s);
 hyc_ref hyc_take_slot(const hyc_placement *s, hyc_place *o);
 bool hyc_choose_lenders(const hyc_placement *s);
 bool hyc_is_read_ahead(const hyc_placement *s, const hyc_place *o);
+
+/* lists.c, for an append in slices. The first comes before the stage, and the others within it. */
+void hyc_prepare_carry(const hyc_placement *s, hyc_place *o);
+hyc_port hyc_connect_to_carry(const hyc_placement *s, hyc_place *o);
+void hyc_emit_carry(const hyc_placement *s);
 
 /* partials.c. The first says whether a reduction is made elsewhere, and then combined into its
  * buffer. The last three come before a stage, in each slice, and afterwards. */

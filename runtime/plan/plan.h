@@ -93,7 +93,10 @@ typedef enum hyc_op_kind {
     HYC_OP_STAGE,   /* applies the operations that follow it to each slice, and waits for all */
     HYC_OP_ENTER,   /* stands for what earlier blocks left in the queue */
     HYC_OP_WAIT,    /* the host waits until a queued operation is done */
-    HYC_OP_TEST     /* the host reads the flag of a %break or %if */
+    HYC_OP_TEST,    /* the host reads the flag of a %break or %if */
+    HYC_OP_MEASURE, /* the host reads a count. Later operations cover only that much of its lists */
+    HYC_OP_CHECK,   /* fails the call unless a count is within its lists' capacity */
+    HYC_OP_CARRY /* in the slices' order: puts a slice's items behind those of the earlier ones */
 } hyc_op_kind;
 
 /* The host does an operation itself, or queues it. In a slice, HYC_AFTER awaits what is queued. */
@@ -144,6 +147,7 @@ typedef struct hyc_op {
             /* Results go where the host reads halos, so a slice is launched only when the next one
              * has been read. */
             bool reads_ahead;
+            bool ordered; /* it has a carry, for which each slice waits its turn */
         } stage;
         struct {
             int op;
@@ -151,6 +155,9 @@ typedef struct hyc_op {
         struct {
             int gpu_area; /* where the GPU has the flag, if anywhere */
         } test;
+        struct {
+            int routine; /* that wrote the count, or -1 for the caller */
+        } check;
     };
 } hyc_op;
 
@@ -159,12 +166,19 @@ static inline const hyc_op *hyc_next_op(const hyc_op *op) {
     return op + 1 + (op->kind == HYC_OP_STAGE ? op->stage.ops : 0);
 }
 
+/* An empty list gets a slice too, which gives its totals and counts. */
 static inline int64_t hyc_slice_count(const struct hyc_stage *stage) {
-    return (int64_t)hyc_divide_up(stage->indices, stage->slice_length);
+    return stage->indices > 0 ? (int64_t)hyc_divide_up(stage->indices, stage->slice_length) : 1;
 }
 
 /* slicing.c: the length that cuts `count` indices into about so many slices. */
 int64_t hyc_slice_length(int64_t count, size_t slices);
+
+/* Whether it moves a list, of which only the part that was last measured counts. */
+static inline bool hyc_op_is_measured(const hyc_algorithm *algorithm, const hyc_op *op) {
+    return (op->kind == HYC_OP_COPY || op->kind == HYC_OP_FILL || op->kind == HYC_OP_COMBINE) &&
+           hyc_is_list(algorithm, op->ports->footprint.buffer);
+}
 
 /* Whether a slice near one end has a part of this operation at the other end too. */
 static inline bool hyc_op_wraps(const hyc_op *op) {
@@ -202,7 +216,7 @@ typedef struct hyc_plan {
     int op_count;
     const hyc_crossing *crossings;
     int crossing_count;
-    uint64_t bytes_to[2];
+    uint64_t bytes_to[2];  /* but for lists */
     bool host_uses_pinned; /* the host itself reads or writes a pinned array of the caller's */
     hyc_plan_needs needs;
 

@@ -38,7 +38,8 @@ typedef struct hyc_planner {
     HYC_LIST(hyc_crossing) crossings;
     int step, last_step; /* those being planned */
     int stage_at;        /* the operation of the latest stage */
-    int *use_of; /* by buffer, while a group's uses are found: its use's number from 1, or 0 */
+    int *use_of;    /* by buffer, while a group's uses are found: its use's number from 1, or 0 */
+    bool *measured; /* by buffer: a count that the host has read since it last changed */
 } hyc_planner;
 
 /* block.c: fills in the plan, and gives the residency at its exit, in the scratch arena. */
@@ -106,6 +107,13 @@ hyc_ref hyc_download_target(hyc_planner *p, hyc_footprint footprint, int area);
 void hyc_bring(hyc_planner *p, const int *buffers, int count, hyc_side side);
 /* Moves the buffer's copy on that side to another area. */
 void hyc_relocate(hyc_planner *p, int buffer, hyc_side side, int area);
+
+/* lists.c. The first has the host read the count of a buffer that is a list, unless it has. That
+ * cannot be done within a stage. */
+void hyc_measure(hyc_planner *p, int buffer);
+void hyc_measure_loop(hyc_planner *p, const hyc_routine *routine); /* if a count bounds it */
+void hyc_check_count(hyc_planner *p, int count, int routine);
+void hyc_check_given_counts(hyc_planner *p);
 
 /* slicing.c */
 /* How many slices suit these bytes crossing the bus, and these held on the GPU meanwhile. */

@@ -166,6 +166,7 @@ void hyc_swap_areas(hyc_planner *p, int first, int end) {
             hyc_residency target = p->at[step->target];
             p->at[step->target] = p->at[step->other];
             p->at[step->other] = target;
+            p->measured[step->target] = p->measured[step->other] = false;
         }
     }
 }

@@ -51,8 +51,8 @@ static void print_port(const printer *p, const hyc_port *port, bool sliced) {
 }
 
 static void print_op(const printer *p, const hyc_op *op, bool sliced) {
-    static const char *const kinds[] = {"copy",  "fill",  "run",  "combine",
-                                        "stage", "enter", "wait", "test"};
+    static const char *const kinds[] = {"copy", "fill", "run",     "combine", "stage", "enter",
+                                        "wait", "test", "measure", "check",   "carry"};
     static const char *const phases[] = {"host", "queue", "after"};
     fprintf(p->file, "%s%-5s %s", sliced ? "    " : "", phases[op->phase], kinds[op->kind]);
     for (int k = 0; op->kind == HYC_OP_RUN && k < op->run.steps; k++)
@@ -67,7 +67,8 @@ static void print_op(const printer *p, const hyc_op *op, bool sliced) {
     if (pass)
         fprintf(p->file, ", a sweep of depth %" PRId64, p->cache->inputs.sizes[pass->rounds]);
     if (op->kind == HYC_OP_COPY || op->kind == HYC_OP_FILL || op->kind == HYC_OP_COMBINE)
-        fprintf(p->file, ", %zu bytes", op->ports[0].footprint.bytes);
+        fprintf(p->file, ", %s%zu bytes", hyc_op_is_measured(p->algorithm, op) ? "at most " : "",
+                op->ports[0].footprint.bytes);
     if (op->kind == HYC_OP_COPY && op->copy.past_cache)
         fputs(", past the cache", p->file);
     if (op->kind == HYC_OP_COMBINE)

@@ -109,6 +109,16 @@ void hyc_order_groups(hyc_planner *p) {
     }
 }
 
+/* Without its count, a list cannot be moved. */
+static void want_counts(const hyc_planner *p, uint8_t *wanted) {
+    const hyc_numbers *lists = &p->in->flow->lists;
+    for (int k = 0; k < lists->count; k++) {
+        const int count = hyc_count_of(p->algorithm, lists->items[k]);
+        if (wanted[lists->items[k]] && !wanted[count])
+            wanted[count] = HYC_WANTED_LATER;
+    }
+}
+
 static void find_wanted_at_exit(hyc_planner *p) {
     const hyc_algorithm *algorithm = p->algorithm;
     const hyc_block *block = p->block;
@@ -122,6 +132,7 @@ static void find_wanted_at_exit(hyc_planner *p) {
             if (block->next[way] >= 0 && hyc_is_live(&p->in->flow->blocks[block->next[way]], b))
                 wanted[b] = HYC_WANTED_LATER;
     }
+    want_counts(p, wanted);
 }
 
 void hyc_find_wanted(hyc_planner *p) {
@@ -158,11 +169,14 @@ void hyc_find_wanted(hyc_planner *p) {
             for (int a = 0; a < routine->access_count; a++) {
                 const hyc_access *access = &routine->accesses[a];
                 after[a] = wanted[access->buffer];
+                if (hyc_needs_check(algorithm, access))
+                    after[a] |= 1 << group->side;
                 if (hyc_writes(access->mode))
                     wanted[access->buffer] = 0;
                 if (hyc_needs_contents(access))
                     wanted[access->buffer] |= 1 << group->side;
             }
+            want_counts(p, wanted);
         }
     }
     p->wanted_at_entry = wanted;

@@ -27,7 +27,7 @@ static void take_given_sizes(const hyc_sizing *self, bool from_state) {
         for (int k = 0;
              self->shapes[b] && (buffer->role == HYC_STATE) == from_state && k < buffer->rank;
              k++) {
-            int size = buffer->extents[k];
+            int size = hyc_capacity_of(self->algorithm, buffer->extents[k]);
             if (self->algorithm->sizes[size].rule == HYC_SIZE_GIVEN &&
                 self->faults[size] == not_given) {
                 self->sizes[size] = (int64_t)self->shapes[b][k];
@@ -92,6 +92,9 @@ void hyc_evaluate_sizes(const hyc_sizing *self) {
             memcpy(&parameter, (const char *)self->params + size->offset, size->type.bytes);
             sizes[s] = (int64_t)hyc_load(size->type, &parameter).bits;
             faults[s] = size->type.kind == HYC_UNSIGNED && sizes[s] < 0 ? "overflows" : nullptr;
+        } else if (size->rule == HYC_SIZE_COUNT) {
+            sizes[s] = sizes[size->left];
+            faults[s] = faults[size->left];
         } else if (size->rule != HYC_SIZE_GIVEN) {
             faults[s] = faults[size->left] ? faults[size->left] : faults[size->right];
             if (!faults[s] && size->varies)

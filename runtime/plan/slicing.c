@@ -24,15 +24,31 @@ size_t hyc_bus_slices(const hyc_plan_inputs *in, size_t crossing, size_t held) {
 /* The bytes of a group's buffers. The first three count only those that can be sliced. */
 typedef struct traffic {
     size_t up, down, held;
+    size_t items;             /* that slices could append */
     size_t touched, partials; /* outside folds; and for one slice */
     bool staged, folds;
+    bool appends_for_gpu; /* some list is to stay there */
 } traffic;
+
+/* Slots have room for an item from every index, but seldom get so many. */
+static void note_append(const hyc_group_plan *g, const hyc_use *u, traffic *t) {
+    if (g->p->algorithm->buffers[u->footprint.buffer].is_count)
+        return;
+    const size_t bytes = hyc_items_footprint(g, u).bytes;
+    t->items += bytes;
+    t->touched += bytes / 4;
+    t->appends_for_gpu |= u->wanted & (HYC_WANTED_ON_GPU | HYC_WANTED_LATER);
+}
 
 static traffic traffic_of(const hyc_group_plan *g) {
     const hyc_planner *p = g->p;
     traffic t = {};
     HYC_FOR_USES(u, g) {
         int buffer = u->footprint.buffer;
+        if (u->appends) {
+            note_append(g, u, &t);
+            continue;
+        }
         size_t bytes = u->reads || u->stores ? u->footprint.bytes : 0;
         bool up = !u->whole && hyc_must_fetch(g, u), down = !u->whole && hyc_must_download(g, u);
         t.up += up ? u->footprint.bytes : 0;
@@ -59,17 +75,19 @@ static size_t limit_partials(size_t slices, const traffic *t, size_t room, size_
 static size_t slices_on_gpu(hyc_group_plan *g, const traffic *t) {
     const hyc_plan_inputs *in = g->p->in;
     size_t crossing = t->up + t->down;
-    bool streams = in->budget && t->held > 0, large = crossing > in->limits.mapped;
+    bool streams = in->budget && t->held + t->items > 0, large = crossing > in->limits.mapped;
     /* The host is busy until a stage ends, which would hold up an independent CPU routine. */
     bool pays = crossing > in->limits.small && !g->group.overlaps;
     /* Slices of a small, pinned, one-way transfer would only hide a kernel that is over at once. */
     pays &= large || g->compute_bound || t->staged || (t->up && t->down);
+    pays &= !t->appends_for_gpu; /* the items of slices meet on the host */
     if (!streams && !(pays && hyc_is_enabled(in, HYC_OPT_SLICE)))
         return 0;
     g->large = large;
     g->staged = t->staged;
     size_t room = streams ? in->budget / 4 : HYC_LANES * in->limits.slice_max;
-    size_t slices = hyc_clamp(hyc_bus_slices(in, crossing, t->held), 1, g->indices);
+    size_t slices = hyc_clamp(hyc_bus_slices(in, crossing, hyc_clamp(t->items, t->held, SIZE_MAX)),
+                              1, g->indices);
     size_t limited = limit_partials(slices, t, room, 2);
     g->accumulates = streams && limited < slices && slices > 2 * HYC_LANES;
     return g->accumulates ? slices : limited;
@@ -98,7 +116,7 @@ static size_t slices_on_cpu(const hyc_group_plan *g, const traffic *t) {
         threads = hyc_clamp(g->indices / in->limits.costly_indices, 1, threads);
     if (!hyc_is_enabled(in, HYC_OPT_SLICE) || (strips < 2 && (!g->compute_bound || threads == 1)))
         return 0;
-    bool one_each = !g->compute_bound && g->run_count == 1 && !t->folds;
+    bool one_each = !g->compute_bound && g->run_count == 1 && !t->folds && !g->appends;
     size_t slices = one_each ? threads : hyc_round_up(strips + 1, threads);
     if (g->may_loop && in->options.stops_soon)
         slices = hyc_clamp(
@@ -150,7 +168,7 @@ static size_t room_for_slots(const hyc_group_plan *g, const traffic *t, int64_t 
            taken =
                t->partials * (g->accumulates ? 2 * HYC_LANES : hyc_divide_up(g->indices, length));
     HYC_FOR_USES(u, g)
-        if (u->whole &&
+        if (u->whole && !u->appends &&
             !hyc_is_callers_area(g->p->algorithm, g->p->at[u->footprint.buffer].area[HYC_GPU_SIDE]))
             taken += u->footprint.bytes;
     return room > taken ? room - taken : 0;

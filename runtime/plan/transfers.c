@@ -7,6 +7,8 @@ void hyc_emit(hyc_planner *p, hyc_op op, const hyc_port *ports, int port_count) 
     op.last_step = p->last_step;
     op.ports = hyc_duplicate(&p->cache->plan_arena, ports, port_count * sizeof *ports);
     op.port_count = port_count;
+    if (hyc_op_is_measured(p->algorithm, &op))
+        hyc_measure(p, ports->footprint.buffer);
     HYC_APPEND(p->arena, p->ops, op);
 }
 
@@ -134,6 +136,7 @@ void hyc_bring(hyc_planner *p, const int *buffers, int count, hyc_side side) {
         hyc_residency *at = &p->at[whole.buffer];
         if (at->area[side] != HYC_NOWHERE)
             continue;
+        hyc_measure(p, whole.buffer);
         at->area[side] = hyc_acquire(p, whole.buffer, side, at->written && side == HYC_CPU_SIDE);
         if (!at->written)
             hyc_emit_fill(p, whole, hyc_in(at->area[side]), HYC_WRITE);

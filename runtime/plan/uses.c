@@ -42,11 +42,13 @@ static void add_use(hyc_group_plan *g, int r, int step, const hyc_access *access
                      .reads = run_reads(g, access),
                      .keeps = hyc_keeps(g, access) && !hyc_is_sliced(access->view),
                      .cleared = access->cleared && !hyc_is_sliced(access->view),
-                     .once = true,
+                     .appends = access->appends,
+                     .once = !access->appends,
                      .mode = mode,
                      .folds = hyc_reduces(mode) && !access->stores &&
                               !(body && access->view == HYC_SINGLE),
                      .partial_type = hyc_partial_type(type, access, body),
+                     .checked_routine = -1,
                      .first_run = r,
                      .last_run = r};
     first.footprint.buffer = first_name(g, step, access->buffer);
@@ -77,6 +79,9 @@ static void note_access(hyc_group_plan *g, int r, int step, int a) {
     u->once &= run->body && !u->keeps && u->last_run == r &&
                (access->view == HYC_ELEMENT || (access->view == HYC_SINGLE && !u->reads));
     u->last_run = r;
+    g->appends |= access->appends;
+    if (hyc_needs_check(p->algorithm, access))
+        u->checked_routine = p->algorithm->steps[step].target;
     u->wanted = wanted_after(p, step, a);
 }
 

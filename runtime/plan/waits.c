@@ -94,7 +94,8 @@ static bool is_replayable(const hyc_planner *p, const hyc_op *op) {
         if (!hyc_can_replay(p->in, p->algorithm->steps[op->step + k].target) ||
             hyc_sees_round(p->algorithm, op->step + k))
             return false;
-    return op->phase == HYC_QUEUED && op->kind != HYC_OP_ENTER;
+    return op->phase == HYC_QUEUED && op->kind != HYC_OP_ENTER &&
+           !hyc_op_is_measured(p->algorithm, op);
 }
 
 /* A graph ends with the first of its operations that the host awaits. */

@@ -33,7 +33,7 @@ static const bad_spec bad_routines[] = {
     {"@x (rw, wrap) %for (i < n) {}", "an edge rule goes with 'r' alone"},
     {"x (r, wrap, @zero) %for (i < n) {}", "one edge rule"},
     {"@x (r, wrap)", "is for the subscripts of a %for body"},
-    {"@x (w, keep) %for (i < n) {}", "'keep' goes with +, min or max"},
+    {"@x (w, keep) %for (i < n) {}", "'keep' goes with +, min, max or append"},
     {"x (r, @halo 1)", "a halo goes with %for or %over"},
     {"x (rw, @halo 1) %over n", "a halo goes with 'r' alone"},
     {"x (r, whole, @halo 1) %over n", "give one of them"},

@@ -20,7 +20,7 @@ static hyc_status make_queue(hyc_cuda *cuda, int queue) {
     cudaStream_t stream;
     HYC_TRY(cudaStreamCreate(&stream));
     hyc_status status =
-        HYC_CHECK(cudaMemsetAsync(hyc_cuda_workspace(cuda, queue), 0, HYC_WORKSPACE_BYTES, stream));
+        HYC_CHECK(cudaMemsetAsync(hyc_cuda_workspace(cuda, queue), 0, HYC_QUEUE_BYTES, stream));
     if (status == HYC_OK)
         cuda->streams[queue] = stream;
     else
@@ -147,7 +147,7 @@ static hyc_status start(hyc_cuda *cuda, const hyc_options *options) {
     HYC_TRY(cudaDriverGetVersion(&driver));
     cuda->has_loop_graphs = HYC_HAS_LOOP_GRAPHS && driver >= HYC_LOOP_GRAPHS_VERSION;
     void *mailbox, *workspaces;
-    size_t bytes = (size_t)HYC_QUEUES * HYC_WORKSPACE_BYTES;
+    size_t bytes = (size_t)HYC_QUEUES * HYC_QUEUE_BYTES;
     HYC_RETURN_IF_ERROR(allocate(gpu, HYC_PINNED, sizeof(hyc_mailbox), &mailbox));
     gpu->mailbox = memset(mailbox, 0, sizeof(hyc_mailbox));
     HYC_RETURN_IF_ERROR(allocate(gpu, HYC_ON_GPU, bytes, &workspaces));
@@ -299,6 +299,7 @@ const hyc_backend hyc_cuda_backend = {
     .copy_strided = hyc_cuda_copy_strided,
     .move = move,
     .combine = hyc_launch_combination,
+    .check = hyc_launch_check,
     .launch = hyc_cuda_launch,
     .loop = hyc_cuda_loop,
     .mark = mark,

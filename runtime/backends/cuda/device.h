@@ -54,8 +54,10 @@ typedef struct hyc_cuda {
     hyc_loan loan;
 } hyc_cuda;
 
+enum { HYC_QUEUE_BYTES = HYC_WORKSPACE_BYTES + HYC_SIGNAL_BYTES };
+
 static inline void *hyc_cuda_workspace(const hyc_cuda *cuda, int queue) {
-    return cuda->workspaces + (size_t)queue * HYC_WORKSPACE_BYTES;
+    return cuda->workspaces + (size_t)queue * HYC_QUEUE_BYTES;
 }
 
 /* device.c */

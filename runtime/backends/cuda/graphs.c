@@ -209,6 +209,9 @@ hyc_status hyc_cuda_record_kernel(hyc_cuda *cuda, const hyc_kernel *kernel) {
     cudaGraphNode_t node;
     HYC_TRY(cudaGraphAddKernelNode(&node, b->graph, dependencies ? &b->last : nullptr, dependencies,
                                    &described));
+    if (kernel->together)
+        HYC_TRY(cudaGraphKernelNodeSetAttribute(node, cudaLaunchAttributeCooperative,
+                                                &(cudaLaunchAttributeValue){.cooperative = 1}));
     if (early)
         HYC_RETURN_IF_ERROR(add_early_edge(b, node));
     append(b, node);

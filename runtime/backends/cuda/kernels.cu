@@ -1,5 +1,6 @@
 #include "backends/cuda/kernels.h"
 
+#include <hycuda/loops/counts.cuh>
 #include <hycuda/loops/launch.cuh>
 
 using hyc::loops::launch;
@@ -75,6 +76,12 @@ __global__ void combine(const __grid_constant__ hyc_combination c, int width) {
         hyc_store(c.type, static_cast<char *>(c.to) + element * c.type.bytes, total);
 }
 
+__global__ void check_count(const hyc_count_check check, const hyc_gpu gpu) {
+    const int64_t count = hyc_load_count(check.type, check.count);
+    if (count < 0 || count > check.capacity)
+        hyc::loops::report_count(gpu.mailbox, gpu.failed, check.routine, check.size, count);
+}
+
 } // namespace
 
 cudaError_t hyc_load_kernels(bool *start_early) {
@@ -94,6 +101,10 @@ hyc_status hyc_launch_moves(hyc_gpu *gpu, int queue, const hyc_batch *batch, uns
     unsigned rows = batch->count ? batch->count : 1;
     return launch(move, {blocks, BLOCK, 0, rows}, gpu, queue, early, *batch, gpu->mailbox,
                   arrivals);
+}
+
+hyc_status hyc_launch_check(hyc_gpu *gpu, int queue, const hyc_count_check *check) {
+    return launch(check_count, {1, 1}, gpu, queue, false, *check, *gpu);
 }
 
 hyc_status hyc_launch_combination(hyc_gpu *gpu, int queue, const hyc_combination *combination) {

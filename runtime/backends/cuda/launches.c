@@ -9,12 +9,14 @@ hyc_status hyc_launch_kernel(hyc_gpu *gpu, int queue, const hyc_kernel *kernel) 
     const bool can_start_early = !cuda->loan.is_capturing || cuda->has_loop_graphs;
     cudaLaunchAttribute early = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
                                  .val.programmaticStreamSerializationAllowed = 1};
+    cudaLaunchAttribute together = {.id = cudaLaunchAttributeCooperative, .val.cooperative = 1};
     cudaLaunchConfig_t config = {.gridDim = {kernel->blocks[0], kernel->blocks[1], 1},
                                  .blockDim = {kernel->threads, 1, 1},
                                  .dynamicSmemBytes = kernel->shared_bytes,
                                  .stream = cuda->streams[queue],
-                                 .attrs = &early,
-                                 .numAttrs = kernel->early && can_start_early};
+                                 .attrs = kernel->together ? &together : &early,
+                                 .numAttrs =
+                                     kernel->together || (kernel->early && can_start_early)};
     return HYC_CHECK(cudaLaunchKernelExC(&config, kernel->function, (void **)kernel->arguments));
 }
 

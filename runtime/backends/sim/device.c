@@ -5,7 +5,19 @@
 #include <stdlib.h>
 
 typedef struct command {
-    enum { MOVE, STRIDED_MOVE, COMBINE, LAUNCH, MARK, STAMP, GATE, LANDING, REPLAY, LOOP } kind;
+    enum {
+        MOVE,
+        STRIDED_MOVE,
+        COMBINE,
+        CHECK,
+        LAUNCH,
+        MARK,
+        STAMP,
+        GATE,
+        LANDING,
+        REPLAY,
+        LOOP
+    } kind;
     int number; /* of an event or a stamp */
     union {
         hyc_batch batch;
@@ -14,6 +26,7 @@ typedef struct command {
             hyc_layout to, from;
         } strided;
         hyc_combination combination;
+        hyc_count_check check;
         hyc_launch *launch;
         hyc_gate gate;
         struct {
@@ -103,6 +116,16 @@ static hyc_status run(simulator *sim, command *c) {
     return status;
 }
 
+static void check_count(simulator *sim, const hyc_count_check *check) {
+    const int64_t count = hyc_load_count(check->type, check->count);
+    if (sim->failed || (count >= 0 && count <= check->capacity))
+        return;
+    sim->failed = true;
+    sim->mailbox.report = (hyc_report_slot){HYC_REPORT_WRITTEN, .routine = check->routine};
+    sim->mailbox.bad_size = check->size;
+    sim->mailbox.bad_count = count;
+}
+
 static hyc_status perform(simulator *sim, command *c);
 
 /* Gives the gate's target. */
@@ -149,6 +172,9 @@ static hyc_status perform(simulator *sim, command *c) {
         break;
     case COMBINE:
         hyc_combine_on_host(&c->combination, 1);
+        break;
+    case CHECK:
+        check_count(sim, &c->check);
         break;
     case LAUNCH:
     case LOOP:
@@ -345,6 +371,11 @@ static hyc_status combine(hyc_gpu *gpu, int number, const hyc_combination *combi
     return push(gpu, number, (command){.kind = COMBINE, .combination = *combination});
 }
 
+static hyc_status check(hyc_gpu *gpu, int number, const hyc_count_check *given) {
+    ATTEMPT();
+    return push(gpu, number, (command){.kind = CHECK, .check = *given});
+}
+
 static hyc_status launch(hyc_gpu *gpu, int number, hyc_launch *given) {
     ATTEMPT();
     command c = {.kind = LAUNCH};
@@ -457,6 +488,7 @@ const hyc_backend hyc_sim_backend = {
     .copy_strided = copy_strided,
     .move = move,
     .combine = combine,
+    .check = check,
     .launch = launch,
     .loop = loop,
     .mark = mark,

@@ -57,6 +57,7 @@ static hyc_status run_chain(const hyc_launch *launch) {
     hyc_operand places[HYC_MAX_ACCESSES];
     hyc_move stores[HYC_MAX_ACCESSES];
     int registers = 0;
+    const int64_t count = hyc_live_indices(launch);
     hyc_status status = HYC_OK;
     for (int k = 0; k < op->port_count && status == HYC_OK; k++) {
         places[k] = given[k];
@@ -64,7 +65,7 @@ static hyc_status run_chain(const hyc_launch *launch) {
             continue;
         hyc_move load = {
             .from = given[k].from,
-            .bytes = launch->frame.count *
+            .bytes = count *
                      launch->ex->algorithm->buffers[op->run.chain->operands[k].buffer].type.bytes};
         if (posix_memalign(&load.to, HYC_ALIGNMENT, load.bytes + 1) != 0) {
             status = hyc_no_memory();

@@ -65,6 +65,7 @@ typedef enum hyc_size_rule {
     HYC_SIZE_CONSTANT,  /* `value` */
     HYC_SIZE_PARAMETER, /* the integer of `type` at `offset` in the parameters */
     HYC_SIZE_ROUND,     /* the executor sets it, in each round of a %repeat that names it */
+    HYC_SIZE_COUNT,     /* of lists: size `left`, their capacity, or in a frame buffer `right` */
     HYC_SIZE_ADD,       /* sizes `left` and `right`, here and below */
     HYC_SIZE_SUBTRACT,
     HYC_SIZE_MULTIPLY,
@@ -108,6 +109,8 @@ typedef struct hyc_buffer {
     size_t field;              /* for a caller's buffer: its offset in Input or Output */
     size_t alignment;          /* of its type; 0 if that is not known */
     bool strided;              /* its field has `rank` strides after the extents */
+    bool is_count;             /* of the lists whose first extent is size `counted` */
+    int counted;
 } hyc_buffer;
 
 typedef enum hyc_mode { HYC_READ, HYC_WRITE, HYC_UPDATE, HYC_SUM, HYC_MIN, HYC_MAX } hyc_mode;
@@ -146,6 +149,9 @@ typedef struct hyc_access {
     /* For HYC_WRITE of the whole: the runtime fills the buffer with zeros first. */
     bool cleared;
     hyc_window window;
+    /* A body appends to this list, or to the lists of this count. HYC_UPDATE keeps the old items.
+     */
+    bool appends;
 } hyc_access;
 
 /* Where one access, or one operand of a chain, finds its data. HYC_ELEMENT and HYC_ROW point at
@@ -156,7 +162,20 @@ typedef struct hyc_operand {
     void *from, *to;
 } hyc_operand;
 
-enum { HYC_WORKSPACE_BYTES = 128 * 1024 };
+/* Where a CPU function puts the items for one list. It counts those that have no room too. */
+typedef struct hyc_sink {
+    char *items;
+    int64_t count, room;
+    size_t item_bytes; /* 0 for an operand that is not appended to */
+    int64_t most;      /* it grows to this much room */
+} hyc_sink;
+
+/* Makes more room if the sink grows, and says whether it has. */
+bool hyc_grow_sink(hyc_sink *sink);
+
+/* A queue's workspace, and after it memory through which a kernel's blocks signal each other. That
+ * is all zeros between kernels. */
+enum { HYC_WORKSPACE_BYTES = 128 * 1024, HYC_SIGNAL_BYTES = 256 * 1024 };
 
 /* The bytes that one thread of the GPU can load or store at once. */
 enum { HYC_WIDEST_ACCESS = 16 };
@@ -183,6 +202,9 @@ typedef struct hyc_mailbox {
     int exit;        /* by which a graph was left */
     int stop;        /* set by the host: loops on the GPU are to end */
     hyc_report_slot report;
+    /* A report with no values says that this was to be the count with that size number. */
+    int64_t bad_count;
+    int bad_size;
     hyc_loop_state loop; /* as the loop kernel left it */
 } hyc_mailbox;
 
@@ -201,7 +223,9 @@ typedef struct hyc_gpu {
  * sums a whole array of floats in one of doubles, and reduces into floats in place of 16 bits. */
 typedef struct hyc_frame {
     const hyc_operand *operands;
-    const int64_t *sizes; /* by number */
+    /* By number. A count that the routine only reads has its value, or for a body's kernel minus
+     * its address; any other has the capacity. */
+    const int64_t *sizes;
     const void *params;
     int64_t first, count;
     int rounds; /* that a sweep is to run */
@@ -218,6 +242,12 @@ typedef struct hyc_frame {
     int queue;
     void *workspace; /* GPU memory, this queue's own; word 0 is 0 between kernels, 1 is taken */
     bool recording;  /* it goes into a graph */
+
+    /* For appends. The CPU's functions use the sinks, and neither the lists nor their counts. */
+    hyc_sink *sinks; /* by operand */
+    int sink_count;
+    const struct hyc_routine *appender; /* on the GPU: the last that runs */
+    bool own_lists; /* the slice has empty lists to itself, with room for all, and int64_t counts */
 } hyc_frame;
 
 /* A launch of one of hycuda's own kernels. */
@@ -226,7 +256,8 @@ typedef struct hyc_kernel {
     const void *const *arguments;
     unsigned blocks[2], threads;
     size_t shared_bytes;
-    bool early; /* it may start before the previous kernel has ended, and then waits by itself */
+    bool early;    /* it may start before the previous kernel has ended, and then waits by itself */
+    bool together; /* its blocks wait for each other, so all must run at once */
 } hyc_kernel;
 
 /* Launches it, or adds it to the graph that the queue is recording. */
@@ -258,6 +289,7 @@ enum {
     HYC_SEES_ROUND = 1 << 8, /* it may use a size that varies */
     HYC_COSTLY = 1 << 9,     /* the body may take far longer than its loads and stores */
     HYC_MAY_LOOP = 1 << 10,  /* it has a loop, or a helper that might, so any time is possible */
+    HYC_LISTS = 1 << 11,     /* it has the count of a list among its buffers */
     HYC_ONE_PIECE = 1 << 12, /* it has a result that slices could not share, so is never sliced */
     HYC_SORT = 1 << 13,      /* %sort: it is like a hand-written routine, with hycuda's functions */
     HYC_UNORDERED = 1 << 14, /* %unordered */

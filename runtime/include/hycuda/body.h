@@ -4,6 +4,7 @@
 
 #include <hycuda/algorithm.h>
 #include <hycuda/kernel.h>
+#include <hycuda/loops/lists.h>
 #include <hycuda/loops/modulus.h>
 #include <hycuda/loops/round.h>
 #include <hycuda/loops/subscript.h>

@@ -3,9 +3,8 @@
 #define HYCUDA_CHAIN_CUH
 
 #include <hycuda/loops/cells.cuh>
-#include <hycuda/loops/ending.cuh>
-#include <hycuda/loops/failure.cuh>
 #include <hycuda/loops/modulus.h>
+#include <hycuda/loops/ordered.cuh>
 
 namespace hyc::loops {
 
@@ -17,6 +16,19 @@ struct Slice {
     uint64_t first_row, row; /* for columns: the slice's first index, and the elements of each */
     uint32_t members;
 };
+
+/* The part of a slice that is within a list's count. */
+template <class Chain, class Scope>
+__device__ __forceinline__ Slice live_part([[maybe_unused]] const Scope &scope, Slice slice) {
+    if constexpr (Chain::hyc_is_counted) {
+        const uint64_t unit = Chain::hyc_column_length ? Chain::hyc_column_length * slice.row
+                                                       : Chain::hyc_pack_length;
+        slice.count = live_indices<Chain>(scope, slice.first, slice.count);
+        if (slice.packed > slice.count)
+            slice.packed = slice.count - slice.count % unit;
+    }
+    return slice;
+}
 
 /* The `number`-th column of the slice. A warp takes one path, so that it never runs both. */
 template <class Chain, class Scope, class... Operands>
@@ -35,7 +47,7 @@ __device__ __forceinline__ void run_column(const Scope &scope, const Slice &slic
 
 template <class Chain, class Scope, class... Operands>
 __global__ __launch_bounds__(chain_threads) void chain_kernel(const __grid_constant__ Scope scope,
-                                                              const Slice slice,
+                                                              const Slice planned,
                                                               const Ending ending,
                                                               Operands... operands) {
     constexpr int length = Chain::hyc_pack_length;
@@ -43,6 +55,7 @@ __global__ __launch_bounds__(chain_threads) void chain_kernel(const __grid_const
     const uint64_t threads = gridDim.x * chain_threads;
 
     start_kernel<Chain::hyc_can_fail>(ending.gpu);
+    const Slice slice = live_part<Chain>(scope, planned);
     (operands.begin(), ...);
     if constexpr (Chain::hyc_column_length > 0) {
 #pragma unroll 1
@@ -81,8 +94,8 @@ inline uint64_t elements_in_columns(const Slice &slice, int length, int multipro
 template <class Chain, class Scope>
 Slice slice_of([[maybe_unused]] const Scope &scope, const hyc_frame *frame) {
     const int multiprocessors = frame->gpu->multiprocessors;
+    [[maybe_unused]] constexpr bool may_loop = Chain::hyc_may_loop; /* or nvcc calls it unused */
     Slice slice = {uint64_t(frame->first), uint64_t(frame->count), 0, 0, 0, frame->members};
-    [[maybe_unused]] constexpr bool may_loop = Chain::hyc_may_loop; /* or nvcc finds it unused */
     if constexpr (Chain::hyc_column_length > 0) {
         slice.row = Chain::hyc_row_length(&scope);
         slice.packed = elements_in_columns(slice, Chain::hyc_column_length, multiprocessors);
@@ -108,8 +121,9 @@ hyc_status launch_operands(const Scope &scope, const hyc_frame *frame, Operands.
      * reduce into an array cost more to start and end, so there are fewer of those. Columns find
      * their neighbours in the cache only if they run in order: a block for each group of them, or
      * a single wave where each block's end has a cost. */
-    uint64_t limit = frame->gpu->multiprocessors * (has_cells ? 8 : 24);
-    if (column > 0 && !has_cells && wanted > limit)
+    constexpr bool few = has_cells || Chain::hyc_is_counted; /* a list may well be short */
+    uint64_t limit = frame->gpu->multiprocessors * (few ? 8 : 24);
+    if (column > 0 && !few && wanted > limit)
         limit = (Operands::is_total || ...) || frame->ticket
                     ? resident_blocks(kernel, {0, chain_threads}, frame->gpu)
                     : most_blocks;
@@ -126,8 +140,12 @@ hyc_status launch_operands(const Scope &scope, const hyc_frame *frame, Operands.
 /* The `gpu` function of a hyc_chain. */
 template <class Chain, class Scope>
 hyc_status launch_chain(const Scope &scope, const hyc_frame *frame, hyc_call *) {
-    return OperandsOf<Chain>::pass(
-        frame, [&](auto... operands) { return launch_operands<Chain>(scope, frame, operands...); });
+    return OperandsOf<Chain>::pass(frame, [&](auto... operands) {
+        if constexpr ((decltype(operands)::is_ordered || ...))
+            return launch_ordered<Chain>(scope, frame, operands...);
+        else
+            return launch_operands<Chain>(scope, frame, operands...);
+    });
 }
 
 } // namespace hyc::loops

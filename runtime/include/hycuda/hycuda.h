@@ -27,7 +27,8 @@ typedef enum hyc_status {
     HYC_ERROR_STATE,         /* state does not fit the call, or a failed call spoiled it */
     HYC_ERROR_VERIFY,        /* the devices disagree, or a declaration is false */
     HYC_ERROR_FILE,          /* a tuning or trace file cannot be used */
-    HYC_ERROR_CANCELLED      /* P_cancel stopped the call */
+    HYC_ERROR_CANCELLED,     /* P_cancel stopped the call */
+    HYC_ERROR_CAPACITY       /* a list has more items than room */
 } hyc_status;
 
 /* The message of this thread's latest failure. */

@@ -81,7 +81,8 @@ size_t hyc_start_results(const hyc_copies *c, char *const *values, hyc_results *
                             hyc_needs_contents(access) ? values[access->buffer] : nullptr, bytes,
                             hyc_reduces(access->mode)
                                 ? hyc_identity_pattern(type_of(c, a), access->mode)
-                                : c->attempt->poison * UINT64_C(0x0101010101010101)});
+                            : access->appends ? 0
+                                              : c->attempt->poison * UINT64_C(0x0101010101010101)});
         }
         all += hyc_round_up(bytes, HYC_ALIGNMENT);
     }

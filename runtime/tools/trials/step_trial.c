@@ -29,9 +29,21 @@ static void renumber_chain(one_step *o, const hyc_routine *real, hyc_access *acc
         if (operand->buffer == real->access_count)
             operand->buffer = a;
         accesses[a].buffer = operand->buffer;
+        if (operand->appends)
+            operand->mode = HYC_UPDATE;
     }
     o->chain.operands = operands;
     o->step.chain = &o->chain;
+}
+
+/* Counts are among the accesses of any routine that has their lists. */
+static const hyc_size *renumber_counts(one_step *o, const hyc_algorithm *real,
+                                       const hyc_routine *routine) {
+    hyc_size *sizes = hyc_duplicate(&o->arena, real->sizes, real->size_count * sizeof *sizes);
+    for (int a = 0; a < routine->access_count; a++)
+        if (real->buffers[routine->accesses[a].buffer].is_count)
+            sizes[real->buffers[routine->accesses[a].buffer].counted].right = a;
+    return sizes;
 }
 
 static hyc_status make_one_step(one_step *o, const hyc_copies *c) {
@@ -42,6 +54,8 @@ static hyc_status make_one_step(one_step *o, const hyc_copies *c) {
     hyc_buffer *buffers = HYC_NEW(&o->arena, buffers, count + 1);
     hyc_access *accesses = hyc_duplicate(&o->arena, c->routine->accesses, count * sizeof *accesses);
     for (int a = 0; a < count; a++) {
+        if (accesses[a].appends) /* each slice goes on from the one before */
+            accesses[a].mode = HYC_UPDATE;
         hyc_mode mode = accesses[a].mode;
         buffers[a] = subject->algorithm->buffers[accesses[a].buffer];
         accesses[a].keep &= hyc_is_sliced(accesses[a].view); /* the trial folds any other itself */
@@ -60,6 +74,7 @@ static hyc_status make_one_step(one_step *o, const hyc_copies *c) {
         renumber_chain(o, c->routine, accesses);
     o->algorithm = *subject->algorithm;
     o->algorithm.buffers = buffers;
+    o->algorithm.sizes = renumber_counts(o, subject->algorithm, c->routine);
     o->algorithm.buffer_count = count + 1;
     o->algorithm.routines = &o->routine;
     o->algorithm.steps = &o->step;

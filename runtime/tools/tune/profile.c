@@ -38,7 +38,8 @@ static hyc_status probe(profiler *p, hyc_attempt attempt, struct hyc_timing *tim
     int64_t count =
         hyc_index_count(subject->arguments.sizes, hyc_routine_at(subject->algorithm, attempt.step));
     hyc_results *results = &p->results[attempt.side];
-    if (!hyc_can_slice_on(&p->trials.inputs, r, attempt.side))
+    if (!hyc_can_slice_on(&p->trials.inputs, r, attempt.side) ||
+        hyc_is_counted(subject->algorithm, &subject->algorithm->routines[r]))
         return HYC_OK;
     for (int part = GROWTH * GROWTH; part > 1; part /= GROWTH) {
         if ((attempt.indices = count / part) < FEWEST_PROBED)

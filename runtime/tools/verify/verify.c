@@ -28,15 +28,32 @@ typedef struct verifier {
     const hyc_routine *routine; /* being checked */
     hyc_attempt usual[2];       /* by side, here and below */
     hyc_results results[2], other, spare;
+    const hyc_results *counts; /* those that say how much of each list to compare */
 } verifier;
 
 static const hyc_buffer *buffer_of(const verifier *v, int access) {
     return &v->subject->algorithm->buffers[v->routine->accesses[access].buffer];
 }
 
+/* A list's count after the routine, as the latest usual run has left it. */
+static size_t live_rows(const verifier *v, int count, size_t capacity) {
+    const char *value = v->walk.values[count];
+    for (int a = 0; a < v->routine->access_count; a++)
+        if (v->routine->accesses[a].buffer == count && hyc_writes(v->routine->accesses[a].mode))
+            value = v->counts->of[a];
+    return hyc_clamp(hyc_load_count(v->subject->algorithm->buffers[count].type, value), 0,
+                     capacity);
+}
+
+/* What lies beyond a list's count is no part of the answer. */
 static size_t element_count(const verifier *v, int access) {
-    return v->subject->arguments.bytes[v->routine->accesses[access].buffer] /
-           buffer_of(v, access)->type.bytes;
+    const int buffer = v->routine->accesses[access].buffer;
+    const int count = hyc_count_of(v->subject->algorithm, buffer);
+    const size_t all = v->subject->arguments.bytes[buffer] / buffer_of(v, access)->type.bytes;
+    if (count < 0 || all == 0)
+        return all;
+    const size_t capacity = v->subject->arguments.sizes[buffer_of(v, access)->extents[0]];
+    return all / capacity * live_rows(v, count, capacity);
 }
 
 static hyc_finding finding_at(const verifier *v, int access, size_t element) {
@@ -110,8 +127,10 @@ static hyc_status expect_same(verifier *v, hyc_side side, const hyc_results *act
                               const char *opening, const char *middle, const char *closing) {
     if (v->routine->flags & HYC_UNORDERED)
         return HYC_OK;
-    for (int a = 0; a < v->routine->access_count; a++) {
-        if (!actual->of[a])
+    /* Counts come first, since lists of different lengths would differ for that reason alone. */
+    for (int turn = 0; turn < 2 * v->routine->access_count; turn++) {
+        const int a = turn % v->routine->access_count;
+        if (!actual->of[a] || buffer_of(v, a)->is_count != (turn == a))
             continue;
         hyc_comparison c = comparison_for(v, a);
         size_t k = hyc_first_difference(&c, v->results[side].of[a], actual->of[a], 0);
@@ -164,7 +183,7 @@ static bool is_promised(const verifier *v, hyc_side side, int access) {
     const hyc_access *a = &v->routine->accesses[access];
     bool body = hyc_is_body_on(&v->trials.inputs,
                                hyc_routine_number(v->subject->algorithm, v->routine), side);
-    return a->mode == HYC_WRITE &&
+    return a->mode == HYC_WRITE && !a->appends &&
            (!body || a->view == HYC_WHOLE || buffer_of(v, access)->type.kind == HYC_OPAQUE);
 }
 
@@ -291,7 +310,7 @@ static hyc_status check_decoy(stray_search *s) {
 static bool has_view(const verifier *v, hyc_view view, bool body) {
     for (int a = 0; a < v->routine->access_count; a++) {
         const hyc_access *access = &v->routine->accesses[a];
-        if (access->view == view && !(body && hyc_reduces(access->mode)))
+        if (access->view == view && !(body && (hyc_reduces(access->mode) || access->appends)))
             return true;
     }
     return false;
@@ -347,7 +366,9 @@ static hyc_status check_side(verifier *v, int step, hyc_side side) {
     v->usual[side] =
         (hyc_attempt){.step = step, .side = side, .threaded = threaded, .inspected = true};
     /* First, since a stray read of the usual guards may give a wild index. */
+    v->counts = &v->other;
     HYC_RETURN_IF_ERROR(check_stray_reads(v, side));
+    v->counts = &v->results[side];
     HYC_RETURN_IF_ERROR(attempt(v, v->usual[side], &v->results[side]));
     HYC_RETURN_IF_ERROR(check_overwrites(v, side));
     HYC_RETURN_IF_ERROR(check_slicing(v, side));
@@ -370,6 +391,7 @@ static hyc_status check_step(void *visitor, int step) {
     }
     if (!ran[HYC_CPU_SIDE] && !ran[HYC_GPU_SIDE])
         return HYC_ERROR_UNIMPLEMENTED;
+    v->counts = &v->results[!ran[HYC_CPU_SIDE]];
     if (ran[HYC_CPU_SIDE] && ran[HYC_GPU_SIDE])
         HYC_RETURN_IF_ERROR(expect_same(v, HYC_CPU_SIDE, &v->results[HYC_GPU_SIDE],
                                         "the devices disagree:", " and the GPU", ""));

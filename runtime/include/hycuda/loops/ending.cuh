@@ -84,7 +84,8 @@ Resources reserve(const hyc_frame *frame, unsigned blocks, Operands &...operands
 inline Ending ending_of(const Resources &resources) {
     const hyc_frame *frame = resources.frame;
     const Signal signal = {frame->ticket ? &frame->gpu->mailbox->signal : nullptr, frame->ticket};
-    const bool counts = signal.word || resources.workspace_bytes > workspace_header_bytes;
+    const bool counts = signal.word || resources.workspace_bytes > workspace_header_bytes ||
+                        resources.signal_bytes > 0;
     return {counts ? static_cast<unsigned *>(frame->workspace) : nullptr, signal, *frame->gpu};
 }
 

@@ -50,7 +50,8 @@ struct StopPoll {
 struct Grid {
     unsigned blocks, threads;
     size_t shared_bytes = 0;
-    unsigned rows = 1; /* of blocks */
+    unsigned rows = 1;     /* of blocks */
+    bool together = false; /* as in hyc_kernel */
 };
 
 /* How many such blocks the GPU runs at one time. */
@@ -84,7 +85,8 @@ hyc_status launch(void (*kernel)(Arguments...), Grid grid, hyc_gpu *gpu, int que
                                   {grid.blocks, grid.rows},
                                   grid.threads,
                                   grid.shared_bytes,
-                                  early};
+                                  early,
+                                  grid.together};
     return hyc_launch_kernel(gpu, queue, &described);
 }
 

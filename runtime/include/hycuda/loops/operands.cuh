@@ -34,6 +34,8 @@ struct Resources {
     const hyc_frame *frame;
     unsigned blocks;
     size_t workspace_bytes, shared_bytes; /* taken so far */
+    size_t signal_bytes = 0;              /* likewise */
+    unsigned staging_bytes_of_warp = 0;   /* at the start of shared memory, for any operand */
 
     /* For cells.cuh. A kernel that says nothing of itself gets methods that suit any. */
     unsigned threads = 0, folded_arrays = 1;
@@ -45,9 +47,15 @@ struct Resources {
 struct Operand {
     static constexpr bool is_total = false, is_cells = false;
     static constexpr size_t partial_bytes = 0; /* of the workspace, for each block */
+    /* What it gives an index depends on all earlier indices; see ordered.cuh. */
+    static constexpr bool is_ordered = false;
+    static constexpr size_t signal_bytes = 0; /* for each block */
+    static constexpr size_t staged_bytes = 0; /* of shared memory, for each index of a tile */
 
     void reserve(Resources &) {}
     __device__ void begin() {}
+    template <class At>
+    __device__ void prefetch(At) const {} /* a tile that comes later */
     __device__ void end_block() {}
     __device__ void publish() {} /* only if there are several blocks */
     __device__ void gather() {}  /* likewise, in the block that ends last */
@@ -73,6 +81,14 @@ struct Element : Operand {
     template <class At>
     __device__ __forceinline__ Pack<T, At::length> load(At at) const {
         return loads ? load_pack(from, at) : blank(at);
+    }
+
+    template <class At>
+    __device__ __forceinline__ void prefetch(At at) const {
+        constexpr int fetched_bytes = 64;
+        const char *const start = reinterpret_cast<const char *>(from + at.offset(0));
+        for (size_t byte = 0; loads && byte < sizeof(T) * At::length; byte += fetched_bytes)
+            asm volatile("prefetch.global.L2 [%0];" : : "l"(start + byte));
     }
 
     template <class At>
@@ -128,7 +144,11 @@ struct Total : Operand {
 
     template <class At>
     __device__ __forceinline__ Pack<T, At::length> blank(At) const {
-        return {};
+        Pack<T, At::length> terms;
+        HYC_FOR_SPAN(k, At::length) {
+            terms.at[k] = identity<Mode, T>;
+        }
+        return terms;
     }
 
     template <int Length>
@@ -169,6 +189,7 @@ struct Total : Operand {
  *     hyc_may_loop, if some member has a loop or a helper,
  *     hyc_column_length, unless it is 0 the number of rows instead; then it also has
  *         hyc_row_length(scope), hyc_has_margins and maybe hyc_is_inside(scope, span), and
+ *     hyc_is_counted, and if so hyc_live_indices(scope), which a list's count limits, and
  *     hyc_run(scope, members, span, operands...), which runs the members' bodies over the span.
  * The types of its operands are read from that signature. */
 template <class... Operands>

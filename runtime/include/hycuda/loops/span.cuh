@@ -93,6 +93,16 @@ struct Span {
     }
 };
 
+/* A thread's part of a tile. All threads of a block run together, so it may pass the loop's end. */
+template <int Length>
+struct Tile : Span<Length, 1, uint64_t> {
+    int live; /* so many of its indices are in the loop */
+
+    __device__ __forceinline__ bool has(int k) const {
+        return k < live;
+    }
+};
+
 struct ColumnPlace {
     uint64_t first_row; /* of the slice, in the loop */
     uint64_t row;       /* of the column, in the slice */
@@ -179,6 +189,28 @@ __device__ __forceinline__ void store_pack(T *slice, At at, const Pack<T, At::le
     }
     HYC_FOR_SPAN(k, At::length) {
         slice[at.offset(k)] = pack.at[k];
+    }
+}
+
+template <class T, int Length>
+__device__ __forceinline__ Pack<T, Length> load_pack(const T *slice, Tile<Length> at) {
+    if (at.live == Length)
+        return load_pack(slice, Span<Length, 1, uint64_t>(at));
+    Pack<T, Length> pack = {};
+    HYC_FOR_SPAN(k, Length) {
+        if (at.has(k))
+            pack.at[k] = slice[at.offset(k)];
+    }
+    return pack;
+}
+
+template <class T, int Length>
+__device__ __forceinline__ void store_pack(T *slice, Tile<Length> at, const Pack<T, Length> &pack) {
+    if (at.live == Length)
+        return store_pack(slice, Span<Length, 1, uint64_t>(at), pack);
+    HYC_FOR_SPAN(k, Length) {
+        if (at.has(k))
+            slice[at.offset(k)] = pack.at[k];
     }
 }
 

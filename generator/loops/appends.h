@@ -1,0 +1,13 @@
+/* The code for bodies that append. */
+#ifndef GENERATOR_LOOPS_APPENDS_H
+#define GENERATOR_LOOPS_APPENDS_H
+
+#include "generator/loops/describe.h"
+
+/* Adds a list or a count that is appended to: to the body's signature, prologue and epilogue. */
+void describe_append(const loop_writer *writer, scope *body, int routine, int access);
+
+/* The kernel of a nest that appends. */
+char *write_appending_nest(loop_writer *writer, int chain);
+
+#endif

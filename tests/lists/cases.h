@@ -1,0 +1,29 @@
+/* What picks.hycuda shares with its tests. */
+#ifndef TESTS_LISTS_CASES_H
+#define TESTS_LISTS_CASES_H
+
+/* The values of its parameter `which`. Those from FAULTY on may fail. */
+enum {
+    FILTER,
+    REFILTER,
+    AGAIN,
+    KEEP,
+    RAGGED,
+    TRIANGLE,
+    FRONTIER,
+    PEAKS,
+    ROWS,
+    BY_HAND,
+    RECORDS,
+    FAULTY,
+    RECOUNT,
+    HISTORY
+};
+
+enum { BUCKETS = 4 };
+
+typedef struct record {
+    int value, place, unused[3];
+} record;
+
+#endif
