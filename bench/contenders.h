@@ -30,7 +30,7 @@ extern const workload vectors_work, stream_work, loop_work, until_work;
 extern const workload bytes_work, doubles_work, structs_work, single_work, forty_work;
 extern const workload short_rows_work, long_rows_work;
 extern const workload overlap_work, cg_work, heat_work, kmeans_work;
-extern const workload edges_work, matmul_work, particles_work;
+extern const workload edges_work, matmul_work, coincident_work;
 
 /* forms.c: hycuda, with each way to write the routines */
 extern const contender vectors_stubs_form, vectors_for_form;
@@ -41,7 +41,7 @@ extern const contender bytes_form, doubles_form, structs_form, single_form, fort
 extern const contender overlap_form, cg_form, heat_form, kmeans_form;
 extern const contender cg_replay_form, heat_stubs_form, kmeans_stubs_form, edges_stubs_form,
     matmul_stubs_form;
-extern const contender edges_form, matmul_form, particles_form;
+extern const contender edges_form, matmul_form, coincident_form;
 
 /* cpu_peers.c */
 extern const contender vectors_openmp, stream_openmp, stream_direct, one_pause;
@@ -49,7 +49,7 @@ extern const contender memcpy_one_thread, memcpy_all_threads;
 
 /* gpu_peers.cu, cudastf.cu and stub_peers.cu */
 extern const contender textbook, pinned_by_hand, while_node, cudastf;
-extern const contender cg_textbook, edges_textbook, matmul_textbook, particles_textbook;
+extern const contender cg_textbook, edges_textbook, matmul_textbook, coincident_textbook;
 extern const contender bare_link, empty_launch;
 
 /* kernels.cu and example_peers.cu */

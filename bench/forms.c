@@ -6,6 +6,7 @@
 #include "bytes.h"
 #include "cg.h"
 #include "cg_replay.h"
+#include "coincident.h"
 #include "doubles.h"
 #include "edges.h"
 #include "edges_stubs.h"
@@ -20,7 +21,6 @@
 #include "matmul.h"
 #include "matmul_stubs.h"
 #include "overlap.h"
-#include "particles.h"
 #include "rows.h"
 #include "single.h"
 #include "stream_for.h"
@@ -187,10 +187,10 @@ EDGES(edges_stubs, "stubs")
 MATMUL(matmul, "%for")
 MATMUL(matmul_stubs, "stubs")
 
-FORM(particles, "stubs", (void)) {
+FORM(coincident, "stubs", (void)) {
     size_t n = work->n;
     float *x = work->out;
     int64_t left, *first = (int64_t *)(x + 3 * n);
-    particles_Output out = {{x, n}, {x + n, n}, {x + 2 * n, n}, {first, n}, {&left, 1}};
-    must(particles_process(self, nullptr, &out));
+    coincident_Output out = {{x, n}, {x + n, n}, {x + 2 * n, n}, {first, n}, {&left, 1}};
+    must(coincident_process(self, nullptr, &out));
 }

@@ -149,14 +149,14 @@ static const pairing shapes[] = {
 #define KMEANS OURS(kmeans_form, LEVEL), OURS(kmeans_stubs_form, LEVEL), ON_CUDA(textbook)
 #define EDGES OURS(edges_form, LEVEL), OURS(edges_stubs_form, LEVEL), ON_CUDA(edges_textbook)
 #define MATMUL OURS(matmul_form, LEVEL), OURS(matmul_stubs_form, LEVEL), ON_CUDA(matmul_textbook)
-#define PARTICLES OURS(particles_form, LEVEL), ON_CUDA(particles_textbook)
+#define COINCIDENT OURS(coincident_form, LEVEL), ON_CUDA(coincident_textbook)
 
 static const row examples[] = {
     EXAMPLE(heat, 14, HEAT),           EXAMPLE(heat, 22, HEAT),
     EXAMPLE(kmeans, 14, KMEANS),       EXAMPLE(kmeans, 22, KMEANS),
     EXAMPLE(edges, 14, EDGES),         EXAMPLE(edges, 24, EDGES),
     EXAMPLE(matmul, 14, MATMUL),       EXAMPLE(matmul, 20, MATMUL),
-    EXAMPLE(particles, 14, PARTICLES), EXAMPLE(particles, 22, PARTICLES),
+    EXAMPLE(coincident, 14, COINCIDENT), EXAMPLE(coincident, 22, COINCIDENT),
 };
 // clang-format on
 

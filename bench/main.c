@@ -20,7 +20,7 @@ static const struct group {
     {"sizes", "sizes from 2^6 to 2^29, odd and unaligned ones too", measure_sizes},
     {"shapes", "types, buffers, rows, pages, policies, threads and memory held", measure_shapes},
     {"cold", "creation, first calls, idleness and changing sizes", measure_cold},
-    {"examples", "heat, kmeans, edges, matmul and particles", measure_examples},
+    {"examples", "heat, kmeans, edges, matmul and coincident", measure_examples},
     {"generator", "generating and compiling", measure_generator},
     {"busy", "with other programs on some cores; it leaves the team small, so put it last",
      measure_busy},

@@ -30,7 +30,7 @@ $(foreach name,$(BENCH_SPECS),\
     $(call hycuda_library,$(call bench_library,$(name)),bench/specs/$(name).hycuda,,--quiet))
 $(call hycuda_program,$(BENCH_PROGRAM),$(BENCH_SOURCES),\
     $(foreach name,$(BENCH_SPECS),$(call bench_library,$(name)))\
-    $(foreach name,cg edges heat kmeans matmul particles,$(call example_library,$(name))))
+    $(foreach name,cg edges heat kmeans matmul coincident,$(call example_library,$(name))))
 
 .PHONY: bench bench-programs
 bench-programs: all $(BENCH_PROGRAM)

@@ -1,4 +1,4 @@
-/* The hand-written kernels of cg, edges, matmul and particles, driven the textbook way. */
+/* The hand-written kernels of cg, edges, matmul and coincident, driven the textbook way. */
 #include "cg_replay_routines.h"
 #include "edges_stubs_routines.h"
 #include "kernels.cuh"
@@ -163,13 +163,13 @@ HYC_KERNEL(mark)(const int64_t *first, uint8_t *marks, int64_t n) {
     marks[i] = first[i] != i;
 }
 
-class particles_peer : textbook_base {
+class coincident_peer : textbook_base {
     float *axes;
     int64_t *first, *left;
     uint8_t *marks;
 
   public:
-    explicit particles_peer(const job &work)
+    explicit coincident_peer(const job &work)
         : axes(array<float>(3 * work.n)), first(array<int64_t>(work.n)), left(array<int64_t>(1)),
           marks(array<uint8_t>(work.n)) {
         /* The kit's workspaces come from this pool, which then allocates only once. */
@@ -199,4 +199,4 @@ class particles_peer : textbook_base {
 const contender cg_textbook = peer<cg_peer>("textbook");
 const contender edges_textbook = peer<edges_peer>("textbook");
 const contender matmul_textbook = peer<matmul_peer>("textbook");
-const contender particles_textbook = peer<particles_peer>("textbook");
+const contender coincident_textbook = peer<coincident_peer>("textbook");

@@ -50,6 +50,6 @@ const workload matmul_work = {"matmul", 2, FLOATS(1), FLOATS(2),
     .tolerance = 1e-4, .reference = &matmul_stubs_form};
 
 /* The output is x, y, z and the first at each place. */
-const workload particles_work = {"particles", 0, 0, FLOATS(3) + sizeof(int64_t), .in_place = true,
-    .reference = &particles_form};
+const workload coincident_work = {"coincident", 0, 0, FLOATS(3) + sizeof(int64_t), .in_place = true,
+    .reference = &coincident_form};
 // clang-format on

@@ -1,8 +1,12 @@
 /* The names for the functions of each %sort. */
 #include "generator/describe.h"
 
+#include "base/rules.h"
+
 static void describe_columns(const description *self, scope *item, const hyc_routine *routine) {
     for (int k = 0; k < routine->access_count; k++) {
+        if (routine->accesses[k].mode == HYC_READ) /* the count of its lists */
+            continue;
         const int number = routine->accesses[k].buffer;
         const hyc_buffer *buffer = &self->spec->algorithm.buffers[number];
         const char *type = self->spec->buffers[number].type_name;
@@ -14,8 +18,10 @@ static void describe_columns(const description *self, scope *item, const hyc_rou
         if (k == 0) {
             set_text(item, "key", "%s", buffer->name);
             set_text(item, "key_type", "%s", type);
-            set_text(item, "capacity", "hyc_run->sizes[%d]", buffer->extents[0]);
-        } else if (k == 1 && buffer->rank == 1) {
+            set_text(item, "rows", "hyc_run->sizes[%d]", buffer->extents[0]);
+            set_text(item, "capacity", "hyc_run->sizes[%d]",
+                     hyc_capacity_of(&self->spec->algorithm, buffer->extents[0]));
+        } else if (buffer->rank == 1) {
             set_text(item, "value_type", "%s", type);
         }
     }

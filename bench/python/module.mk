@@ -6,7 +6,7 @@ PYTHON_BENCH_STUBS := $(foreach name,vectors stream loop until,$(call bench_libr
 PYTHON_BENCH_LIBRARIES := $(PYTHON_BENCH_STUBS) \
     $(foreach name,vectors stream loop until,$(call bench_library,$(name)_for)) \
     $(foreach name,heat_stubs kmeans_stubs edges_stubs matmul_stubs cg_replay,$(call bench_library,$(name))) \
-    $(foreach name,heat kmeans edges matmul particles cg,$(call example_library,$(name)))
+    $(foreach name,heat kmeans edges matmul coincident cg,$(call example_library,$(name)))
 
 $(foreach library,$(PYTHON_BENCH_LIBRARIES),$(call hycuda_python,$(library)))
 PYTHON_BENCH_ROUTINES := $(call bench_object,$(call hycuda_usable,bench/cpu_routines.c bench/kernels.cu))

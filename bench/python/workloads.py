@@ -106,9 +106,9 @@ WORKLOADS = {
             *factors, own_product=products[0], library_product=products[1]
         ),
     ),
-    "particles": Workload(
+    "coincident": Workload(
         (14, 22),
-        {"stubs": "particles"},
+        {"stubs": "coincident"},
         lambda n: (None, random(3, n)),
         lambda algorithm, _, axes: algorithm.process(*axes),
         in_place=True,

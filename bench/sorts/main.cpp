@@ -3,6 +3,8 @@
 #include "bench/kit/timing.h"
 #include "bench/sorts/peers.h"
 #include "peak.h"
+#include "prefix.h"
+#include "real_prefix.h"
 #include "row_peaks.h"
 #include "sort_keys.h"
 #include "sort_pairs.h"
@@ -166,6 +168,24 @@ void compare(const std::string &name, size_t count, const array<T> &result, Own 
            }));
 }
 
+void time_prefix(int n) {
+    START(prefix);
+    const array<int> x(n, [](size_t k) { return noise(k) % 16; }), below(n);
+    compare(
+        "scan ints", n, below,
+        [&] { instance.process({{x.data, x.count}}, {{below.data, below.count}}); },
+        [&] { peer().prefix(x.data, below.data, n); });
+}
+
+void time_real_prefix(int n) {
+    START(real_prefix);
+    const array<float> x(n, uniform), below(n);
+    compare(
+        "scan floats", n, below,
+        [&] { instance.process({{x.data, x.count}}, {{below.data, below.count}}); },
+        [&] { peer().real_prefix(x.data, below.data, n); }, 1e-4 * n);
+}
+
 void time_peak(int n) {
     START(peak);
     const array<float> x(n, uniform);
@@ -190,6 +210,8 @@ void time_all() {
         time_keys(n);
         time_reals(n);
         time_pairs(n / 2);
+        time_prefix(n);
+        time_real_prefix(n);
         time_peak(n);
     }
     time_row_peaks(1 << 16, 1000);

@@ -1,102 +1,85 @@
-/* Runs particles.hycuda on a file with x, y and z on each line, or on random points of a lattice.
- */
+/* Runs particles.hycuda on a file with x, y and z on each line, or on random points in a cube. */
 #include "../common/reader.h"
 #include "particles.h"
 
 #include <inttypes.h>
 #include <math.h>
 
+enum { CHECKED = 200, SHOWN = 5 };
+
 static table random_points(size_t n) {
     table points = {allocate(3 * n, sizeof(float)), n, 3};
     for (size_t i = 0; i < 3 * n; i++)
-        points.values[i] = floorf(64 * random_unit()) / 4;
+        points.values[i] = floorf(320 * random_unit()) / 16;
     return points;
 }
 
-static int compare_places(const float *a, const float *b) {
-    int axis = 0;
-    while (axis < 2 && a[axis] == b[axis])
-        axis++;
-    return (a[axis] > b[axis]) - (a[axis] < b[axis]);
+static float read_radius(const char *text) {
+    char *rest;
+    const float radius = strtof(text, &rest);
+    if (*rest || !(radius >= 1e-18F && radius <= 1e18F))
+        die("the radius is a number from 1e-18 to 1e18, not '%s'", text);
+    return radius;
 }
 
-static int by_place_then_order(const void *left, const void *right) {
-    const float *a = *(const float *const *)left, *b = *(const float *const *)right;
-    int order = compare_places(a, b);
-    return order ? order : (a > b) - (a < b);
+static double distance(table points, size_t i, size_t j) {
+    const float *a = points.values + 3 * i, *b = points.values + 3 * j;
+    return hypot(hypot((double)a[0] - b[0], (double)a[1] - b[1]), (double)a[2] - b[2]);
 }
 
-/* Sorting brings coincident particles together, the first in front. */
-static void check_pairs(table points, const int64_t *first) {
-    const float **sorted = allocate(points.rows, sizeof *sorted), *leader = nullptr;
-    for (size_t i = 0; i < points.rows; i++)
-        sorted[i] = points.values + 3 * i;
-    qsort(sorted, points.rows, sizeof *sorted, by_place_then_order);
-    for (size_t k = 0; k < points.rows; k++) {
-        if (!leader || compare_places(leader, sorted[k]) != 0)
-            leader = sorted[k];
-        ptrdiff_t i = (sorted[k] - points.values) / 3, expected = (leader - points.values) / 3;
-        if (first[i] != expected)
-            die("wrong: the first particle at the place of %td is %td, not %" PRId64, i, expected,
-                first[i]);
+/* Against all the others. Rounding may put a particle on either side of the radius. */
+static void check_particle(table points, float radius, size_t i, int neighbours, int nearest) {
+    const double slack = 1 + 1e-6;
+    int surely = 0, maybe = 0;
+    double least = INFINITY;
+    for (size_t j = 0; j < points.rows; j++) {
+        const double gap = j == i ? INFINITY : distance(points, i, j);
+        surely += gap <= radius / slack;
+        maybe += gap <= radius * slack;
+        least = fmin(least, gap);
     }
-    free(sorted);
-}
-
-static void check_remainder(table points, const particles_Output *out) {
-    int64_t kept = 0;
-    for (int64_t i = 0; i < (int64_t)points.rows; i++) {
-        if (out->first.data[i] != i)
-            continue;
-        const float place[] = {out->x.data[kept], out->y.data[kept], out->z.data[kept]};
-        if (compare_places(place, points.values + 3 * i) != 0)
-            die("wrong: particle %" PRId64 " did not move to position %" PRId64, i, kept);
-        kept++;
-    }
-    if (kept != *out->left.data)
-        die("wrong: %" PRId64 " particles remain, not %" PRId64, kept, *out->left.data);
-}
-
-static void print_some_pairs(const int64_t *first, int64_t n) {
-    for (int64_t i = 0, shown = 0; i < n && shown < 5; i++) {
-        if (first[i] != i) {
-            printf("particle %" PRId64 " coincides with particle %" PRId64 "\n", i, first[i]);
-            shown++;
-        }
-    }
+    if (neighbours < surely || neighbours > maybe)
+        die("wrong: particle %zu has %d neighbours, not %d", i, surely, neighbours);
+    if (neighbours == 0 ? nearest != -1
+                        : nearest < 0 || distance(points, i, nearest) > least * slack)
+        die("wrong: the nearest to particle %zu is not %d", i, nearest);
 }
 
 int main(int argc, char **argv) {
-    const char *policy_text = take_policy(&argc, &argv, "[POINTS.txt]");
+    const char *policy_text = take_policy(&argc, &argv, "[POINTS.txt [RADIUS]]");
     particles_Policy policy = {};
     if (policy_text)
         must(particles_parse_policy(&policy, policy_text));
-    table points = argc > 1 ? read_table(argv[1]) : random_points(100000);
+    table points = argc > 1 ? read_table(argv[1]) : random_points(20000);
     if (points.columns != 3)
         die("%s: each line needs 3 numbers, not %zu", argv[1], points.columns);
 
-    size_t n = points.rows;
-    float *axes = allocate(3 * n, sizeof *axes);
-    for (size_t i = 0; i < 3 * n; i++)
-        axes[i % 3 * n + i / 3] = points.values[i];
-    int64_t *first = allocate(n, sizeof *first), left;
-    particles_Output out = {.x = {axes, n},
-                            .y = {axes + n, n},
-                            .z = {axes + 2 * n, n},
-                            .first = {first, n},
-                            .left = {&left, 1}};
+    const size_t n = points.rows;
+    particles_Params params = particles_default_params();
+    if (argc > 2)
+        params.radius = read_radius(argv[2]);
+    params.side = (int)fmax(3, cbrt((double)n / 2)); /* about two particles to a cell */
+    int *neighbours = allocate(n, sizeof *neighbours), *nearest = allocate(n, sizeof *nearest);
+    const particles_Input in = {.points = {points.values, {n, 3}}};
+    const particles_Output out = {.neighbours = {neighbours, n}, .nearest = {nearest, n}};
 
     particles *algorithm;
-    must(particles_create(&algorithm, nullptr, &policy, nullptr));
-    must(particles_process(algorithm, nullptr, &out));
+    must(particles_create(&algorithm, &params, &policy, nullptr));
+    must(particles_process(algorithm, &in, &out));
     particles_destroy(algorithm);
 
-    check_pairs(points, first);
-    check_remainder(points, &out);
-    print_some_pairs(first, n);
-    printf("correct: %" PRId64 " of %zu particles remain\n", left, n);
-    free(first);
-    free(axes);
+    int64_t ends = 0;
+    for (size_t i = 0, shown = 0; i < n; i++) {
+        ends += neighbours[i];
+        if (i % (n / CHECKED + 1) == 0)
+            check_particle(points, params.radius, i, neighbours[i], nearest[i]);
+        if (neighbours[i] > 0 && shown++ < SHOWN)
+            printf("particle %zu has %d within reach, and the nearest is %d\n", i, neighbours[i],
+                   nearest[i]);
+    }
+    printf("correct: %" PRId64 " pairs of neighbours among %zu particles\n", ends / 2, n);
+    free(neighbours);
+    free(nearest);
     free(points.values);
     return 0;
 }

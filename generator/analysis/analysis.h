@@ -212,6 +212,9 @@ void report_misfit(analysis *a, int routine, int access);
 /* args.c, once the routine has all its accesses */
 void link_arg(analysis *a, int routine, int where);
 
+/* scans.c: checks a scan, and chooses its view. */
+void view_scan(analysis *a, int routine, int access);
+
 /* sorts.c */
 void check_sort(analysis *a, int routine);
 

@@ -87,7 +87,7 @@ static const bool *find_register_only(analysis *a, const draft *chain, const int
         hyc_access operand = chain->operands[k];
         hyc_role role = a->buffers[operand.buffer].role;
         register_only[k] = operand.view == HYC_ELEMENT && hyc_writes(chain->summary[k].mode) &&
-                           (role == HYC_SCRATCH || role == HYC_INPUT) &&
+                           !chain->summary[k].scans && (role == HYC_SCRATCH || role == HYC_INPUT) &&
                            chain->uses[k] == uses[operand.buffer] &&
                            (!in_loop || operand.mode == HYC_WRITE);
         any |= register_only[k];
@@ -227,7 +227,8 @@ static bool fits_loop_kernel(const analysis *a, const hyc_step *step) {
     }
     /* The kernel has one set of sizes for all its steps. */
     return routine->flags & HYC_GPU_BODY &&
-           !(routine->flags & (HYC_HEAVY | HYC_NEST | HYC_LISTS)) && !routine->replacement_count;
+           !(routine->flags & (HYC_HEAVY | HYC_NEST | HYC_LISTS | HYC_SCANS)) &&
+           !routine->replacement_count;
 }
 
 /* The end of a loop in which the loop kernel can run every step outside an %if; else 0. */

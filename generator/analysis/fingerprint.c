@@ -30,6 +30,9 @@ static void add_options(uint64_t *hash, const hyc_routine *routine, const model_
         if (details->accesses[k].arg_of)
             ADD(hash, -2, k, details->accesses[k].arg_of);
     for (int k = 0; k < routine->access_count; k++)
+        if (routine->accesses[k].scans)
+            ADD(hash, -3, k);
+    for (int k = 0; k < routine->access_count; k++)
         if (routine->accesses[k].appends)
             ADD(hash, -3, k);
 }

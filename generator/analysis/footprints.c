@@ -125,15 +125,16 @@ bool appends(const body_uses *found) {
     return hyc_appended_list(&found->a->routines[found->routine]) >= 0;
 }
 
-/* Returns whether it has terms, which make the routine a nest. Points that append run in order,
- * whatever cells they reach, so they can only fold into an array. */
+/* Returns whether it has terms, which make the routine a nest. Points that append or scan run in
+ * order, whatever cells they reach, so they can only fold into an array. */
 static bool settle_reduction(body_uses *found, int access) {
     const model_access *details = &found->a->loops[found->routine].accesses[access];
     if (details->named == HYC_SINGLE) {
         set_kind(found, access, USE_VARIABLE);
         return details->arg_of;
     }
-    if (has_only_terms(found, access) && !appends(found)) {
+    const bool scans = found->a->routines[found->routine].flags & HYC_SCANS;
+    if (has_only_terms(found, access) && !appends(found) && !scans) {
         set_kind(found, access, USE_TERM);
         warn_of_other_operation(found, first_use(found, access));
         return true;

@@ -119,6 +119,10 @@ static bool lower_modes(analysis *a, const access_syntax *syntax, hyc_access *ac
             meant = HYC_WRITE;
             access->appends = true;
         }
+        if (strcasecmp(typed.text, "scan") == 0) {
+            meant = HYC_WRITE;
+            access->scans = true;
+        }
         if (lower_option(a, typed, access, details))
             continue;
         if (strcasecmp(typed.text, "halo") == 0) {
@@ -133,11 +137,11 @@ static bool lower_modes(analysis *a, const access_syntax *syntax, hyc_access *ac
             return false;
         }
         if (meant == NOT_FOUND) {
-            report_error(
-                a->sink, typed.at,
-                "unknown mode '%s'; the modes are r, w, rw, append, +, min and max, and 'whole', "
-                "'keep', 'halo', 'clamp', 'wrap', 'mirror' or 'zero' may follow",
-                typed.text);
+            report_error(a->sink, typed.at,
+                         "unknown mode '%s'; the modes are r, w, rw, append, scan, +, min, max and "
+                         "arg, and 'whole', "
+                         "'keep', 'halo', 'clamp', 'wrap', 'mirror' or 'zero' may follow",
+                         typed.text);
             return false;
         }
         if (found != NOT_FOUND) {

@@ -19,6 +19,8 @@ static void check_column(analysis *a, int routine, int number) {
     const word name = a->spec->routines[routine].accesses[number].buffer;
     const hyc_buffer *buffer = &a->buffers[loop->table[number].buffer];
     const hyc_buffer *keys = loop->sound[0] ? &a->buffers[loop->table[0].buffer] : buffer;
+    if (number > 0 && buffer->is_count && loop->table[number].mode == HYC_READ)
+        return;
     if (loop->table[number].mode != HYC_UPDATE)
         report_error(a->sink, name.at, "a sort moves the rows of each buffer; list '%s (rw)'",
                      name.text);

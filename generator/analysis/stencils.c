@@ -148,6 +148,8 @@ static const char *find_obstacle(finder *f) {
         return "it has no %for body for both devices";
     if (stencil->rank < 1 || stencil->rank > HYC_MAX_GRID_RANK)
         return "its loop does not have one to three indices";
+    if (f->table->flags & HYC_SCANS)
+        return "it scans";
     if (f->table->flags & HYC_LISTS)
         return "it has a list or a count";
     if (hyc_writes_nothing(f->table))

@@ -132,6 +132,10 @@ void choose_views(analysis *a, int routine) {
         if (!loop->sound[k] || loop->unsound)
             continue;
         details->along_loop = is_along_loop(a, routine, k);
+        if (access->scans) {
+            view_scan(a, routine, k);
+            continue;
+        }
         if (access->appends) {
             details->has_name = false;
             access->view = a->buffers[access->buffer].is_count ? HYC_SINGLE : HYC_WHOLE;

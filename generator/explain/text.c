@@ -56,6 +56,8 @@ static const char *why_apart(const listing *l, int first, int step) {
         int obstacle = hyc_obstacle(earlier, hyc_routine_at(a, step));
         if (obstacle == HYC_OTHER_LOOP)
             return "their loops have different bounds";
+        if (earlier->flags & HYC_SCANS)
+            return TEXT("%s scans, which ends a chain", earlier->name);
         if (hyc_appended_list(earlier) >= 0)
             return TEXT("%s appends, which ends a chain", earlier->name);
         if (obstacle != HYC_NO_OBSTACLE)

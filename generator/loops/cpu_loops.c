@@ -182,6 +182,20 @@ static bool sums_floats(const model *m, const loop *loop) {
     return false;
 }
 
+static void describe_scans(loop_writer *writer, scope *item, const loop *loop) {
+    const usage *uses = find_usage(writer, loop, HYC_CPU_BODY);
+    set_list(item, "scanned");
+    for (int number = 0; number < HYC_MAX_SCANS && has_scans(writer->model, loop); number++) {
+        for (int k = 0; k < loop->operand_count; k++) {
+            if (number_of_scan(writer->model, loop, k) != number)
+                continue;
+            scope *scan = add_operand(writer, item, "scanned", loop, k, uses);
+            set_flag(scan, "has_total", loop->operands[k].view == HYC_ROW);
+            set_text(scan, "bound", "%d", loop_shape(writer->model, loop)->bounds[0]);
+        }
+    }
+}
+
 static void describe_loop(loop_writer *writer, const char *function, loop loop) {
     const model *m = writer->model;
     const hyc_routine *shape = loop_shape(m, &loop);
@@ -197,6 +211,7 @@ static void describe_loop(loop_writer *writer, const char *function, loop loop) 
              shape->rank < 2 ? "HYC_UNBOUNDED"
                              : size_value(writer, shape->bounds[shape->rank - 1]));
     describe_ways(writer, item, &loop);
+    describe_scans(writer, item, &loop);
     /* Such a sum is bound by the stores to its lanes, which wide vectors halve. */
     set_flag(item, "sums_floats", sums_floats(m, &loop));
     describe_versions(item, sums_floats(m, &loop) || any_member(m, &loop, is_costly),

@@ -11,6 +11,8 @@
 operand_kind kind_of(const hyc_access *access) {
     if (access->appends)
         return access->view == HYC_SINGLE ? TALLY : ITEM;
+    if (access->scans)
+        return ELEMENT;
     if (hyc_reduces(access->mode))
         return access->view == HYC_SINGLE ? TOTAL : CELLS;
     if (access->view == HYC_SINGLE)
@@ -140,6 +142,7 @@ void describe_access(const loop_writer *writer, scope *item, const hyc_access *a
         set_flag(item, kinds[kind], kind == kind_of(access));
     const bool array = kind_of(access) == ROW || kind_of(access) == WHOLE;
     set_flag(item, "array", array);
+    set_flag(item, "scans", access->scans);
     set_flag(item, "reads", hyc_reads(access->mode));
     set_flag(item, "writes", hyc_writes(access->mode));
     if (hyc_reduces(access->mode)) {
@@ -272,6 +275,19 @@ bool is_ordered(const loop *loop) {
         if (loop->operands[k].appends)
             return true;
     return false;
+}
+
+int number_of_scan(const model *m, const loop *loop, int operand) {
+    const int last = loop->member_count - 1;
+    const hyc_routine *routine = member_routine(m, loop, last);
+    for (int k = 0, number = 0; k < routine->access_count; number += routine->accesses[k++].scans)
+        if (routine->accesses[k].scans && loop->members->operands[last][k] == operand)
+            return number;
+    return -1;
+}
+
+bool has_scans(const model *m, const loop *loop) {
+    return member_routine(m, loop, loop->member_count - 1)->flags & HYC_SCANS;
 }
 
 const char *loop_title(const loop_writer *writer, const loop *loop) {

@@ -101,6 +101,11 @@ bool has_plain_subscripts(const model *m, int routine);
 /* Whether its indices must run in order. */
 bool is_ordered(const loop *loop);
 
+/* Only a loop's last member may scan. The second gives an operand's place among its scans, or -1.
+ */
+bool has_scans(const model *m, const loop *loop);
+int number_of_scan(const model *m, const loop *loop, int operand);
+
 /* The names of its routines, for a comment. */
 const char *loop_title(const loop_writer *writer, const loop *loop);
 

@@ -79,6 +79,14 @@ static const char *gpu_argument(const hyc_access *access) {
     }
 }
 
+/* Says whether the operand is one that the chain scans. */
+static bool describe_scan(const loop_writer *writer, scope *operand, const loop *loop, int k) {
+    const int number = number_of_scan(writer->model, loop, k);
+    const int bound = loop_shape(writer->model, loop)->bounds[0];
+    set_text(operand, "scan", "%d, %d", number, loop->operands[k].view == HYC_ROW ? bound : -1);
+    return number >= 0;
+}
+
 static void describe_operands(const loop_writer *writer, scope *item, const loop *loop,
                               const usage *uses) {
     static const char *const parameters[] = {
@@ -103,7 +111,9 @@ static void describe_operands(const loop_writer *writer, scope *item, const loop
             uses[k].users && (kind == ELEMENT || kind == TOTAL || loop->operands[k].appends);
         scope *operand = add_operand(writer, item, "operands", loop, k, uses);
         append_text(item, "signature", ",\n            ", "hyc_loops::%s",
-                    fill_template(operand, parameters[kind]));
+                    fill_template(operand, describe_scan(writer, operand, loop, k)
+                                               ? "Scanned<${type}, ${scan}> &hyc_of_${name}"
+                                               : parameters[kind]));
         set_flag(operand, "has_pack", has_pack);
         set_flag(operand, "loaded_pack", has_pack && kind == ELEMENT && is_loaded(uses[k]));
         if (uses[k].users && (kind == ITEM || (kind == ELEMENT && in_memory)))
@@ -142,7 +152,7 @@ static void describe_chain(loop_writer *writer, int number) {
     set_text(item, "title", "%s", loop_title(writer, &loop));
     set_text(writer->names, "any_asserts", "hyc_any_asserts");
     set_flag(item, "masked", loop.member_count > 1);
-    set_flag(item, "ordered", is_ordered(&loop));
+    set_flag(item, "ordered", is_ordered(&loop) || has_scans(m, &loop));
     set_text(item, "last_routine", "%d", loop.members->routines[loop.member_count - 1]);
     set_flag(item, "packs", takes_packs(m, &loop));
     set_flag(item, "may_loop", count_members(m, &loop, HYC_MAY_LOOP) > 0);

@@ -44,6 +44,9 @@ int hyc_obstacle(const hyc_routine *first, const hyc_routine *second) {
                 return a->buffer;
         }
     }
+    for (int a = 0; a < first->access_count; a++)
+        if (first->accesses[a].scans)
+            return first->accesses[a].buffer;
     const int list = hyc_appended_list(first);
     return list >= 0 ? list : HYC_NO_OBSTACLE;
 }

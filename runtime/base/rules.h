@@ -172,7 +172,8 @@ hyc_status hyc_resolve_policy(const hyc_algorithm *algorithm, const hyc_device *
 enum { HYC_NO_OBSTACLE = -1, HYC_OTHER_LOOP = -2 };
 
 /* What keeps two routines from running index by index together: HYC_OTHER_LOOP, or a buffer that
- * one of them writes and that is not the same element or row in both. Nothing joins an append. */
+ * one of them writes and that is not the same element or row in both. Nothing joins an append or a
+ * scan. */
 int hyc_obstacle(const hyc_routine *first, const hyc_routine *second);
 
 #endif

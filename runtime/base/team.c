@@ -5,6 +5,7 @@
 #include <math.h>
 #include <omp.h>
 #include <pthread.h>
+#include <sched.h>
 #include <time.h>
 
 /* A delay counts as a stall from 1 ms on, which is more than waking a thread takes. It counts for
@@ -47,6 +48,18 @@ void hyc_team_learn(hyc_machine_load *known, int size, double start, double end,
         double until = end + HOLD_FACTOR * fmin(lost, MOST_STALL);
         *known = (hyc_machine_load){.most = (size + 1) / 2, .until = until};
     }
+}
+
+bool hyc_await_turn(const int64_t *turn, int64_t own, const bool *abandoned) {
+    enum { SPINS_TO_YIELD = 1024 };
+    for (unsigned spins = 1; __atomic_load_n(turn, __ATOMIC_ACQUIRE) != own; spins++) {
+        if (__atomic_load_n(abandoned, __ATOMIC_RELAXED))
+            return false;
+        if (spins % SPINS_TO_YIELD == 0)
+            sched_yield();
+        hyc_pause();
+    }
+    return true;
 }
 
 /* A forked child has none of OpenMP's threads, and GCC's runtime would wait for them for ever. */

@@ -45,4 +45,12 @@ static inline void hyc_pause() {
 #endif
 }
 
+/* For threads that take turns in the order of their work. The first gives false if it finds the
+ * work abandoned. */
+bool hyc_await_turn(const int64_t *turn, int64_t own, const bool *abandoned);
+
+static inline void hyc_pass_turn(int64_t *turn, int64_t next) {
+    __atomic_store_n(turn, next, __ATOMIC_RELEASE);
+}
+
 #endif

@@ -3,7 +3,6 @@
 #include "base/host_memory.h"
 #include "exec/history.h"
 
-#include <sched.h>
 #include <stdatomic.h>
 
 typedef struct cpu_stage {
@@ -17,22 +16,16 @@ typedef struct cpu_stage {
     /* In an ordered stage: the slices that the team has taken, and all that have had their carry.
      */
     alignas(64) _Atomic int64_t taken;
-    alignas(64) _Atomic int64_t carried;
+    alignas(64) int64_t carried;
 } cpu_stage;
 
 /* Only the counting waits its turn. Lanes copy their items side by side. */
 static hyc_status carry_in_turn(cpu_stage *c, const hyc_op *op, const hyc_slice *slice) {
-    enum { SPINS_TO_YIELD = 1024 };
-    for (unsigned spins = 1; c->carried != slice->number; spins++) {
-        if (c->failed)
-            return HYC_OK;
-        if (spins % SPINS_TO_YIELD == 0)
-            sched_yield();
-        hyc_pause();
-    }
+    if (!hyc_await_turn(&c->carried, slice->number, &c->ex->relay.abandoned))
+        return HYC_OK;
     hyc_move copies[op->port_count];
     HYC_RETURN_IF_ERROR(hyc_carry(c->ex, op, slice, copies));
-    c->carried = slice->number + 1;
+    hyc_pass_turn(&c->carried, slice->number + 1);
     for (int k = 0; k < op->port_count; k++)
         if (copies[k].bytes > 0)
             hyc_move_on_host(&copies[k]);
@@ -47,6 +40,7 @@ static hyc_status run_slice(cpu_stage *c, hyc_slice slice) {
                                               : hyc_apply_on_host(c->ex, op, &slice);
         if (status != HYC_OK) {
             c->failed = true;
+            __atomic_store_n(&c->ex->relay.abandoned, true, __ATOMIC_RELAXED);
             return status;
         }
     }
@@ -88,6 +82,8 @@ static hyc_status run_lanes(cpu_stage *c, int threads) {
 /* Whether other slices would give the same bits. Partials and slots are laid out for the plan's,
  * and a hand-written routine may have a handle for the length of its own. */
 static bool may_recut(const hyc_executor *ex, const hyc_op *stage) {
+    if (stage->stage.scans)
+        return false;
     HYC_FOR_SLICE_OPS(op, stage) {
         if (op->kind == HYC_OP_RUN &&
             !(hyc_routine_at(ex->algorithm, op->step)->flags & HYC_CPU_BODY))
@@ -142,6 +138,7 @@ static hyc_status run_alone(cpu_stage *c, hyc_stage_cost *cost) {
 hyc_status hyc_run_cpu_stage(hyc_call_state *call, const hyc_op *stage) {
     const hyc_plan_inputs *in = &call->ex->cache.inputs;
     cpu_stage c = {.ex = call->ex, .op = stage, .cut = hyc_measure_stage(call->ex, stage)};
+    hyc_start_relay(call->ex, HYC_CPU_SIDE);
     /* Earlier times say nothing of a list that has another length. */
     if (!stage->stage.compute_bound || in->threads == 1 || c.cut.indices != stage->stage.indices)
         return run_lanes(&c, in->threads);

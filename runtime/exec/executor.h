@@ -106,6 +106,7 @@ typedef struct hyc_executor {
     hyc_timeline timeline;
     uint64_t calls;
     int64_t *measured; /* by buffer: a count, as the host last read it or carried it */
+    hyc_relay relay;   /* of stages on the CPU */
     int64_t slices;    /* of the latest stage; a short list takes fewer than were planned */
     struct hyc_outcome {
         uint64_t bytes_to[2];

@@ -63,6 +63,7 @@ hyc_launch hyc_launch_of(hyc_executor *ex, const hyc_op *op, const hyc_slice *sl
                          hyc_operand *operands) {
     hyc_indices range = slice ? hyc_indices_of(op, slice) : (hyc_indices){0, op->run.indices};
     int64_t inner = slice ? op->run.inner : 1;
+    const bool is_part = slice || ex->arguments.options.index_count;
     for (int k = 0; k < op->port_count; k++) {
         const hyc_port *port = &op->ports[k];
         int64_t offset = port->from_start ? 0 : hyc_row_offset(&port->footprint, range.first);
@@ -78,7 +79,8 @@ hyc_launch hyc_launch_of(hyc_executor *ex, const hyc_op *op, const hyc_slice *sl
                                   .count = range.count * inner,
                                   .unwrapped = op->run.unwrapped || ex->arguments.unwrapped,
                                   .members = hyc_members_of(ex->algorithm, op),
-                                  .own_lists = slice},
+                                  .own_lists = slice,
+                                  .relay = is_part ? hyc_relay_on(ex, op->run.side) : nullptr},
                         .lane = slice ? slice->lane : 0};
 }
 

@@ -130,6 +130,10 @@ hyc_status hyc_invoke_as_given(const hyc_launch *launch, int step, hyc_function 
 /* carry.c. Slices must come in order. `copies` gets one for each port, which may be done later. */
 hyc_status hyc_carry(hyc_executor *ex, const hyc_op *op, const hyc_slice *slice, hyc_move *copies);
 
+/* scans.c. A stage starts the relay of its side. */
+hyc_relay *hyc_relay_on(hyc_executor *ex, hyc_side side);
+void hyc_start_relay(hyc_executor *ex, hyc_side side);
+
 /* queues.c. The second sends the ticket of a whole operation after it, if it has one. */
 hyc_status hyc_enqueue(hyc_call_state *call, const hyc_op *op, const hyc_slice *slice, int queue);
 hyc_status hyc_enqueue_with_ticket(hyc_call_state *call, const hyc_op *op, int queue);

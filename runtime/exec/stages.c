@@ -10,8 +10,9 @@ enum { PIECES_A_THREAD = 4 };
 typedef struct pipeline {
     hyc_call_state *call;
     const hyc_op *op;
-    struct hyc_stage stage;                       /* as far as its lists go */
-    int64_t filling, launched, finished, emptied; /* how many slices have got that far */
+    struct hyc_stage stage; /* as far as its lists go */
+    const hyc_op *held;
+    int64_t filling, launched, released, finished, emptied; /* how many slices have got that far */
     int threads;
     bool by_kernel;
     hyc_job jobs[HYC_LANES];
@@ -90,19 +91,37 @@ static hyc_status enqueue_observed(hyc_call_state *call, const hyc_op *op, const
     return hyc_end_interval(call, &interval);
 }
 
-static hyc_status launch_slice(pipeline *p, int64_t number) {
+/* The first of the operations that wait until the slice before has finished: a scan's run, and all
+ * after it. The uploads do not, so they overlap that slice's downloads. */
+static const hyc_op *find_held_ops(const hyc_op *stage) {
+    const hyc_op *held = hyc_next_op(stage);
+    HYC_FOR_SLICE_OPS(op, stage)
+        if (stage->stage.scans && op->kind == HYC_OP_RUN)
+            held = op;
+    return held;
+}
+
+static hyc_status enqueue_ops(pipeline *p, int64_t number, const hyc_op *first, const hyc_op *end) {
     hyc_call_state *call = p->call;
     int queue = HYC_FIRST_LANE + lane_slice(p, number).lane;
     bool observed = call->arguments->timed && call->ex->timeline.observe;
-    call->unchecked[queue] = HYC_ALL_CHECKED;
-    HYC_FOR_SLICE_OPS(op, p->op) {
+    for (const hyc_op *op = first; op < end; op++) {
         turns t = op->phase == HYC_QUEUED ? turns_of(p, op, number) : (turns){};
         for (int k = 0; k < t.count; k++)
             HYC_RETURN_IF_ERROR(
                 (observed ? enqueue_observed : hyc_enqueue)(call, op, &t.parts[k], queue));
     }
-    HYC_RETURN_IF_ERROR(hyc_flush(call));
-    return call->backend->mark(call->gpu, queue);
+    return hyc_flush(call);
+}
+
+static hyc_status launch_slice(pipeline *p, int64_t number) {
+    p->call->unchecked[HYC_FIRST_LANE + lane_slice(p, number).lane] = HYC_ALL_CHECKED;
+    return enqueue_ops(p, number, p->op + 1, p->held);
+}
+
+static hyc_status release_slice(pipeline *p, int64_t number) {
+    HYC_RETURN_IF_ERROR(enqueue_ops(p, number, p->held, hyc_next_op(p->op)));
+    return p->call->backend->mark(p->call->gpu, HYC_FIRST_LANE + lane_slice(p, number).lane);
 }
 
 static bool can_launch(pipeline *p) {
@@ -117,14 +136,16 @@ static hyc_status lead(pipeline *p) {
     for (int64_t slices = hyc_slice_count(&p->stage); p->emptied < slices;) {
         HYC_RETURN_IF_ERROR(hyc_check_stop(call));
         bool finished = false;
-        if (p->filling < slices && p->filling - p->emptied < p->stage.lanes) {
+        if (p->released < p->launched && (!p->stage.scans || p->released == p->finished)) {
+            HYC_RETURN_IF_ERROR(release_slice(p, p->released++));
+        } else if (p->filling < slices && p->filling - p->emptied < p->stage.lanes) {
             HYC_RETURN_IF_ERROR(post_copies(p, p->filling++, HYC_NOW));
         } else if (can_launch(p)) {
             HYC_RETURN_IF_ERROR(launch_slice(p, p->launched++));
         } else if (p->emptied < p->finished && hyc_job_is_done(job_of(p, p->emptied))) {
             p->emptied++;
         } else {
-            if (p->finished < p->launched)
+            if (p->finished < p->released)
                 HYC_RETURN_IF_ERROR(call->backend->query(
                     call->gpu, HYC_FIRST_LANE + lane_slice(p, p->finished).lane, &finished));
             if (finished)
@@ -154,7 +175,10 @@ hyc_status hyc_run_gpu_stage(hyc_call_state *call, const hyc_op *stage) {
     p.op = stage;
     /* Kernels fill and empty slots faster than the copy engine, but get in the way of others. */
     p.by_kernel = stage->purpose != HYC_WORK && !call->queue.busy;
-    p.filling = p.launched = p.finished = p.emptied = 0;
+    p.held = find_held_ops(stage);
+    if (stage->stage.scans)
+        hyc_start_relay(call->ex, HYC_GPU_SIDE);
+    p.filling = p.launched = p.released = p.finished = p.emptied = 0;
     for (int lane = 0; lane < HYC_LANES; lane++)
         atomic_init(&p.jobs[lane].left, 0);
     hyc_start_workers(&p.workers);

@@ -47,7 +47,7 @@ static void plan_flattened(hyc_planner *p, hyc_group group) {
 
 /* What the routines of some steps have among them. */
 typedef struct survey {
-    bool window, large_buffer, append;
+    bool window, large_buffer, ordered;
 } survey;
 
 static bool belongs_to_list(const hyc_algorithm *algorithm, int buffer) {
@@ -73,7 +73,7 @@ static bool shares_rows(const hyc_planner *p, const hyc_group *group, int first,
             if ((access->keep && group->first != first) ||
                 (hyc_is_list(p->algorithm, access->buffer) && !access->appends))
                 return false;
-            found->append |= access->appends;
+            found->ordered |= access->appends || access->scans;
             found->window |= access->window.scale > 0;
             found->large_buffer |= p->in->bytes[access->buffer] > p->in->limits.small;
         }
@@ -88,7 +88,7 @@ static int count_candidates(const hyc_planner *p, const hyc_group *groups, int c
     int most_steps = in->budget ? in->limits.streamed_steps : in->limits.group_steps, n = 0;
     bool joins = hyc_is_enabled(in, HYC_OPT_FUSE);
     survey found = {};
-    while (n < count && !found.append &&
+    while (n < count && !found.ordered &&
            (n == 0 || (joins && groups[n].first == groups[n - 1].end &&
                        groups[n].end - groups->first <= most_steps)) &&
            shares_rows(p, &groups[n], groups->first, &found))

@@ -61,7 +61,7 @@ typedef struct hyc_group_plan {
     int64_t indices;
     bool compute_bound; /* its bytes say little of its cost */
     bool may_loop;      /* and nor do its indices */
-    bool appends;
+    bool appends, scans;
     HYC_LIST(hyc_use) uses;
 
     /* From hyc_choose_slices. */

@@ -256,7 +256,8 @@ void hyc_place_operands(const hyc_group_plan *g) {
                               .indices = g->indices,
                               .slice_length = g->slice_length,
                               .compute_bound = g->compute_bound,
-                              .ordered = g->appends};
+                              .ordered = g->appends || g->scans,
+                              .scans = g->scans};
     hyc_placement s = {p, g, stage.side, .slices = g->slice_length ? hyc_slice_count(&stage) : 0};
     s.flights = (int)hyc_clamp(s.slices, 1, g->flights ? g->flights : HYC_LANES);
     s.end = HYC_NEW(p->arena, s.operands, g->uses.count);

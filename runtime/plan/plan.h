@@ -147,7 +147,8 @@ typedef struct hyc_op {
             /* Results go where the host reads halos, so a slice is launched only when the next one
              * has been read. */
             bool reads_ahead;
-            bool ordered; /* it has a carry, for which each slice waits its turn */
+            bool ordered; /* each slice waits its turn for a carry, or for a scan's sums */
+            bool scans;   /* its last run does */
         } stage;
         struct {
             int op;

@@ -14,8 +14,22 @@ static int64_t rows_of(const hyc_plan_inputs *in, hyc_reach reach, int64_t most)
     return overflows ? most : between(rows, 0, most);
 }
 
+/* The buffer of a trial has the total only in its last slice. */
+hyc_footprint hyc_footprint_of_scan(const hyc_plan_inputs *in, const hyc_routine *routine,
+                                    int buffer) {
+    hyc_footprint footprint = hyc_whole_footprint(in, buffer);
+    const size_t indices = hyc_planned_indices(in, routine);
+    if (indices > 0 && footprint.bytes > 0) {
+        footprint.per_index = in->algorithm->buffers[buffer].type.bytes;
+        footprint.has_total = footprint.bytes > indices * footprint.per_index;
+    }
+    return footprint;
+}
+
 hyc_footprint hyc_row_footprint(const hyc_plan_inputs *in, const hyc_routine *routine,
                                 const hyc_access *access) {
+    if (access->scans)
+        return hyc_footprint_of_scan(in, routine, access->buffer);
     const hyc_window *window = &access->window;
     hyc_footprint footprint = hyc_whole_footprint(in, access->buffer);
     if (footprint.bytes == 0 || !(hyc_is_sliced(access->view) || window->scale))
@@ -58,7 +72,7 @@ hyc_footprint hyc_widen(hyc_footprint footprint, hyc_halo halo) {
 hyc_halo hyc_halo_to_cover(hyc_footprint footprint, int64_t indices) {
     int64_t rest = (int64_t)footprint.bytes - hyc_row_offset(&footprint, indices - 1);
     int64_t rows = between(rest / (int64_t)footprint.per_index, rows_for(&footprint, 1), INT64_MAX);
-    return (hyc_halo){.after = rows - 1};
+    return (hyc_halo){.after = rows - 1 - footprint.has_total};
 }
 
 hyc_indices hyc_widen_indices(hyc_indices indices, hyc_halo halo, int64_t total) {
@@ -73,6 +87,8 @@ hyc_region hyc_region_of(hyc_footprint footprint, int64_t first, int64_t count) 
     int64_t row = (int64_t)footprint.per_index, all = (int64_t)footprint.bytes;
     int64_t start = hyc_row_offset(&footprint, first) - footprint.halo.before * row;
     int64_t end = hyc_row_offset(&footprint, first + count - 1) + (1 + footprint.halo.after) * row;
+    if (footprint.has_total && end == all - row)
+        end = all;
     start = between(start, 0, all);
     return (hyc_region){start, count > 0 ? between(end, start, all) - start : 0};
 }
@@ -85,6 +101,6 @@ size_t hyc_bytes_from(hyc_footprint footprint, int64_t count) {
     if (!footprint.per_index)
         return footprint.bytes;
     int64_t rows = footprint.scale ? rows_for(&footprint, count - 1) + 1 : count;
-    size_t bytes = (rows + footprint.halo.after) * footprint.per_index;
+    size_t bytes = (rows + footprint.halo.after + footprint.has_total) * footprint.per_index;
     return footprint.halo.wraps ? bytes : hyc_clamp(bytes, 0, footprint.bytes);
 }

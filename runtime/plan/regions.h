@@ -18,6 +18,7 @@ typedef struct hyc_footprint {
     size_t per_index;   /* the bytes of an index's own row; 0 if any index may touch all */
     int scale, divisor; /* unless 0, the own row of index i is scale * i / divisor, and not i */
     hyc_halo halo;
+    bool has_total; /* the last index also has the row after its own, as in a scan */
 } hyc_footprint;
 
 typedef struct hyc_region {
@@ -45,9 +46,14 @@ static inline hyc_footprint hyc_whole_footprint(const hyc_plan_inputs *in, int b
     return (hyc_footprint){buffer, .bytes = in->bytes[buffer]};
 }
 
+hyc_footprint hyc_footprint_of_scan(const hyc_plan_inputs *in, const hyc_routine *routine,
+                                    int buffer);
+
 /* Along the flattened loop, where only the view counts. */
 static inline hyc_footprint hyc_footprint_of(const hyc_plan_inputs *in, const hyc_routine *routine,
                                              const hyc_access *access) {
+    if (access->scans)
+        return hyc_footprint_of_scan(in, routine, access->buffer);
     hyc_footprint footprint = hyc_whole_footprint(in, access->buffer);
     if (hyc_is_sliced(access->view) && footprint.bytes > 0)
         footprint.per_index = footprint.bytes / hyc_planned_indices(in, routine);
@@ -75,7 +81,7 @@ static inline hyc_footprint hyc_with_halo(hyc_footprint footprint, hyc_halo halo
 /* Whether each index has the same own row in both. */
 static inline bool hyc_has_same_rows(hyc_footprint x, hyc_footprint y) {
     return x.bytes == y.bytes && x.per_index == y.per_index && x.scale == y.scale &&
-           x.divisor == y.divisor;
+           x.divisor == y.divisor && x.has_total == y.has_total;
 }
 
 /* The footprint of a routine that also runs a halo of indices. */

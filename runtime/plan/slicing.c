@@ -116,7 +116,7 @@ static size_t slices_on_cpu(const hyc_group_plan *g, const traffic *t) {
         threads = hyc_clamp(g->indices / in->limits.costly_indices, 1, threads);
     if (!hyc_is_enabled(in, HYC_OPT_SLICE) || (strips < 2 && (!g->compute_bound || threads == 1)))
         return 0;
-    bool one_each = !g->compute_bound && g->run_count == 1 && !t->folds && !g->appends;
+    bool one_each = !g->compute_bound && g->run_count == 1 && !t->folds && !g->appends && !g->scans;
     size_t slices = one_each ? threads : hyc_round_up(strips + 1, threads);
     if (g->may_loop && in->options.stops_soon)
         slices = hyc_clamp(

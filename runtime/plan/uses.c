@@ -80,6 +80,7 @@ static void note_access(hyc_group_plan *g, int r, int step, int a) {
                (access->view == HYC_ELEMENT || (access->view == HYC_SINGLE && !u->reads));
     u->last_run = r;
     g->appends |= access->appends;
+    g->scans |= access->scans;
     if (hyc_needs_check(p->algorithm, access))
         u->checked_routine = p->algorithm->steps[step].target;
     u->wanted = wanted_after(p, step, a);

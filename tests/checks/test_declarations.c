@@ -62,6 +62,15 @@ static const bad_spec bad_specs[] = {
     {PICKING("low (min), at (arg low) %for (i < n, j < n) { low[i] = 1; @at[j] = 1; }"),
      "must also set 'low' with these subscripts"},
 
+    {ROUTINE("@x (scan)"), "a loop of one index"},
+    {ROUTINE("@x (scan) %for (1 <= i < n) {}"), "a loop of one index that starts at 0"},
+    {ROUTINE("@y (scan) %for (i < n) {}"), "or one more for the total"},
+    {ROUTINE("@pts (scan) %for (i < n) {}"), "a scan needs an integer type"},
+    {ROUTINE("@x (scan, whole) %for (i < n) {}"), "does not go with 'whole'"},
+    {ROUTINE("@x (scan) %stub gpu %for (i < n) {}"), "cannot have a %stub"},
+    {ROUTINE("x (scan) %for (i < n) { @x[i + 1] = 1; }"), "two indices could meet"},
+    {ROUTINE("@x (scan), real (min), one (arg real) %for (i < n) {}"), "cannot have an arg"},
+
     {ROUTINE("@%sort"), "list what to sort"},
     {ROUTINE("@x (r) %sort"), "list 'x (rw)'"},
     {ROUTINE("@square (rw) %sort"), "it has one extent"},

@@ -14,12 +14,13 @@ static const struct {
 } examples[] = {
     {"vectors", "gpu,add=cpu", "correct: the total of 1048576 pairs"},
     {"cg", "gpu,advance=cpu,judge=cpu", "correct: 3 solves of 1024 unknowns with 4992 entries"},
+    {"coincident", "gpu,mark=cpu", "correct: 83152 of 100000 particles remain"},
     {"edges", "gpu,sobel=cpu", "correct: 589 of 320 by 240 pixels are on edges"},
     {"heat", "gpu,judge=cpu", "correct: after 176 steps"},
     {"kmeans", "gpu,gather=cpu", "correct: 5 clusters"},
     {"matmul", "gpu,by_body=cpu", "correct: both products of 201 by 301"},
     {"option", "gpu,pay=cpu", "correct: 1048576 paths"},
-    {"particles", "gpu,mark=cpu", "correct: 83152 of 100000 particles remain"},
+    {"particles", "gpu,arrange=cpu", " pairs of neighbours among 20000 particles"},
     {"multigrid", "gpu,coarsen=cpu", "correct: 127 by 127 cells"},
     {"wave", "cpu,advance=gpu", "correct: 150 steps of 160 by 121 cells"},
 };

@@ -19,7 +19,7 @@ static const struct golden {
     {"kmeans-cpu", "kmeans", "--policy cpu --set n=4000000 dims=8 k=16"},
     {"edges", "edges", "--policy gpu --set rows=2160 cols=3840"},
     {"matmul", "matmul", "--policy gpu --set rows=2048 inner=2048 columns=2048"},
-    {"particles", "particles", "--policy gpu --set n=4000000 x=gpu y=gpu z=gpu"},
+    {"coincident", "coincident", "--policy gpu --set n=4000000 x=gpu y=gpu z=gpu"},
     {"cg", "cg", "--policy gpu --set n=100000 entries=700000"},
     {"river-mapped", nullptr, "--policy gpu --set n=1000000"},
     {"river-streamed", nullptr, "--policy gpu --set n=100000000"},

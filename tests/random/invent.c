@@ -443,7 +443,8 @@ static void invent_general(inventor *self) {
 }
 
 void invent_spec(spec *spec, int seed) {
-    static void (*const families[])(inventor *) = {invent_general, invent_stencils, invent_nests};
+    static void (*const families[])(inventor *) = {invent_general, invent_stencils, invent_nests,
+                                                   invent_ranks};
     *spec = (struct spec){.seed = seed};
     inventor *self = &(inventor){.spec = spec, .dice = &(dice){.seed = seed}};
     families[family_of(spec)](self);

@@ -15,10 +15,12 @@ typedef struct inventor {
     buffer_set readable;      /* holds an input or state, or may have been written by now */
     buffer_set unread;        /* nothing has read its latest contents */
     int loops, depth, rounds; /* round the next step; `rounds` counts the loops that name theirs */
+    int ranks;                /* the scans, sorts and args so far, which come in turn */
 } inventor;
 
 void invent_stencils(inventor *self);
 void invent_nests(inventor *self);
+void invent_ranks(inventor *self);
 
 static const shape single = {1, {ONE}};
 

@@ -11,7 +11,7 @@ job make_job(const spec *spec, int index, const sizes *sizes, void *const *data)
         const buffer *buffer = &spec->buffers[use->buffer];
         int64_t length = length_of(&buffer->shape, sizes);
         if (use->view <= ROW && job.count > 0)
-            length /= job.count;
+            length = use->scans ? 1 : length / job.count;
         job.operands[k] = (operand){*use, *buffer, data[k], length};
     }
     return job;

@@ -119,10 +119,14 @@ HELPER uint64_t value_for(const operand *to, uint64_t hash) {
     return buffer->odds ? toss(hash, buffer->odds, buffer->rare, buffer->usual) : hash;
 }
 
+HELPER bool is_skipped(const job *job, uint64_t hash) {
+    return job->skips && hash % 4 == 0;
+}
+
 /* Runs index k, and returns the hash of what it read. */
 HELPER uint64_t work_at(const job *job, int64_t k) {
     uint64_t hash = hash_reads(job, k);
-    bool skip = job->skips && hash % 4 == 0;
+    bool skip = is_skipped(job, hash);
     for (const operand *to = job->operands; to < job->operands + job->operand_count; to++) {
         mode mode = to->use.mode;
         uint64_t own = mix(hash, to->use.buffer);

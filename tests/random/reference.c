@@ -1,6 +1,7 @@
 #include "tests/random/reference.h"
 
 #include "tests/random/job.h"
+#include "tests/random/ranks.h"
 #include "tests/random/subscripted.h"
 
 #include <stdlib.h>
@@ -68,8 +69,13 @@ static void run_routine(reference *self, int index) {
                                length_of(&job.operands[k].buffer.shape, &self->sizes));
     if (routine->form == SUBSCRIPTED)
         self->failed |= !run_subscripted(&job, routine, &self->sizes, self->rounds[routine->round]);
+    else if (routine->form == SORT)
+        run_sort(&job);
+    else if (has_arg(routine))
+        run_with_arg(&job);
     else
         run_job(&job, self->spec, (int)(routine - self->spec->routines), &self->log);
+    finish_scans(&job, &self->sizes);
 }
 
 static bool expression_holds(const step *test, const sizes *sizes, int64_t t) {

@@ -11,7 +11,7 @@ enum { MAX_BUFFERS = 64, MAX_ROUTINES = 48, MAX_STEPS = 160, MAX_ACCESSES = 6, M
 enum { MAX_ELEMENTS = 7, MAX_ROUNDS = 4 };
 
 /* What a spec is mostly made of. Each family has FAMILY_SEEDS seeds, in this order. */
-typedef enum family { GENERAL, STENCILS, NESTS } family;
+typedef enum family { GENERAL, STENCILS, NESTS, RANKS } family;
 enum { FAMILY_SEEDS = 10000 };
 
 /* The members of every spec's parameters. */
@@ -98,7 +98,9 @@ typedef struct use {
     enum view view;
     bool scatters; /* an update of the whole array by hyc_atomic_add */
     bool keeps;
-    int halo; /* the rows on each side of its slice that an %over routine reads */
+    bool scans;
+    int arg_of; /* from 1: the use that this one is the arg of */
+    int halo;   /* the rows on each side of its slice that an %over routine reads */
 } use;
 
 /* What a subscript or a bound is made from. Indices are numbered from 0, and come first. */
@@ -155,7 +157,7 @@ typedef enum face { NO_FACE, COPIES, TRANSFORMS } face;
 
 /* A BODY reaches its buffers by name and by pointer, and has the meaning in job.h. A SUBSCRIPTED
  * one has ranges and patterns, and the meaning in subscripted.h. */
-typedef enum form { PLAIN, OVER, BODY, SUBSCRIPTED } form;
+typedef enum form { PLAIN, OVER, BODY, SUBSCRIPTED, SORT } form;
 
 typedef struct routine {
     enum form form;

@@ -152,6 +152,9 @@ typedef struct hyc_access {
     /* A body appends to this list, or to the lists of this count. HYC_UPDATE keeps the old items.
      */
     bool appends;
+    /* A body leaves its terms in these elements, which become the sums before them. As HYC_ROW, the
+     * buffer has one more, for the total. */
+    bool scans;
 } hyc_access;
 
 /* Where one access, or one operand of a chain, finds its data. HYC_ELEMENT and HYC_ROW point at
@@ -196,6 +199,20 @@ typedef struct hyc_loop_state {
     bool gives_up;  /* it leaves at the end of this block */
 } hyc_loop_state;
 
+enum { HYC_MAX_SCANS = 16 }; /* of a routine */
+
+typedef union hyc_sum {
+    uint64_t bits;
+    double real;
+} hyc_sum;
+
+/* How each slice of a routine that scans hands its sums to the next. */
+typedef struct hyc_relay {
+    hyc_sum sums[HYC_MAX_SCANS]; /* of the terms before index `reached`, unless that is 0 */
+    int64_t reached;
+    bool abandoned; /* a slice has failed, and may never take its turn */
+} hyc_relay;
+
 /* Words of host memory that kernels read and write while the host waits. */
 typedef struct hyc_mailbox {
     uint32_t signal; /* the latest ticket */
@@ -206,6 +223,7 @@ typedef struct hyc_mailbox {
     int64_t bad_count;
     int bad_size;
     hyc_loop_state loop; /* as the loop kernel left it */
+    hyc_relay relay;
 } hyc_mailbox;
 
 /* The start of each back end's own structure. */
@@ -248,6 +266,9 @@ typedef struct hyc_frame {
     int sink_count;
     const struct hyc_routine *appender; /* on the GPU: the last that runs */
     bool own_lists; /* the slice has empty lists to itself, with room for all, and int64_t counts */
+
+    /* For scans; NULL for the whole loop. On the GPU, the slice before has finished. */
+    hyc_relay *relay;
 } hyc_frame;
 
 /* A launch of one of hycuda's own kernels. */
@@ -271,6 +292,14 @@ int hyc_thread_count(const hyc_call *call);
 hyc_status hyc_run_tasks(hyc_call *call, int count, void (*run)(void *context, int task),
                          void *context);
 
+/* For scans on the CPU, once the frame's indices have left their terms. */
+typedef struct hyc_scan {
+    void *terms;
+    hyc_type type;
+    bool has_total; /* it goes after these */
+} hyc_scan;
+void hyc_finish_scans(const hyc_frame *frame, const hyc_scan *scans, int count);
+
 /* For sweeps on the CPU: whether an assertion has failed. If that was on this thread, it is blamed
  * on the first routine that asks. */
 bool hyc_point_has_failed(int routine);
@@ -293,6 +322,7 @@ enum {
     HYC_ONE_PIECE = 1 << 12, /* it has a result that slices could not share, so is never sliced */
     HYC_SORT = 1 << 13,      /* %sort: it is like a hand-written routine, with hycuda's functions */
     HYC_UNORDERED = 1 << 14, /* %unordered */
+    HYC_SCANS = 1 << 16,     /* some access scans */
     HYC_SWEEP = 1 << 15      /* the runtime has made it up, for one pass of a sweep */
 };
 

@@ -221,8 +221,8 @@ struct Job {
     }
 };
 
-/* `Value` is the element of the second column if that is a buffer of one extent, and else void. If
- * it is a word and there are no more, it travels with its key. Otherwise the rows' numbers do. */
+/* Of two columns, `Value` is the element of the second if that is a buffer of one extent, and else
+ * void. If it is a word, it travels with its key. Otherwise the rows' numbers do. */
 template <class T, class Value, size_t Count>
 hyc_status sort_columns(hyc_call *call, const hyc_column (&columns)[Count], int64_t rows,
                         int64_t capacity) {

@@ -39,6 +39,7 @@ static hyc_status probe(profiler *p, hyc_attempt attempt, struct hyc_timing *tim
         hyc_index_count(subject->arguments.sizes, hyc_routine_at(subject->algorithm, attempt.step));
     hyc_results *results = &p->results[attempt.side];
     if (!hyc_can_slice_on(&p->trials.inputs, r, attempt.side) ||
+        subject->algorithm->routines[r].flags & HYC_SCANS ||
         hyc_is_counted(subject->algorithm, &subject->algorithm->routines[r]))
         return HYC_OK;
     for (int part = GROWTH * GROWTH; part > 1; part /= GROWTH) {

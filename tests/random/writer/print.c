@@ -73,7 +73,8 @@ static void print_write(const routine *routine, const use *use, const buffer *bu
         return;
     if (use->view == ELEMENT || use->view == SINGLE) {
         /* Adding shows that it starts at zero. */
-        bool adds = (use->mode == WRITE || use->mode == SUM) && buffer->type < TYPE_pixel && b % 2;
+        bool adds = (use->mode == WRITE || use->mode == SUM) && buffer->type < TYPE_pixel &&
+                    b % 2 && !use->arg_of;
         printf("    b%d %s ", b, adds ? "+=" : "=");
         print_value(use, buffer, "0");
         printf(";\n");
@@ -133,7 +134,13 @@ static void print_routine(const spec *spec, int index) {
     printf("f%d :", index);
     for (int k = 0; k < routine->use_count; k++) {
         const use *use = &routine->uses[k];
-        printf("%s b%d (%s%s%s", k ? "," : "", use->buffer, modes[use->mode],
+        printf("%s b%d (", k ? "," : "", use->buffer);
+        if (use->arg_of)
+            printf("arg b%d", routine->uses[use->arg_of - 1].buffer);
+        printf("%s%s%s",
+               use->arg_of  ? ""
+               : use->scans ? "scan"
+                            : modes[use->mode],
                needs_whole(routine, use, &spec->buffers[use->buffer]) ? ", whole" : "",
                use->keeps ? ", keep" : "");
         if (use->halo)
@@ -142,6 +149,8 @@ static void print_routine(const spec *spec, int index) {
         printf(")");
     }
     printf("%s%s", routine->cpu_only ? " %cpu" : "", routine->replay ? " %replay" : "");
+    if (routine->form == SORT)
+        printf(" %%sort");
     if (routine->form == OVER)
         printf(" %%over %s", extent_texts[routine->loop.extents[0]]);
     if (routine->form == BODY) {

@@ -6,6 +6,7 @@
 #include <hycuda/loops/appends.cuh>
 #include <hycuda/loops/ending.cuh>
 #include <hycuda/loops/failure.cuh>
+#include <hycuda/loops/scans.cuh>
 
 #ifndef HYC_TILE_THREADS
 #define HYC_TILE_THREADS 512
