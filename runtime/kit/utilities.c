@@ -1,6 +1,7 @@
 /* The array utilities on the CPU. Duplicates are found in one pass over a hash table. */
 #include "base/error.h"
 #include "kit/arguments.h"
+#include "kit/compact.h"
 #include "kit/keys.h"
 
 #include <stdlib.h>
@@ -108,14 +109,6 @@ static hyc_status search(const char *name, hyc_context context, hyc_rows rows, f
     return status;
 }
 
-static int64_t compact(hyc_span from, const uint8_t *marks, void *to) {
-    int64_t length = 0;
-    for (int64_t k = 0; k < from.length; k++)
-        if (!marks[k])
-            hyc_store(to, from.type, length++, hyc_load(from, k));
-    return length;
-}
-
 hyc_status hyc_gather_cpu(hyc_context context, hyc_span from, hyc_span indices, void *to,
                           int64_t *bad) {
     (void)context;
@@ -140,10 +133,9 @@ hyc_status hyc_mark_duplicates_cpu(hyc_context context, hyc_rows rows, uint8_t *
 
 hyc_status hyc_remove_marked_cpu(hyc_context context, hyc_span from, const uint8_t *marks, void *to,
                                  int64_t *length) {
-    (void)context;
     HYC_RETURN_IF_ERROR(hyc_check_removal(__func__, from, to, length));
     HYC_RETURN_IF_ERROR(hyc_check_marks(__func__, from, marks, to));
-    *length = compact(from, marks, to);
+    *length = hyc_compact(context, from, marks, to);
     return HYC_OK;
 }
 
@@ -155,7 +147,7 @@ hyc_status hyc_remove_duplicates_cpu(hyc_context context, hyc_span from, void *t
     hyc_status status =
         search(__func__, context, (hyc_rows){.columns = {from}}, (findings){.marks = marks.memory});
     if (status == HYC_OK)
-        *length = compact(from, marks.memory, to);
+        *length = hyc_compact(context, from, marks.memory, to);
     free(marks.owned);
     return status;
 }
