@@ -185,8 +185,7 @@ static void describe_row(const description *self, scope *item, const hyc_routine
                  {HYC_SEES_ROUND, "HYC_SEES_ROUND"}, {HYC_COSTLY, "HYC_COSTLY"},
                  {HYC_MAY_LOOP, "HYC_MAY_LOOP"},     {HYC_LISTS, "HYC_LISTS"},
                  {HYC_ONE_PIECE, "HYC_ONE_PIECE"},   {HYC_SORT, "HYC_SORT"},
-{HYC_SCANS, "HYC_SCANS"},
-                 {HYC_UNORDERED, "HYC_UNORDERED"}};
+                 {HYC_SCANS, "HYC_SCANS"},           {HYC_UNORDERED, "HYC_UNORDERED"}};
     set_text(item, "label", "%s", routine->name);
     set_list(item, "table");
     for (int k = 0; k < routine->access_count; k++)
@@ -339,7 +338,7 @@ static void assert_buffer_types(const description *self) {
     for (int r = 0; r < algorithm->routine_count; r++) {
         for (int k = 0; k < algorithm->routines[r].access_count; k++) {
             const hyc_access *access = &algorithm->routines[r].accesses[k];
-            if ((hyc_reduces(access->mode) || access->scans) && demands[access->buffer] < REAL)
+            if (hyc_reduces(access->mode) && demands[access->buffer] < REAL)
                 demands[access->buffer] = access->mode == HYC_SUM ? ARITHMETIC : REAL;
         }
     }

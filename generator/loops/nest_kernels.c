@@ -1,4 +1,5 @@
 /* A nest as a structure, from which <hycuda/nests/launch.cuh> makes kernels. */
+#include "base/rules.h"
 #include "generator/loops/candidates.h"
 #include "generator/loops/nest_body.h"
 #include "generator/loops/nest_mapping.h"
@@ -109,12 +110,18 @@ static void describe_arg(const loop_writer *writer, scope *item, scope *added, c
     if (stores)
         return;
     scope *ballot = add_view(item, "ballots", added);
-    set_text(ballot, "first_cell", "%s", sliced ? "hyc_run->first" : "0");
-    set_text(ballot, "cells", "%s", sliced ? "hyc_run->count" : "");
-    for (int axis = sliced; axis < buffer->rank; axis++) {
-        append_text(ballot, "cells", " * ", "hyc_run->sizes[%d]", buffer->extents[axis]);
-        append_text(ballot, "first_cell", " * ", "hyc_run->sizes[%d]", buffer->extents[axis]);
-    }
+    const hyc_algorithm *algorithm = &map->model->algorithm;
+    const int count = hyc_count_of(algorithm, map->routine->accesses[term->access].buffer);
+    set_text(ballot, "count_type", "%s",
+             count < 0 ? "int64_t" : map->model->buffers[count].type_name);
+    if (sliced)
+        set_text(ballot, "rows", "hyc_run->first, hyc_run->count");
+    else
+        set_text(ballot, "rows", "0, hyc_run->sizes[%d]",
+                 hyc_capacity_of(algorithm, buffer->extents[0]));
+    append_text(ballot, "rows", ", ", "hyc_run->sizes[%d], 1", buffer->extents[0]);
+    for (int axis = 1; axis < buffer->rank; axis++)
+        append_text(ballot, "rows", " * ", "hyc_run->sizes[%d]", buffer->extents[axis]);
 }
 
 static void describe_elements(const loop_writer *writer, scope *item, const mapping *map,

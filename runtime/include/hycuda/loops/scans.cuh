@@ -10,6 +10,7 @@ namespace hyc::loops {
  * the size that bounds the loop, and otherwise -1. */
 template <class T, int Number, int Bound>
 struct Scanned : Element<T> {
+    static_assert(std::is_arithmetic_v<T>, "a scan needs an integer type, float or double");
     using Sum = std::conditional_t<std::is_floating_point_v<T>, double,
                                    std::conditional_t<sizeof(T) == 8, uint64_t, unsigned>>;
     static constexpr bool is_ordered = true;

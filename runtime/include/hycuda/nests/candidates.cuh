@@ -81,48 +81,64 @@ struct ArgTerm {
     }
 };
 
-template <class Rules, class Label>
-__global__
-__launch_bounds__(block_threads) void labels_kernel(const Candidate<Rules> *const winners,
-                                                    const int64_t count, Label *const labels) {
+/* The elements of an operand. A list's extent is a `Count` that only the GPU may know. */
+template <class Count>
+struct OperandRows {
+    int64_t first, planned; /* rows */
+    int64_t extent;         /* as in a frame's sizes */
+    int64_t length;         /* of a row */
+
+    __device__ __forceinline__ int64_t live_elements() const {
+        const int64_t end =
+            extent < 0 ? int64_t(*reinterpret_cast<const Count *>(-extent)) : extent;
+        return smaller(end - first, planned) * length;
+    }
+};
+
+/* Before the loops it clears the candidates, and after them it stores their labels. */
+template <class Rules, class Count, class Label>
+__global__ __launch_bounds__(block_threads) void ballot_kernel(Candidate<Rules> *const candidates,
+                                                               const OperandRows<Count> rows,
+                                                               Label *const labels) {
     loops::await_turn();
-    const int64_t threads = int64_t{gridDim.x} * block_threads;
-    for (int64_t k = int64_t{blockIdx.x} * block_threads + threadIdx.x; k < count; k += threads)
-        labels[k] = winners[k].hyc_label;
+    const int64_t threads = int64_t{gridDim.x} * block_threads, count = rows.live_elements();
+    for (int64_t k = int64_t{blockIdx.x} * block_threads + threadIdx.x; k < count; k += threads) {
+        if (labels)
+            labels[k] = candidates[k].hyc_label;
+        else
+            candidates[k] = None::candidate;
+    }
 }
 
 /* A candidate for each element of an operand that gets several totals, or maybe none. */
-template <class Rules>
+template <class Rules, class Count>
 struct Ballot {
     using Label = decltype(Rules::hyc_plain::hyc_label);
 
     Label *&pointer; /* the nest's, at the start of the whole buffer */
-    int64_t first, count;
+    OperandRows<Count> rows;
     Label *labels = nullptr;
     Candidate<Rules> *candidates = nullptr;
 
     hyc_status open(const Launcher &launcher) {
+        const int64_t first = rows.first * rows.length, count = rows.planned * rows.length;
         if (count == 0)
             return HYC_OK;
         labels = pointer + first;
         candidates =
             static_cast<Candidate<Rules> *>(hyc_scratch(launcher.call, count * sizeof *candidates));
-        if (!candidates)
-            return HYC_ERROR_MEMORY;
         pointer = reinterpret_cast<Label *>(uintptr_t(candidates) - first * sizeof *candidates);
-        return launcher.launch(fill_kernel<Candidate<Rules>>, blocks(launcher), 1, block_threads,
-                               candidates, count, Candidate<Rules>(None::candidate));
+        return candidates ? launch(launcher, nullptr) : HYC_ERROR_MEMORY;
     }
 
     hyc_status close(const Launcher &launcher) const {
-        const Candidate<Rules> *const winners = candidates;
-        return count == 0 ? HYC_OK
-                          : launcher.launch(labels_kernel<Rules, Label>, blocks(launcher), 1,
-                                            block_threads, winners, count, labels);
+        return candidates ? launch(launcher, labels) : HYC_OK;
     }
 
-    int64_t blocks(const Launcher &launcher) const {
-        return smaller(divide_up(count, block_threads), 4 * launcher.wave());
+    hyc_status launch(const Launcher &launcher, Label *to) const {
+        const int64_t blocks = divide_up(rows.planned * rows.length, block_threads);
+        return launcher.launch(ballot_kernel<Rules, Count, Label>, smaller(blocks, launcher.wave()),
+                               1, block_threads, candidates, rows, to);
     }
 };
 
