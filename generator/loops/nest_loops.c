@@ -265,7 +265,9 @@ static void describe_inner_loop(const nest_writer *w, scope *loop, int depth, bo
         set_text(edge, "last_is_inside", "%s", spell_is_inside(w, "hyc_stop - 1"));
     }
     set_list(loop, "in_lanes");
-    if (reduces)
+    /* Candidates' lanes cost more than they save unless they are vectors. */
+    const bool vectorises = w->method.simd && !(w->table->flags & HYC_HEAVY);
+    if (reduces && (vectorises || !w->nest->has_args))
         describe_lanes(w, loop, depth + 4);
     add_point(w, loop, "one_by_one", depth + 2);
 }

@@ -29,6 +29,9 @@ HYC_MAYBE_UNUSED static inline HYC_CALLABLE bool hyc_is_nan(double x) {
         return hyc_none;                                                                           \
     }                                                                                              \
     HYC_MAYBE_UNUSED static inline HYC_CALLABLE bool Name##_beats(Name hyc_a, Name hyc_b) {        \
+        if (!HYC_ON_DEVICE &&                                                                      \
+            __builtin_expect(HYC_BEATS_##op(hyc_b.hyc_value, hyc_a.hyc_value), 1))                 \
+            return false; /* the usual case, in one branch */                                      \
         bool hyc_earlier = false;                                                                  \
         for (int hyc_k = (depth) - 1; hyc_k >= 0; hyc_k--)                                         \
             hyc_earlier = (hyc_a.hyc_place[hyc_k] < hyc_b.hyc_place[hyc_k]) |                      \
