@@ -41,9 +41,9 @@ const hyc_kernel_plan *hyc_kernel_for(const hyc_call_state *call, const hyc_plan
 /* Copies the counts of the kernel's loops that lie around a block. */
 static void copy_loops(const hyc_flow *flow, const hyc_kernel_plan *plan, int block,
                        hyc_position *at, hyc_loop_state *state, bool to_kernel) {
-    const int first = flow->blocks[plan->opener].turn.depth;
+    const int8_t first = flow->blocks[plan->opener].turn.depth;
     for (int b = flow->blocks[block].within; b >= plan->opener; b = flow->blocks[b].within) {
-        const int depth = flow->blocks[b].turn.depth;
+        const int8_t depth = flow->blocks[b].turn.depth;
         if (to_kernel)
             state->loops[depth - first] = at->loops[depth];
         else
@@ -89,7 +89,9 @@ static hyc_status run_kernel(hyc_call_state *call, const hyc_kernel_plan *plan) 
     hyc_loop_history *history = &ex->history->loops[plan->opener];
     hyc_loop_kernel kernel = plan->kernel;
     const bool on_trial = plan->may_give_up && history->kernel_epoch != ex->epoch;
-    kernel.launch_nanoseconds = on_trial ? (unsigned)(1e9 * in->limits.launch_seconds) : 0;
+    if (on_trial)
+        kernel.step_nanoseconds =
+            (unsigned)(1e9 * in->limits.launch_seconds * plan->launches / kernel.step_count);
     HYC_RETURN_IF_ERROR(launch_kernel(call, plan, &kernel));
     hyc_loop_state end;
     if (on_trial || plan->tests_flags || !foresee_end(&kernel, in->limits.unwatched_blocks, &end)) {

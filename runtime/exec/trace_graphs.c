@@ -84,7 +84,7 @@ static hyc_status set_bases(hyc_call_state *call, const hyc_trace *trace) {
 
 hyc_status hyc_replay_trace(hyc_call_state *call, const hyc_trace *trace, const hyc_graph *graph,
                             int64_t times) {
-    const int depth = call->ex->cache.inputs.flow->blocks[opener_of(call)].turn.depth;
+    const int8_t depth = call->ex->cache.inputs.flow->blocks[opener_of(call)].turn.depth;
     if (trace->sees_round)
         HYC_RETURN_IF_ERROR(set_bases(call, trace));
     HYC_RETURN_IF_ERROR(hyc_flush(call));

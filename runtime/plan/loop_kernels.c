@@ -1,6 +1,9 @@
 /* Puts the plans of some small loops in the terms of the loop kernel. */
 #include "plan/loops.h"
 
+/* The loop kernel has as many threads as so many blocks of a launch. */
+enum { FEW_BLOCKS = 4 };
+
 static bool suits_run(const hyc_plan_inputs *in, const hyc_op *op) {
     const hyc_chain *chain = op->run.chain;
     const int64_t most = in->limits.kernel_indices;
@@ -79,6 +82,8 @@ static int weigh_run(description *d, const hyc_op *op) {
     int launches = 1;
     for (int s = op->step; s < op->step + op->run.steps; s++) {
         const hyc_routine *routine = hyc_routine_at(algorithm, s);
+        const int blocks = routine->flags & HYC_COSTLY ? 1 : FEW_BLOCKS;
+        d->plan->may_give_up |= op->run.indices > (int64_t)blocks * d->in->limits.block_indices;
         if (routine->flags & HYC_MAY_LOOP && op->run.indices > d->may_loop_at)
             d->may_loop_at = op->run.indices;
         for (int a = 0; a < routine->access_count; a++) {
@@ -88,7 +93,6 @@ static int weigh_run(description *d, const hyc_op *op) {
             d->sums_floats |= access->mode == HYC_SUM && kind != HYC_SIGNED && kind != HYC_UNSIGNED;
         }
     }
-    d->plan->may_give_up |= op->run.indices > d->in->limits.block_indices;
     return launches;
 }
 
@@ -127,34 +131,49 @@ static uint8_t number_block(const description *d, const hyc_plan *plan) {
     return HYC_LOOP_BLOCKS;
 }
 
-static bool spins(const description *d, const hyc_plan *plan) {
-    const hyc_block *block = plan->block;
-    bool within = block->turn.kind == HYC_END && block->turn.round < 0 &&
-                  block->next[1] == block - d->in->flow->blocks;
-    for (int k = 0; within && k < d->plan->plan_count; k++) {
-        plan = plan->next[1];
-        within = number_block(d, plan) < HYC_LOOP_BLOCKS && plan->needs.launches > 0;
+/* How deep the loops inside this one go. */
+static int height_of(const hyc_flow *flow, int opener) {
+    int height = 0;
+    for (int b = opener + 1; hyc_is_within(flow, b, opener); b++) {
+        int levels = 0;
+        for (int around = flow->blocks[b].within; around != opener; levels++)
+            around = flow->blocks[around].within;
+        height = levels > height ? levels : height;
     }
-    return within;
+    return height;
+}
+
+static void find_counted(const description *d, int opener, int8_t counted[2]) {
+    const hyc_flow *flow = d->in->flow;
+    counted[0] = counted[1] = -1;
+    for (; opener >= d->plan->opener; opener = flow->blocks[opener].within) {
+        const hyc_turn *turn = &flow->blocks[opener].turn;
+        const int height = height_of(flow, opener);
+        if (height < 2 && turn->round < 0)
+            counted[height] = (int8_t)(turn->depth - flow->blocks[d->plan->opener].turn.depth);
+    }
 }
 
 static struct hyc_loop_block describe_block(description *d, const hyc_plan *plan) {
+    hyc_loop_kernel *kernel = d->kernel;
     struct hyc_loop_block block = {
         .turn = describe_turn(d, plan->block->turn),
-        .first_step = (uint8_t)d->kernel->step_count,
-        .next = {number_block(d, plan->next[0]), number_block(d, plan->next[1])},
-        .spins = spins(d, plan)};
+        .first_step = (uint8_t)kernel->step_count,
+        .next = {number_block(d, plan->next[0]), number_block(d, plan->next[1])}};
+    find_counted(d, plan->block->within, block.counted);
     HYC_FOR_OPS(op, plan) {
         if (op->kind == HYC_OP_RUN) {
             describe_run(d, op);
-            block.launches += weigh_run(d, op);
+            d->plan->launches += weigh_run(d, op);
         }
     }
-    block.end_step = (uint8_t)d->kernel->step_count;
+    if (kernel->step_count == block.first_step && (d->fits &= kernel->step_count < HYC_LOOP_STEPS))
+        kernel->step_count++;
+    block.end_step = (uint8_t)kernel->step_count;
     if (plan->needs.test) {
         block.flag_bytes = (uint8_t)plan->needs.test->ports->footprint.bytes;
         block.flag = number_area(d, plan->needs.test->test.gpu_area, block.flag_bytes, false);
-        block.launches += 2;
+        d->plan->launches += 2;
         d->plan->tests_flags = true;
     }
     return block;
@@ -169,5 +188,6 @@ bool hyc_describe_loop_kernel(const hyc_plan_inputs *in, hyc_kernel_plan *result
     for (int k = 0; d.fits && k < result->plan_count; k++)
         d.kernel->course.blocks[k] = describe_block(&d, result->plans[k]);
     result->may_give_up &= !d.sums_floats && hyc_is_enabled(in, HYC_OPT_GRAPHS);
-    return d.fits && !(d.sums_floats && d.may_loop_at > INT64_C(4) * in->limits.block_indices);
+    return d.fits &&
+           !(d.sums_floats && d.may_loop_at > (int64_t)FEW_BLOCKS * in->limits.block_indices);
 }

@@ -11,6 +11,7 @@ typedef struct hyc_kernel_plan {
     const hyc_plan *plans[HYC_LOOP_BLOCKS];               /* likewise, by block */
     int plan_count;
     int opener;       /* the block that ends in its outermost %repeat */
+    int launches;     /* brief ones that take as long as a graph of all its blocks would */
     bool tests_flags; /* so that only the GPU can tell where it ends */
     bool may_give_up; /* launches might be faster, and would give the same bits */
 } hyc_kernel_plan;

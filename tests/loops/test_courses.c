@@ -15,11 +15,22 @@ static const struct method {
 
 enum { LENGTH = 37 };
 
+static double brief() {
+    return 1e-4;
+}
+
+/* Traces then change their lengths, and either way of starting kernels may win. */
+static double erratic() {
+    static unsigned turn;
+    return (const double[]){1e-4, 0.05, 0.01, 1e-3, 2e-4}[turn++ % 5];
+}
+
 static courses *create(const char *text, struct method method) {
     courses_Policy policy = {};
     courses *self;
     assert_ok(courses_parse_policy(&policy, text));
-    hyc_testing = (hyc_test_knobs){method.disabled, .tiny = method.tiny};
+    hyc_testing = (hyc_test_knobs){method.disabled, .tiny = method.tiny,
+                                   .cost = method.tiny ? erratic : brief};
     assert_ok(courses_create(&self, nullptr, &policy, nullptr));
     hyc_testing = (hyc_test_knobs){};
     return self;

@@ -31,10 +31,10 @@ static hyc_status run_steps(hyc_sim_loop *loop, char *const *areas, unsigned *se
     hyc_loop_state *state = &kernel->start;
     const hyc_executor *ex = loop->launch.ex;
     const struct hyc_loop_block *block = &kernel->course.blocks[state->block];
-    for (int k = block->first_step; k < block->end_step; k++)
+    for (int k = block->first_step; k < block->end_step && kernel->steps[k].loop_case; k++)
         HYC_RETURN_IF_ERROR(run_step(kernel, &kernel->steps[k], loop->launch, areas));
     state->gives_up =
-        kernel->launch_nanoseconds && ex->cache.inputs.knobs.tiny && rand_r(seed) % 16 == 0;
+        kernel->step_nanoseconds && ex->cache.inputs.knobs.tiny && rand_r(seed) % 16 == 0;
     loop->has_left = !hyc_follow_course(&kernel->course, state,
                                         hyc_is_set(areas[block->flag], block->flag_bytes));
     if (loop->has_left)

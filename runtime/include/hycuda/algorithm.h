@@ -189,7 +189,7 @@ typedef struct hyc_open_loop {
     int64_t left, end;
 } hyc_open_loop;
 
-enum { HYC_LOOP_SIZES = 24, HYC_LOOP_DEPTH = 8 };
+enum { HYC_LOOP_SIZES = 16, HYC_LOOP_DEPTH = 8 };
 
 /* Where the loop kernel is. Once it has left, that is `way` from the end of `block`. */
 typedef struct hyc_loop_state {
@@ -429,18 +429,19 @@ typedef struct hyc_turn {
     int first;    /* its first value */
 } hyc_turn;
 
-enum { HYC_LOOP_AREAS = 32, HYC_LOOP_BLOCKS = 40, HYC_LOOP_STEPS = 40, HYC_LOOP_OPERANDS = 256 };
+enum { HYC_LOOP_AREAS = 32, HYC_LOOP_BLOCKS = 32, HYC_LOOP_STEPS = 40, HYC_LOOP_OPERANDS = 160 };
 
 /* The ways through the loop kernel's steps, from block 0. It has its own numbers for sizes, with
  * the rounds first, and counts depths from its outermost loop. */
 typedef struct hyc_loop_course {
     struct hyc_loop_block {
         hyc_turn turn;
-        uint8_t first_step, end_step;
-        uint8_t next[2];          /* by way; HYC_LOOP_BLOCKS leaves the kernel */
-        uint8_t flag, flag_bytes; /* the area that the turn tests, or 0 */
-        uint8_t launches;         /* that take about as long as the block would in a graph */
-        bool spins; /* it is all of a round that has no name, and the next rounds are blocks too */
+        uint8_t first_step, end_step; /* it has at least one */
+        uint8_t next[2];              /* by way; HYC_LOOP_BLOCKS leaves the kernel */
+        uint8_t flag, flag_bytes;     /* the area that the turn tests, or 0 */
+        /* Depths of the loops around it whose rounds have no name, or -1: one with no loop inside,
+         * and one with only such loops inside. The kernel counts these in registers. */
+        int8_t counted[2];
     } blocks[HYC_LOOP_BLOCKS];
     struct {
         uint8_t rule, left, right; /* the rule is 0 unless the kernel works the size out */
@@ -461,7 +462,7 @@ typedef struct hyc_loop_kernel {
         uint8_t from, to;
     } operands[HYC_LOOP_OPERANDS];
     struct hyc_loop_step {
-        int loop_case; /* the chain to run */
+        int loop_case; /* the chain to run; 0 for none */
         uint32_t members;
         int count;         /* indices */
         int first_operand; /* of the chain's, in `operands` */
@@ -469,7 +470,7 @@ typedef struct hyc_loop_kernel {
     int area_count, operand_count, step_count;
     hyc_loop_course course;
     hyc_loop_state start;
-    unsigned launch_nanoseconds; /* unless 0, it gives up if launches of so long would be faster */
+    unsigned step_nanoseconds; /* unless 0, it gives up if its steps take longer on average */
 } hyc_loop_kernel;
 
 /* What X_kernels.cu has beside the chains. */

@@ -36,13 +36,15 @@ struct ResolvedLoop {
     struct alignas(4) {
         SharedOffset from, to;
     } operands[HYC_LOOP_OPERANDS];
-    struct alignas(16) Step {
+    struct alignas(8) Step {
         int loop_case;
-        uint32_t members, count;
-        uint8_t operands; /* the first */
-        uint8_t block;
-        int16_t next; /* in its block; else -1 less the first step of the next round, if it spins */
+        /* The next step. If negative, the block in bits 8 to 15 ends here, and its link says more.
+         * The low byte then has the step that begins another round of the inner loop, if any. */
+        int next;
+        uint32_t count, operands; /* the first */
+        uint32_t members;
     } steps[HYC_LOOP_STEPS];
+    Link links[HYC_LOOP_BLOCKS];
     int area_count, step_count;
     Briefing briefing;
     hyc_gpu gpu;
@@ -133,38 +135,60 @@ __device__ __forceinline__ const Scope &with_rounds(const Scope &scope, const vo
     return scope;
 }
 
-/* Runs a block of the course, and as many more as the orders say. Gives the last, or -1 if a body
- * has failed. */
+/* __syncthreads_or is also the barrier that stops the next step from overwriting the flag before
+ * it has been read. */
+template <bool AllShared>
+__device__ __forceinline__ bool is_set(const ResolvedLoop &loop, uint32_t flag) {
+    const char *bytes =
+        static_cast<const char *>(loop.place<AllShared>(SharedOffset(flag)).address);
+    return __syncthreads_or(threadIdx.x < flag >> 16 && bytes[threadIdx.x]);
+}
+
+/* Runs steps up to a turn that is for the pilot. False if a body has failed. All 32 warps run each
+ * instruction between two steps, so the commonest links are in the step itself. */
 template <bool AllShared, class Scope, class... Cases>
-__device__ __forceinline__ int obey(const Scope &scope, const ResolvedLoop &loop, Orders orders) {
+__device__ __forceinline__ bool run_steps(const Scope &scope, const ResolvedLoop &loop,
+                                          Progress &progress) {
 #pragma unroll 1
-    for (int number = orders.step;;) {
+    for (int number = loop.briefing.course.blocks[progress.block].first_step;;) {
         const Step step = loop.steps[number];
         (Cases::template run<AllShared>(scope, loop, step) || ...);
         if (block_has_failed<(Cases::can_fail || ...)>())
-            return -1;
-        if (step.next < 0 && orders.spins-- == 0)
-            return step.block;
-        number = step.next < 0 ? -1 - step.next : step.next;
+            return false;
+        progress.steps--;
+        if ((number = step.next) >= 0)
+            continue;
+        number = uint8_t(step.next);
+        if (number != Link::to_pilot && progress.left[0] > 1 && progress.steps > 0) {
+            progress.left[0]--;
+            continue;
+        }
+        progress.block = uint8_t(step.next >> 8);
+        number = follow(loop.links[progress.block], progress,
+                        [&](uint32_t flag) { return is_set<AllShared>(loop, flag); });
+        if (number == Link::to_pilot)
+            return true;
     }
 }
 
-/* Every order has a step, and so a barrier, before the pilot gives the next. */
+/* Every block has a step, whose barrier keeps the pilot from changing orders that are unread. */
 template <bool AllShared, class Scope, class... Cases>
 __device__ __forceinline__ void run_loop(const Scope &scope, const ResolvedLoop &loop) {
     __shared__ Pilot pilot;
     const auto &based = with_rounds(scope, pilot.state.sizes);
-    const auto flag_at = [&](int area) {
-        return loop.place<AllShared>(loop.areas[area].offset).address;
-    };
     if (threadIdx.x == 0)
         pilot.start(loop.briefing);
-    for (int block = 0; block >= 0;) {
-        if (threadIdx.x == 0)
-            pilot.steer(loop.briefing, loop.gpu.mailbox, block, flag_at);
+    for (;;) {
         __syncthreads();
-        const Orders orders = pilot.orders;
-        block = orders.step < 0 ? -1 : obey<AllShared, Scope, Cases...>(based, loop, orders);
+        Progress progress = pilot.orders;
+        if (progress.block < 0 || !run_steps<AllShared, Scope, Cases...>(based, loop, progress))
+            break;
+        if (threadIdx.x == 0) {
+            const auto &block = loop.briefing.course.blocks[progress.block];
+            const Place flag = loop.place<AllShared>(loop.areas[block.flag].offset);
+            pilot.steer(loop.briefing, loop.gpu.mailbox, progress,
+                        hyc_is_set(flag.address, block.flag_bytes));
+        }
     }
     if (threadIdx.x == 0)
         loop.gpu.mailbox->loop = pilot.state;
@@ -217,19 +241,20 @@ inline void resolve_steps(const hyc_loop_kernel &loop, ResolvedLoop &resolved) {
     for (int k = 0; k < loop.operand_count; k++)
         resolved.operands[k] = {resolved.areas[loop.operands[k].from].offset,
                                 resolved.areas[loop.operands[k].to].offset};
-    for (uint8_t b = 0; b < HYC_LOOP_BLOCKS; b++) {
+    for (int b = 0; b < HYC_LOOP_BLOCKS && loop.course.blocks[b].end_step > 0; b++) {
         const auto &block = loop.course.blocks[b];
-        const int again = block.spins ? loop.course.blocks[block.next[1]].first_step : 0;
         for (int k = block.first_step; k < block.end_step; k++) {
             const auto &step = loop.steps[k];
-            const int16_t next = k + 1 < block.end_step ? k + 1 : -1 - again;
-            resolved.steps[k] = {step.loop_case,
-                                 step.members,
-                                 uint32_t(step.count),
-                                 uint8_t(step.first_operand),
-                                 b,
-                                 next};
+            resolved.steps[k] = {step.loop_case, k + 1, uint32_t(step.count),
+                                 uint32_t(step.first_operand), step.members};
         }
+        Link &link = resolved.links[b] = link_of(loop, b);
+        if (link.kind == Link::tests)
+            link.value = resolved.areas[block.flag].offset | block.flag_bytes << 16;
+        const int again = link.kind == Link::ends_inner ? link.next[1] : Link::to_pilot;
+        const bool is_plain = link.kind == Link::plain && link.next[0] != Link::to_pilot;
+        resolved.steps[block.end_step - 1].next =
+            is_plain ? link.next[0] : INT32_MIN | b << 8 | again;
     }
     resolved.step_count = loop.step_count;
 }
@@ -254,7 +279,7 @@ hyc_status launch_loop_kernel(const Scope &scope, const hyc_loop_kernel *loop,
         shared_bytes = assign_shared_memory(*loop, raise_shared_limit(kernel), resolved);
     }
     resolve_steps(*loop, resolved);
-    resolved.briefing = {loop->course, loop->start, loop->launch_nanoseconds};
+    resolved.briefing = {loop->course, loop->start, loop->step_nanoseconds};
     resolved.gpu = *frame->gpu;
     return launch(kernel, {1, threads_for(resolved), shared_bytes}, frame->gpu, frame->queue, false,
                   scope, resolved);

@@ -21,7 +21,7 @@ template <class T, class = std::enable_if_t<std::is_integral_v<T> && sizeof(T) <
 __device__ __forceinline__ auto operator%(T x, Modulus m) -> decltype(x % m.n) {
     const uint32_t n = uint32_t(m.n), limit = uint64_t(m.n) < 1u << 31 ? 2 * n : 0;
     if (__builtin_expect(uint64_t(x) < limit, 1))
-        return uint32_t(x) - n < uint32_t(x) ? uint32_t(x) - n : uint32_t(x);
+        return umin(uint32_t(x) - n, uint32_t(x));
     return x % m.n;
 }
 

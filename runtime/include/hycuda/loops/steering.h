@@ -54,8 +54,6 @@ static inline HYC_CALLABLE int64_t hyc_size_value(hyc_size_rule rule, int64_t le
 }
 
 static inline HYC_CALLABLE bool hyc_is_set(const void *flag, size_t bytes) {
-    if (bytes == sizeof(uint32_t) && (uintptr_t)flag % sizeof(uint32_t) == 0 && HYC_ON_DEVICE)
-        return *(const uint32_t *)flag != 0;
     char bits = 0;
     for (size_t k = 0; k < bytes; k++)
         bits |= ((const char *)flag)[k];
