@@ -344,6 +344,7 @@ char *render_bodies(scope *names, const model *m) {
     set_list(writer.names, "points");
     set_flag(writer.names, "has_args", false);
     set_list(writer.names, "subscripted_types");
+    set_list(writer.names, "local_types");
     for (int k = 0; k < m->algorithm.routine_count; k++) {
         if (m->algorithm.routines[k].flags & (HYC_CPU_BODY | HYC_GPU_BODY)) {
             describe_body(&writer, k);

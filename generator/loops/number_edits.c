@@ -1,8 +1,10 @@
 #include "generator/loops/number_edits.h"
 
+#include "generator/analysis/reserved.h"
 #include "generator/numbers.h"
 #include "parser/complex_spellings.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 /* The token after the right side of an assignment. */
@@ -114,9 +116,50 @@ static void unroll_draws(const loop_writer *writer, token_edit *edits, const cod
     }
 }
 
+static bool is_own_name(const code *body, int place) {
+    const c_token token = code_token(body, place);
+    return token.kind == C_IDENTIFIER && token.text[0] != '_' && !c_token_in(token, c_keywords);
+}
+
+/* One in capitals may be a macro, even for an operator. */
+static bool is_variable(const code *body, int place) {
+    return is_own_name(body, place) && islower((unsigned char)body->tokens[place].text[0]);
+}
+
+/* As in `T x` or `(T)x`, where T can only be a type or a macro. */
+static bool names_type(const code *body, int place) {
+    if (!is_own_name(body, place) ||
+        code_has(body, place,
+                 "size_t int32_t int64_t uint32_t uint64_t hyc_rng hyc_cfloat hyc_cdouble"))
+        return false;
+    if (is_variable(body, place + 1))
+        return place == 0 || code_has(body, place - 1, "; { } const volatile") ||
+               (code_has(body, place - 1, "(") && code_has(body, place - 2, "for"));
+    return code_has(body, place - 1, "(") && code_has(body, place + 1, ")") &&
+           is_variable(body, place + 2) && code_has(body, place - 2, "= += -= *= /= + - * / (");
+}
+
+/* nvcc takes a long double behind a typedef for a double, and says nothing. */
+static void check_local_types(const loop_writer *writer, token_edit *edits, const code *body) {
+    for (int i = 0; i < body->count; i++)
+        if (code_has(body, i, "define undef"))
+            return;
+    for (int i = 0; i < body->count; i++) {
+        if (edits[i].instead || !names_type(body, i))
+            continue;
+        const c_token type = body->tokens[i];
+        set_text(add_item(writer->names, "local_types"), "type", "%.*s", (int)type.length,
+                 type.text);
+        surround(writer, edits, body, i, "hyc_checked_", "");
+    }
+}
+
 void rewrite_numbers(const loop_writer *writer, token_edit *edits, const code *body, int routine) {
-    if (writer->model->algorithm.routines[routine].flags & HYC_GPU_BODY)
+    const bool for_gpu = writer->model->algorithm.routines[routine].flags & HYC_GPU_BODY;
+    if (for_gpu)
         respell_complex(edits, body);
+    if (for_gpu && writer->model->include_count > 0)
+        check_local_types(writer, edits, body);
     convert_elements(writer, edits, body, routine);
     unroll_draws(writer, edits, body);
 }

@@ -178,7 +178,7 @@ END_TEST
 /* One compilation has many mistakes, since each takes a second or two. They are grouped by the
  * stage that finds them: the preprocessor, the parser and the code generator. */
 static const struct {
-    const char *helpers, *rest, *errors[8];
+    const char *helpers, *rest, *errors[10];
 } refused_by_nvcc[] = {
     {"#include <complex.h>\n#define PHASOR float _Complex\n#define TURN(x) x * I",
      "%% y (o) : float, n %% f : y (w) %for (i < n) {\n"
@@ -201,11 +201,12 @@ static const struct {
      "    y = params.w;\n"
      "    y = params.z * params.z == 1;\n"
      "    long double sum = g(y) + h(y);\n"
+     "    const wide hidden = y;\n"
      "} %% %order: f\n",
      {"hycuda(4): error.*complex", "hycuda(5): error.*long double",
       "hycuda(3): error.*wide holds long double", "hycuda(3): error.*number holds a complex",
-      "hycuda(9): error.*long double", "helpers.h(5): error.*number",
-      "helpers.h(6): error.*fpclassify"}},
+      "hycuda(9): error.*long double", "error.*local or cast holds long double",
+      "helpers.h(5): error.*number", "helpers.h(6): error.*fpclassify"}},
     {"typedef long double wide;\n" HELPER "g(float x) { return (x + 1e-18L) - x; }\n" HELPER
      "h(float x) { return x * rand(); }",
      "%% y (io) : float, n %% f : y (rw) %for (i < n) { y = g(y) + h(y); } %% %order: f\n",

@@ -106,6 +106,14 @@ using Parameter =
 template <class... Types>
 constexpr bool are_for_kernels = (std::is_same_v<Parameter<Types>, Types> && ...);
 
+/* For the type of a body's local or cast. */
+template <class T>
+struct Local {
+    static_assert(!holds<long_double_or_float128, T>(),
+                  HYC_NOT_ON_GPU("a body's local or cast holds long double or __float128"));
+    using Type = T;
+};
+
 } // namespace hyc::loops
 
 #define HYC_CHECK_GPU_TYPE(T, name)                                                                \
