@@ -13,6 +13,7 @@ static const struct {
     const char *name, *mixed_policy, *verdict;
 } examples[] = {
     {"vectors", "gpu,add=cpu", "correct: the total of 1048576 pairs"},
+    {"bfs", "gpu,start=cpu", "correct: 49052 of 50000 vertices are within 13 edges"},
     {"cg", "gpu,advance=cpu,judge=cpu", "correct: 3 solves of 1024 unknowns with 4992 entries"},
     {"coincident", "gpu,mark=cpu", "correct: 83152 of 100000 particles remain"},
     {"edges", "gpu,sobel=cpu", "correct: 589 of 320 by 240 pixels are on edges"},
@@ -100,6 +101,15 @@ START_TEST(heat_draws_a_picture_that_edges_reads)
 }
 END_TEST
 
+START_TEST(bfs_mirrors_the_edges_of_a_symmetric_file)
+{
+    static const char command[] = "printf '%%s\\n' '%%%%MatrixMarket matrix coordinate pattern %s' "
+                                  "'4 4 2' '2 1' '3 2' >g.mtx && $BUILD/examples/bfs g.mtx";
+    assert_contains(must_run(command, "symmetric"), "3 of 4 vertices are within 2 edges");
+    assert_contains(must_run(command, "general"), "1 of 4 vertices are within 0 edges");
+}
+END_TEST
+
 START_TEST(builds_with_its_own_makefile)
 {
     const char *name = examples[_i].name;
@@ -118,4 +128,5 @@ TEST_GROUP(programs, NEEDS_NOTHING) {
     tcase_add_loop_test(tests, builds_with_its_own_makefile, 0, COUNT(examples));
     tcase_add_test(tests, vectors_falls_back_only_when_no_policy_is_given);
     tcase_add_test(tests, heat_draws_a_picture_that_edges_reads);
+    tcase_add_test(tests, bfs_mirrors_the_edges_of_a_symmetric_file);
 }

@@ -8,22 +8,10 @@
 #include <hycuda/loops/failure.cuh>
 #include <hycuda/loops/scans.cuh>
 
-#ifndef HYC_TILE_THREADS
-#define HYC_TILE_THREADS 512
-#endif
-#ifndef HYC_TILE_PACKS
-#define HYC_TILE_PACKS 4
-#endif
-#ifndef HYC_TILE_BLOCKS
-#define HYC_TILE_BLOCKS 2
-#endif
-#ifndef HYC_TILE_AHEAD
-#define HYC_TILE_AHEAD 1
-#endif
-
 namespace hyc::loops {
 
-constexpr unsigned tile_threads = HYC_TILE_THREADS;
+constexpr unsigned tile_threads = 512, tiles_per_multiprocessor = 2;
+constexpr int packs_in_long_tile = 4; /* for each thread */
 constexpr size_t most_staging_bytes = 32 * 1024;
 
 /* How many of a slice's indices there are to run. Only the GPU may know a list's count. */
@@ -47,7 +35,7 @@ __device__ __forceinline__ Tile<Length> tile_at(uint64_t first, uint64_t start, 
 }
 
 template <class Chain, int Length, class Scope, class... Operands>
-__global__ __launch_bounds__(tile_threads, HYC_TILE_BLOCKS) void ordered_kernel(
+__global__ __launch_bounds__(tile_threads, tiles_per_multiprocessor) void ordered_kernel(
     const __grid_constant__ Scope scope, const uint64_t first, const uint64_t planned,
     const uint32_t members, const Ending ending, Operands... operands) {
     const uint64_t stride = uint64_t{gridDim.x} * tile_threads * Length;
@@ -60,8 +48,8 @@ __global__ __launch_bounds__(tile_threads, HYC_TILE_BLOCKS) void ordered_kernel(
 #pragma unroll 1
     do {
         /* Memory stays busy while the blocks wait for each other. */
-        const auto next = tile_at<Length>(first, done + HYC_TILE_AHEAD * stride + own, count);
-        if (HYC_TILE_AHEAD && Length > Chain::hyc_pack_length && next.live == Length)
+        const auto next = tile_at<Length>(first, done + stride + own, count);
+        if (Length > Chain::hyc_pack_length && next.live == Length)
             (operands.prefetch(next), ...);
         Chain::hyc_run(&scope, members, tile_at<Length>(first, done + own, count), operands...);
     } while ((done += stride) < count);
@@ -117,9 +105,10 @@ template <class Chain, class Scope, class... Operands>
 hyc_status launch_ordered(const Scope &scope, const hyc_frame *frame, Operands... operands) {
     static_assert(Chain::hyc_column_length == 0, "columns are not in order");
     constexpr int brief = tile_length<Operands...>(Chain::hyc_pack_length);
-    constexpr int lengthy = tile_length<Operands...>(HYC_TILE_PACKS * Chain::hyc_pack_length);
+    constexpr int lengthy = tile_length<Operands...>(packs_in_long_tile * Chain::hyc_pack_length);
     constexpr int brief_rounds = Chain::hyc_may_loop ? 16 : 1; /* an index may be much work */
-    const int64_t wave = int64_t{2} * frame->gpu->multiprocessors * tile_threads;
+    const int64_t wave =
+        int64_t{tiles_per_multiprocessor} * frame->gpu->multiprocessors * tile_threads;
     return frame->own_lists || frame->count <= brief_rounds * wave * brief
                ? launch_tiles<Chain, brief>(scope, frame, operands...)
                : launch_tiles<Chain, lengthy>(scope, frame, operands...);
