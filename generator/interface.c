@@ -97,8 +97,8 @@ static scope *describe_buffer(scope *names, const model *spec, int index) {
     set_flag(item, "flat", buffer->rank == 1);
     set_text(item, "extents_member", "%s",
              buffer->rank == 1 ? "count" : scope_format(item, "shape[%d]", buffer->rank));
-    set_text(item, "strides_member", buffer->strided ? " ptrdiff_t strides[%d];" : "",
-             buffer->rank);
+    set_text(item, "strides_member", "%s",
+             buffer->strided ? scope_format(item, " ptrdiff_t strides[%d];", buffer->rank) : "");
     if (buffer->role == HYC_INPUT)
         add_view(names, "inputs", item);
     else if (buffer->role == HYC_STATE)

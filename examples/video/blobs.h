@@ -26,15 +26,16 @@ static inline blob take_blob(unsigned char *cells, int down, int across, int fir
         const int sides[] = {row > 0 ? k - across : k, row + 1 < down ? k + across : k,
                              column > 0 ? k - 1 : k, column + 1 < across ? k + 1 : k};
         pixels += cells[k];
-        x += cells[k] * (column + 0.5) * (int)CELL;
-        y += cells[k] * (row + 0.5) * (int)CELL;
+        x += cells[k] * (column + 0.5);
+        y += cells[k] * (row + 0.5);
         const int is_new = cells[k] > 0;
         cells[k] = 0;
         for (int side = 0; is_new && side < 4; side++)
             if (cells[sides[side]] >= BUSY)
                 stack[waiting++] = sides[side];
     }
-    const blob found = {0, (int)pixels, (float)(x / pixels), (float)(y / pixels)};
+    const blob found = {0, (int)pixels, (float)(x / pixels) * (float)CELL,
+                        (float)(y / pixels) * (float)CELL};
     return found;
 }
 

@@ -71,11 +71,12 @@ static hyc_status capture(hyc_subject *subject) {
         return hyc_error(
             HYC_ERROR_POLICY,
             "cannot capture: some hand-written kernel of the program has an assertion");
-    bool was_written[states->count + 1];
-    for (int k = 0; k < states->count; k++)
+    const int count = states->count;
+    bool was_written[count + 1];
+    for (int k = 0; k < count; k++)
         was_written[k] = ex->state_at[states->items[k]].written;
     hyc_status status = hyc_execute(ex, &subject->arguments);
-    for (int k = 0; k < states->count; k++) {
+    for (int k = 0; k < count; k++) {
         if (ex->state_at[states->items[k]].written && !was_written[k]) {
             ex->state_at[states->items[k]] = HYC_UNWRITTEN;
             ex->first_plan = nullptr;

@@ -59,7 +59,7 @@ static bool is_only_copied(const hyc_executor *ex, const hyc_arguments *argument
              arguments->sides[algorithm->steps[s].target] == HYC_CPU_SIDE) &&
             has_buffer(ex, hyc_routine_at(algorithm, s), buffer))
             return false;
-    return true;
+    return !hyc_is_list(algorithm, buffer); /* a stage may put its items there */
 }
 
 static hyc_status equip(hyc_packer *packer, hyc_executor *ex) {
@@ -109,7 +109,10 @@ static hyc_status copy(hyc_executor *ex, const hyc_arguments *call, bool back) {
     bool any = false;
     for (int b = 0; b < count; b++) {
         const hyc_role role = ex->stated->buffers[b].role;
-        const bool moves = is_packed(packer, b) && role != (back ? HYC_INPUT : HYC_OUTPUT);
+        /* What lies past a list's count must come back as it was. */
+        const bool moves =
+            is_packed(packer, b) &&
+            (back ? role != HYC_INPUT : role != HYC_OUTPUT || hyc_is_list(ex->stated, b));
         const int strided = back ? b : count + b, dense = back ? count + b : b;
         hyc_set_array(copies, strided, nullptr, (hyc_location){});
         hyc_set_array(copies, dense, nullptr, (hyc_location){});

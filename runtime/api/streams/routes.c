@@ -20,7 +20,9 @@ static bool has(const router *r, int buffer, hyc_site site) {
 
 static hyc_site choose_site(const router *r, const hyc_section *section, int b) {
     const hyc_arguments *given = &r->call->arguments;
-    const bool wants_gpu = section->sides[b] == HYC_GPU_SIDE && given->bytes[b] >= r->large;
+    /* Only a section knows how much of a list is to cross. */
+    const bool wants_gpu = section->sides[b] == HYC_GPU_SIDE && given->bytes[b] >= r->large &&
+                           !hyc_is_list(r->algorithm, b);
     const bool may_use_callers =
         is_result(r, b) ||
         (section->algorithm.buffers[b].role == HYC_INPUT && has(r, b, HYC_CALLERS));
