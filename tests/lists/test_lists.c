@@ -52,7 +52,7 @@ static void check_calls(picks *instance, picks_Params params, shape s, const mem
     for (int call = 0; call < calls; call++, s.known /= 3, s.owned /= 2) {
         const world actual = new_world(s, kinds), expected = new_world(s, nullptr);
         run_reference(&expected, params);
-        if (run_on(&actual, instance, PROCESS) != HYC_OK)
+        if (run_on(&actual, instance, call == 3 ? SUBMIT : PROCESS) != HYC_OK)
             ck_abort_msg("%s: %s", trial, hyc_last_error());
         assert_same(&actual, &expected, trial);
         free_world(&actual);
@@ -84,7 +84,8 @@ static void run_trial(int which, int seed) {
     hyc_test_knobs knobs = {.tiny = chance(&d, 80)};
     knobs.disabled = chance(&d, 30) ? below(&d, HYC_ALL_OPTS + 1) : 0;
     picks *instance = create(params, policy, (hyc_options){.threads = between(&d, 1, 3)}, knobs);
-    check_calls(instance, params, s, kinds, 3, text("case %d, seed %d", which, seed));
+    check_calls(instance, params, s, kinds, 3 + (seed % 3 == 0),
+                text("case %d, seed %d", which, seed));
     picks_destroy(instance);
 }
 

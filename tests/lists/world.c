@@ -83,6 +83,11 @@ hyc_status run_on(const world *w, picks *instance, action what) {
                               .pairs = {w->at[PAIRS], {s->room, 2}},
                               .total = {w->at[TOTAL], 1},
                               .bins = {w->at[BINNED], BUCKETS}};
+    if (what == SUBMIT) {
+        hyc_ticket ticket;
+        const hyc_status status = picks_submit(instance, &in, &out, &ticket);
+        return status == HYC_OK ? picks_wait(instance, ticket) : status;
+    }
     return what == PROCESS  ? picks_process(instance, &in, &out)
            : what == VERIFY ? picks_verify(instance, &in, &out, nullptr)
                             : picks_tune(instance, &in, &out, &(hyc_tune_options){.seconds = 0.05});

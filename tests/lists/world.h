@@ -40,7 +40,7 @@ typedef struct world {
 world new_world(shape shape, const memory_kind *kinds);
 void free_world(const world *w);
 
-typedef enum action { PROCESS, VERIFY, TUNE } action;
+typedef enum action { PROCESS, SUBMIT, VERIFY, TUNE } action;
 hyc_status run_on(const world *w, picks *instance, action what);
 
 int64_t count_in(const world *w, int array);
