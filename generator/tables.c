@@ -19,9 +19,7 @@ static bool is_word(const char *text) {
 static const char *size_name(const description *self, int number) {
     const char *text = self->spec->algorithm.sizes[number].text;
     if (hyc_is_count_size(&self->spec->algorithm, number))
-        return scope_format(
-            self->names, "Count_%s",
-            self->spec->algorithm.buffers[self->spec->algorithm.sizes[number].right].name);
+        return scope_format(self->names, "Count_%d", number);
     return is_word(text) ? scope_format(self->names, "Size_%s", text)
                          : scope_format(self->names, "Expression_%d", number);
 }

@@ -162,6 +162,33 @@ static void bind_argument(composer *c, const part *caller, part *step, argument_
     }
 }
 
+/* A list brings its count along, unless that has an argument of its own. */
+static void bind_count(composer *c, const part *caller, part *step, int list) {
+    const word value = step->arguments[list].value;
+    if (!value.text)
+        return;
+    const word own = step->spec->buffers[list].extents.counter;
+    const word callers =
+        caller->spec->buffers[find(&caller->buffer_names, value.text)].extents.counter;
+    if (!own.text != !callers.text) {
+        report_error(c->sink, value.at, "'%s' is %s list, but '%s' of '%s' is %s", value.text,
+                     callers.text ? "a" : "no", step->spec->buffers[list].name.text,
+                     step->file->model->class_name, own.text ? "one" : "not");
+        return;
+    }
+    if (!own.text)
+        return;
+    argument *count = &step->arguments[find(&step->buffer_names, own.text)];
+    const int number = find(&caller->buffer_names, callers.text);
+    if (number == NOT_FOUND)
+        report_error(c->sink, callers.at, "unknown buffer '%s'", callers.text);
+    else if (count->buffer == NOT_FOUND)
+        *count = (argument){caller->buffers[number], {callers.text, value.at}};
+    else if (count->buffer != caller->buffers[number])
+        report_error(c->sink, value.at, "the count of '%s' is '%s', but this step gives '%s' '%s'",
+                     value.text, callers.text, own.text, count->value.text);
+}
+
 static void check_argument(composer *c, const part *step, int own, span step_at, int *first_users) {
     const char *class_name = step->file->model->class_name;
     const buffer_syntax *declared = &step->spec->buffers[own];
@@ -195,13 +222,15 @@ static bool bind_arguments(composer *c, const part *caller, part *step, const st
         step->arguments[k].buffer = NOT_FOUND;
     for (int k = 0; k < syntax->arguments.count && !diagnostics_full(c->sink); k++)
         bind_argument(c, caller, step, syntax->arguments.items[k]);
+    for (int k = 0; k < count && !c->sink->errors; k++)
+        bind_count(c, caller, step, k);
     if (c->sink->errors)
         return false;
     int *first_users = ARENA_NEW(c->arena, int, count);
     lookup_table users = {};
     for (int k = 0; k < count; k++) {
         first_users[k] = table_intern(c->arena, &users, &step->arguments[k].buffer, sizeof(int), k);
-        if (hyc_is_callers(role_of(step, k)))
+        if (hyc_is_callers(role_of(step, k)) || step->arguments[k].buffer != NOT_FOUND)
             check_argument(c, step, k, syntax->at, first_users);
     }
     return !c->sink->errors;
@@ -230,11 +259,19 @@ static void add_buffer_of_step(composer *c, part *step, int number) {
     const word name = step->spec->buffers[number].name;
     const bool is_live = hyc_is_live(&flow->blocks[0], number);
     const bool is_copy = role == HYC_INPUT && flow->first_write[number] != INT_MAX;
-    if (is_copy || !hyc_is_callers(role))
+    const bool is_bound = step->arguments[number].buffer != NOT_FOUND;
+    if (is_copy && (step->spec->buffers[number].extents.counter.text ||
+                    step->file->model->algorithm.buffers[number].is_count))
+        report_error(
+            c->sink, name.at,
+            "an import cannot work on a copy of a list or its count; give '%s' the role (io)",
+            name.text);
+    if (is_copy || !is_bound)
         add_buffer(c, step, number, role == HYC_STATE);
     else
         step->buffers[number] = step->arguments[number].buffer;
-    if (is_live && (is_copy || role == HYC_OUTPUT || (role == HYC_SCRATCH && c->loops > 0)))
+    if (is_live &&
+        (is_copy || role == HYC_OUTPUT || (role == HYC_SCRATCH && (is_bound || c->loops > 0))))
         add_step(c, (step_syntax){STEP_COPY, name.at, .target = name,
                                   .other = is_copy ? step->arguments[number].value : name});
 }

@@ -97,6 +97,9 @@ static void check_argument(analysis *a, const part *step, int number) {
     for (int axis = 0; axis < declared->extents.count; axis++)
         if ((needed[axis] = lower_expression(a, declared->extents.items[axis])) == NOT_FOUND)
             return;
+    if (buffer->rank && count_of(a, given.buffer) != NOT_FOUND &&
+        capacity_of(a, buffer->extents[0]) == needed[0])
+        needed[0] = buffer->extents[0]; /* the composition has matched the counts */
     if (strcmp(type, a->buffer_details[given.buffer].type_name) != 0)
         report_error(a->sink, given.value.at, "'%s' holds %s, but '%s' of '%s' holds %s",
                      given.value.text, a->buffer_details[given.buffer].type_name,

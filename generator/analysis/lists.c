@@ -20,8 +20,6 @@ int count_of(const analysis *a, int buffer) {
 static const char *find_fault_of_count(const analysis *a, int list, int count) {
     const hyc_role role = a->buffers[list].role, own = a->buffers[count].role;
     const char *type = a->buffer_details[count].type_name;
-    if (a->model->import_count > 0)
-        return "a spec with an %import cannot have lists";
     if (!is_single(a, count) || !may_be_integer(a->buffers[count].type, type) ||
         strcmp(type, "bool") == 0)
         return "a count is one integer, as in 'count : int64_t, 1'";
@@ -58,6 +56,13 @@ static int buffer_named(const analysis *a, word name) {
     return named && named->kind == SYMBOL_BUFFER ? named->index : NOT_FOUND;
 }
 
+/* What the spec that names a list here calls its count. An importer may call both otherwise. */
+static word count_named_by(const analysis *a, word list) {
+    const part *owner = part_at(a, list.at);
+    const int own = table_find(&owner->buffer_names, list.text, strlen(list.text));
+    return (word){owner->spec->buffers[own].extents.counter.text, list.at};
+}
+
 static bool has_word(const access_syntax *access, const char *text) {
     for (int k = 0; k < access->modes.count; k++)
         if (strcasecmp(access->modes.items[k].text, text) == 0)
@@ -86,10 +91,9 @@ static void add_counts_to_routine(analysis *a, routine_syntax *routine) {
             continue;
         word *read = ARENA_NEW(a->arena, word, 1);
         *read = (word){"r", list->buffer.at};
-        *ARENA_APPEND(a->arena, routine->accesses, routine->access_count) =
-            (access_syntax){{a->buffers[count].name, list->buffer.at},
-                            has_word(list, "append") ? list->modes : (word_list){read, 1},
-                            .implied = true};
+        *ARENA_APPEND(a->arena, routine->accesses, routine->access_count) = (access_syntax){
+            count_named_by(a, list->buffer),
+            has_word(list, "append") ? list->modes : (word_list){read, 1}, .implied = true};
     }
 }
 
@@ -156,8 +160,8 @@ static void add_counts_to_swap(analysis *a, spec_syntax *spec, swap step) {
             continue;
         if (!check_all_swap(a, step, count, other) || !check_all_swap(a, step, other, count))
             return;
-        pair.target.text = a->buffers[count].name;
-        pair.other.text = a->buffers[other].name;
+        pair.target = count_named_by(a, pair.target);
+        pair.other = count_named_by(a, pair.other);
         *ARENA_APPEND(a->arena, spec->steps, spec->step_count) = pair;
     }
 }

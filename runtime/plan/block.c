@@ -45,6 +45,7 @@ static void plan_one_way(hyc_planner *p, int number) {
     const hyc_residency from = p->at[step->other];
     p->step = p->last_step = number;
     hyc_discard(p, step->target);
+    p->measured[step->target] = false;
     hyc_release(p);
     if (step->target == step->other || !from.written)
         return;

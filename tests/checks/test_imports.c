@@ -103,6 +103,18 @@ START_TEST(an_error_in_an_import_says_what_led_there)
 }
 END_TEST
 
+START_TEST(a_list_needs_a_list_and_its_count)
+{
+    static const char start[] = "%import: \"lists\" %% a (io) : int, c <= n; b (io) : int, n\n"
+                                "c (io) : int, 1; d (io) : int, 1 %% %% %order: ";
+    write_file("lists", "%class-name: l %% x (i) : int, k <= m; k (i) : int, 1 %%\n"
+                        "f : x (rw) %% %order: f");
+    assert_says(text("%sl (x = b)", start), "spec:2:55: error", "'b' is no list");
+    assert_says(text("%sl (x = a, k = d)", start), "spec:2:55: error", "the count of 'a' is 'c'");
+    assert_says(text("%sl (x = a)", start), "give 'x' the role (io)", "in this step");
+}
+END_TEST
+
 START_TEST(headers_of_one_name_are_refused)
 {
     must_run("mkdir other && touch sizes.h other/sizes.h");
@@ -162,6 +174,7 @@ END_TEST
 TEST_GROUP(imports, NEEDS_NOTHING) {
     tcase_add_loop_test(tests, a_bad_import_has_one_error_at_its_place, 0, COUNT_OF(refused));
     tcase_add_test(tests, an_error_in_an_import_says_what_led_there);
+    tcase_add_test(tests, a_list_needs_a_list_and_its_count);
     tcase_add_test(tests, headers_of_one_name_are_refused);
     tcase_add_test(tests, expansion_stops_at_the_limits);
     tcase_add_test(tests, the_fingerprint_follows_meaning_across_files);

@@ -6,7 +6,7 @@
 #include <limits.h>
 #include <string.h>
 
-enum { SIDE = 72, CELLS = SIDE * SIDE, FUSED = 0, NESTED, TALLIES, CASES };
+enum { SIDE = 72, CELLS = SIDE * SIDE, FUSED = 0, NESTED, TALLIES, LISTS, CASES };
 
 typedef struct world {
     int n, rows, cols;
@@ -61,6 +61,15 @@ static void expect(world *w, studio_Params params, unsigned seen[3][BINS]) {
     for (int k = 0; params.which == NESTED && k < 2; k++) {
         blurred(w->wide, w->rows, w->cols, params.twice.blur.weight);
         blurred(w->square, n, n, params.twice.blur.weight);
+    }
+    for (int k = 0; params.which == LISTS && k < params.rounds; k++) {
+        unsigned found[SIDE] = {}, many = 0;
+        for (int i = 0; i < n; i++) {
+            found[many] = w->y[i] & 1 ? w->y[i] + many : 0;
+            many += w->y[i] & 1;
+        }
+        for (int i = 0; i < n; i++)
+            w->y[i] += found[i] + many;
     }
     if (params.which != TALLIES)
         return;
