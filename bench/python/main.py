@@ -1,6 +1,6 @@
-"""Times the Python module: its cost beyond the C call, and whole workloads beside CuPy and PyTorch.
+"""Times the Python module: its cost beyond the C call, and whole workloads beside other libraries.
 
-Every contender's result is compared with that of hycuda on the CPU.
+Every contender's result is compared with that of hycuda or NumPy on the CPU.
 """
 
 from __future__ import annotations
@@ -10,32 +10,27 @@ import importlib
 import importlib.util
 import os
 import platform
-import statistics
 import sys
-import time
 from typing import Any
 
 import numpy
 import overhead
 import peers
+import races
 import stream_for
-from report import Line, Report
+from report import Line, Report, median_time
 from workloads import WORKLOADS, Call
 
-WARM_UP = 3
 
-
-def median_time(call: Call, data: Any, start: Any, in_place: bool, budget: float) -> Any:
+def timed(call: Call, data: Any, start: Any, in_place: bool, budget: float) -> Any:
     """In microseconds; and the result."""
-    result, times, spent = start.copy(), list[float](), 0.0
-    while len(times) < WARM_UP + 3 or spent < budget:
+    result = start.copy()
+
+    def restart() -> None:
         if in_place:
             result[...] = start
-        before = time.perf_counter()
-        call(data, result)
-        times.append(time.perf_counter() - before)
-        spent += times[-1] if len(times) > WARM_UP else 0
-    return 1e6 * statistics.median(times[WARM_UP:]), result
+
+    return median_time(lambda: call(data, result), budget, restart), result
 
 
 def race(name: str, n: int, rivals: dict[str, Any], budget: float) -> list[Line]:
@@ -48,7 +43,7 @@ def race(name: str, n: int, rivals: dict[str, Any], budget: float) -> list[Line]
     calls |= {rival: getattr(peer, name) for rival, peer in rivals.items() if hasattr(peer, name)}
     lines = []
     for contender, call in calls.items():
-        microseconds, result = median_time(call, data, start, workload.in_place, budget)
+        microseconds, result = timed(call, data, start, workload.in_place, budget)
         lines.append(Line(contender, microseconds, bool(abs(result - expected).max() < tolerance)))
     return lines
 
@@ -71,6 +66,7 @@ def main() -> int:
     has_gpu = finds_gpu()
     # Its pool of compilers would otherwise hold cores while others are timed.
     os.environ["TORCHINDUCTOR_COMPILE_THREADS"] = "1"
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     cupy, torch = (
         importlib.import_module(name) if has_gpu and importlib.util.find_spec(name) else None
         for name in ("cupy", "torch")
@@ -94,6 +90,7 @@ def main() -> int:
                 report.skip(name, "it is not installed" if has_gpu else "it needs a GPU")
         if arguments.filter in "call":
             overhead.run(report, has_gpu, cupy, torch)
+        races.run(report, arguments.filter, has_gpu, arguments.seconds)
         for workload, power in ((name, power) for name in WORKLOADS for power in WORKLOADS[name].powers):
             row = f"{workload} 2^{power} from Python"
             if arguments.filter in row and has_gpu:

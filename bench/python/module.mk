@@ -3,7 +3,11 @@
 PYTHON ?= python3
 PYTHON_BENCH := $(BUILD)/bench/python
 PYTHON_BENCH_STUBS := $(foreach name,vectors stream loop until,$(call bench_library,$(name)_stubs))
+PYTHON_BENCH_OWN := $(basename $(notdir $(wildcard bench/python/*.hycuda)))
+$(foreach name,$(PYTHON_BENCH_OWN),\
+    $(call hycuda_library,$(call bench_library,$(name)),bench/python/$(name).hycuda))
 PYTHON_BENCH_LIBRARIES := $(PYTHON_BENCH_STUBS) \
+    $(foreach name,$(PYTHON_BENCH_OWN),$(call bench_library,$(name))) \
     $(foreach name,vectors stream loop until,$(call bench_library,$(name)_for)) \
     $(foreach name,heat_stubs kmeans_stubs edges_stubs matmul_stubs cg_replay,$(call bench_library,$(name))) \
     $(foreach name,heat kmeans edges matmul coincident cg,$(call example_library,$(name)))

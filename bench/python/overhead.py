@@ -13,7 +13,7 @@ import numpy
 import stream_for
 from report import Line, Report
 
-LENGTH, CALLS, ROUNDS, LIMIT = 1024, 1000, 9, 10
+LENGTH, CALLS, ROUNDS = 1024, 1000, 9
 
 c_call = ctypes.CDLL(str(pathlib.Path(__file__).with_name("libc_call.so"))).seconds_per_call
 c_call.argtypes = [ctypes.c_char_p, *[ctypes.c_void_p] * 3, ctypes.c_size_t, ctypes.c_int]
@@ -41,10 +41,11 @@ def measure(report: Report, row: str, policy: str, x: Any, stream: int = 0) -> N
             in_c = c_call(policy.encode(), stream, address(x), address(y), LENGTH, CALLS)
             rounds.append((in_c, python_call(algorithm, x, y), python_call(algorithm, x, None)))
     in_c, given, made = (1e6 * statistics.median(times) for times in zip(*rounds))
+    limit = 3 if isinstance(x, numpy.ndarray) else 6
     lines = [
         Line("hycuda from C", in_c, in_c > 0),
-        Line("hycuda extra", given - in_c, right, LIMIT),
-        Line("hycuda extra, y made", made - in_c, right, LIMIT),
+        Line("hycuda extra", given - in_c, right, limit),
+        Line("hycuda extra, y made", made - in_c, right, limit),
     ]
     report.add("python", f"call, {row}", lines)
 

@@ -1,9 +1,28 @@
-"""The table and the TSV file, in the columns of the C benchmark."""
+"""Timing; and the table and the TSV file, in the columns of the C benchmark."""
 
 from __future__ import annotations
 
 import dataclasses
+import statistics
+import time
+from collections.abc import Callable
 from typing import TextIO
+
+WARM_UP = 3
+
+
+def median_time(
+    call: Callable[[], object], budget: float, prepare: Callable[[], None] = lambda: None
+) -> float:
+    """In microseconds. `prepare` comes before each call, and is not timed."""
+    times, spent = list[float](), 0.0
+    while len(times) < WARM_UP + 3 or spent < budget:
+        prepare()
+        before = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - before)
+        spent += times[-1] if len(times) > WARM_UP else 0
+    return 1e6 * statistics.median(times[WARM_UP:])
 
 
 @dataclasses.dataclass
