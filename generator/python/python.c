@@ -145,6 +145,9 @@ static void describe_buffer(binding *self, int number) {
     set_text(item, "method", "%s", identifier_for(scope_arena(item), buffer->name));
     set_text(item, "argument", "%s", python_name(self, buffer->name, "self"));
     set_text(item, "number", "%d", number);
+    const int count = hyc_count_of(&self->spec->algorithm, number);
+    if (count >= 0)
+        set_text(add_view(self->names, "lists", item), "count", "%d", count);
     set_text(item, "role", "%s", roles[buffer->role]);
     describe_type(self, item, self->spec->buffers[number].type_name,
                   buffer->type.kind == HYC_OPAQUE);
@@ -203,7 +206,8 @@ static uint64_t signature_of(scope *names, const model *spec) {
 }
 
 scope *describe_python(const description *described) {
-    static const char *const lists[] = {"members", "fields", "states", "given", "made", "sampled"};
+    static const char *const lists[] = {"members", "fields",  "states", "given",
+                                        "made",    "sampled", "lists"};
     const model *spec = described->spec;
     binding self = {spec, scope_inside(described->names), .type_count = 1};
     for (size_t k = 0; k < COUNT_OF(lists); k++)

@@ -15,6 +15,7 @@ import warnings
 from typing import Any
 
 import hycuda
+import numpy
 
 SPEC = """%class-name: {name}
 %include: "base.h"
@@ -28,6 +29,21 @@ set : y (w), count (rw) {routine}
 %order: set
 """
 BODY = "%for () { count += params.step; y = BASE + count; }"
+
+LISTS = """%class-name: lists
+%%
+x (i)     : int, n
+large (o) : int, count <= n
+count (o) : int, 1
+all (s)   : int, total <= room
+total (s) : int, 1
+%%
+pick : x (r), large (append), all (append, keep) %for (i < n) {
+    if (x > 5) { hyc_append(large, x); hyc_append(all, x); }
+}
+%%
+%order: pick
+"""
 
 
 class Checks(unittest.TestCase):
@@ -92,6 +108,16 @@ class Checks(unittest.TestCase):
         self.assertEqual(len(list(self.folder.glob("the cache/*/build-*"))), 1)
         self.write("one.hycuda", SPEC.format(name="one", routine=BODY.replace("+=", "-=")))
         self.assertRaisesRegex(hycuda.StateError, "has changed", pickle.loads, pickled)
+
+    def test_lists_come_back_at_their_true_length(self) -> None:
+        algorithm = hycuda.compile(LISTS).Algorithm()
+        algorithm.write_all(numpy.zeros(3, "i4"))
+        large, count = algorithm.process(numpy.array([7, 1, 9], "i4"))
+        self.assertEqual((large.tolist(), count.tolist()), ([7, 9], [2]))
+        algorithm = pickle.loads(pickle.dumps(algorithm))
+        self.assertEqual(algorithm.submit(numpy.array([8, 0], "i4")).result()[0].tolist(), [8])
+        self.assertEqual(algorithm.read_all().tolist(), [7, 9, 8])
+        self.assertRaises(hycuda.CapacityError, algorithm.process, numpy.array([6], "i4"))
 
     def test_an_error_has_its_caret(self) -> None:
         self.write("one.hycuda", SPEC.format(name="one", routine=", z (r)"))

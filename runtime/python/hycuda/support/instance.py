@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TextIO, TypeVar
 import numpy
 
 from . import display, saving, signals
-from .binding import Binding
+from .binding import Binding, cut
 from .buffers import KINDS
 from .driver import DRIVER
 from .errors import ArgumentError
@@ -315,5 +315,8 @@ class Instance(Generic[Params]):
             state, sizes = self._binding.states[number], self._binding.sizes_type()
             self._handle.call(self._library.infer_sizes, None, sizes)
             array = state.make(tuple(sizes[size] for size in state.sizes), [])
-        self._move_state(self._library.read_state, number, array, written=True)
+        with self._handle.lock:
+            self._move_state(self._library.read_state, number, array, written=True)
+            if number in self._binding.counts:
+                return cut(array, self._read_state(self._binding.counts[number], None))
         return array
