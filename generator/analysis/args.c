@@ -39,13 +39,6 @@ static bool check_peak(analysis *a, int routine, int where, int peak) {
     return false;
 }
 
-static bool has_append(const analysis *a, int routine) {
-    for (int k = 0; k < a->routines[routine].access_count; k++)
-        if (a->loops[routine].table[k].appends)
-            return true;
-    return false;
-}
-
 void link_arg(analysis *a, int routine, int where) {
     const routine_syntax *syntax = &a->spec->routines[routine];
     loop_facts *loop = &a->loops[routine];
@@ -55,9 +48,6 @@ void link_arg(analysis *a, int routine, int where) {
         return;
     if (syntax->index_count == 0 || syntax->stubs.count > 0)
         report_error(a->sink, name.at, "an arg needs a %%for with an index, and no %%stub");
-    else if (has_append(a, routine))
-        report_error(a->sink, name.at,
-                     "a body that appends cannot have an arg; give that a routine of its own");
     else if (check_peak(a, routine, where, peak))
         loop->accesses[where].arg_of = peak + 1;
     loop->sound[where] = loop->accesses[where].arg_of;

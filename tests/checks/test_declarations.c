@@ -59,10 +59,6 @@ static const bad_spec bad_specs[] = {
     {ROUTINE("x (r @whole)"), "expected ',' or ')' before 'whole'"},
     {PICKING("low (min), @at (arg low) %for (i < n) { hyc_fold(low, i, 1); at[i] = 1; }"),
      "must be an index alone or a literal"},
-    {"%% c : int, 1; l (o) : int, c <= 9; low : int, 1; at (o) : int, 1 %% f : l (append), low "
-     "(min), "
-     "at (arg @low) %for (i < 9) {} %% %order: f",
-     "a body that appends cannot have an arg"},
     {PICKING("low (min), at (arg low) %for (i < n, j < n) { low[i] = 1; @at[j] = 1; }"),
      "must also set 'low' with these subscripts"},
 

@@ -46,9 +46,11 @@
 
 #define HYC_ITEM_TARGET(T) hyc_sink
 #define HYC_TARGET_IN(frame, operand) &(frame)->sinks[operand]
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
 #define HYC_GIVE_ITEM(T, list, item)                                                               \
     if (hyc_appends_##list)                                                                        \
     hyc_put_item(hyc_at_##list, (T[]){item}, sizeof(T))
+// NOLINTEND(bugprone-macro-parentheses)
 #define HYC_GIVE_TALLY(count, list) (void)0
 
 static inline void hyc_put_item(hyc_sink *sink, const void *item, size_t bytes) {
