@@ -3,6 +3,7 @@
 #define BENCH_NUMBERS_GPU_PEERS_CUH
 
 /* So that the host can run cuRAND's generator too. */
+#undef QUALIFIERS
 #define QUALIFIERS static __forceinline__ __host__ __device__
 
 #include <cuda_fp16.h>

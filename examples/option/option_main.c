@@ -15,7 +15,7 @@ static double simulate(const char *policy_text, int threads, float *moves) {
     double mean;
     must(option_process(pricer, nullptr, &(option_Output){{moves, PATHS}, {&mean, 1}}));
     option_destroy(pricer);
-    return mean * exp(-option_default_params().rate);
+    return mean * expf(-option_default_params().rate);
 }
 
 static double normal_below(double x) {
@@ -25,7 +25,7 @@ static double normal_below(double x) {
 /* The formula of Black and Scholes. */
 static double exact_price(option_Params p) {
     const double d = (log((double)p.spot / p.strike) + p.rate) / p.volatility + p.volatility / 2;
-    return p.spot * normal_below(d) - p.strike * exp(-p.rate) * normal_below(d - p.volatility);
+    return p.spot * normal_below(d) - p.strike * expf(-p.rate) * normal_below(d - p.volatility);
 }
 
 int main(int argc, char **argv) {

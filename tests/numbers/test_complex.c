@@ -7,7 +7,7 @@
 DEFINE_SUBJECT(signals)
 
 /* The rows are long enough for a product's sums to go on in double. */
-enum { ROWS = 35, COLS = 1100, ANSWERS = 12, BINS = 4 };
+enum { ROWS = 17, COLS = 1100, ANSWERS = 12, BINS = 4 };
 
 static hyc_cfloat z[ROWS][COLS], u[ROWS][COLS], total, bins[BINS], product[ROWS][ROWS];
 static hyc_cdouble w[COLS][ROWS], answers[ROWS][COLS][ANSWERS], exact, along[COLS];

@@ -7,6 +7,8 @@
 #include <math.h>
 #include <type_traits>
 
+// NOLINTBEGIN(readability-redundant-typename): C++11 needs it
+
 /* A header of the spec may be inside extern "C". */
 extern "C++" {
 namespace hyc {
@@ -201,5 +203,7 @@ HYC_CALLABLE constexpr hyc::Complex<double> hyc_complex(A re, B im) {
     return hyc::Complex<double>(double(re), double(im));
 }
 }
+
+// NOLINTEND(readability-redundant-typename)
 
 #endif
