@@ -23,6 +23,7 @@ static const struct {
     {"option", "gpu,pay=cpu", "correct: 1048576 paths"},
     {"particles", "gpu,arrange=cpu", " pairs of neighbours among 20000 particles"},
     {"multigrid", "gpu,coarsen=cpu", "correct: 127 by 127 cells"},
+    {"query", "gpu,group=cpu,top=cpu", "correct: the top 10 of 5000 customers"},
     {"wave", "cpu,advance=gpu", "correct: 150 steps of 160 by 121 cells"},
 };
 
