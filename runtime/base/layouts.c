@@ -135,15 +135,20 @@ typedef struct line {
 
 static void copy_runs(line l, size_t run, hyc_copy_function *copy) {
     enum { LONG_RUN = 1024 };
-    switch (run) {
-#define CASE(bytes)                                                                                \
-    case bytes:                                                                                    \
-        copy_line(l, bytes, memcpy);                                                               \
-        break;
-        CASE(1)
-        CASE(2) CASE(3) CASE(4) CASE(8) CASE(12) CASE(16) default
-            : copy_line(l, run, run >= LONG_RUN ? copy : memcpy);
-    }
+    if (run == 1)
+        copy_line(l, 1, memcpy);
+    else if (run == 2)
+        copy_line(l, 2, memcpy);
+    else if (run == 3)
+        copy_line(l, 3, memcpy);
+    else if (run == 4)
+        copy_line(l, 4, memcpy);
+    else if (run == 8)
+        copy_line(l, 8, memcpy);
+    else if (run == 16)
+        copy_line(l, 16, memcpy);
+    else
+        copy_line(l, run, run >= LONG_RUN ? copy : memcpy);
 }
 
 void hyc_move_strided_on_host(hyc_strided_move move, hyc_copy_function *copy) {
