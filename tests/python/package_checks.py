@@ -119,6 +119,14 @@ class Checks(unittest.TestCase):
         self.assertEqual(algorithm.read_all().tolist(), [7, 9, 8])
         self.assertRaises(hycuda.CapacityError, algorithm.process, numpy.array([6], "i4"))
 
+    def test_state_is_read_in_the_shape_that_a_call_gave_it(self) -> None:
+        algorithm = hycuda.compile(
+            "%class-name: twice %% x (i) : int, n  both (s) : int, 2 * n %% "
+            "copy : x (r), both (w) %for (i < 2 * n) { both = x[i / 2]; } %% %order: copy"
+        ).Algorithm()
+        algorithm.process(numpy.array([7, 1], "i4"))
+        self.assertEqual(algorithm.read_both().tolist(), [7, 7, 1, 1])
+
     def test_an_error_has_its_caret(self) -> None:
         self.write("one.hycuda", SPEC.format(name="one", routine=", z (r)"))
         with self.assertRaisesRegex(hycuda.SpecError, r"work's .*/one.hycuda:8:.*'z'.*\n.*\n.*\^"):
