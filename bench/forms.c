@@ -1,7 +1,7 @@
 /* hycuda as a contender: one for each spec. */
 #include "contenders.h"
-#include "examples/cg/matrix.h"
 #include "examples/common/example.h"
+#include "examples/common/matrix.h"
 
 #include "bytes.h"
 #include "cg.h"

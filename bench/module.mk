@@ -2,7 +2,7 @@
 # CCCL is a folder that holds cuda/experimental/stf.cuh. With it CUDASTF joins the peers, and the
 # program needs a CUDA driver to start.
 BENCH_PROGRAM := $(BUILD)/bench/bench
-BENCH_SOURCES := $(filter-out bench/cudastf.cu,$(wildcard bench/*.c bench/*.cu)) examples/cg/matrix.c \
+BENCH_SOURCES := $(filter-out bench/cudastf.cu,$(wildcard bench/*.c bench/*.cu)) examples/common/matrix.c \
                  examples/common/reader.c
 BENCH_SPECS := $(basename $(notdir $(wildcard bench/specs/*.hycuda)))
 bench_library = $(BUILD)/bench/generated/lib$1.a

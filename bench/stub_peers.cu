@@ -5,7 +5,7 @@
 #include "matmul_stubs_routines.h"
 
 extern "C" {
-#include "examples/cg/matrix.h"
+#include "examples/common/matrix.h"
 }
 
 #include <cublas_v2.h>

@@ -5,24 +5,16 @@
 
 #include <string.h>
 
-static bool mentions(const char *code, const char *words) {
-    c_lexer lexer = {code, code ? code + strlen(code) : nullptr};
-    for (c_token token; (token = c_next_token(&lexer)).kind != C_END;)
-        if (token.kind == C_IDENTIFIER && c_token_in(token, words))
-            return true;
-    return false;
-}
-
 static bool spec_mentions(const model *spec, const char *words) {
     for (int k = 0; k < spec->parameter_count; k++)
-        if (mentions(spec->parameters[k].type_name, words) ||
-            mentions(spec->parameters[k].initial.text, words))
+        if (c_mentions(spec->parameters[k].type_name, words) ||
+            c_mentions(spec->parameters[k].initial.text, words))
             return true;
     for (int k = 0; k < spec->algorithm.buffer_count; k++)
-        if (mentions(spec->buffers[k].type_name, words))
+        if (c_mentions(spec->buffers[k].type_name, words))
             return true;
     for (int k = 0; k < spec->algorithm.routine_count; k++)
-        if (mentions(spec->routines[k].body.text, words))
+        if (c_mentions(spec->routines[k].body.text, words))
             return true;
     return false;
 }
@@ -41,7 +33,7 @@ static bool has_c_complex(const model *spec) {
         if (!body || (!(spec->algorithm.routines[k].flags & HYC_GPU_BODY) && spec->include_count))
             continue;
         if (next_c_complex(&(c_lexer){body, body + strlen(body)}, true).type ||
-            (includes_complex_h(spec) && mentions(body, "I")))
+            (includes_complex_h(spec) && c_mentions(body, "I")))
             return true;
     }
     return false;

@@ -135,3 +135,11 @@ bool c_token_in(c_token token, const char *words) {
     }
     return false;
 }
+
+bool c_mentions(const char *code, const char *words) {
+    c_lexer lexer = {code, code ? code + strlen(code) : nullptr};
+    for (c_token token; (token = c_next_token(&lexer)).kind != C_END;)
+        if (token.kind == C_IDENTIFIER && c_token_in(token, words))
+            return true;
+    return false;
+}

@@ -31,4 +31,7 @@ bool c_token_is(c_token token, const char *text);
 /* Whether the token is one of `words`, which are separated by single spaces. */
 bool c_token_in(c_token token, const char *words);
 
+/* Whether the code, which may be null, has one of those words as an identifier. */
+bool c_mentions(const char *code, const char *words);
+
 #endif

@@ -4,7 +4,7 @@ include $(HYCUDA_PREFIX)/share/hycuda/hycuda.mk
 
 all: build/bfs
 $(call hycuda_library,build/libbfs.a,bfs.hycuda)
-$(call hycuda_program,build/bfs,bfs_main.c graph.c ../common/reader.c,build/libbfs.a)
+$(call hycuda_program,build/bfs,bfs_main.c ../common/matrix.c ../common/reader.c,build/libbfs.a)
 
 clean:
 	rm -rf build

@@ -1,18 +1,19 @@
-/* Searches a graph breadth first, and compares the levels with those of a plain queue. */
+/* Searches a graph breadth first, and compares the levels with those of a plain queue. Each entry
+ * of the graph's matrix is an edge from its row to its column. */
 #include "../common/example.h"
+#include "../common/matrix.h"
 #include "bfs.h"
-#include "graph.h"
 
-static int *levels_by_queue(graph g) {
+static int *levels_by_queue(matrix g) {
     int *level = allocate(g.n, sizeof *level), *queue = allocate(g.n, sizeof *queue);
     for (int v = 1; v < g.n; v++)
         level[v] = -1;
     for (int head = 0, tail = 1; head < tail; head++) {
         int v = queue[head];
         for (int k = g.starts[v]; k < g.starts[v + 1]; k++)
-            if (level[g.to[k]] < 0) {
-                level[g.to[k]] = level[v] + 1;
-                queue[tail++] = g.to[k];
+            if (level[g.columns[k]] < 0) {
+                level[g.columns[k]] = level[v] + 1;
+                queue[tail++] = g.columns[k];
             }
     }
     free(queue);
@@ -21,7 +22,7 @@ static int *levels_by_queue(graph g) {
 
 int main(int argc, char **argv) {
     const char *policy_text = take_policy(&argc, &argv, "[GRAPH.mtx]");
-    graph g = argc > 1 ? read_graph(argv[1]) : random_graph(50000, 200000);
+    matrix g = argc > 1 ? read_pattern(argv[1]) : random_pattern(50000, 200000);
     size_t n = g.n;
 
     bfs_Policy policy = {};
@@ -30,7 +31,7 @@ int main(int argc, char **argv) {
     bfs *search;
     must(bfs_create(&search, nullptr, &policy, nullptr));
     int *level = allocate(n, sizeof *level);
-    bfs_Input in = {.starts = {g.starts, n + 1}, .to = {g.to, g.edges}};
+    bfs_Input in = {.starts = {g.starts, n + 1}, .to = {g.columns, g.entries}};
     bfs_Output out = {.level = {level, n}};
     must(bfs_process(search, &in, &out));
 
@@ -47,6 +48,6 @@ int main(int argc, char **argv) {
     bfs_destroy(search);
     free(level);
     free(expected);
-    free_graph(g);
+    free_matrix(g);
     return 0;
 }

@@ -1,7 +1,7 @@
 /* Solves one sparse system for several right-hand sides. */
 #include "../common/example.h"
+#include "../common/matrix.h"
 #include "cg.h"
-#include "matrix.h"
 
 #include <math.h>
 

@@ -181,14 +181,6 @@ static void check_cpp_names(namer *n) {
                      model->stem);
 }
 
-static bool mentions(const char *code, const char *words) {
-    c_lexer lexer = {code, code ? code + strlen(code) : nullptr};
-    for (c_token token; (token = c_next_token(&lexer)).kind != C_END;)
-        if (token.kind == C_IDENTIFIER && c_token_in(token, words))
-            return true;
-    return false;
-}
-
 const char *clash_with_function(arena *arena, const model *spec, const char *function) {
     const char *name = arena_printf(arena, "%s_%s", spec->prefix, function);
     const char *either = arena_printf(arena, "%s %s", name, function);
@@ -207,15 +199,15 @@ const char *clash_with_function(arena *arena, const model *spec, const char *fun
     }
     for (int i = 0; i < spec->parameter_count; i++) {
         const model_parameter *parameter = &spec->parameters[i];
-        if (mentions(parameter->declaration, name) || mentions(parameter->initial.text, name))
+        if (c_mentions(parameter->declaration, name) || c_mentions(parameter->initial.text, name))
             return "a parameter's declaration";
     }
     for (int i = 0; i < spec->algorithm.buffer_count; i++)
-        if (mentions(spec->buffers[i].type_name, either) ||
+        if (c_mentions(spec->buffers[i].type_name, either) ||
             (in_tables && is_one_of(spec->algorithm.buffers[i].name, function)))
             return "a buffer's declaration";
     for (int i = 0; i < spec->algorithm.routine_count; i++)
-        if (mentions(spec->routines[i].body.text, name) ||
+        if (c_mentions(spec->routines[i].body.text, name) ||
             (in_tables && is_one_of(spec->algorithm.routines[i].name, function)))
             return "a routine";
     return nullptr;

@@ -1,5 +1,5 @@
 #include "matrix.h"
-#include "../common/reader.h"
+#include "reader.h"
 
 #include <limits.h>
 #include <strings.h>
@@ -47,6 +47,16 @@ matrix poisson_matrix(int side) {
     return compress(n, list, count);
 }
 
+matrix random_pattern(int n, int entries) {
+    entry *list = allocate(entries, sizeof *list);
+    for (int k = 0; k < entries; k++) {
+        list[k].row = (int)((double)random_unit() * n);
+        list[k].column = (int)((double)random_unit() * n);
+        list[k].value = 1;
+    }
+    return compress(n, list, entries);
+}
+
 /* Reads one of two words, and says whether it was the first. */
 static bool read_either(reader *file, const char *first, const char *second) {
     if (strcasecmp(read_word(file, first), first) == 0)
@@ -58,10 +68,14 @@ static bool read_either(reader *file, const char *first, const char *second) {
 }
 
 /* Says whether the file holds only one triangle of a symmetric matrix. */
-static bool read_banner(reader *file) {
+static bool read_banner(reader *file, bool with_values) {
     read_either(file, "%%MatrixMarket", nullptr);
     read_either(file, "matrix", nullptr);
     read_either(file, "coordinate", nullptr);
+    if (!with_values) {
+        read_word(file, "the type of the values");
+        return strcasecmp(read_word(file, "the symmetry"), "general") != 0;
+    }
     read_either(file, "real", "integer");
     return read_either(file, "symmetric", "general");
 }
@@ -78,24 +92,35 @@ static entry read_entry(reader *file, int n) {
     return item;
 }
 
-matrix read_matrix(const char *path) {
+static entry read_place(reader *file, int n) {
+    entry item = {.row = read_integer(file, "a row", 1, n) - 1, .value = 1};
+    if (!more_on_line(file))
+        reject(file, "an entry has its row and column on one line");
+    item.column = read_integer(file, "a column", 1, n) - 1;
+    while (more_on_line(file))
+        read_number(file, "a value");
+    return item;
+}
+
+static matrix read_file(const char *path, bool with_values) {
     reader file = open_reader(path, '#');
-    bool symmetric = read_banner(&file);
+    bool symmetric = read_banner(&file, with_values);
     file.comment = '%';
     int n = read_integer(&file, "the number of rows", 1, INT_MAX / 2);
     if (read_integer(&file, "the number of columns", 1, INT_MAX / 2) != n)
         reject(&file, "the matrix is %d by %s, but must be square", n, file.word);
     /* A definite matrix has at least its diagonal. */
-    int listed = read_integer(&file, "the number of entries", n, INT_MAX / 2), count = 0;
+    int listed = read_integer(&file, "the number of entries", with_values ? n : 0, INT_MAX / 2);
     if (listed > file.end - file.at)
         reject(&file, "the file is too short for %d entries", listed);
 
     entry *list = allocate(2 * listed, sizeof *list);
+    int count = 0;
     for (int k = 0; k < listed; k++) {
         if (!more_in_file(&file))
             reject(&file, "the file ends after %d of its %d entries", k, listed);
-        entry item = read_entry(&file, n);
-        if (symmetric && item.row < item.column)
+        entry item = (with_values ? read_entry : read_place)(&file, n);
+        if (with_values && symmetric && item.row < item.column)
             reject(&file, "a symmetric file lists no entry above the diagonal");
         if (symmetric)
             count = append_mirrored(list, count, item);
@@ -106,6 +131,14 @@ matrix read_matrix(const char *path) {
         reject(&file, "there are more than the header's %d entries", listed);
     close_reader(&file);
     return compress(n, list, count);
+}
+
+matrix read_matrix(const char *path) {
+    return read_file(path, true);
+}
+
+matrix read_pattern(const char *path) {
+    return read_file(path, false);
 }
 
 void free_matrix(matrix a) {
