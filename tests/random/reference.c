@@ -51,6 +51,7 @@ static void run_routine(reference *self, int index) {
     side side = self->placement[index];
     void *data[MAX_ACCESSES];
     bool kept[MAX_ACCESSES];
+    self->ran |= UINT64_C(1) << index;
     for (int k = 0; k < routine->use_count; k++) {
         const use *use = &routine->uses[k];
         contents *contents = &self->buffers[use->buffer];
@@ -152,6 +153,7 @@ bool interpret(reference *self, const side *homes) {
             before.buffers[b].written = self->buffers[b].written;
         }
     self->failed = false;
+    self->ran = 0;
     self->bytes_to[HOST] = self->bytes_to[DEVICE] = 0;
     for (int b = 0; b < spec->buffer_count; b++)
         if (spec->buffers[b].role == SCRATCH || spec->buffers[b].role == OUTPUT)

@@ -19,6 +19,7 @@ typedef struct reference {
     side placement[MAX_ROUTINES];
     contents buffers[MAX_BUFFERS];
     uint64_t bytes_to[2]; /* by side, in the latest call */
+    uint64_t ran;         /* the routines of the latest call, a bit for each */
     journal log;
     int64_t rounds[MAX_ROUNDS + 1]; /* by their numbers */
     bool failed;                    /* a subscript was out of range, or an assertion false */

@@ -29,7 +29,8 @@ typedef struct trial {
     bool is_automatic;  /* the runtime places some routine */
     bool is_forgetful;  /* it keeps next to no plans */
     bool bytes_unknown; /* the reference has lost track of where the state is */
-    int repeats; /* how many calls in a row have had these sizes, kinds of memory and policy */
+    int repeats;  /* how many calls in a row have had these sizes, kinds of memory and policy */
+    uint64_t ran; /* the routines that those calls have run */
 } trial;
 
 #define EXPECT(self, condition, ...)                                                               \
@@ -300,9 +301,13 @@ static void check_figures(trial *self) {
            "%" PRIu64 " bytes went to the GPU and %" PRIu64 " to the CPU; the lazy rule needs "
            "%" PRIu64 " and %" PRIu64,
            stats.bytes_to_gpu, stats.bytes_to_cpu, lazy[DEVICE], lazy[HOST]);
-    /* `auto` may move a routine that has proved slow. A nest or a sweep borrows memory as it runs,
-     * and may need more once the first call has moved the state. */
-    bool is_settled = self->repeats > (family_of(self->spec) != GENERAL);
+    /* `auto` may move a routine that has proved slow. A nest, a sweep or a sort borrows memory when
+     * it first runs, and may need more once the first call has moved the state. */
+    const bool borrows = family_of(self->spec) != GENERAL;
+    const uint64_t ran_before = self->repeats ? self->ran : 0;
+    self->ran = ran_before | self->reference.ran;
+    const bool is_settled =
+        borrows ? self->repeats > 1 && self->ran == ran_before : self->repeats > 0;
     EXPECT(self, !is_settled || self->is_automatic || self->is_forgetful || stats.allocations == 0,
            "a repeated call made %" PRIu64 " allocations", stats.allocations);
     EXPECT(self, !cap || stats.gpu_memory <= cap, "it holds %" PRIu64 " bytes of the GPU",
