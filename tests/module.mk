@@ -20,12 +20,18 @@ $(TEST_PROGRAMS): $(LIBHYCUDA) $(LIBHYCUDA_CUDA)
 
 include $(wildcard tests/*/module.mk)
 
-.PHONY: test-programs test test-gpu
+.PHONY: test-programs test test-all test-gpu
 test-programs: all $(TEST_PROGRAMS)
 
-# packaging builds and installs hycuda again in several ways, which takes minutes: run it by name.
-test: test-programs
-	@tests/run $(filter-out %/packaging,$(TEST_PROGRAMS))
+# These spend minutes on building whole projects as a user would.
+SLOW_PROGRAMS := $(filter %/packaging %/examples %/docs,$(TEST_PROGRAMS))
+QUICK_PROGRAMS := $(filter-out $(SLOW_PROGRAMS),$(TEST_PROGRAMS))
+
+test: all $(QUICK_PROGRAMS)
+	@tests/run $(QUICK_PROGRAMS)
+
+test-all: test-programs
+	@tests/run $(SLOW_PROGRAMS) $(QUICK_PROGRAMS)
 
 test-gpu: test-programs
 	@tests/run --gpu $(TEST_PROGRAMS)

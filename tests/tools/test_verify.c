@@ -1,8 +1,6 @@
 /* Verify names each planted fault, and lets right routines pass. */
 #include "fixture.h"
 
-#include <glob.h>
-#include <libgen.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -191,24 +189,6 @@ START_TEST(an_empty_stub_matters_only_if_the_policy_needs_it)
 }
 END_TEST
 
-START_TEST(no_example_raises_an_alarm)
-{
-    glob_t specs;
-    ck_assert_int_eq(glob(text("%s/examples/*/*.hycuda", project_root()), 0, nullptr, &specs), 0);
-    int verified = 0;
-    for (size_t k = 0; k < specs.gl_pathc; k++) {
-        char *program =
-            text("%s/examples/%s", build_folder(), basename(dirname(specs.gl_pathv[k])));
-        if (run("test -x '%s'", program).status != 0 || strstr(program, "_mpi"))
-            continue;
-        assert_contains(must_run("HYCUDA_VERIFY=1 '%s' --policy cpu", program), "correct");
-        verified++;
-    }
-    globfree(&specs);
-    ck_assert_int_ge(verified, 5);
-}
-END_TEST
-
 TEST_GROUP(verify_devices, NEEDS_DEVICE) {
     tcase_add_loop_test(tests, finds_a_false_declaration_on_the_gpu, 0, COUNT(false_declarations));
     tcase_add_test(tests, gives_both_values_where_the_devices_disagree);
@@ -220,10 +200,6 @@ TEST_GROUP(verify_devices, NEEDS_DEVICE) {
     tcase_add_test(tests, nans_and_infinities_agree);
     tcase_add_test(tests, a_long_loop_is_finished_unchecked);
     tcase_add_loop_test(tests, an_empty_stub_matters_only_if_the_policy_needs_it, 0, 2);
-}
-
-TEST_GROUP(verify_examples, NEEDS_DEVICE) {
-    tcase_add_test(tests, no_example_raises_an_alarm);
 }
 
 START_TEST(finds_a_replayed_launch_without_its_stream)

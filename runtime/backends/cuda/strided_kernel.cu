@@ -29,8 +29,8 @@ __global__ void copy_words(const __grid_constant__ End to, const __grid_constant
 template <typename Word>
 hyc_status launch_copy(hyc_gpu *gpu, int queue, const hyc_strided_move &move) {
     const size_t count = move.bytes / sizeof(Word), wanted = (count + BLOCK - 1) / BLOCK;
-    const unsigned blocks = wanted < MOST_BLOCKS ? wanted : MOST_BLOCKS;
-    return hyc::loops::launch(copy_words<Word>, {blocks, BLOCK}, gpu, queue, false,
+    const hyc::loops::Grid grid = {unsigned(wanted < MOST_BLOCKS ? wanted : MOST_BLOCKS), BLOCK};
+    return hyc::loops::launch(copy_words<Word>, grid, gpu, queue, false,
                               End{move.to.data, move.to.offset, *move.to.layout},
                               End{move.from.data, move.from.offset, *move.from.layout}, count);
 }

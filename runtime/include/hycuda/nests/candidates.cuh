@@ -157,8 +157,11 @@ hyc_status with_ballots(const hyc_frame *frame, hyc_call *call, Run run, Ballots
 
 } // namespace hyc::nests
 
+namespace hyc::loops {
+
 template <hyc_mode Mode, class Rules>
-constexpr hyc::nests::None hyc::loops::identity<Mode, hyc::nests::Candidate<Rules>> =
-    hyc::nests::None::candidate;
+constexpr nests::None identity<Mode, nests::Candidate<Rules>> = nests::None::candidate;
+
+} // namespace hyc::loops
 
 #endif
