@@ -21,6 +21,18 @@ struct alignas(row_alignment<T>(sizeof(T) * Length)) Row {
     T at[Length];
 };
 
+/* nvcc would split the assignment of a row into a store for each cell. */
+template <class T, int Length>
+HYC_SWEEP_INLINE void store_row(T *cells, const Row<T, Length> &row) {
+    if constexpr (sizeof row == alignof(Row<T, Length>) && (sizeof row == 8 || sizeof row == 16)) {
+        std::conditional_t<sizeof row == 8, uint2, uint4> words;
+        memcpy(&words, &row, sizeof row);
+        __stwb(reinterpret_cast<decltype(words) *>(cells), words);
+    } else {
+        *reinterpret_cast<Row<T, Length> *>(cells) = row;
+    }
+}
+
 template <class Sweep>
 struct Tile {
     using Z = March<Sweep>;
@@ -119,7 +131,7 @@ struct Tile {
                        !x.kept.has(0, columns - 1) || (whole && is_aligned(start)))) {
             for_rows(start, [&](int row, T *cells) {
                 if (keeps(row, 0))
-                    *reinterpret_cast<Row<T, columns> *>(cells) = patch.of[row];
+                    store_row(cells, patch.of[row]);
             });
         } else {
             store_staged(start, patch);

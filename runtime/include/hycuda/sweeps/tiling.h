@@ -98,7 +98,9 @@ HYC_CONSTEXPR hyc_tiling hyc_least_tiling(const hyc_sweep_form *form) {
  * takes longer to compile and a deeper halo suits fewer grids. */
 HYC_CONSTEXPR hyc_tiling hyc_choose_tiling(const hyc_sweep_form *form) {
     const int grown = form->rank == 1 ? HYC_X : HYC_Y, words = form->rank == 3 ? 88 : 72;
-    const int deepest = form->repeats ? HYC_DEEPEST_SWEEP : 1;
+    /* With cells of 12 bytes nvcc keeps a patch in memory, and the steps are ten times faster. */
+    const bool is_odd = form->widest_bytes > 8 && form->widest_bytes % 16 != 0;
+    const int deepest = is_odd ? 0 : form->repeats ? HYC_DEEPEST_SWEEP : 1;
     hyc_tiling best = hyc_least_tiling(form);
     double to_beat = 0.8 / (form->stepped_bytes + form->operations / 4.0);
     for (hyc_tiling tiling = best; tiling.patch[grown] <= 16;
