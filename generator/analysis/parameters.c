@@ -157,7 +157,7 @@ static bool read_parameter(reader *r, const specifiers *common) {
 }
 
 static void read_declaration(reader *r) {
-    specifiers common;
+    specifiers common = {};
     if (read_specifiers(r, &common))
         while (read_parameter(r, &common) && sees(r, ",") && r->a->scalar_count <= MAX_SCALARS &&
                !diagnostics_full(r->a->sink))

@@ -196,6 +196,8 @@ static void describe_factors(scope *item, const mapping *map, product found) {
             return;
         first = is_staged ? value : first;
     }
+    if (!first)
+        return;
     /* Tiles need two staged values, so the last factor is the other. */
     set_text(item, "factors", "hyc_value_%d, hyc_value_%d", (int)(first - values),
              (int)(found.last - values));

@@ -80,7 +80,7 @@ static hyc_status keep_the_length(int64_t n, hyc_call *call) {
 }
 
 static hyc_instance *start_census(hyc_device device) {
-    static typeof(keep_the_length) *note = keep_the_length;
+    static typeof(keep_the_length) *note = keep_the_length; // NOLINT(*-redundant-parentheses)
     hyc_instance *instance;
     assert_ok(hyc_create(&instance, &census_hyc_algorithm, nullptr,
                          (hyc_device[]){device, device, device, HYC_CPU},

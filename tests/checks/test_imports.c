@@ -1,6 +1,7 @@
 /* Imports: what is refused, where the message points, and what the fingerprint follows. */
 #include "tests/parser/load.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const char blur[] =
@@ -61,6 +62,8 @@ static loaded load_files(const char *spec) {
     write_file("halve", halve);
     write_file("spec", spec);
     FILE *stream = fopen("messages", "w");
+    if (!stream)
+        abort();
     const model *model = model_load(&memory, "spec", nullptr, stream);
     fclose(stream);
     return (loaded){model, read_file("messages")};
