@@ -138,7 +138,8 @@ START_TEST(any_number_of_cells_and_any_crowd_get_every_term)
 {
     const hyc_device device = _i % 2 ? HYC_GPU : HYC_CPU;
     const size_t cells[] = {2, 7, 100, 1501, 12001, 100003};
-    const int64_t counts[] = {1000, on_real_gpu() ? 4000001 : 50001};
+    /* A nest's folds go straight to the GPU's memory, where crowded narrow cells are very slow. */
+    const int64_t counts[] = {1000, on_real_gpu() && _i < 2 ? 4000001 : 50001};
     heaps *self;
     assert_ok(heaps_create(&self, &(heaps_Params){_i / 2}, &(heaps_Policy){device, device, device},
                            &(hyc_options){.threads = 3}));
