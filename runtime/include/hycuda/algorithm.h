@@ -264,7 +264,7 @@ typedef struct hyc_frame {
     /* For appends. The CPU's functions use the sinks, and neither the lists nor their counts. */
     hyc_sink *sinks; /* by operand */
     int sink_count;
-    const struct hyc_routine *appender; /* on the GPU: the last that runs */
+    const struct hyc_routine *appender; /* on the GPU: the last that runs, if it has lists */
     bool own_lists; /* the slice has empty lists to itself, with room for all, and int64_t counts */
 
     /* For scans; NULL for the whole loop. On the GPU, the slice before has finished. */

@@ -35,7 +35,7 @@ struct Tally : Operand {
         sums.reserve(resources);
         gpu = *frame->gpu;
         is_own = frame->own_lists;
-        for (int k = 0; k < frame->appender->replacement_count; k++)
+        for (int k = 0; frame->appender && k < frame->appender->replacement_count; k++)
             if (frame->appender->replacements[k].size == Size)
                 size = frame->appender->replacements[k].by;
         room = is_own ? frame->count : frame->sizes[Size];
