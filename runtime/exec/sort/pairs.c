@@ -4,6 +4,7 @@
 #include "exec/sort/pairs.h"
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "exec/shares.h"
 
 #include <stdatomic.h>
@@ -36,10 +37,6 @@ typedef struct part {
     int side;
 } part;
 
-static int clamped(int value, int least, int most) {
-    return value < least ? least : value > most ? most : value;
-}
-
 static int width_of(uint64_t number) {
     return number ? 64 - __builtin_clzll(number) : 0;
 }
@@ -69,7 +66,7 @@ static void bring_home(const sorter *s, part p) {
 static hyc_digit leading_digit(const sorter *s, part p, hyc_ranks ranks) {
     const int bits = width_of(ranks.most - ranks.least);
     const int wanted =
-        clamped(width_of(bytes_of(s, p) / WANTED_BYTES), NARROWEST_SPLIT, WIDEST_DIGIT);
+        (int)hyc_clamp(width_of(bytes_of(s, p) / WANTED_BYTES), NARROWEST_SPLIT, WIDEST_DIGIT);
     const int width = bits <= WIDEST_DIGIT ? bits : wanted;
     return (hyc_digit){ranks, (UINT64_C(1) << width) - 1, bits - width};
 }
@@ -98,7 +95,7 @@ static part part_of_digit(part whole, const size_t *ends, size_t digit) {
 [[gnu::noinline]] static void sort_by_bits(const sorter *s, part p, hyc_ranks ranks, int shift,
                                            int end) {
     size_t ends[MOST_DIGITS];
-    const int widest = clamped(width_of(p.length) - 1, 4, WIDEST_DIGIT);
+    const int widest = (int)hyc_clamp(width_of(p.length) - 1, 4, WIDEST_DIGIT);
     for (int passes = (end - shift + widest - 1) / widest; passes > 0; passes--) {
         const int width = (end - shift + passes - 1) / passes;
         p = distribute(s, p, (hyc_digit){ranks, (UINT64_C(1) << width) - 1, shift}, ends);
@@ -241,8 +238,7 @@ static hyc_status sort_together(const sorter *s, part p) {
 }
 
 int hyc_sorting_tasks(const hyc_call *call, size_t length) {
-    const size_t worth = length / LEAST_ROWS_OF_TASK, threads = hyc_thread_count(call);
-    return (int)(worth > threads ? threads : worth > 0 ? worth : 1);
+    return (int)hyc_clamp(length / LEAST_ROWS_OF_TASK, 1, hyc_thread_count(call));
 }
 
 hyc_status hyc_sort_pairs(hyc_call *call, hyc_type key, size_t value_bytes, hyc_pairs pairs,
