@@ -312,13 +312,13 @@ class Instance(Generic[Params]):
 
     def _read_state(self, number: int, array: Any) -> Any:
         if array is None:
-            state, sizes = self._binding.states[number], self._binding.sizes_type()
-            shape = (ctypes.c_int64 * state.rank)(-1)
-            self._handle.call(self._library.state_shape, number, shape)
-            if shape[0] < 0:  # nothing has written it, but other state may give its sizes
+            state = self._binding.states[number]
+            shape = saving.written_shape(self._binding, self._handle, number)
+            if shape is None:  # other state may give its sizes
+                sizes = self._binding.sizes_type()
                 self._handle.call(self._library.infer_sizes, None, sizes)
-                shape[:] = [sizes[size] for size in state.sizes]
-            array = state.make(tuple(shape), [])
+                shape = tuple(sizes[size] for size in state.sizes)
+            array = state.make(shape, [])
         with self._handle.lock:
             self._move_state(self._library.read_state, number, array, written=True)
             if number in self._binding.counts:

@@ -44,15 +44,21 @@ def save(
     }
 
 
+def written_shape(binding: Binding, handle: Handle, number: int) -> tuple[int, ...] | None:
+    """The shape of a state buffer, unless nothing has written it."""
+    shape = (ctypes.c_int64 * binding.states[number].rank)(-1)
+    handle.call(binding.library.state_shape, number, shape)
+    return tuple(shape) if shape[0] >= 0 else None
+
+
 def _read_states(binding: Binding, handle: Handle) -> dict[str, tuple[tuple[int, ...], bytes]]:
     saved = {}
     for state in binding.states.values():
-        shape = (ctypes.c_int64 * state.rank)(-1)
-        handle.call(binding.library.state_shape, state.number, shape)
-        if shape[0] >= 0:
+        if shape := written_shape(binding, handle, state.number):
             data = ctypes.create_string_buffer(state.size * math.prod(shape))
-            handle.call(binding.library.read_state, state.number, data, shape)
-            saved[state.name] = tuple(shape), data.raw
+            extents = (ctypes.c_size_t * len(shape))(*shape)
+            handle.call(binding.library.read_state, state.number, data, extents)
+            saved[state.name] = shape, data.raw
     return saved
 
 
