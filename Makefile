@@ -63,9 +63,4 @@ clean:
 	rm -rf $(BUILD)
 
 include $(wildcard $(addsuffix /module.mk,runtime parser generator packaging examples tests bench))
-
-# Every spec's generated files, which the linters need.
-.PHONY: generated
-generated: hycuda-generate
-
 include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

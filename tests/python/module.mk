@@ -8,7 +8,7 @@ $(BUILD)/tests/python: | $(SAMPLER:.a=_python.so) $(TICKER:.a=_python.so)
 
 # The project's Python, generated modules included. It needs mypy, ruff and NumPy.
 .PHONY: lint-python
-lint-python: generated bench-python-modules
+lint-python: hycuda-generate bench-python-modules
 	ruff check --no-cache $(wildcard bench/*.py bench/*/*.py tests/python/*.py) runtime/python \
 	    packaging/wheel/* $(dir $(SAMPLER))sampler.py
 	MYPYPATH=runtime/python:$(dir $(SAMPLER)) mypy --strict --cache-dir $(BUILD)/mypy \
