@@ -106,12 +106,12 @@ bool hyc_arrays_overlap(hyc_strided_array a, hyc_strided_array b) {
 }
 
 /* How many of `most` bytes lie side by side from here. */
-static size_t rest_of_run(hyc_cursor at, size_t most) {
+static size_t rest_of_run(hyc_array_place at, size_t most) {
     return at.layout->rank ? hyc_clamp(at.layout->run - at.offset % at.layout->run, 0, most) : most;
 }
 
 /* How many whole runs of these bytes follow at one stride, up to `most`. */
-static size_t runs_in_line(hyc_cursor at, size_t run, size_t most, ptrdiff_t *stride) {
+static size_t runs_in_line(hyc_array_place at, size_t run, size_t most, ptrdiff_t *stride) {
     const hyc_layout *layout = at.layout;
     *stride = layout->rank ? layout->axes[0].stride : (ptrdiff_t)run;
     if (layout->rank == 0)

@@ -29,20 +29,20 @@ HYC_EITHER ptrdiff_t hyc_displacement(const hyc_layout *layout, size_t offset) {
 }
 
 /* An array's bytes from some offset on. */
-typedef struct hyc_cursor {
+typedef struct hyc_array_place {
     char *data;
     const hyc_layout *layout;
     size_t offset;
-} hyc_cursor;
+} hyc_array_place;
 
 /* As hyc_move, where at least one end is strided. */
 typedef struct hyc_strided_move {
-    hyc_cursor to, from;
+    hyc_array_place to, from;
     size_t bytes;
     uint64_t pattern;
 } hyc_strided_move;
 
-static inline char *hyc_address_at(hyc_cursor at) {
+static inline char *hyc_address_at(hyc_array_place at) {
     return at.data ? at.data + hyc_displacement(at.layout, at.offset) : nullptr;
 }
 

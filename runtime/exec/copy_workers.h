@@ -16,7 +16,7 @@ typedef struct hyc_job {
 
 typedef struct hyc_copy_workers {
     struct hyc_piece {
-        hyc_cursor to, from;
+        hyc_array_place to, from;
         hyc_job *job;
         uint32_t bytes;
         bool past_cache;

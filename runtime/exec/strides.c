@@ -15,11 +15,11 @@ typedef struct hyc_packer {
 
 static const hyc_layout no_strides;
 
-static hyc_cursor cursor_at(const hyc_executor *ex, int area, const void *address) {
+static hyc_array_place cursor_at(const hyc_executor *ex, int area, const void *address) {
     if (!address || !hyc_is_callers_area(ex->algorithm, area))
-        return (hyc_cursor){(char *)address, &no_strides, 0};
-    return (hyc_cursor){ex->address[area], &ex->arguments.layouts[area / 2],
-                        (uintptr_t)address - (uintptr_t)ex->address[area]};
+        return (hyc_array_place){(char *)address, &no_strides, 0};
+    return (hyc_array_place){ex->address[area], &ex->arguments.layouts[area / 2],
+                             (uintptr_t)address - (uintptr_t)ex->address[area]};
 }
 
 bool hyc_follow_strides(const hyc_executor *ex, const hyc_op *op, const hyc_move *move,

@@ -36,7 +36,7 @@ hyc_status launch_copy(hyc_gpu *gpu, int queue, const hyc_strided_move &move) {
 }
 
 /* Has the low bits of every number that a word's size must divide. */
-size_t alignment_bits(const hyc_cursor &at) {
+size_t alignment_bits(const hyc_array_place &at) {
     size_t bits = reinterpret_cast<uintptr_t>(at.data) | at.offset | at.layout->run;
     for (size_t k = 0; k < at.layout->rank; k++)
         bits |= static_cast<size_t>(at.layout->axes[k].stride);

@@ -14,7 +14,8 @@ static size_t pitch_of(const hyc_layout *layout, size_t row) {
 }
 
 /* A slice may begin and end within a row, so this takes up to three copies. */
-static hyc_status copy_rows(hyc_strided_move move, const hyc_cursor *rows, cudaStream_t stream) {
+static hyc_status copy_rows(hyc_strided_move move, const hyc_array_place *rows,
+                            cudaStream_t stream) {
     const size_t row = rows->layout->run;
     for (size_t column = rows->offset % row; move.bytes > 0; column = 0) {
         const size_t width = hyc_clamp(row - column, 0, move.bytes),
@@ -29,9 +30,9 @@ static hyc_status copy_rows(hyc_strided_move move, const hyc_cursor *rows, cudaS
 
 hyc_status hyc_cuda_copy_strided(hyc_gpu *gpu, int queue, const hyc_strided_move *move) {
     hyc_cuda *cuda = (hyc_cuda *)gpu;
-    const hyc_cursor *rows = move->to.layout->rank == 0     ? &move->from
-                             : move->from.layout->rank == 0 ? &move->to
-                                                            : nullptr;
+    const hyc_array_place *rows = move->to.layout->rank == 0     ? &move->from
+                                  : move->from.layout->rank == 0 ? &move->to
+                                                                 : nullptr;
     if (queue == HYC_RECORDER || !move->from.data || move->bytes < FEWEST_BYTES || !rows ||
         !is_pitched(rows->layout))
         return hyc_launch_strided_move(gpu, queue, move);
