@@ -136,9 +136,8 @@ static void release(hyc_gpu *gpu, hyc_memory memory, size_t bytes, void *data) {
         free(data);
 }
 
-static hyc_status start(hyc_cuda *cuda, const hyc_options *options) {
+static hyc_status equip(hyc_cuda *cuda) {
     hyc_gpu *gpu = &cuda->gpu;
-    HYC_RETURN_IF_ERROR(hyc_cuda_choose_context(cuda, options));
     HYC_TRY(
         cudaDeviceGetAttribute(&gpu->multiprocessors, cudaDevAttrMultiProcessorCount, gpu->number));
     HYC_TRY(cudaDeviceGetAttribute(&cuda->can_register,
@@ -160,6 +159,16 @@ static hyc_status start(hyc_cuda *cuda, const hyc_options *options) {
     if (cuda->kernels && cuda->kernels->asserts)
         HYC_TRY(cudaStreamSynchronize(cuda->streams[HYC_MAIN_QUEUE]));
     return hyc_fault_attach();
+}
+
+/* In any other mode, allocating would break a capture that this thread or another has begun. */
+static hyc_status start(hyc_cuda *cuda, const hyc_options *options) {
+    HYC_RETURN_IF_ERROR(hyc_cuda_choose_context(cuda, options));
+    enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+    HYC_TRY(cudaThreadExchangeStreamCaptureMode(&mode));
+    const hyc_status status = equip(cuda);
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    return status;
 }
 
 static hyc_status open_device(hyc_gpu **gpu, const hyc_algorithm *algorithm,
