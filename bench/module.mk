@@ -32,10 +32,10 @@ $(call hycuda_program,$(BENCH_PROGRAM),$(BENCH_SOURCES),\
     $(foreach name,$(BENCH_SPECS),$(call bench_library,$(name)))\
     $(foreach name,cg edges heat kmeans matmul coincident,$(call example_library,$(name))))
 
-.PHONY: bench bench-programs
-bench-programs: all $(BENCH_PROGRAM)
+.PHONY: bench bench-build
+bench-build: all $(BENCH_PROGRAM)
 
-bench: bench-programs
+bench: bench-build
 	$(BENCH_PROGRAM) --tsv $(BUILD)/bench/results.tsv $(BENCH)
 
 include $(wildcard bench/*/module.mk)

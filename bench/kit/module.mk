@@ -1,7 +1,7 @@
 # `make bench-kit` times the kernel kit's launches and its removal of duplicates.
 ifeq ($(CUDA),1)
 KIT_BENCHMARKS := $(addprefix $(BUILD)/bench/kit_,launch duplicates)
-bench-programs: $(KIT_BENCHMARKS)
+bench-build: $(KIT_BENCHMARKS)
 
 $(KIT_BENCHMARKS): $(BUILD)/bench/kit_%: $(BUILD)/obj/bench/kit/%.o $(LIBHYCUDA_CUDA) $(LIBHYCUDA)
 	@mkdir -p $(@D)

@@ -11,7 +11,7 @@ $(call hycuda_object,$(NEST_BENCH),bench/nests/main.cu): HYCUDA_NVCCFLAGS += -I.
 $(NEST_BENCH): LDLIBS += -lcusparse $(CUBLAS_LDLIBS)
 
 .PHONY: bench-nests
-bench-programs: $(NEST_BENCH)
+bench-build: $(NEST_BENCH)
 bench-nests: $(NEST_BENCH)
 	$(NEST_BENCH)
 endif

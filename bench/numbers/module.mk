@@ -12,7 +12,7 @@ $(call hycuda_object,$(NUMBER_BENCH),bench/numbers/cpu_peers.c): \
     override CFLAGS += -I. -D_GNU_SOURCE -O3 -ffast-math $(PEER_ARCH) -mprefer-vector-width=512
 
 .PHONY: bench-numbers
-bench-programs: $(NUMBER_BENCH)
+bench-build: $(NUMBER_BENCH)
 bench-numbers: $(NUMBER_BENCH)
 	$(NUMBER_BENCH) $(BENCH)
 endif

@@ -28,7 +28,7 @@ bench-python-modules: $(wildcard bench/python/*.py) \
     $(foreach library,$(PYTHON_BENCH_LIBRARIES),$(call hycuda_stem,$(library)).py)
 	@mkdir -p $(PYTHON_BENCH) && cp $^ $(PYTHON_BENCH)
 
-bench-programs: bench-python-programs
+bench-build: bench-python-programs
 bench-python-programs: $(PYTHON_BENCH_LIBRARIES:.a=_python.so) $(PYTHON_BENCH)/libc_call.so bench-python-modules
 	@cp $(PYTHON_BENCH_LIBRARIES:.a=_python.so) $(PYTHON_BENCH)
 

@@ -13,7 +13,7 @@ $(call hycuda_object,$(SORT_BENCH),bench/sorts/cpu_peers.cpp): override CXXFLAGS
 $(call hycuda_object,$(SORT_BENCH),bench/sorts/gpu_peers.cu): HYCUDA_NVCCFLAGS += -I. -std=c++20
 
 .PHONY: bench-sorts
-bench-programs: $(SORT_BENCH)
+bench-build: $(SORT_BENCH)
 bench-sorts: $(SORT_BENCH)
 	$(SORT_BENCH)
 endif

@@ -8,6 +8,6 @@ $(call hycuda_program,$(SPELLING_BENCH),$(wildcard bench/spellings/*.c),\
     $(foreach name,$(SPELLING_SPECS),$(call bench_library,$(name))))
 
 .PHONY: bench-spellings
-bench-programs: $(SPELLING_BENCH)
+bench-build: $(SPELLING_BENCH)
 bench-spellings: $(SPELLING_BENCH)
 	$(SPELLING_BENCH) $(BENCH)

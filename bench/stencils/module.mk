@@ -16,7 +16,7 @@ $(call stencil_bench_object,cpu_peer.c): HYCUDA_CFLAGS += -I.
 $(call stencil_bench_object,cpu_peer.c): override CFLAGS += $(HYCUDA_LOOP_FLAGS) $(PEER_ARCH)
 
 .PHONY: bench-stencils
-bench-programs: $(STENCIL_BENCH)
+bench-build: $(STENCIL_BENCH)
 bench-stencils: $(STENCIL_BENCH)
 	$(STENCIL_BENCH)
 	$(PYTHON) bench/stencils/peers.py

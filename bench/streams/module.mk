@@ -11,7 +11,7 @@ $(call hycuda_object,$(STREAM_BENCH),bench/streams/main.cu): HYCUDA_NVCCFLAGS +=
 $(STREAM_BENCH): LDLIBS += $(CUFFT_LDLIBS)
 
 .PHONY: bench-streams
-bench-programs: $(STREAM_BENCH)
+bench-build: $(STREAM_BENCH)
 bench-streams: $(STREAM_BENCH)
 	$<
 endif

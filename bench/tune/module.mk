@@ -8,6 +8,6 @@ $(call hycuda_program,$(TUNE_BENCH),bench/tune/main.c,\
     $(foreach name,$(TUNE_SPECS),$(call bench_library,$(name))))
 
 .PHONY: bench-tune
-bench-programs: $(TUNE_BENCH)
+bench-build: $(TUNE_BENCH)
 bench-tune: $(TUNE_BENCH)
 	$(TUNE_BENCH)
