@@ -35,6 +35,25 @@ class Library:
     wait: Callable[[Any], Any]
     keeps_order = True
 
+    def from_numpy(self, operation: Callable[[Any], Any], data: Any) -> Any:
+        return self.download(operation(self.upload(data)))
+
+
+class Hycuda(Library):
+    """It takes NumPy's arrays as they are, and another library's on the GPU."""
+
+    def __init__(self, home: Library) -> None:
+        self.diffuse, pick, self.row_squares = (
+            importlib.import_module(name).Algorithm(policy="gpu").process
+            for name in ("diffuse", "keep_large", "row_squares")
+        )
+        self.keep_large = lambda x: pick(x)[0]
+        self.upload, self.download = home.upload, home.download
+        self.wait = lambda _: None
+
+    def from_numpy(self, operation: Callable[[Any], Any], data: Any) -> Any:
+        return operation(data)
+
 
 class NumPy(Library):
     """It gives the expected results."""

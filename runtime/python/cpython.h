@@ -32,10 +32,15 @@ enum { PyBUF_RECORDS_RO = 0x1C, METH_FASTCALL = 0x80 };
 [[gnu::weak]] void Py_IncRef(PyObject *object);
 [[gnu::weak]] void Py_DecRef(PyObject *object); /* it takes NULL too */
 [[gnu::weak]] void PyErr_Clear();
+[[gnu::weak]] void PyErr_Fetch(PyObject **type, PyObject **value, PyObject **traceback);
+[[gnu::weak]] void PyErr_Restore(PyObject *type, PyObject *value, PyObject *traceback);
 [[gnu::weak]] void *PyEval_SaveThread();
 [[gnu::weak]] void PyEval_RestoreThread(void *thread);
 
 [[gnu::weak]] PyObject *PyObject_Type(PyObject *object);
+[[gnu::weak]] PyObject *PyObject_GetAttr(PyObject *object, PyObject *name);
+[[gnu::weak]] PyObject *PyObject_CallNoArgs(PyObject *function);
+[[gnu::weak]] PyObject *PyObject_CallMethodObjArgs(PyObject *object, PyObject *name, ...);
 [[gnu::weak]] PyObject *PyObject_CallFunctionObjArgs(PyObject *function, ...);
 [[gnu::weak]] PyObject *PyObject_CallMethod(PyObject *object, const char *name, const char *format,
                                             ...);
@@ -47,6 +52,7 @@ enum { PyBUF_RECORDS_RO = 0x1C, METH_FASTCALL = 0x80 };
 [[gnu::weak]] PyObject *PyLong_FromLong(long value);
 [[gnu::weak]] long PyLong_AsLong(PyObject *number);
 [[gnu::weak]] void *PyLong_AsVoidPtr(PyObject *number);
+[[gnu::weak]] PyObject *PyUnicode_InternFromString(const char *text);
 [[gnu::weak]] PyObject *PyBytes_FromStringAndSize(const char *bytes, ptrdiff_t size);
 [[gnu::weak]] char *PyBytes_AsString(PyObject *bytes);
 [[gnu::weak]] ptrdiff_t PyBytes_Size(PyObject *bytes);
@@ -54,6 +60,7 @@ enum { PyBUF_RECORDS_RO = 0x1C, METH_FASTCALL = 0x80 };
 [[gnu::weak]] void *PyCapsule_GetPointer(PyObject *capsule, const char *name);
 
 /* The getters lend their result, and the setters steal their item. */
+[[gnu::weak]] PyObject *PyImport_GetModuleDict();
 [[gnu::weak]] PyObject *PyDict_GetItem(PyObject *dict, PyObject *key);
 [[gnu::weak]] PyObject *PyList_GetItem(PyObject *list, ptrdiff_t at);
 [[gnu::weak]] int PyList_SetItem(PyObject *list, ptrdiff_t at, PyObject *item);
@@ -69,6 +76,17 @@ static inline PyObject *hyc_type_of(PyObject *object) {
     PyObject *type = PyObject_Type(object);
     Py_DecRef(type);
     return type;
+}
+
+/* Of a call of Python whose result is of no use. */
+static inline bool hyc_succeeded(PyObject *result) {
+    Py_DecRef(result);
+    return result;
+}
+
+/* A name that every call looks up is made once, and kept in `cell`. */
+static inline PyObject *hyc_name(PyObject **cell, const char *text) {
+    return *cell ? *cell : (*cell = PyUnicode_InternFromString(text));
 }
 
 #endif

@@ -30,6 +30,7 @@ class Kind:
     """The arrays of one type. C reads what `export` gives, or failing that what `describe` does."""
 
     exchange = 0  # the address of the type's DLPack functions in C
+    stream: Any = None  # gives the stream that C must wait for, if `export` leaves that to it
 
     def export(self, buffer: Buffer, array: Any, written: bool) -> Any:
         return array

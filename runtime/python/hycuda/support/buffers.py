@@ -1,4 +1,4 @@
-"""The buffers of a spec. runtime/python/calls.c calls them about any array that is unusual."""
+"""The buffers of a spec. runtime/python/taking.c calls them about any array that is unusual."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ from .errors import ArgumentError
 from .layouts import has_layout
 from .library import Type
 
-# By an array's type: its kind, and the kind's `export` and `exchange` for C.
-KINDS: dict[type, tuple[Kind, Any, int]] = {}
+# By an array's type: its kind, and the kind's `export`, `exchange` and `stream` for C.
+KINDS: dict[type, tuple[Kind, Any, int, Any]] = {}
 
 _DLPACK_NAMES = {0: "int", 1: "uint", 2: "float", 4: "bfloat", 5: "complex", 6: "bool"}
 
@@ -41,7 +41,7 @@ class Buffer:
         self.may_be_complex = c_type.code in "FDs"
         self.dtype = _numpy_dtype(c_type.code)
         self.dtype_name = str(self.dtype)
-        self.entry = self, number, ord(c_type.code), self.make
+        self.entry = self, number, ord(c_type.code), None if self.opaque else self.dtype, self.make
         self.fellows: list[tuple[int, Buffer]] = []  # the call's buffers of its type, with places
 
     def refusal(self, problem: str) -> ArgumentError:
@@ -64,7 +64,7 @@ class Buffer:
                 f"CUDA Array Interface, not {name}"
             )
         export = None if kind is NUMPY else kind.export  # which saves C a call
-        KINDS.setdefault(type(array), (kind, export, kind.exchange))
+        KINDS.setdefault(type(array), (kind, export, kind.exchange, kind.stream))
 
     def check_view(self, array: Any, number: int, item_bytes: int, shape: tuple[int, ...]) -> None:
         """`number` is DLPack's kind of number, or negative."""
@@ -115,8 +115,6 @@ class Buffer:
         else:
             kind, beside = NUMPY, None
         if not self.opaque:
-            if kind is NUMPY:  # two calls are a tenth of a small call's time
-                return numpy.empty(shape, self.dtype)
             return kind.empty(shape, kind.dtype(self), beside)
         dtype, element = kind.dtype(self), (self.size,)
         for at, fellow in self.fellows:

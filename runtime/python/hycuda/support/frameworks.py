@@ -19,12 +19,23 @@ if TYPE_CHECKING:
 
 
 class CuPy(Packed):
+    def __init__(self, cupy: Any) -> None:
+        self.ndarray, self.current_device = cupy.ndarray, cupy.cuda.runtime.getDevice
+        current_stream = cupy.cuda.get_current_stream
+        self.stream = lambda: current_stream().ptr
+
+    def export(self, buffer: Buffer, array: Any, written: bool) -> Any:
+        """Given a stream to order its work before, CuPy would make an event for each array."""
+        try:
+            return array.__dlpack__(stream=protocols.NO_STREAM, max_version=(1, 0))
+        except protocols.REFUSALS:
+            return super().export(buffer, array, written)
+
     def empty(self, shape: tuple[int, ...], dtype: Any, beside: Any) -> Any:
-        cupy = sys.modules["cupy"]
-        if beside.data.device_id == cupy.cuda.runtime.getDevice():
-            return cupy.ndarray(shape, dtype)
+        if beside.data.device_id == self.current_device():
+            return self.ndarray(shape, dtype)
         with beside.device:
-            return cupy.ndarray(shape, dtype)
+            return self.ndarray(shape, dtype)
 
 
 class Numba(Interfaced):
@@ -116,7 +127,7 @@ def kind_of(array: Any) -> Kind | None:
     if _is_of(array, "torch", "Tensor"):
         return PyTorch(sys.modules["torch"])
     if _is_of(array, "cupy", "ndarray"):
-        return CuPy()
+        return CuPy(sys.modules["cupy"])
     if _is_of(array, "jax", "Array"):
         return Jax()
     if getattr(array, "__cuda_ndarray__", False):

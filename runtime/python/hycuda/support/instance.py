@@ -8,14 +8,13 @@ import os
 import time
 import weakref
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TextIO, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TextIO, TypeVar
 
 import numpy
 
 from . import display, saving, signals
 from .binding import Binding, cut
 from .buffers import KINDS
-from .driver import DRIVER
 from .errors import ArgumentError
 from .futures import Flight, Future
 from .library import Comparison, c_file
@@ -38,6 +37,13 @@ class Stats:
     host_memory: int
     pinned_memory: int
     gpu_memory: int
+
+
+class _Tool(NamedTuple):
+    """What makes a call in place of hyc_process."""
+
+    run: Callable[[bytes], int]
+    aside: bool  # whether it must stay off the main thread
 
 
 def _policy_text(policy: str | None) -> bytes | None:
@@ -85,10 +91,18 @@ class Instance(Generic[Params]):
         self._comparing = False
         self._quick: bytes | None = None  # the extents of the last call, if it was quick
         self._brief: bytes | None = None  # its sizes, if it was brief
-        self._entries, self._returned = binding.entries, binding.returned
-        bound = library.module, ctypes.addressof(handle.pointer), handle, KINDS
-        self._take, self._take_state, self._run = (
-            library.bind(name, bound) for name in (b"take", b"take_state", b"process")
+        bound = (  # see runtime/python/taking.h
+            library.module,
+            ctypes.addressof(handle.pointer),
+            handle,
+            library.has_cuda and os.environ.get("HYCUDA_BACKEND", "").lower() != "sim",
+            binding.entries,
+            binding.returned,
+            KINDS,
+            numpy.empty,
+        )
+        self._process, self._run, self._take, self._take_state = (
+            library.bind(name, bound) for name in (b"process", b"run", b"take", b"take_state")
         )
 
         packed, text = binding.pack(self._params), _policy_text(policy)
@@ -177,33 +191,13 @@ class Instance(Generic[Params]):
             self._handle.call(function, file)
         return printed[0]
 
-    def _process(
-        self, arrays: list[Any], tool: Callable[[bytes], Any] | None = None, aside: bool = False
-    ) -> Any:
-        """Calls with an array for each field, or None for an output that is to be made."""
-        handle = self._handle
-        with handle.lock:
-            words, extents = self._take(self._entries, arrays, DRIVER.query or DRIVER.find_query())
-            if extents == self._quick and not tool:
-                if status := self._run(words):
-                    handle.check(status)
-                return self._returned(arrays)
-            moved = self._run_or_move(tool, arrays, words, extents, aside)
-        if moved and handle.lock._is_owned():  # a handler's call, inside another
-            moved.call()
-        elif moved:
-            moved.run()
-        return self._returned(arrays)
-
     def _run_or_move(
-        self,
-        tool: Callable[[bytes], Any] | None,
-        arrays: list[Any],
-        words: bytes,
-        extents: bytes,
-        aside: bool,
+        self, arrays: list[Any], words: bytes, extents: bytes, tool: _Tool | None
     ) -> signals.Aside | None:
-        """Makes a call that signals can stop, or gives one to be run once the lock is free."""
+        """Makes a call that signals can stop, or gives one to be run once the lock is free.
+
+        `_process` leaves to this every call that may not be quick.
+        """
         inferred, sizes = self._binding.sizes_type(), None
         if not tool and not self._library.infer_sizes(self._handle.pointer, words, inferred):
             sizes = bytes(inferred)
@@ -213,7 +207,7 @@ class Instance(Generic[Params]):
             self._handle.flights.collect()  # or the runtime would report their failures here
             start = time.perf_counter()
             self._quick = self._brief = None
-            self._handle.check((tool or self._run)(words))
+            self._handle.check((tool.run if tool else self._run)(words))
             seconds = time.perf_counter() - start
             if sizes is not None and seconds < signals.BRIEF_SECONDS:
                 self._brief = sizes
@@ -221,6 +215,7 @@ class Instance(Generic[Params]):
                     self._quick = extents
 
         brief = sizes is not None and sizes == self._brief
+        aside = tool and tool.aside
         if (aside or (not brief and signals.has_own_handlers())) and signals.on_main_thread():
             return signals.Aside(self._handle, call)
         signals.watch(self._handle, call)
@@ -233,20 +228,23 @@ class Instance(Generic[Params]):
             handle.check(self._library.submit(handle.pointer, words, ctypes.byref(ticket)))
 
         with handle.lock:
-            words, _ = self._take(self._entries, arrays, DRIVER.find_query())
+            words, _ = self._take(arrays)
             self._quick = None  # so that the next call first collects this one
             try:
                 signals.watch(handle, call)
             finally:
                 if ticket.value:
-                    handle.flights.add(Flight(ticket.value, future, lambda: self._returned(arrays)))
+                    handle.flights.add(
+                        Flight(ticket.value, future, lambda: self._binding.returned(arrays))
+                    )
         return future
 
     def _use_tool(
         self, arrays: list[Any], function: Any, *options: Any, aside: bool = False
     ) -> Any:
         pointer = self._handle.pointer
-        return self._process(arrays, lambda words: function(pointer, words, *options), aside)
+        tool = _Tool(lambda words: function(pointer, words, *options), aside)
+        return self._process(self, arrays, tool)
 
     def _verify(
         self, arrays: list[Any], tolerance: float, agree: Callable[[str, bytes, bytes], bool] | None
@@ -294,7 +292,7 @@ class Instance(Generic[Params]):
 
     def _move_state(self, function: Any, number: int, array: Any, written: bool) -> None:
         held, entries = [array], (self._binding.states[number].entry,)
-        if found := self._take_state(entries, held, DRIVER.find_query(), written):
+        if found := self._take_state(entries, held, written):
             address, *shape = found
             self._handle.call(function, number, address, (ctypes.c_size_t * len(shape))(*shape))
             return

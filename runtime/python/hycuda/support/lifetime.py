@@ -9,7 +9,7 @@ import threading
 from typing import Any
 
 from .driver import DRIVER
-from .errors import ArgumentError, NoGpuError
+from .errors import ArgumentError, DeviceError, NoGpuError
 from .futures import Flights
 from .library import Library
 
@@ -18,7 +18,7 @@ _exiting = False
 
 
 class Handle:
-    """A hyc_instance. runtime/python/calls.c calls `check`, `follow` and `follow_copies`."""
+    """A hyc_instance. The C side takes its lock, and has it raise errors and follow copies."""
 
     def __init__(self, library: Library) -> None:
         self.library, self.pointer = library, ctypes.c_void_p()
@@ -27,8 +27,6 @@ class Handle:
         self.flights = Flights(library, self.pointer)
         self.inherited = False
         self.why_closed = "the instance is closed"
-        simulated = os.environ.get("HYCUDA_BACKEND", "").lower() == "sim"
-        self.takes_gpu_arrays = library.has_cuda and not simulated
 
     def check(self, status: int) -> None:
         if not status:
@@ -43,12 +41,11 @@ class Handle:
         with self.lock:
             self.check(function(self.pointer, *arguments))
 
-    def follow(self, stream: int) -> None:
-        """Sees that a GPU array's stream comes before the call. The runtime follows stream 0."""
-        if not self.takes_gpu_arrays:
-            raise NoGpuError("GPU arrays need a library built with CUDA, and no simulated device")
-        if stream:
-            DRIVER.wait_for(stream)
+    def refuse_gpu_arrays(self) -> None:
+        raise NoGpuError("GPU arrays need a library built with CUDA, and no simulated device")
+
+    def fail_to_wait(self, error: int) -> None:
+        raise DeviceError(f"waiting for an array's stream failed with CUDA error {error}")
 
     def follow_copies(self) -> None:
         DRIVER.wait_for_copies()

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 REFUSALS = (AttributeError, BufferError, RuntimeError, TypeError, ValueError)
 
 _CPU, _CUDA, _MANAGED = 1, 2, 13  # DLPack's devices
-_LEGACY_STREAM = 1
+NO_STREAM, _LEGACY_STREAM = -1, 1
 _ACCEPTED = -2  # HYC_DL_ACCEPTED
 
 _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(

@@ -129,6 +129,8 @@ class Aside:
         self.done.release()
 
     def run(self) -> None:
+        if self.handle.lock._is_owned():  # a handler's call, inside another
+            return self.call()
         try:
             try:
                 _thread.start_new_thread(self.work, ())
