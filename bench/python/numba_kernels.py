@@ -8,6 +8,9 @@ from typing import Any
 import numpy
 from operations import RATE, THRESHOLD
 
+# numba-cuda 0.30 cannot compile without this name, which NumPy 2.5 has dropped.
+vars(numpy).setdefault("row_stack", numpy.vstack)
+
 cuda: Any = importlib.import_module("numba.cuda")
 BLOCK = 256
 f4 = numpy.float32

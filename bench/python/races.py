@@ -45,7 +45,7 @@ def enter(library: Library, case: Case) -> None:
     operation, data = getattr(library, name), random(*shape)
     expected, there = getattr(NumPy(), name)(data), library.upload(data)
     calls = lambda: library.from_numpy(operation, data), lambda: library.wait(operation(there))
-    results = calls[0](), library.download(operation(there))
+    results = library.from_numpy(operation, data), library.download(operation(there))
     in_order = library.keeps_order or name != "keep_large"
     for place, call, result in zip(PLACES, calls, results, strict=True):
         _entries[case, place] = call, agrees(result, expected, in_order)
@@ -79,8 +79,14 @@ def run(report: Report, chosen: str, has_gpu: bool, budget: float) -> None:
             title: stack.enter_context(concurrent.futures.ProcessPoolExecutor(1, spawn))
             for title in ("hycuda", *rivals)
         }
-        for ready in [p.submit(prepare, title, rivals[0], cases) for title, p in processes.items()]:
-            ready.result()
+        ready = {
+            title: p.submit(prepare, title, rivals[0], cases) for title, p in processes.items()
+        }
+        ready["hycuda"].result()
+        for title in rivals:
+            if error := ready[title].exception():
+                report.skip(title, repr(error))
+                del processes[title]
         for case, place in ((case, place) for case in cases for place in PLACES):
             lines = [
                 process.submit(timed, title, case, place, budget).result()

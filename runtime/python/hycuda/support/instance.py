@@ -42,7 +42,7 @@ class Stats:
 class _Tool(NamedTuple):
     """What makes a call in place of hyc_process."""
 
-    run: Callable[[bytes], int]
+    run: Callable[[bytes], Any]
     aside: bool  # whether it must stay off the main thread
 
 
