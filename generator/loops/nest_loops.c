@@ -60,6 +60,8 @@ static int grain_of_loop(const nest_method *method, int inside) {
     enum { INNER_GRAIN = 256, COLUMN_GRAIN = 64, ROW_GRAIN = 6 };
     if (inside < method->unrolled)
         return 0;
+    if (method->strided)
+        return 1;
     if (inside == method->unrolled ||
         (method->strips && method->depth - inside == strip_levels(method)))
         return INNER_GRAIN;
@@ -339,7 +341,7 @@ static void describe_tiles(nest_writer *w) {
 
 /* In the units of hyc_nest_job.work. */
 static const char *work_of_point(const nest_writer *w) {
-    if (w->table->flags & HYC_HEAVY || makes_calls(w->model, w->routine))
+    if (w->table->flags & HYC_HEAVY || makes_calls(w->model, w->routine) || w->method.strided)
         return "32";
     return w->method.has_rows || w->method.strips || w->method.unrolled ? "0.25"
            : w->method.simd                                             ? "1"

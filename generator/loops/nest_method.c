@@ -247,6 +247,22 @@ static bool may_bundle(const nest_method *method) {
     return nest->ranges[inner].plain && nest->ranges[outer].plain;
 }
 
+/* Whether the loop goes down columns, and along no row. */
+static bool is_strided(const model *m, int routine, int index) {
+    const model_routine *source = &m->routines[routine];
+    bool any = false;
+    for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
+        const int rank = rank_of(m, routine, use->access);
+        for (int axis = 0; axis < rank; axis++) {
+            const bool moves = indices_of_subscript(source, &use->subscripts[axis]) >> index & 1;
+            if (moves && axis == rank - 1)
+                return false;
+            any |= moves;
+        }
+    }
+    return any;
+}
+
 nest_method choose_nest_method(const model *m, int routine) {
     const model_nest *nest = m->routines[routine].nest;
     nest_method method = {
@@ -267,5 +283,6 @@ nest_method choose_nest_method(const model *m, int routine) {
     if (!(method.fixed >> method.order[method.depth - 1] & 1)) /* sparse rows are mostly short */
         method.simd &= !nest->ranges[method.order[method.depth - 1]].reads;
     method.bundled = may_bundle(&method) && has_plain_subscripts(m, routine);
+    method.strided = method.depth == 1 && is_strided(m, routine, 0);
     return method;
 }

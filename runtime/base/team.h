@@ -17,6 +17,17 @@ typedef struct hyc_tasks {
  * failure, with its message, becomes the caller's. */
 hyc_status hyc_team_run(int threads, hyc_tasks tasks);
 
+typedef struct hyc_steps {
+    hyc_status (*next)(void *context, bool *done);
+    void *context;
+} hyc_steps;
+
+/* Takes the steps on the caller's thread. While they keep running tasks, the team stands by between
+ * those, so that each run starts sooner. Any other parallel region in a step may then get just one
+ * thread. `busy` is false at first, and carries over to the next time what these steps were like.
+ */
+hyc_status hyc_team_take_steps(int threads, hyc_steps steps, bool *busy);
+
 /* How many of `threads` the caller's next team would have. */
 int hyc_team_threads(int threads);
 

@@ -127,6 +127,18 @@ static hyc_status advance(hyc_call_state *call, int way) {
     return known ? HYC_OK : hyc_provide(ex);
 }
 
+static hyc_status run_plan_and_steer(void *context, bool *done) {
+    hyc_call_state *call = context;
+    bool flag = false;
+    *done = call->at.plan->block->end == call->ex->algorithm->step_count;
+    HYC_RETURN_IF_ERROR(run_plan(call, &flag));
+    if (*done)
+        return call->arguments->timed ? hyc_collect_intervals(call) : HYC_OK;
+    HYC_RETURN_IF_ERROR(hyc_check_stop(call));
+    HYC_RETURN_IF_ERROR(steer(call, flag));
+    return advance(call, call->at.way);
+}
+
 static hyc_status run_plans(hyc_call_state *call) {
     hyc_executor *ex = call->ex;
     if (!call->at.plan) {
@@ -139,16 +151,10 @@ static hyc_status run_plans(hyc_call_state *call) {
         if (*address != ex->arguments.data[b]) /* a store would take it out of the team's caches */
             *address = ex->arguments.data[b];
     }
-    for (;;) {
-        const hyc_block *block = call->at.plan->block;
-        bool flag = false;
-        HYC_RETURN_IF_ERROR(run_plan(call, &flag));
-        if (block->end == ex->algorithm->step_count)
-            return call->arguments->timed ? hyc_collect_intervals(call) : HYC_OK;
-        HYC_RETURN_IF_ERROR(hyc_check_stop(call));
-        HYC_RETURN_IF_ERROR(steer(call, flag));
-        HYC_RETURN_IF_ERROR(advance(call, call->at.way));
-    }
+    /* A hand-written routine may have parallel regions of its own. */
+    const bool owns_threads = !ex->cache.uses_gpu && !ex->has_stubs;
+    return hyc_team_take_steps(owns_threads ? ex->cache.inputs.threads : 1,
+                               (hyc_steps){run_plan_and_steer, call}, &ex->team_is_busy);
 }
 
 /* The queue reports a failure late, so it can only be pinned on what was launched since a wait. */

@@ -12,6 +12,8 @@ hyc_status hyc_create_executor(hyc_executor **result, hyc_environment *env,
     ex->stated = algorithm;
     ex->trial = algorithm != env->algorithm;
     ex->cancelled = &env->cancelled;
+    for (int r = 0; r < algorithm->routine_count; r++)
+        ex->has_stubs |= !(algorithm->routines[r].flags & (HYC_CPU_BODY | HYC_SORT));
     jmp_buf escape;
     HYC_GUARD_ARENA(&ex->arena, &escape);
     hyc_flow_analyse(&ex->flow, algorithm, &ex->arena);

@@ -69,6 +69,7 @@ typedef struct hyc_executor {
     const hyc_algorithm *stated;
     hyc_arena arena;
     hyc_flow flow; /* of the stated algorithm */
+    bool has_stubs; /* some routine is neither a sort nor a body for the CPU */
     bool trial;
     bool is_captured; /* a graph of the caller's may use its memory, until the policy changes */
     const _Atomic bool *cancelled;
@@ -105,6 +106,7 @@ typedef struct hyc_executor {
     /* Every call writes what follows, so it lies apart from what the team's threads read. */
     hyc_timeline timeline;
     uint64_t calls;
+    bool team_is_busy; /* for hyc_team_take_steps */
     int64_t *measured; /* by buffer: a count, as the host last read it or carried it */
     hyc_relay relay;   /* of stages on the CPU */
     int64_t slices;    /* of the latest stage; a short list takes fewer than were planned */

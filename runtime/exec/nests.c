@@ -11,7 +11,7 @@
 #include <string.h>
 
 enum {
-    LEAST_WORK = 16384, /* that pays for another thread */
+    LEAST_WORK = 16384, /* that pays for calling the team */
     CELL_WORK = 4,      /* of clearing and merging one private total */
     MOST_TURNS = 64,    /* shares of an uneven nest for each thread */
     MOST_PRIVATE_CELLS = 1 << 25,
@@ -293,10 +293,12 @@ hyc_status hyc_share_nest(const hyc_nest_job *job, const hyc_frame *frame, hyc_c
     s.job = job;
     s.frame = frame;
     s.call = call;
-    /* A small nest whose body may loop is cut for all threads, whoever then runs the shares. */
-    const int threads = hyc_thread_count(call), paid_for = clamped(job->work / LEAST_WORK, threads);
-    const bool measured = paid_for < threads && hyc_may_loop(call);
-    s.split = choose_split(job, measured ? threads : paid_for, frame->sink_count > 0);
+    /* Calling some of the team costs as much as calling all, and would move rows between caches. A
+     * small nest whose body may loop is cut for all threads, whoever then runs the shares. */
+    const int threads = hyc_thread_count(call);
+    const bool measured = job->work < (double)LEAST_WORK * threads && hyc_may_loop(call);
+    s.split =
+        choose_split(job, measured || job->work >= LEAST_WORK ? threads : 1, frame->sink_count > 0);
 
     if (hyc_stops_soon(call))
         add_turns(&s.split, job);
