@@ -258,10 +258,11 @@ typedef struct model_routine {
     model_counter *counters;                      /* those that subscripts were read with */
     const model_round *stub_rounds, *body_rounds; /* all that it may use, and those in its body */
     int use_count, counter_count, stub_round_count, body_round_count;
-    model_code body;            /* between the braces, which are left out */
-    const char *over;           /* the name after %over, or null */
-    bool cpu_stub, gpu_stub;    /* the functions that the user writes */
-    const model_import *import; /* or null */
+    const struct model_lockstep *lockstep; /* or null */
+    model_code body;                       /* between the braces, which are left out */
+    const char *over;                      /* the name after %over, or null */
+    bool cpu_stub, gpu_stub;               /* the functions that the user writes */
+    const model_import *import;            /* or null */
     int line;
 } model_routine;
 

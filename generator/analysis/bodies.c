@@ -1,6 +1,7 @@
 /* Checks %for bodies against their routines' declarations. It works on tokens alone, and reports
  * only definite errors. The C compiler catches the rest, since read-only buffers are const there.
  */
+#include "generator/analysis/lockstep.h"
 #include "generator/analysis/subscripts.h"
 
 #include <string.h>
@@ -456,6 +457,7 @@ void check_bodies(analysis *a) {
         check_hidden_inputs(&b);
         settle_accesses(&b.found);
         list_rounds(&b, &a->routine_details[i]);
+        a->routine_details[i].lockstep = find_lockstep(a, i, &b.code, b.declares);
         leave_routine(a);
         hyc_arena_free(&b.scratch);
     }

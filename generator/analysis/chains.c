@@ -167,7 +167,8 @@ static int place_chain(analysis *a, chain_list *codes, chain_list *bound, const 
 }
 
 /* A body with a loop is slow to compile, and gains little from sharing a loop while its data is in
- * the cache anyway. So the CPU does not compile one again for each chain that it is in. */
+ * the cache anyway. So the CPU does not compile one again for each chain that it is in, and one
+ * that runs in lockstep is always by itself. */
 static void choose_fused_loops(analysis *a, chain_list *all, int codes) {
     int *chains_of = ARENA_NEW(a->arena, int, a->spec->routine_count);
     for (int c = 0; c < codes; c++)
@@ -177,10 +178,13 @@ static void choose_fused_loops(analysis *a, chain_list *all, int codes) {
         const hyc_chain *table = &all->tables[c];
         model_chain *members = &all->members[c];
         members->fused_on_cpu = table->member_count > 1;
-        for (int m = 0; m < table->member_count && !table->register_only; m++)
-            if (a->routines[members->routines[m]].flags & HYC_HEAVY &&
-                chains_of[members->routines[m]] > 1)
+        for (int m = 0; m < table->member_count; m++) {
+            const int routine = members->routines[m];
+            if (a->routine_details[routine].lockstep ||
+                (a->routines[routine].flags & HYC_HEAVY && chains_of[routine] > 1 &&
+                 !table->register_only))
                 members->fused_on_cpu = false;
+        }
     }
 }
 

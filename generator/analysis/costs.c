@@ -17,6 +17,10 @@
     "coshf tanh tanhf erf erff erfc erfcf cbrt cbrtf hypot hypotf ceil ceilf round roundf "        \
     "trunc truncf copysign copysignf isnan isinf isfinite"
 
+bool is_known_word(c_token token) {
+    return c_token_in(token, CHEAP_CALLS " " MATHS_CALLS);
+}
+
 static bool is_named_by_spec(const model *m, c_token token) {
     for (int k = 0; k < m->algorithm.buffer_count; k++)
         if (c_token_is(token, m->algorithm.buffers[k].name))

@@ -66,6 +66,9 @@ static const char *why_apart(const listing *l, int first, int step) {
     }
     if (!hyc_have_same_sizes(hyc_routine_at(a, step - 1), hyc_routine_at(a, step)))
         return "their arguments replace different sizes";
+    for (int s = first; s <= step && in->sides[after] == HYC_CPU_SIDE; s++)
+        if (l->f->model->routines[a->steps[s].target].lockstep)
+            return TEXT("%s runs its own loop in lockstep", a->routines[a->steps[s].target].name);
     if (a->steps[step].member > 0)
         return "the CPU has one loop only for a whole chain, unless a body with a loop is in "
                "several";

@@ -2,6 +2,7 @@
 #include "generator/describe.h"
 #include "generator/loops/appends.h"
 #include "generator/loops/arrays.h"
+#include "generator/loops/gangs.h"
 #include "generator/loops/loops.h"
 #include "generator/loops/subscripts.h"
 #include "generator/numbers.h"
@@ -93,12 +94,13 @@ static const char *edit_text(loop_writer *writer, const code *body, const token_
 }
 
 /* Cuts the body before the end of each block, where the skeleton puts HYC_NOT_HIDDEN. */
-static void describe_pieces(loop_writer *writer, scope *item, int routine, bool as_point) {
+static void describe_pieces(loop_writer *writer, scope *item, int routine,
+                            token_edit *rewrite(loop_writer *writer, int routine,
+                                                const code *body)) {
     const char *text = writer->model->routines[routine].body.text;
     const code body = split_text(&writer->arena, text);
     const bool *ends = find_block_ends(&writer->arena, &body);
-    const token_edit *edits =
-        (as_point ? rewrite_for_point : rewrite_subscripts)(writer, routine, &body);
+    const token_edit *edits = rewrite(writer, routine, &body);
     for (int i = 0, first = 0; i <= body.count; i++) {
         if (i < body.count && !ends[i])
             continue;
@@ -315,11 +317,18 @@ static void describe_body(loop_writer *writer, int number) {
     const int brace_column = source->body.column - 1;
     set_place(body, writer->model, source->body.line);
     set_text(body, "brace", "%*s", brace_column < WIDEST_MARGIN ? brace_column : 1, "{");
-    describe_pieces(writer, body, number, false);
+    describe_pieces(writer, body, number, rewrite_subscripts);
+    set_list(body, "gang");
+    if (source->lockstep) {
+        scope *gang = add_view(body, "gang", body);
+        set_flag(writer->names, "has_gangs", true);
+        describe_gang(writer, gang, number);
+        describe_pieces(writer, gang, number, rewrite_for_gang);
+    }
     if (writer->model->stencils[number]) {
         scope *point = add_view(writer->names, "points", body);
         describe_point(writer, point, number);
-        describe_pieces(writer, point, number, true);
+        describe_pieces(writer, point, number, rewrite_for_point);
     }
 }
 
@@ -343,6 +352,7 @@ char *render_bodies(scope *names, const model *m) {
     set_list(writer.names, "bodies");
     set_list(writer.names, "points");
     set_flag(writer.names, "has_args", false);
+    set_flag(writer.names, "has_gangs", false);
     set_list(writer.names, "subscripted_types");
     set_list(writer.names, "local_types");
     for (int k = 0; k < m->algorithm.routine_count; k++) {

@@ -1,8 +1,10 @@
 /* The CPU's loop for each body and each chain, and the table of chains. */
 #include "base/rules.h"
 #include "generator/describe.h"
+#include "generator/lockstep_model.h"
 #include "generator/loops/cpu_bodies.h"
 #include "generator/loops/describe.h"
+#include "generator/loops/gangs.h"
 #include "generator/loops/loops.h"
 #include "generator/loops/nests.h"
 
@@ -53,12 +55,38 @@ static const char *cpu_argument(const hyc_access *access) {
     }
 }
 
+/* Only a loop of one member can have one. */
+static bool has_gangs(const model *m, const loop *loop) {
+    return m->routines[loop->members->routines[0]].lockstep;
+}
+
+static void add_phase(scope *gang, const char *list, const char *phase, const char *rounds) {
+    scope *item = add_item(gang, list);
+    set_text(item, "phase", "%s", phase);
+    set_text(item, "rounds", "%s", rounds);
+}
+
+/* The phases before the last, which is the way's own loop. */
+static void add_gang(const loop_writer *writer, scope *way, const loop *loop) {
+    if (!has_gangs(writer->model, loop))
+        return;
+    const int routine = loop->members->routines[0];
+    scope *gang = add_item(way, "gang");
+    describe_gang(writer, gang, routine);
+    add_phase(gang, "entering", "HYC_ENTERING", "0, 0");
+    add_phase(gang, "round", "HYC_LOOPING", "1, hyc_left.lower");
+    set_list(gang, "bundle");
+    if (writer->model->routines[routine].lockstep->in_bundles)
+        add_phase(gang, "bundle", "HYC_LOOPING", "HYC_ROUNDS_IN_BUNDLE, hyc_left.lower");
+}
+
 /* One loop over a segment's points. A `joined` segment has several rows. */
 static scope *add_way(const loop_writer *writer, scope *item, const loop *loop, bool joined) {
     const hyc_routine *shape = loop_shape(writer->model, loop);
     scope *way = add_item(item, "ways");
     for (int member = 0; member < loop->member_count; member++)
         add_member(writer, way, loop, member, cpu_argument);
+    set_list(way, "gang");
     set_text(way, "indices", "%s", "");
     for (int k = 0; k < shape->rank; k++) {
         const char *first = index_in_segment(writer, shape, k);
@@ -86,19 +114,22 @@ static void describe_ways(const loop_writer *writer, scope *item, const loop *lo
     set_text(item, "margin", "%*s", *margins || shape->rank > 1 ? 12 : 8, "");
     if (*margins) {
         set_text(item, "condition", "hyc_cut_at_margins(&hyc_part, %s)", margins);
-        set_text(add_way(writer, item, loop, false), "inside", "true");
-
+        scope *interior = add_way(writer, item, loop, false);
+        set_text(interior, "inside", "true");
+        add_gang(writer, interior, loop);
     } else if (shape->rank > 1) {
         set_text(item, "condition", "hyc_join_rows(&hyc_part, %s)",
                  any_member(writer->model, loop, computes_with_indices)
                      ? "hyc_maths ? HYC_SHORT_ROW : HYC_THIN_ROW"
                      : "HYC_SHORT_ROW");
-        add_way(writer, item, loop, true);
+        add_gang(writer, add_way(writer, item, loop, true), loop);
     }
     scope *last = add_way(writer, item, loop, false);
     set_text(last, "inside", "false");
     if (*margins)
         set_text(last, "points", "HYC_FOR_FEW_POINTS");
+    else
+        add_gang(writer, last, loop);
 }
 
 static void describe_operand(scope *item, scope *operand, operand_kind kind, bool loaded,
@@ -157,7 +188,9 @@ static const char *describe_operands(loop_writer *writer, scope *item, const loo
     for (int k = 0; k < loop->operand_count; k++) {
         const operand_kind kind = kind_of(&loop->operands[k]);
         const bool in_register = kind == ELEMENT && loop->register_only && loop->register_only[k];
-        const int columns = count_columns(writer->model, &loop->operands[k], rank);
+        const int columns = has_gangs(writer->model, loop)
+                                ? 0
+                                : count_columns(writer->model, &loop->operands[k], rank);
         scope *operand = add_operand(writer, item, "operands", loop, k, uses);
         describe_operand(item, operand, kind, is_loaded(uses[k]), uses[k].writers && !in_register);
         describe_planes(item, operand, columns, uses[k]);
@@ -166,7 +199,8 @@ static const char *describe_operands(loop_writer *writer, scope *item, const loo
         folds |= kind == CELLS;
     }
     set_flag(item, "folds", folds);
-    return has_total || is_ordered(loop) ? "HYC_LANES_OF_CHAIN"
+    return has_gangs(writer->model, loop)  ? "HYC_GANG"
+           : has_total || is_ordered(loop) ? "HYC_LANES_OF_CHAIN"
            : has_planes ? "hyc_maths ? (int)HYC_LANES_OF_CHAIN : (int)HYC_LONGEST_SEGMENT"
                         : "HYC_LONGEST_SEGMENT";
 }

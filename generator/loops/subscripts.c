@@ -342,7 +342,7 @@ static token_edit *rewrite_uses(loop_writer *writer, int routine, const code *bo
     return edits;
 }
 
-const token_edit *rewrite_subscripts(loop_writer *writer, int routine, const code *body) {
+token_edit *rewrite_subscripts(loop_writer *writer, int routine, const code *body) {
     return rewrite_uses(writer, routine, body, spell_use);
 }
 
@@ -369,7 +369,7 @@ const char *test_sides(const loop_writer *writer, const model_stencil *stencil, 
     return sides == AT_START ? start : sides == AT_END ? end : TEXT("%s || %s", start, end);
 }
 
-const token_edit *rewrite_for_point(loop_writer *writer, int routine, const code *body) {
+token_edit *rewrite_for_point(loop_writer *writer, int routine, const code *body) {
     const model_stencil *stencil = writer->model->stencils[routine];
     const model_routine *source = &writer->model->routines[routine];
     token_edit *edits = rewrite_uses(writer, routine, body, spell_in_point);

@@ -28,10 +28,10 @@ void unroll(const loop_writer *writer, token_edit *edits, const code *body, int 
             const char *pragma);
 
 /* By token, and one more for the body's end. */
-const token_edit *rewrite_subscripts(loop_writer *writer, int routine, const code *body);
+token_edit *rewrite_subscripts(loop_writer *writer, int routine, const code *body);
 
 /* The same for a stencil's point function, where fields are taps and variables. */
-const token_edit *rewrite_for_point(loop_writer *writer, int routine, const code *body);
+token_edit *rewrite_for_point(loop_writer *writer, int routine, const code *body);
 
 /* For the point function of a face: whether its cell is at one of these sides. */
 const char *test_sides(const loop_writer *writer, const model_stencil *stencil, unsigned sides);

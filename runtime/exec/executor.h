@@ -68,7 +68,7 @@ typedef struct hyc_executor {
     hyc_environment *env;
     const hyc_algorithm *stated;
     hyc_arena arena;
-    hyc_flow flow; /* of the stated algorithm */
+    hyc_flow flow;  /* of the stated algorithm */
     bool has_stubs; /* some routine is neither a sort nor a body for the CPU */
     bool trial;
     bool is_captured; /* a graph of the caller's may use its memory, until the policy changes */

@@ -33,6 +33,35 @@ START_TEST(a_failure_on_any_thread_becomes_the_callers)
 }
 END_TEST
 
+typedef struct stepper {
+    atomic_int runs[TASKS];
+    int taken, failing;
+} stepper;
+
+/* Step k has k tasks, so that some leave threads idle. */
+static hyc_status take_step(void *context, bool *done) {
+    stepper *s = context;
+    *done = ++s->taken == TASKS;
+    return hyc_team_run(
+        2, (hyc_tasks){s->taken == s->failing ? fail_once : count_run, s->runs, s->taken, false});
+}
+
+START_TEST(a_standing_team_runs_every_step_or_fails)
+{
+    bool busy = _i;
+    stepper s = {};
+    assert_ok(hyc_team_take_steps(2, (hyc_steps){take_step, &s}, &busy));
+    for (int task = 0; task < TASKS; task++)
+        ck_assert_int_eq(s.runs[task], TASKS - task);
+    ck_assert(busy);
+
+    s = (stepper){.failing = 9};
+    assert_fails(hyc_team_take_steps(2, (hyc_steps){take_step, &s}, &busy), HYC_ERROR_ROUTINE,
+                 "task 5 failed");
+    ck_assert_int_eq(s.taken, 9);
+}
+END_TEST
+
 typedef struct machine {
     hyc_machine_load load;
     double now, lost;
@@ -75,6 +104,7 @@ END_TEST
 
 TEST_GROUP(team, NEEDS_NOTHING) {
     tcase_add_loop_test(tests, every_task_runs_once_whatever_the_threads, 1, 5);
+    tcase_add_loop_test(tests, a_standing_team_runs_every_step_or_fails, 0, 2);
     tcase_add_loop_test(tests, a_failure_on_any_thread_becomes_the_callers, 1, 5);
     tcase_add_loop_test(tests, a_stalling_team_shrinks_to_fit_and_grows_back, 0, 6);
     tcase_add_test(tests, rare_stalls_and_long_work_leave_the_team_whole);

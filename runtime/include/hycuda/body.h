@@ -48,8 +48,11 @@
 #endif
 // clang-format on
 
+/* A gang's lane hides this with whether it is at the start of the body. */
+enum { hyc_starts = true };
+
 #define HYC_CLEAR_ROW(T, row, length)                                                              \
-    for (int64_t hyc_k = 0; hyc_k < (length); hyc_k++) {                                           \
+    for (int64_t hyc_k = 0; hyc_starts && hyc_k < (length); hyc_k++) {                             \
         T hyc_zero = HYC_ZERO;                                                                     \
         (row)[hyc_k] = hyc_zero;                                                                   \
     }

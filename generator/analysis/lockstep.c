@@ -1,0 +1,382 @@
+/* The gang keeps the locals that it finds here and no others, so any statement before the loop that
+ * might declare one unseen, as a macro might, rules the loop out. */
+#include "generator/analysis/lockstep.h"
+
+#include "base/rules.h"
+#include "generator/analysis/costs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_BODY = 2048, MOST_CELLS = 64, LONGEST_BUNDLED = 200, MOST_UNROLLED = 32 };
+
+#define COUNTER_TYPES "int long unsigned int32_t int64_t uint32_t uint64_t size_t"
+#define TYPES                                                                                      \
+    COUNTER_TYPES                                                                                  \
+        " const bool char short signed float double int8_t int16_t uint8_t uint16_t hyc_rng"
+#define DRAWS                                                                                      \
+    "hyc_rng_bits hyc_rng_uniform hyc_rng_uniform_double hyc_rng_normal hyc_rng_normal_double"
+#define EFFECTS "return hyc_fold HYC_ASSERT"
+
+typedef struct reader {
+    analysis *a;
+    const hyc_routine *table;
+    const model_routine *source;
+    const code *body;
+    const bool *declares;
+    model_lockstep loop;
+    model_local *locals;
+} reader;
+
+static bool has(const reader *r, int place, const char *words) {
+    return code_has(r->body, place, words);
+}
+
+static bool has_any(const reader *r, int first, int end, const char *words) {
+    while (first < end && !has(r, first, words))
+        first++;
+    return first < end;
+}
+
+static const char *text_of(const reader *r, int first, int end) {
+    return source_one_line(r->a->source, r->a->arena, code_span(r->a->source, r->body, first, end));
+}
+
+/* An identifier that is not a member's. */
+static bool is_name(const reader *r, int place) {
+    return code_token(r->body, place).kind == C_IDENTIFIER && !has(r, place - 1, ". ->");
+}
+
+/* Of a decimal integer; else -1. */
+static long literal_at(const reader *r, int place) {
+    const c_token token = code_token(r->body, place);
+    const bool plain = token.kind == C_NUMBER && token.length < 10 &&
+                       strspn(token.text, "0123456789") == token.length &&
+                       (token.text[0] != '0' || token.length == 1);
+    return plain ? strtol(token.text, nullptr, 10) : -1;
+}
+
+/* The place of the latest declaration of this name, up to here; or -1. */
+static int declaration_of(const reader *r, int place) {
+    const c_token name = code_token(r->body, place);
+    for (int i = place; i >= 0 && is_name(r, place); i--)
+        if (r->declares[i] && r->body->tokens[i].length == name.length &&
+            memcmp(r->body->tokens[i].text, name.text, name.length) == 0)
+            return i;
+    return -1;
+}
+
+static const symbol *symbol_at(const reader *r, int place) {
+    const c_token name = code_token(r->body, place);
+    return is_name(r, place) ? find_in_scope(r->a, name.text, name.length) : nullptr;
+}
+
+/* Whether it may be a helper or a macro, and so do anything. */
+static bool is_opaque(const reader *r, int place) {
+    if (!is_name(r, place) || declaration_of(r, place) >= 0 ||
+        has(r, place, TYPES " " DRAWS " hyc_rng_start params void break continue true false") ||
+        is_known_word(code_token(r->body, place)))
+        return false;
+    return has(r, place + 1, "(") || (!symbol_at(r, place) && r->a->model->include_count > 0);
+}
+
+static int next_of(const reader *r, int place, const char *words) {
+    while (place < r->body->count && !has(r, place, words))
+        place = r->body->after[place];
+    return place;
+}
+
+/* The token after the statement that starts here, or 0 if that is uncertain. */
+static int end_of_statement(const reader *r, int place) {
+    if (has(r, place, "{"))
+        return r->body->after[place];
+    if (has(r, place, "for while if") && has(r, place + 1, "(")) {
+        const int end = end_of_statement(r, r->body->after[place + 1]);
+        return end && has(r, place, "if") && has(r, end, "else") ? end_of_statement(r, end + 1)
+                                                                 : end;
+    }
+    const int end = next_of(r, place, ";");
+    const bool is_plain = declaration_of(r, place) >= 0 || symbol_at(r, place) ||
+                          has(r, place, EFFECTS " " DRAWS " break continue ++ -- ( ;");
+    return is_plain && end < r->body->count ? end + 1 : 0;
+}
+
+/* The locals. */
+
+/* Whether the tokens have one value for all indices; and if `whole`, an integer. */
+static bool is_uniform(const reader *r, int first, int end, bool whole) {
+    for (int i = first; i < end; i++) {
+        const bool is_parameter = has(r, i, "params") && has(r, i + 1, ".");
+        const c_token token = code_token(r->body, i += 2 * is_parameter);
+        const symbol *named = token.kind == C_IDENTIFIER && declaration_of(r, i) < 0
+                                  ? find_in_scope(r->a, token.text, token.length)
+                                  : nullptr;
+        if (named && named->kind == SYMBOL_PARAMETER) {
+            const model_parameter *parameter = &r->a->parameters[named->index];
+            if (parameter->form != PARAMETER_SCALAR ||
+                (whole && !(parameter->type.bytes && HYC_IS_INTEGER(parameter->type.kind))))
+                return false;
+        } else if (named ? named->kind != SYMBOL_GIVEN && named->kind != SYMBOL_DERIVED
+                         : literal_at(r, i) < 0 && !has(r, i, "+ - * ( )")) {
+            return false;
+        }
+    }
+    return first < end;
+}
+
+static const char *read_seed(const reader *r, int initialiser) {
+    const int first = initialiser + 2, comma = next_of(r, first, ", )");
+    return has(r, initialiser, "hyc_rng_start") && is_uniform(r, first, comma, false)
+               ? text_of(r, first, comma)
+               : nullptr;
+}
+
+/* Gives the token after a declaration of numbers and arrays of numbers, or 0 for any other. */
+static int read_declaration(reader *r, int place) {
+    const char *type = "";
+    for (; has(r, place, TYPES); place++)
+        if (!has(r, place, "const"))
+            type = arena_printf(r->a->arena, "%s%s%s", type, *type ? " " : "",
+                                text_of(r, place, place + 1));
+    while (*type && is_name(r, place) && r->declares[place]) {
+        model_local local = {text_of(r, place, place + 1), type,
+                             .is_rng = !strcmp(type, "hyc_rng")};
+        for (int k = 0; k < r->loop.local_count; k++)
+            if (strcmp(r->locals[k].name, local.name) == 0)
+                return 0;
+        if (has(r, ++place, "[") && has(r, place + 2, "]") && !local.is_rng) {
+            if ((local.cells = (int)literal_at(r, place + 1)) < 1)
+                return 0;
+            place += 3;
+        }
+        if (!has(r, place, "= , ;"))
+            return 0;
+        local.bare_end = has(r, place, "=") ? 0 : place;
+        local.seed = local.is_rng ? read_seed(r, place + 1) : nullptr;
+        *ARENA_APPEND(r->a->arena, r->locals, r->loop.local_count) = local;
+        place = next_of(r, place, ", ;") + 1;
+        if (has(r, place - 1, ";"))
+            return place;
+    }
+    return 0;
+}
+
+/* The loop. */
+
+/* Whether the `for` here has a constant count, which compilers unroll if it is small. One from a
+ * header is taken to be small. */
+static bool is_short_loop(const reader *r, int keyword) {
+    const int bound = next_of(r, keyword + 2, "; )") + 3;
+    if (!has(r, keyword, "for") || !has(r, bound - 1, "< <=") || !has(r, bound + 1, ";"))
+        return false;
+    const symbol *named = symbol_at(r, bound);
+    if (named && named->kind != SYMBOL_BUFFER && named->kind != SYMBOL_INDEX &&
+        named->progress == LOWERED && r->a->size_facts[named->number].known)
+        return r->a->size_facts[named->number].value <= MOST_UNROLLED;
+    return is_opaque(r, bound) || (named && named->kind == SYMBOL_CONSTANT) ||
+           (literal_at(r, bound) >= 0 && literal_at(r, bound) <= MOST_UNROLLED);
+}
+
+static bool read_heading(reader *r, int keyword) {
+    model_lockstep *loop = &r->loop;
+    loop->keyword = keyword;
+    loop->test = keyword + 2;
+    loop->step = loop->first = r->body->after[keyword + 1];
+    loop->end = end_of_statement(r, loop->first);
+    if (has(r, keyword, "for")) {
+        loop->test = has(r, keyword + 2, ";") ? keyword + 3 : read_declaration(r, keyword + 2);
+        loop->step = next_of(r, loop->test, "; )") + 1;
+        if (!loop->test || loop->step >= loop->first || has_any(r, loop->step, loop->first, "["))
+            return false;
+    }
+    return loop->end && loop->test < loop->step - 1;
+}
+
+/* Whether nothing but the heading may change the counter. */
+static bool leaves_alone(const reader *r, const char *name) {
+    for (int k = 0; k < r->source->counter_count; k++)
+        if (r->source->counters[k].first == r->loop.first)
+            return true;
+    for (int i = r->loop.first; i < r->loop.end; i++)
+        if (is_opaque(r, i) ||
+            (has(r, i, name) && (has(r, i - 1, "++ -- & (") || has(r, i + 1, WRITING_OPERATORS)) &&
+             !(has(r, i - 1, "(") && has(r, i + 1, "+ - * / < <= > >= == !="))))
+            return false;
+    return true;
+}
+
+/* For a heading such as `(int k = 0; k < steps; k++)`. */
+static void read_counter_of(reader *r) {
+    model_lockstep *loop = &r->loop;
+    const int type = loop->keyword + 2, step = loop->step;
+    if (loop->test != type + 5 || !has(r, type, COUNTER_TYPES) || literal_at(r, type + 3) < 0)
+        return;
+    const char *name = r->locals[loop->local_count - 1].name;
+    if (has(r, loop->test, name) && has(r, loop->test + 1, "< <=") &&
+        is_uniform(r, loop->test + 2, step - 1, true) && step + 3 == loop->first &&
+        has_any(r, step, step + 2, name) && has_any(r, step, step + 2, "++") &&
+        leaves_alone(r, name)) {
+        loop->local_count--;
+        loop->counter = name;
+        loop->lower = text_of(r, type + 3, type + 4);
+        loop->upper =
+            arena_printf(r->a->arena, "(int64_t)(%s)%s", text_of(r, loop->test + 2, step - 1),
+                         has(r, loop->test + 1, "<") ? "" : " + 1");
+    }
+}
+
+/* What it reaches. */
+
+/* The access that the name here stands for, if that is an array; else -1. */
+static int array_at(const reader *r, int place) {
+    const symbol *named = symbol_at(r, place);
+    for (int k = 0; named && named->kind == SYMBOL_BUFFER && k < r->table->access_count; k++)
+        if (r->table->accesses[k].buffer == named->index &&
+            (r->table->accesses[k].view == HYC_WHOLE || r->table->accesses[k].view == HYC_ROW))
+            return k;
+    return -1;
+}
+
+static bool has_checks(const reader *r, int first, int end) {
+    const model_routine *source = r->source;
+    for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
+        const int rank = r->a->buffers[r->table->accesses[use->access].buffer].rank;
+        const bool has_rule = source->accesses[use->access].edge != EDGE_FAIL;
+        for (int axis = 0; use->token >= first && use->token < end && axis < rank; axis++) {
+            const model_subscript *each = &use->subscripts[axis];
+            if (each->promised || !((each->never_below && each->never_above) || each->has_margins ||
+                                    (has_rule && each->has_elements)))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool is_inner_counter(const reader *r, int place) {
+    const int declared = declaration_of(r, place);
+    return declared > r->loop.first && has(r, declared - 3, "for");
+}
+
+/* Whether neighbouring indices read one element here, or neighbouring ones. */
+static bool reads_side_by_side(const reader *r, int name) {
+    for (int open = name + 1; has(r, open, "["); open = r->body->after[open]) {
+        const int close = r->body->after[open] - 1;
+        for (int i = open + 1; i < close; i++) {
+            const symbol *named = declaration_of(r, i) < 0 ? symbol_at(r, i) : nullptr;
+            if (named && named->kind == SYMBOL_INDEX && named->index == r->source->index_count - 1
+                    ? has(r, close + 1, "[") || has(r, i - 1, "*") || has(r, i + 1, "*") ||
+                          (has(r, i + 1, ")") && has(r, i + 2, "*"))
+                : named ? named->kind == SYMBOL_BUFFER
+                        : declaration_of(r, i) >= 0 && !is_inner_counter(r, i) &&
+                              !(r->loop.counter && has(r, i, r->loop.counter)))
+                return false;
+        }
+    }
+    return has(r, name + 1, "[");
+}
+
+/* Whether a local array's subscript becomes a constant once the short loops are unrolled. */
+static bool stays_in_registers(const reader *r, int name) {
+    for (int i = name + 2; i < r->body->after[name + 1]; i++)
+        if (is_name(r, i) && !is_inner_counter(r, i))
+            return false;
+    return true;
+}
+
+static bool may_vectorise_at(const reader *r, int place) {
+    const int array = array_at(r, place);
+    if (array >= 0)
+        return r->table->accesses[array].mode == HYC_READ &&
+               r->table->accesses[array].view == HYC_WHOLE && reads_side_by_side(r, place);
+    if (has(r, place + 1, "[") && declaration_of(r, place) >= 0)
+        return stays_in_registers(r, place);
+    if (has(r, place, "% %="))
+        return literal_at(r, place + 1) > 0;
+    return has(r, place, "for") ? is_short_loop(r, place)
+                                : !has(r, place, "while do switch hyc_fold HYC_ASSERT printf");
+}
+
+static bool may_vectorise(const reader *r) {
+    int cells = 0;
+    for (int k = 0; k < r->loop.local_count; k++)
+        cells += r->locals[k].cells ? r->locals[k].cells : 1;
+    for (int i = r->loop.test; i < r->loop.end; i++)
+        if (!may_vectorise_at(r, i))
+            return false;
+    return cells <= MOST_CELLS && !has_checks(r, r->loop.test, r->loop.end);
+}
+
+static bool is_pure(const reader *r) {
+    for (int i = 0; i < r->loop.end; i++)
+        if (is_opaque(r, i) || has(r, i, EFFECTS " break") ||
+            (array_at(r, i) >= 0 && r->table->accesses[array_at(r, i)].mode != HYC_READ))
+            return false;
+    return r->loop.counter && !has_checks(r, 0, r->loop.end);
+}
+
+/* Whether the stream is only drawn from, and as often by each index that is still in the loop. */
+static bool is_steady(const reader *r, const char *name) {
+    for (int i = 0; i < r->loop.end; i++) {
+        if (is_opaque(r, i) && has(r, i + 1, "(") && has_any(r, i, r->body->after[i + 1], name))
+            return false;
+        if (has(r, i, name) && !r->declares[i] && !(has(r, i - 1, "&") && has(r, i - 3, DRAWS)))
+            return false;
+        if (i == r->loop.keyword)
+            i = r->loop.first - 1;
+        if (!has(r, i, "if else ? && || while for do switch") || is_short_loop(r, i))
+            continue;
+        const int last = next_of(r, i, "; {");
+        const int end = last < r->body->count ? r->body->after[last] : last;
+        if (has_any(r, i, end, name) || has_any(r, i, end, "continue"))
+            return false;
+    }
+    return !has_any(r, r->loop.keyword, r->loop.first, name);
+}
+
+/* A bundle of draws takes whole blocks of a stream, and so saves most of their cost. But GCC does
+ * not vectorise one that has a way out of each round. */
+static void choose_bundles(reader *r) {
+    r->loop.in_bundles = r->loop.counter && r->loop.end - r->loop.first <= LONGEST_BUNDLED &&
+                         !has_any(r, r->loop.first, r->loop.end, "break return");
+    for (model_local *local = r->locals; local < r->locals + r->loop.local_count; local++) {
+        const bool steady = local->is_rng && is_steady(r, local->name);
+        r->loop.in_bundles &= !local->is_rng || steady;
+        local->seed = steady && r->loop.is_pure ? local->seed : nullptr;
+    }
+}
+
+/* Each phase starts the body's function afresh, and only its elements and totals are carried over.
+ */
+static bool can_resume(const reader *r) {
+    for (int k = 0; k < r->table->access_count; k++)
+        if (r->source->accesses[k].start == START_VARIABLE || r->table->accesses[k].appends ||
+            r->table->accesses[k].scans)
+            return false;
+    for (int i = 0; i < r->loop.end; i++)
+        if (array_at(r, i) >= 0 && r->source->accesses[array_at(r, i)].start == START_STAGED)
+            return false;
+    return !has_any(r, 0, r->body->count, "goto static") && !strchr(r->source->body.text, '#');
+}
+
+const model_lockstep *find_lockstep(analysis *a, int routine, const code *body,
+                                    const bool *declares) {
+    reader r = {a, &a->routines[routine], &a->routine_details[routine], body, .declares = declares};
+    if (!(r.table->flags & HYC_CPU_BODY) || !(r.table->flags & HYC_HEAVY) || r.source->nest ||
+        r.source->index_count == 0 || body->count > LONGEST_BODY || a->loops[routine].unsound)
+        return nullptr;
+    int place = 0;
+    while (!has(&r, place, "for while") || is_short_loop(&r, place)) {
+        place = has(&r, place, TYPES) ? read_declaration(&r, place) : end_of_statement(&r, place);
+        if (place == 0)
+            return nullptr;
+    }
+    if (!has(&r, place + 1, "(") || !read_heading(&r, place) || !can_resume(&r))
+        return nullptr;
+    read_counter_of(&r);
+    if (!may_vectorise(&r))
+        return nullptr;
+    r.loop.is_pure = is_pure(&r);
+    choose_bundles(&r);
+    r.loop.locals = r.locals;
+    return hyc_duplicate(a->arena, &r.loop, sizeof r.loop);
+}

@@ -1,0 +1,32 @@
+/* Compilers do not vectorise the loop around a body's own long loop. So the CPU turns the two
+ * inside out: a gang of neighbouring indices takes the body's loop in lockstep, and keeps the
+ * body's locals in arrays between rounds. <hycuda/loops/gang.h> has the rest. */
+#ifndef GENERATOR_LOCKSTEP_MODEL_H
+#define GENERATOR_LOCKSTEP_MODEL_H
+
+#include "generator/model.h"
+
+/* A variable that is declared before the loop, or in its heading. */
+typedef struct model_local {
+    const char *name, *type;
+    int cells;        /* of an array; else 0 */
+    int bare_end;     /* if it has no initialiser, the token after its declarator; else 0 */
+    bool is_rng;      /* a hyc_rng */
+    const char *seed; /* of one that has the same for all indices; or null */
+} model_local;
+
+/* Tokens count from the body's first. */
+typedef struct model_lockstep {
+    int keyword;    /* `for` or `while` */
+    int test, step; /* where these start. A `while` has its step at `first` */
+    int first, end; /* of the loop's statement */
+    const model_local *locals;
+    int local_count;
+    /* If all indices have the same rounds: the counter, which is not among the locals, its first
+     * value, and an expression for the one after its last. Otherwise null. */
+    const char *counter, *lower, *upper;
+    bool is_pure;    /* up to the loop's end it has no effect, and no index leaves before another */
+    bool in_bundles; /* several rounds may run between two visits to the arrays */
+} model_lockstep;
+
+#endif

@@ -1,0 +1,13 @@
+/* The function of a body whose loop runs in lockstep: see generator/lockstep_model.h. */
+#ifndef GENERATOR_LOOPS_GANGS_H
+#define GENERATOR_LOOPS_GANGS_H
+
+#include "generator/loops/subscripts.h"
+
+/* Sets `pure`, `counter`, `lower`, `upper`, and the lists `locals` and `streams`. */
+void describe_gang(const loop_writer *writer, scope *item, int routine);
+
+/* As rewrite_subscripts, for a function that can stop at the loop and resume there. */
+token_edit *rewrite_for_gang(loop_writer *writer, int routine, const code *body);
+
+#endif

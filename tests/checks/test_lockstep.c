@@ -1,0 +1,48 @@
+/* Which loops in bodies the CPU runs in lockstep, and how. */
+#include "generator/lockstep_model.h"
+#include "tests/parser/load.h"
+
+static const char *const bodies[][2] = {
+    {"for (int k = 0; k < m; k++) y += w[k] * x[i];", "counted pure bundled"},
+    {"for (int k = 0; k < 40; ++k) y *= y;", "counted pure bundled"},
+    {"for (int k = 0; k < m; k++) y = helper(y, w[k]);", "counted bundled"},
+    {"for (int k = 0; k < m; k++) if ((y += w[k]) > 1) break;", "counted"},
+    {"for (int k = 0; k < m; k++) k += y > 1;", ""},
+    {"for (int k = 0; k < params.rate; k++) y++;", ""},
+    {"float a = y, b[2]; while (a > 1) a /= 2;", ""},
+    {"hyc_rng g = hyc_rng_start(m, i); for (int k = 0; k < m; k++) y += hyc_rng_normal(&g);",
+     "counted pure bundled"},
+    {"hyc_rng g = hyc_rng_start(m, i); for (int k = 0; k < m; k++) if (y < 1) y += "
+     "hyc_rng_normal(&g);",
+     "counted pure"},
+
+    {"for (int k = 0; k < 8; k++) y *= y;", "none"},
+    {"for (int k = 0; k < m; k++) y += rows[i][k];", "none"},
+    {"for (int k = 0; k < m; k++) y += w[k + 1000 * i];", "none"},
+    {"for (int k = 0; k < m; k++) for (int q = 0; q < m; q++) y++;", "none"},
+    {"DECLARE(a); while (y > 1) y /= 2;", "none"},
+    {"real a = 1; while (y > a) y /= 2;", "none"},
+    {"float a = 1, *p = &a; while (y > *p) y /= 2;", "none"},
+    {"int k = 1; for (int k = 0; k < m; k++) y++;", "none"},
+    {"again: while (y > 1) y /= 2; if (y < 0) { y = -y; goto again; }", "none"},
+};
+
+START_TEST(finds_loops_for_lockstep)
+{
+    const model *m = must_load(text("%%include: <stdio.h>\n%%parameters: { float rate; }\n"
+                                    "%%%% x (i) : float, n; w (i) : float, m + 1; rows (i) : "
+                                    "float, n, m; y (io) : float, n %%%%\n"
+                                    "f : x (r), w (r, clamp), rows (r), y (rw) %%for (i < n) { "
+                                    "(void)w[0]; %s } %%%% %%order: f",
+                                    bodies[_i][0]));
+    const model_lockstep *loop = m->routines[0].lockstep;
+    ck_assert_str_eq(loop ? text("%s%s%s", loop->counter ? "counted" : "",
+                                 loop->is_pure ? " pure" : "", loop->in_bundles ? " bundled" : "")
+                          : "none",
+                     bodies[_i][1]);
+}
+END_TEST
+
+TEST_GROUP(lockstep, NEEDS_NOTHING) {
+    tcase_add_loop_test(tests, finds_loops_for_lockstep, 0, COUNT_OF(bodies));
+}

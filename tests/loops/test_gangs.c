@@ -1,0 +1,90 @@
+/* A body's loop gives the same results in lockstep as it would for each index by itself. */
+#include "gangs.h"
+#include "tests/loops/arrays.h"
+#include "tests/support/support.h"
+
+#include <hycuda/random.h>
+
+enum { PERIOD = 11 };
+
+static const struct {
+    size_t rows, cols;
+    int most, threads;
+} cases[] = {{1, 1, 9, 1}, {3, 17, 0, 1}, {2, 65, 3, 2}, {7, 300, 41, 3}};
+
+/* Gives its term of the total. */
+static int64_t escape(int seed, int most, int marks[2]) {
+    int64_t total = 1;
+    int before = seed, last = 1, steps = 0;
+    while (seed % 7 && steps++ < most) {
+        const int next = (before + last) % 101;
+        if (next % 3 == 0) {
+            last++;
+        } else if (next == seed % 50) {
+            break;
+        } else if (next == 97) {
+            return total + next;
+        } else {
+            total += next;
+            before = last;
+            last = next;
+        }
+    }
+    marks[1] = seed % 7 ? 1000 * steps + last : 0;
+    return total;
+}
+
+static double shade(int value, int most) {
+    double tinge = 0;
+    for (int k = 1; k <= most; k++)
+        tinge = tinge / 2 + exp(0.01 * (value - k));
+    return tinge;
+}
+
+static uint32_t wander(size_t stream, int most) {
+    hyc_rng g = hyc_rng_start(5, stream);
+    uint32_t sum = hyc_rng_bits(&g);
+    for (int k = 0; k < most; k++)
+        sum = 3 * sum + hyc_rng_bits(&g) + k;
+    return sum;
+}
+
+START_TEST(each_index_takes_its_own_way)
+{
+    const size_t rows = cases[_i].rows, cols = cases[_i].cols, n = rows * cols;
+    const int most = cases[_i].most;
+    int *seed = NEW_ARRAY(int, n), *image = NEW_ARRAY(int, n), *marks = NEW_ARRAY(int, 2 * n);
+    float *tinge = NEW_ARRAY(float, n);
+    uint32_t *walks = NEW_ARRAY(uint32_t, n);
+    int64_t total;
+    for (size_t k = 0; k < n; k++) {
+        seed[k] = marks[2 * k + 1] = (int)k + 1;
+        image[k] = (int)(k % PERIOD);
+    }
+    gangs *instance;
+    assert_ok(gangs_create(&instance, &(gangs_Params){most}, nullptr,
+                           &(hyc_options){.threads = cases[_i].threads}));
+    assert_ok(gangs_process(
+        instance, &(gangs_Input){{seed, n}, {image, {rows, cols}}},
+        &(gangs_Output){{marks, {n, 2}}, {&total, 1}, {tinge, {rows, cols}}, {walks, n}}));
+    for (size_t k = 0; k < n; k++) {
+        int expected[2] = {seed[k], 0};
+        const bool at_edge = k % cols == cols - 1;
+        total -= escape(seed[k], most, expected);
+        assert_element(marks, 2 * k, expected[0]);
+        assert_element(marks, 2 * k + 1, expected[1]);
+        assert_element(walks, k, wander(k, most));
+        if (k < PERIOD || at_edge)
+            ck_assert_double_eq_tol(tinge[k], shade(image[k + !at_edge], most), 1e-5);
+        else
+            assert_element(tinge, k, tinge[k % PERIOD]);
+    }
+    ck_assert_int_eq(total, 0);
+    gangs_destroy(instance);
+    free_arrays();
+}
+END_TEST
+
+TEST_GROUP(gangs, NEEDS_NOTHING) {
+    tcase_add_loop_test(tests, each_index_takes_its_own_way, 0, COUNT_OF(cases));
+}
