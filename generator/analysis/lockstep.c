@@ -13,7 +13,7 @@ enum { LONGEST_BODY = 2048, MOST_CELLS = 64, LONGEST_BUNDLED = 200, MOST_UNROLLE
 #define COUNTER_TYPES "int long unsigned int32_t int64_t uint32_t uint64_t size_t"
 #define TYPES                                                                                      \
     COUNTER_TYPES                                                                                  \
-        " const bool char short signed float double int8_t int16_t uint8_t uint16_t hyc_rng"
+    " const bool char short signed float double int8_t int16_t uint8_t uint16_t hyc_rng"
 #define DRAWS                                                                                      \
     "hyc_rng_bits hyc_rng_uniform hyc_rng_uniform_double hyc_rng_normal hyc_rng_normal_double"
 #define EFFECTS "return hyc_fold HYC_ASSERT"

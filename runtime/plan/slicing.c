@@ -106,15 +106,35 @@ static size_t limit_copies(const hyc_group_plan *g, const traffic *t, size_t sli
     return (size_t)fmin((double)slices, fmax(fmin(copies, threads), spare));
 }
 
+/* Whether another step of the block is large enough for the team, and so leaves buffers spread over
+ * the threads' caches. One thread would take longer to gather them than the team does to start. */
+static bool follows_team(const hyc_group_plan *g) {
+    const hyc_plan_inputs *in = g->p->in;
+    for (int s = g->p->block->first; s < g->p->block->end; s++) {
+        const hyc_step *step = &in->algorithm->steps[s];
+        if (step->kind != HYC_RUN || in->sides[step->target] != HYC_CPU_SIDE ||
+            (s >= g->group.first && s < g->group.end))
+            continue;
+        const hyc_routine *routine = hyc_routine_at(in->algorithm, s);
+        size_t bytes = 0;
+        for (int k = 0; routine->flags & HYC_CPU_BODY && k < routine->access_count; k++)
+            bytes += in->bytes[routine->accesses[k].buffer];
+        if (bytes >= 2 * in->limits.strip)
+            return true;
+    }
+    return false;
+}
+
 /* Slices share a loop among the threads, and keep what passes between functions in the cache. */
 static size_t slices_on_cpu(const hyc_group_plan *g, const traffic *t) {
     const hyc_plan_inputs *in = g->p->in;
     /* A loop that touches few bytes still costs something for each index. */
     size_t strips = hyc_clamp(g->indices, t->touched, SIZE_MAX) / in->limits.strip,
            threads = in->threads;
-    if (strips < 2 && !g->may_loop)
+    const bool small = strips < 2 && (t->touched < in->limits.strip / 2 || !follows_team(g));
+    if (small && !g->may_loop)
         threads = hyc_clamp(g->indices / in->limits.costly_indices, 1, threads);
-    if (!hyc_is_enabled(in, HYC_OPT_SLICE) || (strips < 2 && (!g->compute_bound || threads == 1)))
+    if (!hyc_is_enabled(in, HYC_OPT_SLICE) || (small && (!g->compute_bound || threads == 1)))
         return 0;
     bool one_each = !g->compute_bound && g->run_count == 1 && !t->folds && !g->appends && !g->scans;
     size_t slices = one_each ? threads : hyc_round_up(strips + 1, threads);
