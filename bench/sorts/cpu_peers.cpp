@@ -1,8 +1,9 @@
-/* The OpenMP peers: a radix sort by bytes, a scan in two passes, and plain loops. */
+/* The OpenMP peers: a radix sort by bytes, a filter and a scan in two passes, and plain loops. */
 #include "bench/sorts/peers.h"
 
 #include <array>
 #include <bit>
+#include <numeric>
 #include <omp.h>
 #include <utility>
 #include <vector>
@@ -61,6 +62,27 @@ bool sort_alone(Key *keys, Key *spare, int n) {
     return radix_sort(keys, nullptr, spare, nullptr, n);
 }
 
+/* The second pass has no branch. It stops at its last item, so as not to store beyond that. */
+void filter(const int *x, int *kept, int64_t *count, int n, int limit) {
+    std::vector<int> counts(omp_get_max_threads());
+#pragma omp parallel
+    {
+        const auto [first, end] = own_range(n);
+        int own = 0;
+#pragma omp simd reduction(+ : own)
+        for (int k = first; k < end; k++)
+            own += x[k] < limit;
+        counts[omp_get_thread_num()] = own;
+#pragma omp barrier
+        int place = std::reduce(counts.begin(), counts.begin() + omp_get_thread_num());
+        for (int k = first, beyond = place + own; place < beyond; k++) {
+            kept[place] = x[k];
+            place += x[k] < limit;
+        }
+    }
+    *count = std::reduce(counts.begin(), counts.end());
+}
+
 template <class T, class Sum>
 void prefix(const T *x, T *below, int n) {
     std::vector<Sum> totals(omp_get_max_threads());
@@ -117,11 +139,7 @@ void row_peaks(const float *x, int *where, int m, int n) {
 
 } // namespace
 
-const peers cpu_peers = {"OpenMP",
-                         sort_alone<unsigned>,
-                         sort_alone<float>,
-                         radix_sort<uint64_t>,
-                         prefix<int, int>,
-                         prefix<float, double>,
-                         peak,
-                         row_peaks};
+const peers cpu_peers = {
+    "OpenMP", sort_alone<unsigned>, sort_alone<float>,     radix_sort<uint64_t>,
+    filter,   prefix<int, int>,     prefix<float, double>, peak,
+    row_peaks};

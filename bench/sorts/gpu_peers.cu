@@ -6,6 +6,7 @@
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
+#include <cub/device/device_select.cuh>
 
 namespace {
 
@@ -35,6 +36,20 @@ bool sort_pairs(uint64_t *keys, unsigned *values, uint64_t *spare, unsigned *spa
         return cub::DeviceRadixSort::SortPairs(storage, bytes, both_keys, both_values, n);
     });
     return both_keys.selector;
+}
+
+struct IsBelow {
+    int limit;
+
+    __device__ bool operator()(int x) const {
+        return x < limit;
+    }
+};
+
+void filter(const int *x, int *kept, int64_t *count, int n, int limit) {
+    with_storage([&](void *storage, size_t bytes) {
+        return cub::DeviceSelect::If(storage, bytes, x, kept, count, n, IsBelow{limit});
+    });
 }
 
 template <class T>
@@ -86,6 +101,6 @@ void row_peaks(const float *x, int *where, int m, int n) {
 
 } // namespace
 
-const peers gpu_peers = {
-    "CUB",    sort_alone<unsigned>, sort_alone<float>, sort_pairs, prefix<int>, prefix<float>, peak,
-    row_peaks};
+const peers gpu_peers = {"CUB",    sort_alone<unsigned>, sort_alone<float>, sort_pairs,
+                         filter,   prefix<int>,          prefix<float>,     peak,
+                         row_peaks};

@@ -1,7 +1,8 @@
-/* Sorts, scans and args beside their peers, with the arrays in each device's own memory. Each
- * answer is compared with the peer's. The arguments are `cpu` or `gpu`, or by default both. */
+/* Filters, scans, sorts and args beside their peers. Each answer is compared with the peer's.
+ * Usage: sorts [cpu|gpu|both] [filter|scan|sort|arg]... */
 #include "bench/kit/timing.h"
 #include "bench/sorts/peers.h"
+#include "filter.h"
 #include "peak.h"
 #include "prefix.h"
 #include "real_prefix.h"
@@ -15,6 +16,7 @@
 #include <cmath>
 #include <cstdio>
 #include <cstring>
+#include <set>
 #include <string>
 
 namespace {
@@ -168,6 +170,51 @@ void compare(const std::string &name, size_t count, const array<T> &result, Own 
            }));
 }
 
+/* Keeps `percent` of the elements. With `from_host`, the caller's arrays are in plain memory, and
+ * the peer calls cudaMemcpy for the input, the count and the items. */
+void time_filter(int n, int percent, bool from_host) {
+    START(filter);
+    filter_Params params = {};
+    params.limit = percent;
+    instance.set_params(params);
+    const array<int> x(n, [](size_t k) { return noise(k) % 100; }),
+        kept(n, [](size_t) { return 0; });
+    const array<int64_t> count(1);
+    std::vector<int> host_x = x.read(), host_kept(n);
+    int64_t host_count = 0;
+    const auto items = [&] {
+        std::vector<int> all = from_host ? host_kept : kept.read();
+        all.resize(from_host ? host_count : count.read()[0]);
+        return all;
+    };
+    const double own_time = time_calls(
+        n, [] {},
+        [&] {
+            if (from_host)
+                instance.process({{host_x.data(), x.count}},
+                                 {{&host_count, 1}, {host_kept.data(), x.count}});
+            else
+                instance.process({{x.data, x.count}}, {{count.data, 1}, {kept.data, x.count}});
+        });
+    const std::vector<int> got = items();
+    const double peer_time = time_calls(
+        n, [] {},
+        [&] {
+            if (from_host)
+                HYC_MUST(
+                    cudaMemcpy(x.data, host_x.data(), n * sizeof(int), cudaMemcpyHostToDevice));
+            peer().filter(x.data, kept.data, count.data, n, percent);
+            if (from_host) {
+                HYC_MUST(
+                    cudaMemcpy(&host_count, count.data, sizeof host_count, cudaMemcpyDeviceToHost));
+                HYC_MUST(cudaMemcpy(host_kept.data(), kept.data, host_count * sizeof(int),
+                                    cudaMemcpyDeviceToHost));
+            }
+        });
+    report("filter " + std::to_string(percent) + (from_host ? "%, malloc" : "%"), n, own_time,
+           peer_time, got == items());
+}
+
 void time_prefix(int n) {
     START(prefix);
     const array<int> x(n, [](size_t k) { return noise(k) % 16; }), below(n);
@@ -205,17 +252,35 @@ void time_row_peaks(size_t m, size_t n) {
         [&] { peer().row_peaks(x.data, where.data, int(m), int(n)); });
 }
 
-void time_all() {
-    for (const int n : {1 << 12, 1 << 20, 1 << 26}) {
-        time_keys(n);
-        time_reals(n);
-        time_pairs(n / 2);
-        time_prefix(n);
-        time_real_prefix(n);
-        time_peak(n);
+void time_filters(int n) {
+    for (const int percent : {2, 50}) {
+        time_filter(n, percent, false);
+        if (on_gpu)
+            time_filter(n, percent, true);
     }
-    time_row_peaks(1 << 16, 1000);
-    time_row_peaks(1 << 22, 10);
+}
+
+void time_all(const std::set<std::string> &groups) {
+    const auto wants = [&](const char *group) { return groups.empty() || groups.contains(group); };
+    for (const int n : {1 << 12, 1 << 20, 1 << 26}) {
+        if (wants("filter"))
+            time_filters(n);
+        if (wants("scan")) {
+            time_prefix(n);
+            time_real_prefix(n);
+        }
+        if (wants("sort")) {
+            time_keys(n);
+            time_reals(n);
+            time_pairs(n / 2);
+        }
+        if (wants("arg"))
+            time_peak(n);
+    }
+    if (wants("arg")) {
+        time_row_peaks(1 << 16, 1000);
+        time_row_peaks(1 << 22, 10);
+    }
 }
 
 } // namespace
@@ -225,8 +290,8 @@ int main(int argc, char **argv) try {
            "peer");
     for (const char *device : {"gpu", "cpu"}) {
         on_gpu = device[0] == 'g';
-        if (argc == 1 || strcmp(argv[1], device) == 0)
-            time_all();
+        if (argc == 1 || strcmp(argv[1], "both") == 0 || strcmp(argv[1], device) == 0)
+            time_all({argv + std::min(argc, 2), argv + argc});
     }
     return any_wrong;
 } catch (const std::exception &error) {

@@ -1,4 +1,4 @@
-# `make bench-sorts` times sorts, scans and args beside CUB and OpenMP.
+# `make bench-sorts` times filters, scans, sorts and args beside CUB and OpenMP.
 ifeq ($(CUDA),1)
 SORT_BENCH := $(BUILD)/bench/sorts
 SORT_BENCH_SPECS := $(basename $(notdir $(wildcard bench/sorts/*.hycuda)))

@@ -14,6 +14,7 @@ struct peers {
     bool (*sort_pairs)(uint64_t *keys, unsigned *values, uint64_t *spare, unsigned *spare_values,
                        int n);
 
+    void (*filter)(const int *x, int *kept, int64_t *count, int n, int limit);
     void (*prefix)(const int *x, int *below, int n);
     void (*real_prefix)(const float *x, float *below, int n);
     void (*peak)(const float *x, int64_t *where, int n);
