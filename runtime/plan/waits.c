@@ -94,7 +94,10 @@ static bool is_replayable(const hyc_planner *p, const hyc_op *op) {
         if (!hyc_can_replay(p->in, p->algorithm->steps[op->step + k].target) ||
             hyc_sees_round(p->algorithm, op->step + k))
             return false;
-    return op->phase == HYC_QUEUED && op->kind != HYC_OP_ENTER &&
+    /* A stage over a list has as many slices, and so partials, as the count calls for. */
+    const bool varies =
+        op->kind == HYC_OP_COMBINE && op->combine.partials > 1 && p->in->flow->lists.count > 0;
+    return op->phase == HYC_QUEUED && op->kind != HYC_OP_ENTER && !varies &&
            !hyc_op_is_measured(p->algorithm, op);
 }
 
