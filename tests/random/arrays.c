@@ -47,6 +47,8 @@ void add_array(arrays *self, dice *dice, int index, const buffer *buffer, const 
     uint64_t seed = roll(dice);
     for (int64_t j = length_of(&buffer->shape, sizes); j-- > 0;)
         store(&to, j, value_for(&to, mix(mix(seed, j), 0)), false);
+    if (buffer->lists)
+        store(&to, 0, place(seed, room_for(buffer, sizes) + 1), false);
 }
 
 void *address_of(const arrays *self, int index) {
@@ -91,7 +93,7 @@ static const char *describe_byte(const arrays *self, const spec *spec, memory_ki
                     (at - array->offset) / size, array->bytes / size, b, region->found[at],
                     region->image[at]);
     }
-    return "a byte between the arrays was written";
+    return text("byte %zu of %s memory is wrong", at, memory_names[kind]);
 }
 
 const char *find_difference(const arrays *self, const spec *spec) {

@@ -78,7 +78,7 @@ int find_buffer(inventor *self, const routine *routine, shape shape, mode mode) 
 
 void add_use(inventor *self, routine *routine, int b, mode mode, bool whole) {
     const buffer *buffer = &self->spec->buffers[b];
-    view view = natural_view(routine, &buffer->shape);
+    view view = natural_view(routine, shape_in_body(buffer));
     if (view != SINGLE && (whole || (mode >= SUM && routine->form == BODY)))
         view = WHOLE;
     bool atomic = buffer->type == TYPE_u32 || buffer->type == TYPE_u64;
@@ -220,7 +220,8 @@ int twin_of(inventor *self, int b) {
 
 void any_swap(inventor *self) {
     int first = below(self->dice, self->spec->buffer_count);
-    add_swap(self, first, twin_of(self, first));
+    if (!(self->listed & only(first)))
+        add_swap(self, first, twin_of(self, first));
 }
 
 /* A routine of a loop that could be replayed whole; `stubs` is the percentage written by hand. */
@@ -365,7 +366,7 @@ void any_steps(inventor *self, int count) {
 static void digest(inventor *self, buffer_set wanted) {
     routine *routine = add_routine(self, ONE_OF(self->dice, BODY, BODY, BODY, PLAIN), self->main);
     add_use(self, routine, add_buffer(self, OUTPUT, TYPE_u64, single), SUM, false);
-    buffer_set rest = self->unread & ~wanted;
+    buffer_set rest = self->unread & ~wanted & ~self->listed;
     for (int b = 0; b < self->spec->buffer_count; b++)
         if (self->spec->buffers[b].role != SCRATCH && self->spec->buffers[b].role != INPUT)
             rest &= ~only(b);
@@ -444,7 +445,7 @@ static void invent_general(inventor *self) {
 
 void invent_spec(spec *spec, int seed) {
     static void (*const families[])(inventor *) = {invent_general, invent_stencils, invent_nests,
-                                                   invent_ranks};
+                                                   invent_ranks, invent_lists};
     *spec = (struct spec){.seed = seed};
     inventor *self = &(inventor){.spec = spec, .dice = &(dice){.seed = seed}};
     families[family_of(spec)](self);

@@ -14,6 +14,7 @@ typedef struct inventor {
     shape main;               /* most arrays have this shape, so that most routines can fuse */
     buffer_set readable;      /* holds an input or state, or may have been written by now */
     buffer_set unread;        /* nothing has read its latest contents */
+    buffer_set listed;        /* lists and counts, which only invent_lists uses */
     int loops, depth, rounds; /* round the next step; `rounds` counts the loops that name theirs */
     int ranks;                /* the scans, sorts and args so far, which come in turn */
 } inventor;
@@ -21,6 +22,7 @@ typedef struct inventor {
 void invent_stencils(inventor *self);
 void invent_nests(inventor *self);
 void invent_ranks(inventor *self);
+void invent_lists(inventor *self);
 
 static const shape single = {1, {ONE}};
 

@@ -9,7 +9,7 @@ job make_job(const spec *spec, int index, const sizes *sizes, void *const *data)
     for (int k = 0; k < routine->use_count; k++) {
         const use *use = &routine->uses[k];
         const buffer *buffer = &spec->buffers[use->buffer];
-        int64_t length = length_of(&buffer->shape, sizes);
+        int64_t length = use->appends ? 0 : length_of(shape_in_body(buffer), sizes);
         if (use->view <= ROW && job.count > 0)
             length = use->scans ? 1 : length / job.count;
         job.operands[k] = (operand){*use, *buffer, data[k], length};

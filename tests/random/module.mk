@@ -1,15 +1,15 @@
 # Random specs of each of RANDOM_FAMILIES: RANDOM_COUNT of them, from RANDOM_FIRST on. Compiling them
 # is what takes the time, so by default only some get kernels; the rest skip the real GPU.
 # RANDOM_SEEDS names the specs outright, and RANDOM_KERNELS those among them that get kernels.
-RANDOM_FAMILIES ?= general stencils nests ranks
+RANDOM_FAMILIES ?= general stencils nests ranks lists
 RANDOM_FIRST ?= 0
 
 # $(call random_seeds,FAMILY,its number in spec.h,its usual count)
 random_seeds = $(if $(filter $1,$(RANDOM_FAMILIES)),$(shell \
     first=$$(($2 * 10000 + $(RANDOM_FIRST))); seq $$first $$((first + $(or $(RANDOM_COUNT),$3) - 1))))
 RANDOM_SEEDS := $(call random_seeds,general,0,16) $(call random_seeds,stencils,1,3) \
-                $(call random_seeds,nests,2,2) $(call random_seeds,ranks,3,2)
-RANDOM_KERNELS := $(filter-out $(if $(RANDOM_COUNT),,10002 20001 30000 30001),$(RANDOM_SEEDS))
+                $(call random_seeds,nests,2,2) $(call random_seeds,ranks,3,2) $(call random_seeds,lists,4,2)
+RANDOM_KERNELS := $(filter-out $(if $(RANDOM_COUNT),,10002 20001 30000 30001 40000 40001),$(RANDOM_SEEDS))
 
 RANDOM := $(BUILD)/tests/random.specs
 RANDOM_STAMPS := $(RANDOM_SEEDS:%=$(RANDOM)/r%.stamp)

@@ -30,7 +30,7 @@ static void scan(const operand *of, int64_t terms, int64_t length) {
 void finish_scans(const job *job, const sizes *sizes) {
     for (const operand *of = job->operands; of < job->operands + job->operand_count; of++)
         if (of->use.scans)
-            scan(of, job->count, length_of(&of->buffer.shape, sizes));
+            scan(of, job->count, length_of(shape_in_body(&of->buffer), sizes));
 }
 
 bool has_arg(const routine *routine) {

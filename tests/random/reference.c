@@ -1,6 +1,6 @@
 #include "tests/random/reference.h"
 
-#include "tests/random/job.h"
+#include "tests/random/lists.h"
 #include "tests/random/ranks.h"
 #include "tests/random/subscripted.h"
 
@@ -63,6 +63,7 @@ static void run_routine(reference *self, int index) {
         if (use->mode != READ)
             contents->fresh[side] = true, contents->fresh[!side] = false;
     }
+    self->sizes.live = routine->count ? count_in(self, routine->count) : 0;
     job job = make_job(self->spec, index, &self->sizes, data);
     for (int k = 0; k < routine->use_count; k++)
         if (routine->uses[k].mode >= SUM && !kept[k])
@@ -72,6 +73,8 @@ static void run_routine(reference *self, int index) {
         self->failed |= !run_subscripted(&job, routine, &self->sizes, self->rounds[routine->round]);
     else if (routine->form == SORT)
         run_sort(&job);
+    else if (routine->percent > 0)
+        self->failed |= !run_appending(self, routine, &job);
     else if (has_arg(routine))
         run_with_arg(&job);
     else
@@ -99,6 +102,15 @@ static bool holds(reference *self, const step *test) {
     return (flag != 0) != test->negate;
 }
 
+/* Counts take their lists along. */
+static void run_swap(reference *self, const step *swap) {
+    for (int k = 0; k <= self->spec->buffers[swap->target].lists; k++) {
+        const contents held = self->buffers[swap->target + k];
+        self->buffers[swap->target + k] = self->buffers[swap->other + k];
+        self->buffers[swap->other + k] = held;
+    }
+}
+
 static bool run_steps(reference *self, int first, int end);
 
 static void run_loop(reference *self, int s) {
@@ -121,12 +133,9 @@ static bool run_steps(reference *self, int first, int end) {
         case RUN:
             run_routine(self, step->target);
             break;
-        case SWAP: {
-            contents held = self->buffers[step->target];
-            self->buffers[step->target] = self->buffers[step->other];
-            self->buffers[step->other] = held;
+        case SWAP:
+            run_swap(self, step);
             break;
-        }
         case REPEAT:
             run_loop(self, s);
             break;
@@ -190,5 +199,7 @@ static int64_t cost_of_steps(const spec *spec, const sizes *sizes, int first, in
 }
 
 int64_t cost_of_call(const spec *spec, const sizes *sizes) {
-    return cost_of_steps(spec, sizes, 0, spec->step_count);
+    struct sizes usual = *sizes;
+    usual.live = sizes->n;
+    return cost_of_steps(spec, &usual, 0, spec->step_count);
 }

@@ -22,7 +22,7 @@ typedef struct reference {
     uint64_t ran;         /* the routines of the latest call, a bit for each */
     journal log;
     int64_t rounds[MAX_ROUNDS + 1]; /* by their numbers */
-    bool failed;                    /* a subscript was out of range, or an assertion false */
+    bool failed; /* a subscript or a count was out of range, or an assertion false */
 } reference;
 
 /* Makes a buffer zeros, at the present sizes. */

@@ -3,6 +3,7 @@
 int64_t value_of(extent extent, const sizes *sizes) {
     int64_t n = sizes->n, m = sizes->m, mid = MID_EXPRESSION, width = sizes->params.width;
     int64_t many = sizes->params.many, few = sizes->params.few, some = sizes->params.some;
+    int64_t live = sizes->live;
 #define VALUE(name, expression) expression,
     return (const int64_t[]){EXTENTS(VALUE)}[extent];
 }
@@ -21,6 +22,16 @@ size_t element_bytes(type type) {
 
 size_t bytes_of(const buffer *buffer, const sizes *sizes) {
     return length_of(&buffer->shape, sizes) * element_bytes(buffer->type);
+}
+
+int64_t room_for(const buffer *count, const sizes *sizes) {
+    const int64_t capacity = value_of(ROOM, sizes);
+    return count->type == TYPE_u16 && capacity > UINT16_MAX ? UINT16_MAX : capacity;
+}
+
+const shape *shape_in_body(const buffer *buffer) {
+    static const shape live = {1, {LIVE}};
+    return buffer->count ? &live : &buffer->shape;
 }
 
 view natural_view(const routine *routine, const shape *shape) {

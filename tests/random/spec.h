@@ -11,7 +11,7 @@ enum { MAX_BUFFERS = 64, MAX_ROUTINES = 48, MAX_STEPS = 160, MAX_ACCESSES = 6, M
 enum { MAX_ELEMENTS = 7, MAX_ROUNDS = 4 };
 
 /* What a spec is mostly made of. Each family has FAMILY_SEEDS seeds, in this order. */
-typedef enum family { GENERAL, STENCILS, NESTS, RANKS } family;
+typedef enum family { GENERAL, STENCILS, NESTS, RANKS, LISTS } family;
 enum { FAMILY_SEEDS = 10000 };
 
 /* The members of every spec's parameters. */
@@ -26,15 +26,16 @@ typedef struct parameters {
     PARAMETERS
 } parameters;
 
-/* All that a call's sizes depend on. */
 /* What the plain %cpu routines have seen: all in the order that they ran, and each by itself. */
 typedef struct journal {
     uint64_t all, each[MAX_ROUTINES];
 } journal;
 
+/* All that a call's sizes depend on. */
 typedef struct sizes {
     int64_t n, m;
     parameters params;
+    int64_t live; /* the count that the routine at hand reads */
 } sizes;
 
 /* X(name, expression), which hycuda reads in the spec and the C compiler in value_of. */
@@ -43,7 +44,8 @@ typedef struct sizes {
 #define EXTENTS(X) \
     X(ONE, 1) X(THREE, 3) X(CONSTANT, BINS) X(N, n) X(M, m) X(MID, mid) X(WIDTH, width) \
     X(LONGER, n + 1) X(MIXED, n % 5 + (m + 2) * 2 - 3) X(LARGE, m * m * 200) X(SPANNED, SPAN) \
-    X(MANY, many) X(FEW, few) X(SOME, some) X(SOME_MORE, some / 2 + 1)
+    X(MANY, many) X(FEW, few) X(SOME, some) X(SOME_MORE, some / 2 + 1) \
+    X(ROOM, 2 * n + 3) X(COUNTER, 1) X(LIVE, live)
 // clang-format on
 
 #define EXTENT_NAME(name, expression) name,
@@ -87,6 +89,8 @@ typedef struct buffer {
     struct shape shape;
     int odds; /* not 0 for a flag, whose values are tossed */
     uint64_t rare, usual;
+    int count; /* not 0 for a list, which has the extent ROOM: the buffer that counts it */
+    int lists; /* not 0 for a count, which has the extent COUNTER: so many lists follow it */
 } buffer;
 
 typedef enum mode { READ, WRITE, UPDATE, SUM, MIN, MAX } mode;
@@ -98,7 +102,7 @@ typedef struct use {
     enum view view;
     bool scatters; /* an update of the whole array by hyc_atomic_add */
     bool keeps;
-    bool scans;
+    bool scans, appends;
     int arg_of; /* from 1: the use that this one is the arg of */
     int halo;   /* the rows on each side of its slice that an %over routine reads */
 } use;
@@ -168,6 +172,11 @@ typedef struct routine {
     bool skips;         /* returns early from some indices */
     bool spec_says_gpu; /* in %policy */
 
+    int count;   /* unless 0, the buffer that LIVE stands for */
+    int percent; /* of the indices, that append */
+    bool ragged; /* of a row of THREE, only the first (i0 % 4) run */
+    bool unordered;
+
     /* The rest is for SUBSCRIPTED. */
     range ranges[MAX_RANK];
     pattern patterns[MAX_ACCESSES]; /* by use */
@@ -204,6 +213,12 @@ int64_t value_of(extent extent, const sizes *sizes);
 int64_t length_of(const shape *shape, const sizes *sizes);
 size_t element_bytes(type type);
 size_t bytes_of(const buffer *buffer, const sizes *sizes);
+
+/* The most items that a count can stand for. */
+int64_t room_for(const buffer *count, const sizes *sizes);
+
+/* A list has its count's length there. */
+const shape *shape_in_body(const buffer *buffer);
 
 /* What a buffer's name means in a routine, unless it is marked `whole`. */
 view natural_view(const routine *routine, const shape *shape);

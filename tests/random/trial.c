@@ -2,7 +2,7 @@
 
 #include "api/instance.h"
 #include "tests/random/draw_sizes.h"
-#include "tests/random/reference.h"
+#include "tests/random/lists.h"
 #include "tests/random/stubs.h"
 #include "tests/random/views.h"
 #include "tests/support/support.h"
@@ -217,7 +217,7 @@ static void recover(trial *self) {
 /* An earlier input whose memory this one can share, or -1. */
 static int find_alias(const trial *self, int b) {
     const buffer *buffers = self->spec->buffers;
-    for (int k = 0; k < b && buffers[b].role == INPUT; k++)
+    for (int k = 0; k < b && buffers[b].role == INPUT && !buffers[b].lists; k++)
         if (buffers[k].role == INPUT && buffers[k].type == buffers[b].type &&
             self->kinds[k] == self->kinds[b] &&
             self->arrays->of[k].bytes >= bytes_of(&buffers[b], &self->reference.sizes))
@@ -292,7 +292,9 @@ static void check_figures(trial *self) {
     hyc_stats stats = hyc_get_stats(self->instance);
     const uint64_t *lazy = self->reference.bytes_to;
     size_t cap = self->options.gpu_memory;
-    self->bytes_unknown |= self->is_automatic || may_copy_a_field(self);
+    /* The host reads counts, which the lazy rule does not foresee. */
+    self->bytes_unknown |=
+        self->is_automatic || may_copy_a_field(self) || family_of(self->spec) == LISTS;
     EXPECT(self, self->witness.log.all == self->reference.log.all,
            "the %%cpu routines saw other data");
     EXPECT(self,
@@ -306,8 +308,10 @@ static void check_figures(trial *self) {
     const bool borrows = family_of(self->spec) != GENERAL;
     const uint64_t ran_before = self->repeats ? self->ran : 0;
     self->ran = ran_before | self->reference.ran;
+    /* It depends on a list's count whether its sort has anything to do. */
     const bool is_settled =
-        borrows ? self->repeats > 1 && self->ran == ran_before : self->repeats > 0;
+        family_of(self->spec) != LISTS &&
+        (borrows ? self->repeats > 1 && self->ran == ran_before : self->repeats > 0);
     EXPECT(self, !is_settled || self->is_automatic || self->is_forgetful || stats.allocations == 0,
            "a repeated call made %" PRIu64 " allocations", stats.allocations);
     EXPECT(self, !cap || stats.gpu_memory <= cap, "it holds %" PRIu64 " bytes of the GPU",
@@ -342,8 +346,21 @@ static hyc_status process(trial *self, const void *in, const void *out, bool *up
 }
 
 static bool is_failed_check(hyc_status status) {
-    return status == HYC_ERROR_ROUTINE &&
-           (strstr(hyc_last_error(), "out of range") || strstr(hyc_last_error(), "by chance"));
+    return status == HYC_ERROR_CAPACITY ||
+           (status == HYC_ERROR_ROUTINE &&
+            (strstr(hyc_last_error(), "out of range") || strstr(hyc_last_error(), "by chance")));
+}
+
+/* Anything may be left beyond a list's count, and anywhere after a failure. */
+static void expect_results(trial *self, hyc_status status) {
+    for (int b = 0; b < self->spec->buffer_count; b++) {
+        if (self->spec->buffers[b].role != OUTPUT && self->spec->buffers[b].role != INOUT)
+            continue;
+        memcpy(image_of(self->arrays, b), found_in(self->arrays, b), self->arrays->of[b].bytes);
+        if (status == HYC_OK)
+            memcpy(image_of(self->arrays, b), self->reference.buffers[b].data,
+                   live_bytes(&self->reference, b));
+    }
 }
 
 static void call(trial *self, const hyc_algorithm *algorithm) {
@@ -375,11 +392,7 @@ static void call(trial *self, const hyc_algorithm *algorithm) {
         if (self->fault)
             return;
     }
-    for (int b = 0; b < spec->buffer_count; b++)
-        if (spec->buffers[b].role == OUTPUT || spec->buffers[b].role == INOUT)
-            memcpy(image_of(self->arrays, b),
-                   status != HYC_OK ? found_in(self->arrays, b) : self->reference.buffers[b].data,
-                   self->arrays->of[b].bytes);
+    expect_results(self, status);
     compare_arrays(self);
     if (status != HYC_OK) {
         recover(self);
@@ -488,12 +501,7 @@ static bool check_series(trial *self, const series *all) {
                        (call->status == HYC_ERROR_MEMORY && self->options.gpu_memory),
                    "ticket %" PRIu64 " failed", call->ticket);
         all_succeeded &= call->status == HYC_OK;
-        for (int b = 0; b < spec->buffer_count; b++)
-            if (spec->buffers[b].role == OUTPUT || spec->buffers[b].role == INOUT)
-                memcpy(image_of(self->arrays, b),
-                       call->status != HYC_OK ? found_in(self->arrays, b)
-                                              : self->reference.buffers[b].data,
-                       call->of[b].bytes);
+        expect_results(self, call->status);
     }
     compare_arrays(self);
     return all_succeeded;

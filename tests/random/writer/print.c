@@ -34,7 +34,7 @@ static void print_length(const shape *shape, int first) {
 /* Opens a block in which `length` is the number of elements that the buffer's name stands for. */
 static void print_opening(const routine *routine, const use *use, const buffer *buffer) {
     printf("    { const int64_t length = ");
-    print_length(&buffer->shape, use->view == ROW ? routine->loop.rank : 0);
+    print_length(shape_in_body(buffer), use->view == ROW ? routine->loop.rank : 0);
     printf("; ");
 }
 
@@ -71,6 +71,12 @@ static void print_write(const routine *routine, const use *use, const buffer *bu
     int b = use->buffer;
     if (use->mode == READ)
         return;
+    if (use->appends) {
+        printf("    if (place(hash, 100) < %d) hyc_append(b%d, ", routine->percent, b);
+        print_value(use, buffer, "0");
+        printf(");\n");
+        return;
+    }
     if (use->view == ELEMENT || use->view == SINGLE) {
         /* Adding shows that it starts at zero. */
         bool adds = (use->mode == WRITE || use->mode == SUM) && buffer->type < TYPE_pixel &&
@@ -101,10 +107,18 @@ static void print_write(const routine *routine, const use *use, const buffer *bu
 static void print_body(const spec *spec, int index) {
     const routine *routine = &spec->routines[index];
     const shape *loop = &routine->loop;
-    printf(" %%for (");
-    for (int k = 0; k < loop->rank; k++)
-        printf("%si%d < %s", k ? ", " : "", k, extent_texts[loop->extents[k]]);
-    printf(") {\n    const int64_t count = ");
+    printf("%s %%for (", routine->unordered ? " %unordered" : "");
+    for (int k = 0; k < loop->rank; k++) {
+        printf("%si%d < ", k ? ", " : "", k);
+        if (loop->extents[k] == LIVE)
+            printf("b%d", routine->count);
+        else
+            printf("%s", k > 0 && routine->ragged ? "i0 % 4" : extent_texts[loop->extents[k]]);
+    }
+    printf(") {\n");
+    if (routine->count)
+        printf("    const int64_t live = b%d;\n    (void)live;\n", routine->count);
+    printf("    const int64_t count = ");
     print_length(loop, 0);
     printf(", k = 0");
     for (int k = 0; k < loop->rank; k++) {
@@ -123,8 +137,8 @@ static void print_body(const spec *spec, int index) {
 }
 
 static bool needs_whole(const routine *routine, const use *use, const buffer *buffer) {
-    return routine->form != SUBSCRIPTED && use->view == WHOLE &&
-           (natural_view(routine, &buffer->shape) != WHOLE ||
+    return routine->form != SUBSCRIPTED && use->view == WHOLE && !use->appends &&
+           (natural_view(routine, shape_in_body(buffer)) != WHOLE ||
             (routine->form == BODY && use->mode < SUM));
 }
 
@@ -138,9 +152,10 @@ static void print_routine(const spec *spec, int index) {
         if (use->arg_of)
             printf("arg b%d", routine->uses[use->arg_of - 1].buffer);
         printf("%s%s%s",
-               use->arg_of  ? ""
-               : use->scans ? "scan"
-                            : modes[use->mode],
+               use->arg_of    ? ""
+               : use->scans   ? "scan"
+               : use->appends ? "append"
+                              : modes[use->mode],
                needs_whole(routine, use, &spec->buffers[use->buffer]) ? ", whole" : "",
                use->keeps ? ", keep" : "");
         if (use->halo)
@@ -194,6 +209,14 @@ static void print_test(const char *keyword, const step *test) {
     printf(")");
 }
 
+/* Counts are not named, since their lists take them along. */
+static void print_swap(const spec *spec, const step *swap) {
+    const int lists = spec->buffers[swap->target].lists;
+    printf("%%swap (");
+    for (int k = lists > 0; k <= lists; k++)
+        printf("b%d, b%d%s", swap->target + k, swap->other + k, k < lists ? ", " : ")");
+}
+
 static void print_steps(const spec *spec, int first, int end, int indent) {
     for (int s = first; s < end; s = spec->steps[s].end) {
         const step *step = &spec->steps[s];
@@ -203,7 +226,7 @@ static void print_steps(const spec *spec, int first, int end, int indent) {
             printf(s % 7 ? "f%d" : "$%d", step->target + (s % 7 == 0));
             break;
         case SWAP:
-            printf("%%swap (b%d, b%d)", step->target, step->other);
+            print_swap(spec, step);
             break;
         case REPEAT:
             printf("%%repeat (");
@@ -242,7 +265,9 @@ void print_spec(const spec *spec) {
     for (int b = 0; b < spec->buffer_count; b++) {
         const buffer *buffer = &spec->buffers[b];
         printf("b%d%s : %s", b, roles[buffer->role], types[buffer->type].name);
-        for (int k = 0; k < buffer->shape.rank; k++)
+        if (buffer->count)
+            printf(", b%d <= %s", buffer->count, extent_texts[ROOM]);
+        for (int k = buffer->count != 0; k < buffer->shape.rank; k++)
             printf(", %s", extent_texts[buffer->shape.extents[k]]);
         printf("\n");
     }
