@@ -7,6 +7,7 @@
 #include "base/limits.h"
 #include "exec/shares.h"
 
+#include <float.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -14,6 +15,7 @@ enum {
     WIDEST_DIGIT = 11, /* bits */
     NARROWEST_SPLIT = 8,
     MOST_DIGITS = 1 << WIDEST_DIGIT,
+    WIDEST_FIRST_DIGIT = 16,
     LONGEST_INSERTED = 24,
     LEAST_ROWS_OF_TASK = 8192,
     CACHED_BYTES = 512 << 10, /* of a part, which needs as many again to move into */
@@ -25,10 +27,11 @@ typedef struct sorter {
     hyc_call *call;
     const hyc_radix_loops *loops;
     size_t key_bytes, value_bytes;
+    int mantissa_bits;    /* of an integer, all */
     hyc_pairs sides[2];   /* the caller's arrays, and the spare ones */
     size_t longest_alone; /* a longer part is split by all threads */
-    hyc_ranks *ranks;     /* these two are by task */
-    size_t (*places)[MOST_DIGITS];
+    hyc_ranks *ranks;     /* by task */
+    size_t *places;       /* by task and digit */
 } sorter;
 
 /* Pairs whose final places are [first, first + length), and which are now there on one side. */
@@ -149,9 +152,13 @@ typedef struct split {
     part whole;
     int tasks;
     hyc_digit digit;
-    atomic_size_t next_digit;
-    size_t ends[MOST_DIGITS];
+    size_t *ends, parts; /* of those digits that have any pairs */
+    atomic_size_t next_part;
 } split;
+
+static size_t *places_of(const split *t, int task) {
+    return t->s->places + task * (t->digit.mask + 1);
+}
 
 static part share_of(const split *t, int task) {
     const hyc_nest_range share =
@@ -168,14 +175,14 @@ static void measure_share(void *context, int task) {
 static void count_share(void *context, int task) {
     const split *t = context;
     const part p = share_of(t, task);
-    memset(t->s->places[task], 0, (t->digit.mask + 1) * sizeof(size_t));
-    t->s->loops->count(pairs_of(t->s, p).keys, p.length, t->digit, t->s->places[task]);
+    memset(places_of(t, task), 0, (t->digit.mask + 1) * sizeof(size_t));
+    t->s->loops->count(pairs_of(t->s, p).keys, p.length, t->digit, places_of(t, task));
 }
 
 static void scatter_share(void *context, int task) {
     const split *t = context;
     const part p = share_of(t, task);
-    t->s->loops->scatter(pairs_of(t->s, p), p.length, t->digit, t->s->places[task],
+    t->s->loops->scatter(pairs_of(t->s, p), p.length, t->digit, places_of(t, task),
                          t->s->sides[!p.side]);
 }
 
@@ -186,7 +193,7 @@ static void bring_share_home(void *context, int task) {
 
 static void sort_short_parts(void *context, [[maybe_unused]] int task) {
     split *t = context;
-    for (size_t d; (d = t->next_digit++) <= t->digit.mask;) {
+    for (size_t d; (d = t->next_part++) < t->parts;) {
         const part p = part_of_digit(t->whole, t->ends, d);
         if (p.length <= t->s->longest_alone)
             sort_alone(t->s, p);
@@ -208,21 +215,36 @@ static hyc_ranks ranks_of_all(const split *t) {
 
 /* Within a digit, the tasks' pairs follow each other in the tasks' order. */
 static void turn_counts_into_places(split *t) {
-    for (size_t d = 0, place = t->whole.first; d <= t->digit.mask; t->ends[d++] = place) {
+    for (size_t d = 0, place = t->whole.first; d <= t->digit.mask; d++) {
+        const size_t first = place;
         for (int task = 0; task < t->tasks; task++) {
-            const size_t count = t->s->places[task][d];
-            t->s->places[task][d] = place;
+            const size_t count = places_of(t, task)[d];
+            places_of(t, task)[d] = place;
             place += count;
         }
+        if (place > first)
+            t->ends[t->parts++] = place;
     }
 }
 
-static hyc_status sort_together(const sorter *s, part p) {
-    split t = {.s = s, .whole = p, .tasks = hyc_sorting_tasks(s->call, p.length)};
+/* Floats mostly crowd into a few of the exponents that they span, so a digit that is to split them
+ * must reach into the mantissa. */
+static hyc_digit widened(hyc_digit digit, int mantissa_bits, int widest) {
+    constexpr int crowded_bits = 4;
+    const int width = width_of(digit.mask), exponent_bits = digit.shift + width - mantissa_bits;
+    const int wanted = exponent_bits - crowded_bits;
+    const int more = wanted < widest - width ? wanted : widest - width;
+    return more > 0 ? (hyc_digit){digit.ranks, ((digit.mask + 1) << more) - 1, digit.shift - more}
+                    : digit;
+}
+
+/* `ends` has room for the digits of `widest` bits. */
+static hyc_status sort_together(const sorter *s, part p, size_t *ends, int widest) {
+    split t = {.s = s, .whole = p, .tasks = hyc_sorting_tasks(s->call, p.length), .ends = ends};
     HYC_RETURN_IF_ERROR(run(&t, measure_share));
     const hyc_ranks ranks = ranks_of_all(&t);
     if (ranks.least < ranks.most) {
-        t.digit = leading_digit(s, p, ranks);
+        t.digit = widened(leading_digit(s, p, ranks), s->mantissa_bits, widest);
         HYC_RETURN_IF_ERROR(run(&t, count_share));
         turn_counts_into_places(&t);
         HYC_RETURN_IF_ERROR(run(&t, scatter_share));
@@ -231,9 +253,11 @@ static hyc_status sort_together(const sorter *s, part p) {
     if (t.digit.shift == 0)
         return run(&t, bring_share_home);
     HYC_RETURN_IF_ERROR(run(&t, sort_short_parts));
-    for (size_t d = 0; d <= t.digit.mask; d++)
+    size_t inner_ends[MOST_DIGITS];
+    for (size_t d = 0; d < t.parts; d++)
         if (part_of_digit(t.whole, t.ends, d).length > s->longest_alone)
-            HYC_RETURN_IF_ERROR(sort_together(s, part_of_digit(t.whole, t.ends, d)));
+            HYC_RETURN_IF_ERROR(
+                sort_together(s, part_of_digit(t.whole, t.ends, d), inner_ends, WIDEST_DIGIT));
     return HYC_OK;
 }
 
@@ -248,13 +272,20 @@ hyc_status hyc_sort_pairs(hyc_call *call, hyc_type key, size_t value_bytes, hyc_
                 .loops = hyc_radix_loops_for(key, value_bytes),
                 .key_bytes = key.bytes,
                 .value_bytes = value_bytes,
+                .mantissa_bits = key.kind != HYC_FLOATING ? 64
+                                 : key.bytes == 4         ? FLT_MANT_DIG - 1
+                                                          : DBL_MANT_DIG - 1,
                 .sides = {pairs, spare},
                 .longest_alone = length / tasks / 4 + LEAST_ROWS_OF_TASK};
     if (tasks == 1) {
         sort_alone(&s, (part){0, length, 0});
         return HYC_OK;
     }
-    s.places = hyc_scratch(call, tasks * sizeof *s.places);
+    const int widest =
+        (int)hyc_clamp(width_of(length / tasks / 8), WIDEST_DIGIT, WIDEST_FIRST_DIGIT);
+    s.places = hyc_scratch(call, ((tasks + 1) * sizeof *s.places) << widest);
     s.ranks = hyc_scratch(call, tasks * sizeof *s.ranks);
-    return s.places && s.ranks ? sort_together(&s, (part){0, length, 0}) : HYC_ERROR_MEMORY;
+    if (!s.places || !s.ranks)
+        return HYC_ERROR_MEMORY;
+    return sort_together(&s, (part){0, length, 0}, s.places + ((size_t)tasks << widest), widest);
 }
