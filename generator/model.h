@@ -6,6 +6,7 @@
 #include "parser/source.h"
 
 #include <hycuda/algorithm.h>
+#include <hycuda/loops/edge.h>
 
 /* The user's own C, as typed but with \n for line ends. It may hold comments and never ends
  * inside one. Lines and columns (in bytes) count from 1. Every line in a model is one of `source`,
@@ -123,9 +124,6 @@ typedef struct model_nest {
     bool scatters; /* some of that is through `whole` or hyc_fold, so points may meet */
 } model_nest;
 
-/* What a read outside an extent gives. */
-typedef enum edge_rule { EDGE_FAIL, EDGE_CLAMP, EDGE_WRAP, EDGE_MIRROR, EDGE_ZERO } edge_rule;
-
 /* So many values at the start and at the end of an index's range. */
 typedef struct model_margins {
     int start, end;
@@ -220,7 +218,7 @@ typedef enum own_start {
 
 /* How a body reaches one of its buffers. */
 typedef struct model_access {
-    edge_rule edge;
+    hyc_edge edge;
     bool has_halo; /* it is promised one, of size `halo` */
     int halo;
     int arg_of;       /* one more than the number of the access that it is the arg of, or 0 */

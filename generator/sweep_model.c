@@ -2,6 +2,12 @@
 
 #include <string.h>
 
+const char *spell_edge(hyc_edge rule) {
+    static const char *const names[] = {"HYC_EDGE_FAIL", "HYC_EDGE_CLAMP", "HYC_EDGE_WRAP",
+                                        "HYC_EDGE_MIRROR", "HYC_EDGE_ZERO"};
+    return names[rule];
+}
+
 int find_tap(const model_stencil *stencil, model_tap tap) {
     int k = 0;
     while (k < stencil->tap_count && memcmp(&stencil->taps[k], &tap, sizeof tap) != 0)

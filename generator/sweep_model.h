@@ -99,10 +99,13 @@ typedef struct model_sweep {
     int reach[HYC_MAX_GRID_RANK]; /* the furthest of any field */
 } model_sweep;
 
-/* The rule that gives a tap its value outside the grid. Under EDGE_FAIL any value will do. */
-static inline edge_rule edge_of_tap(const model *m, const model_stencil *stencil, int tap) {
+/* The rule that gives a tap its value outside the grid. Under HYC_EDGE_FAIL any value will do. */
+static inline hyc_edge edge_of_tap(const model *m, const model_stencil *stencil, int tap) {
     return m->routines[stencil->routine].accesses[stencil->taps[tap].access].edge;
 }
+
+/* Its name in generated code. */
+const char *spell_edge(hyc_edge rule);
 
 /* The place in the %for of the index for this axis, or -1. */
 static inline int index_along(const model_stencil *stencil, int axis) {

@@ -35,10 +35,6 @@ static bool has(const body *b, int place, const char *words) {
     return code_has(&b->code, place, words);
 }
 
-static bool is_name(const body *b, int place) {
-    return code_token(&b->code, place).kind == C_IDENTIFIER;
-}
-
 #define ATOMICS                                                                                    \
     "hyc_atomic_add hyc_atomic_min hyc_atomic_max hyc_atomic_or hyc_atomic_and "                   \
     "hyc_atomic_exchange "                                                                         \
@@ -52,14 +48,14 @@ static bool mark_declarator(body *b, int first, int least_tokens) {
     for (;; end++) {
         if (has(b, end, ATTRIBUTES) && has(b, end + 1, "(")) {
             end = b->code.after[end + 1] - 1;
-        } else if (is_name(b, end) || has(b, end, "* &")) {
+        } else if (code_has_name(&b->code, end) || has(b, end, "* &")) {
             last = end;
             tokens++;
         } else if (!has(b, end, "(") || (tokens ? !has(b, last, TYPE_WORDS) : least_tokens > 1)) {
             break;
         }
     }
-    bool found = tokens >= least_tokens && is_name(b, last);
+    bool found = tokens >= least_tokens && code_has_name(&b->code, last);
     if (found)
         b->declares[last] = true;
     return found;
@@ -99,8 +95,8 @@ static place_kind kind_inside(const body *b, int place, int closed) {
         return IN_MEMBERS;
     if (has(b, place - 1, "enum") || has(b, place - 2, "enum"))
         return b->places[place];
-    const bool compound_literal =
-        has(b, place - 1, ")") && (!is_name(b, closed - 1) || has(b, closed - 1, "sizeof"));
+    const bool compound_literal = has(b, place - 1, ")") && (!code_has_name(&b->code, closed - 1) ||
+                                                             has(b, closed - 1, "sizeof"));
     const bool has_statements = has(b, b->code.after[place] - 2, ";");
     return has_statements || (b->places[place] == IN_BLOCK && !has(b, place - 1, "=") &&
                               !compound_literal && has(b, b->code.after[place] - 2, "} )"))
@@ -142,7 +138,7 @@ static void mark_further_declarators(body *b, int first) {
 
 /* In `struct {...} name`, `enum {a, b} name` and `typeof(x) name` the type ends with a bracket. */
 static void mark_after_type(body *b, int keyword) {
-    int open = keyword + 1 + is_name(b, keyword + 1);
+    int open = keyword + 1 + code_has_name(&b->code, keyword + 1);
     if (!has(b, open, "{") && !(has(b, open, "(") && open == keyword + 1))
         return;
     int end = b->code.after[open];
@@ -155,7 +151,7 @@ static void mark_after_type(body *b, int keyword) {
 
 static void find_declarations(body *b) {
     for (int i = 0; i < b->code.count; i++) {
-        if (!is_name(b, i) || has(b, i, "return else do case goto"))
+        if (!code_has_name(&b->code, i) || has(b, i, "return else do case goto"))
             continue;
         if (has(b, i, "struct union enum typeof __typeof__"))
             mark_after_type(b, i);
@@ -172,7 +168,7 @@ static bool is_assigned(const body *b, int place) {
     while (has(b, next, "["))
         next = b->code.after[next];
     bool member = has(b, next, ".");
-    while (has(b, next, ".") && is_name(b, next + 1))
+    while (has(b, next, ".") && code_has_name(&b->code, next + 1))
         next += 2;
     if (has(b, next, "[ -> (") || (member && has(b, place - 1, "*")))
         return false; /* perhaps through a pointer that it holds */
@@ -399,7 +395,7 @@ static void check_uses(body *b) {
             depth++;
         } else if (has(b, i, "}") && depth > 0)
             depth--;
-        if (!is_name(b, i) || !is_use(b, i))
+        if (!code_has_name(&b->code, i) || !is_use(b, i))
             continue;
         symbol *named = symbol_at(b, i);
         if (b->declares[i])

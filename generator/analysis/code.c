@@ -32,12 +32,16 @@ c_token code_token(const code *code, int place) {
     return code->tokens[place >= 0 && place < code->count ? place : code->count];
 }
 
+bool code_has_name(const code *code, int place) {
+    return code_token(code, place).kind == C_IDENTIFIER;
+}
+
 bool code_has(const code *code, int place, const char *words) {
     return c_token_in(code_token(code, place), words);
 }
 
 bool code_opens_members(const code *code, int place) {
-    const bool tagged = code_token(code, place - 1).kind == C_IDENTIFIER;
+    const bool tagged = code_has_name(code, place - 1);
     return code_has(code, place - 1, "struct union class") ||
            (tagged && code_has(code, place - 2, "struct union class"));
 }

@@ -19,6 +19,8 @@ code split_text(arena *arena, const char *text);
 /* A C_END token for any place outside the code. */
 c_token code_token(const code *code, int place);
 
+bool code_has_name(const code *code, int place);
+
 /* Whether the token there is one of `words`, which are separated by single spaces. */
 bool code_has(const code *code, int place, const char *words);
 

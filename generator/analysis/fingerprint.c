@@ -21,7 +21,7 @@ static void add_options(uint64_t *hash, const hyc_routine *routine, const model_
     for (int k = 0; details->nest && k < details->index_count; k++)
         add_code(hash, details->ranges[k].text);
     for (int k = 0; k < routine->access_count; k++)
-        if (routine->accesses[k].keep || details->accesses[k].edge != EDGE_FAIL)
+        if (routine->accesses[k].keep || details->accesses[k].edge != HYC_EDGE_FAIL)
             ADD(hash, k, routine->accesses[k].keep, details->accesses[k].edge);
     for (int k = 0; k < routine->access_count; k++)
         if (details->accesses[k].has_halo)

@@ -24,7 +24,7 @@ static bool sees(const reader *r, const char *words) {
 }
 
 static bool sees_name(const reader *r) {
-    return code_token(&r->code, r->at).kind == C_IDENTIFIER;
+    return code_has_name(&r->code, r->at);
 }
 
 static bool at_member_end(const reader *r) {

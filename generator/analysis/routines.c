@@ -54,12 +54,12 @@ static void lower_loop(analysis *a, int number) {
 
 /* Takes a word that may follow a mode, and says whether it is one. */
 static bool lower_option(analysis *a, word typed, hyc_access *access, model_access *details) {
-    static const char *const edges[] = {[EDGE_CLAMP] = "clamp",
-                                        [EDGE_WRAP] = "wrap",
-                                        [EDGE_MIRROR] = "mirror",
-                                        [EDGE_ZERO] = "zero"};
+    static const char *const edges[] = {[HYC_EDGE_CLAMP] = "clamp",
+                                        [HYC_EDGE_WRAP] = "wrap",
+                                        [HYC_EDGE_MIRROR] = "mirror",
+                                        [HYC_EDGE_ZERO] = "zero"};
     const int edge = find_keyword(typed.text, edges, COUNT_OF(edges));
-    if (edge != NOT_FOUND && details->edge != EDGE_FAIL)
+    if (edge != NOT_FOUND && details->edge != HYC_EDGE_FAIL)
         report_error(a->sink, typed.at, "a buffer has one edge rule");
     if (edge != NOT_FOUND)
         details->edge = edge;
@@ -89,7 +89,7 @@ static bool check_options(analysis *a, const access_syntax *syntax, const hyc_ac
         report_error(a->sink, syntax->buffer.at,
                      "'keep' goes with +, min, max or append; to keep what a routine does not "
                      "assign, use 'rw'");
-    else if (details->edge != EDGE_FAIL && access->mode != HYC_READ)
+    else if (details->edge != HYC_EDGE_FAIL && access->mode != HYC_READ)
         report_error(a->sink, syntax->buffer.at,
                      "an edge rule goes with 'r' alone; write to a second buffer");
     else
@@ -222,7 +222,7 @@ static void lower_accesses(analysis *a, int number) {
         check_listed_once(a, syntax, accesses, i);
         if (hyc_reduces(access->mode))
             check_reduction(a, name, *access);
-        if (loop->accesses[i].edge != EDGE_FAIL && !syntax->loop.text)
+        if (loop->accesses[i].edge != HYC_EDGE_FAIL && !syntax->loop.text)
             report_error(a->sink, name.at, "an edge rule is for the subscripts of a %%for body");
         if (syntax->accesses[i].measure)
             lower_halo(a, syntax, &syntax->accesses[i], &loop->accesses[i]);

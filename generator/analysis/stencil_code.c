@@ -33,10 +33,6 @@ static bool has(const reader *r, int place, const char *words) {
     return code_has(&r->body, place, words);
 }
 
-static bool is_name(const reader *r, int place) {
-    return code_token(&r->body, place).kind == C_IDENTIFIER;
-}
-
 static const counter *counter_at(const reader *r, int place) {
     for (const counter *c = r->counters.items; c < r->counters.items + r->counters.count; c++)
         if (place >= c->loop.first && place < c->loop.end && has(r, place, c->loop.name))
@@ -140,7 +136,7 @@ static void find_border_tests(reader *r) {
 /* Whether the tokens are made only of numbers and counters, but for any in inner brackets. */
 static bool is_fixed(const reader *r, int first, int end) {
     for (int i = first; i < end; i = has(r, i, "[") ? r->body.after[i] : i + 1)
-        if (is_name(r, i) && !counter_at(r, i))
+        if (code_has_name(&r->body, i) && !counter_at(r, i))
             return false;
     return true;
 }
@@ -172,7 +168,7 @@ static bool is_safe_array_use(const reader *r, const model_use *use, int rank) {
     for (const model_subscript *each = use->subscripts; each < use->subscripts + rank; each++)
         if (!(each->never_below && each->never_above) &&
             !(each->has_margins && r->source->has_margins) &&
-            r->source->accesses[use->access].edge == EDGE_FAIL)
+            r->source->accesses[use->access].edge == HYC_EDGE_FAIL)
             return false;
     return true;
 }
@@ -202,9 +198,9 @@ static bool is_delicate_at(const reader *r, int i, bool only_floats) {
         return code_token(&r->body, i - 1).kind == C_PUNCTUATION && !has(r, i - 1, ") ] ++ --");
     if (has(r, i, "for"))
         return !is_counted_loop(r, i);
-    if (is_name(r, i) && has(r, i + 1, "(")) /* a helper or a macro may do anything */
+    if (code_has_name(&r->body, i) && has(r, i + 1, "(")) /* a helper or a macro may do anything */
         return !has(r, i, "if else switch sizeof " CHEAP_FUNCTIONS " " DEAR_FUNCTIONS);
-    if (is_name(r, i) && has(r, i + 1, ";") && (i == 0 || has(r, i - 1, "; { }")))
+    if (code_has_name(&r->body, i) && has(r, i + 1, ";") && (i == 0 || has(r, i - 1, "; { }")))
         return !has(r, i, "return break continue");
     return has(r, i, "goto -> #");
 }
@@ -234,7 +230,7 @@ static int64_t times_run(const reader *r, int place) {
 
 static int cost_at(const reader *r, int i) {
     enum { DIVISION = 8, CALL = 16 };
-    if (is_name(r, i) && has(r, i + 1, "("))
+    if (code_has_name(&r->body, i) && has(r, i + 1, "("))
         return has(r, i, "if else switch sizeof " CHEAP_FUNCTIONS) ? 1 : CALL;
     if (has(r, i, "/ /= % %="))
         return DIVISION;

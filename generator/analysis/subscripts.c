@@ -91,7 +91,7 @@ static bool names_pointer(const body_uses *found, int access) {
     const analysis *a = found->a;
     const hyc_access *table = &a->loops[found->routine].table[access];
     const model_access *details = &a->loops[found->routine].accesses[access];
-    if (!details->has_name || details->edge != EDGE_FAIL || hyc_reduces(table->mode))
+    if (!details->has_name || details->edge != HYC_EDGE_FAIL || hyc_reduces(table->mode))
         return false;
     return strchr(a->buffer_details[table->buffer].type_name, '*') ||
            (a->buffers[table->buffer].rank == 1 &&
@@ -123,7 +123,8 @@ bool read_use(body_uses *found, int place, int access) {
         return false;
     }
     details->subscripted = true;
-    details->maybe_pointer = details->has_name && !buffer->type.bytes && details->edge == EDGE_FAIL;
+    details->maybe_pointer =
+        details->has_name && !buffer->type.bytes && details->edge == HYC_EDGE_FAIL;
     if (found->count == MAX_USES && !loop->unsound) {
         report_error(a->sink, source_token_span(a->source, found->code->tokens[place]),
                      "too many subscripted uses of buffers in one body: the limit is %d", MAX_USES);

@@ -99,7 +99,7 @@ static void add_level(draft *d, const hyc_step *step) {
         const int field = hold_field(d, routine->accesses[tap->access].buffer)->now;
         d->fields[reads[tap->access] = field].used = true;
         widen(reach, d->fields[field].reach, tap->offsets);
-        d->table->wraps |= tap->offsets[0] && edge_of_tap(m, stencil, t) == EDGE_WRAP;
+        d->table->wraps |= tap->offsets[0] && edge_of_tap(m, stencil, t) == HYC_EDGE_WRAP;
     }
     if (stencil->across != NO_AXIS && stencil->radii[stencil->across] + 2 > d->table->least_extent)
         d->table->least_extent = stencil->radii[stencil->across] + 2;

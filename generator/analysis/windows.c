@@ -101,11 +101,11 @@ static hyc_window window_of(const body_uses *found, int access) {
     const bool in_step = window.scale == window.divisor;
     /* A bare name is the index's own element or row. */
     bool known = !rows->unknown && window.scale && (in_step || !details->has_name);
-    if (rows->leaves && details->edge == EDGE_MIRROR) {
+    if (rows->leaves && details->edge == HYC_EDGE_MIRROR) {
         known &= widen_reach(&window.before, window.after);
         window.after = window.before;
     }
-    window.wraps = rows->leaves && details->edge == EDGE_WRAP;
+    window.wraps = rows->leaves && details->edge == HYC_EDGE_WRAP;
     if (window.wraps)
         known &= in_step && !rows->may_be_empty &&
                  buffer->extents[0] == a->routines[found->routine].bounds[0];

@@ -72,11 +72,11 @@ static void print_access(const forecast *f, FILE *out, int routine, int access) 
                                         [HYC_SINGLE] = "its one element",
                                         [HYC_ELEMENT] = "the index's element",
                                         [HYC_ROW] = "the index's row"};
-    static const char *const edges[] = {[EDGE_FAIL] = "checked",
-                                        [EDGE_CLAMP] = "clamped",
-                                        [EDGE_WRAP] = "wrapped",
-                                        [EDGE_MIRROR] = "mirrored",
-                                        [EDGE_ZERO] = "zero outside"};
+    static const char *const edges[] = {[HYC_EDGE_FAIL] = "checked",
+                                        [HYC_EDGE_CLAMP] = "clamped",
+                                        [HYC_EDGE_WRAP] = "wrapped",
+                                        [HYC_EDGE_MIRROR] = "mirrored",
+                                        [HYC_EDGE_ZERO] = "zero outside"};
     const model_routine *source = &f->model->routines[routine];
     const hyc_access *table = &f->algorithm.routines[routine].accesses[access];
     const hyc_buffer *buffer = &f->algorithm.buffers[table->buffer];

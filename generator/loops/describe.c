@@ -298,9 +298,9 @@ const char *loop_title(const loop_writer *writer, const loop *loop) {
     return title;
 }
 
-static bool is_checked(const model_subscript *subscript, edge_rule edge) {
+static bool is_checked(const model_subscript *subscript, hyc_edge edge) {
     const bool proved = subscript->never_below && subscript->never_above;
-    return !proved && edge != EDGE_ZERO && (edge == EDGE_FAIL || !subscript->has_elements);
+    return !proved && edge != HYC_EDGE_ZERO && (edge == HYC_EDGE_FAIL || !subscript->has_elements);
 }
 
 bool has_plain_subscripts(const model *m, int routine) {

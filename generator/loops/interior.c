@@ -48,7 +48,7 @@ bool has_no_checks_inside(const model *m, int routine) {
         for (int axis = 0; has_offset(use) && axis < buffer_of(m, routine, use)->rank; axis++)
             if (!is_proved(&use->subscripts[axis]) &&
                 !is_tested_ahead(source, &use->subscripts[axis]) &&
-                source->accesses[use->access].edge == EDGE_FAIL)
+                source->accesses[use->access].edge == HYC_EDGE_FAIL)
                 return false;
     return true;
 }

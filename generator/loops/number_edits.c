@@ -46,7 +46,7 @@ static void convert_elements(const loop_writer *writer, token_edit *edits, const
         for (int i = 0; is_converted(writer->model, &table->accesses[k]) && i < body->count; i++)
             if (code_has(body, i, writer->model->algorithm.buffers[table->accesses[k].buffer].name))
                 convert_element(writer, edits, body, i,
-                                writer->model->routines[routine].accesses[k].edge != EDGE_ZERO);
+                                writer->model->routines[routine].accesses[k].edge != HYC_EDGE_ZERO);
 }
 
 /* C++ has no `float complex`. */

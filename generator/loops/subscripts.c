@@ -60,22 +60,22 @@ static brackets with_promise(const loop_writer *writer, int routine, int access,
         TEXT(")%s", around.close)};
 }
 
-/* Makes an int64_t that is within the extent, except under EDGE_ZERO. */
+/* Makes an int64_t that is within the extent, except under HYC_EDGE_ZERO. */
 static brackets guard_subscript(const loop_writer *writer, int routine, int access, int axis,
                                 const model_subscript *subscript) {
-    static const char *const functions[] = {[EDGE_CLAMP] = "hyc_clamp_edge(",
-                                            [EDGE_WRAP] = "hyc_wrap_edge(",
-                                            [EDGE_MIRROR] = "hyc_mirror_edge("};
+    static const char *const functions[] = {[HYC_EDGE_CLAMP] = "hyc_clamp_edge(",
+                                            [HYC_EDGE_WRAP] = "hyc_wrap_edge(",
+                                            [HYC_EDGE_MIRROR] = "hyc_mirror_edge("};
     const hyc_access *table = &writer->model->algorithm.routines[routine].accesses[access];
     const int buffer = table->buffer;
-    const edge_rule edge = writer->model->routines[routine].accesses[access].edge;
+    const hyc_edge edge = writer->model->routines[routine].accesses[access].edge;
     const char *extent = size_value(writer, buffer_of(writer, routine, access)->extents[axis]);
     const char *inside = when_inside(writer, routine, subscript);
     const char *check =
         TEXT("HYC_CHECKED(%s, %s, %s, ", inside, name_subscript(writer, buffer, axis), extent);
-    if (is_proved(subscript) || edge == EDGE_ZERO)
+    if (is_proved(subscript) || edge == HYC_EDGE_ZERO)
         return (brackets){"HYC_INTEGER(", ")"};
-    if (edge == EDGE_FAIL)
+    if (edge == HYC_EDGE_FAIL)
         return (brackets){check, ")"};
     const char *reach = subscript->never_below   ? "HYC_ABOVE"
                         : subscript->never_above ? "HYC_BELOW"
@@ -149,7 +149,7 @@ static element_text spell_element(const loop_writer *writer, int routine, int ac
     bool proved = true;
     for (int axis = 0; axis < buffer_of(writer, routine, access)->rank; axis++)
         proved = proved && is_proved(&subscripts[axis]);
-    if (!proved && writer->model->routines[routine].accesses[access].edge == EDGE_ZERO)
+    if (!proved && writer->model->routines[routine].accesses[access].edge == HYC_EDGE_ZERO)
         return spell_zero_edge(writer, routine, access, subscripts, kept, array);
     element_text text = spell_offset(writer, routine, access, subscripts, kept);
     text.head = TEXT("%s%s", array, text.head);
@@ -215,7 +215,7 @@ static element_text spell_tap(const loop_writer *writer, const model_stencil *st
     for (int axis = 0; axis < stencil->rank; axis++) {
         const model_subscript *subscript = &use->subscripts[axis];
         const bool checked =
-            source->accesses[use->access].edge == EDGE_FAIL && !is_proved(subscript);
+            source->accesses[use->access].edge == HYC_EDGE_FAIL && !is_proved(subscript);
         const bool picks = count_offsets(subscript) > 1;
         const char *open =
             checked ? TEXT("HYC_CHECKED(hyc_inside, %s, %s, ", name_subscript(writer, buffer, axis),

@@ -66,11 +66,12 @@ static int missing_axes(const level_writer *w) {
     return AXES - w->stencil->rank;
 }
 
-static scope *add_tap(const level_writer *w, int access, int field, const char *rule,
+static scope *add_tap(const level_writer *w, int access, int field, hyc_edge rule,
                       const int *offsets) {
     scope *tap = add_access(w, w->item, "taps", access);
     set_text(tap, "field", "%d", field);
-    set_text(tap, "rule", "%s", rule);
+    set_text(tap, "rule", "%s", spell_edge(rule));
+    set_text(tap, "is_store", "false");
     for (int axis = -missing_axes(w); axis < w->stencil->rank; axis++)
         append_text(tap, "offsets", ", ", "%d", axis < 0 || !offsets ? 0 : offsets[axis]);
     return tap;
@@ -78,20 +79,16 @@ static scope *add_tap(const level_writer *w, int access, int field, const char *
 
 /* The stencil's taps, and then one for each field that it stores. Gives how many those are. */
 static int describe_taps(const level_writer *w) {
-    static const char *const rules[] = {[EDGE_FAIL] = "CLAMP",
-                                        [EDGE_CLAMP] = "CLAMP",
-                                        [EDGE_WRAP] = "WRAP",
-                                        [EDGE_MIRROR] = "MIRROR",
-                                        [EDGE_ZERO] = "ZERO"};
     int count = 0;
     for (; count < w->stencil->tap_count; count++) {
         const model_tap *tap = &w->stencil->taps[count];
         add_tap(w, tap->access, w->level->reads[tap->access],
-                rules[edge_of_tap(w->in->model, w->stencil, count)], tap->offsets);
+                edge_of_tap(w->in->model, w->stencil, count), tap->offsets);
     }
     for (int k = 0; k < w->routine->access_count; k++) {
         if (w->stores[k] != NO_FIELD) {
-            scope *store = add_tap(w, k, w->stores[k], "STORE", nullptr);
+            scope *store = add_tap(w, k, w->stores[k], HYC_EDGE_FAIL, nullptr);
+            set_text(store, "is_store", "true");
             set_text(store, "tap", "%d", count++);
             add_view(w->item, "stores", store);
         }
@@ -160,7 +157,7 @@ static bool ignores_border(const level_writer *w) {
         same &= stencil->insets[axis].start == 0 && stencil->insets[axis].end == 0;
     for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
         const bool has_rule = stencil->parts[use->access] == PART_FIELD &&
-                              source->accesses[use->access].edge != EDGE_FAIL;
+                              source->accesses[use->access].edge != HYC_EDGE_FAIL;
         const int buffer = w->routine->accesses[use->access].buffer;
         for (int axis = 0; !has_rule && axis < w->in->model->algorithm.buffers[buffer].rank; axis++)
             same &= use->subscripts[axis].never_below && use->subscripts[axis].never_above;
@@ -241,7 +238,7 @@ static void add_fold(level_writer *w, int access) {
     set_text(w->item, "result", "sweep_%d_%d", w->in->sweep->number, w->in->results);
     set_text(w->item, "place", "%d", w->in->results++);
     set_text(w->item, "tap_count", "1");
-    add_tap(w, access, w->stores[access], "CLAMP", nullptr);
+    add_tap(w, access, w->stores[access], HYC_EDGE_FAIL, nullptr);
     add_view(w->in->item, "results", w->item);
 }
 

@@ -21,7 +21,8 @@ static void describe_grid(const model *m, scope *item, const model_sweep *sweep)
             const model_stencil *stencil = sweep->levels[level].stencil;
             margins = wider_margins(margins, stencil->margins[axis]);
             for (int k = 0; k < stencil->tap_count; k++)
-                wraps |= stencil->taps[k].offsets[axis] && edge_of_tap(m, stencil, k) == EDGE_WRAP;
+                wraps |=
+                    stencil->taps[k].offsets[axis] && edge_of_tap(m, stencil, k) == HYC_EDGE_WRAP;
         }
         append_text(item, "borders", ", ", "{%d, %d, %s}", margins.start, margins.end,
                     wraps ? "true" : "false");
@@ -92,11 +93,6 @@ static void describe_fields(const model *m, scope *item, const model_sweep *swee
 
 static void describe_windows(const model *m, scope *item, const model_sweep *sweep,
                              const model_level *level) {
-    static const char *const edges[] = {[EDGE_FAIL] = "plain",
-                                        [EDGE_CLAMP] = "clamp",
-                                        [EDGE_WRAP] = "plain",
-                                        [EDGE_MIRROR] = "mirror",
-                                        [EDGE_ZERO] = "zero"};
     const model_stencil *stencil = level->stencil;
     const char *bytes_before = "0";
     const int lag = reach_of_level(level).of[HYC_Z];
@@ -114,7 +110,7 @@ static void describe_windows(const model *m, scope *item, const model_sweep *swe
         set_text(window, "centre", "%s", spell_patch(item, sweep, level->reads[k], lag));
         set_text(window, "shown", "%d", shown_planes(stencil, k) / 2);
         set_text(window, "type", "%s", type);
-        set_text(window, "edge", "%s", edges[m->routines[stencil->routine].accesses[k].edge]);
+        set_text(window, "edge", "%s", spell_edge(m->routines[stencil->routine].accesses[k].edge));
         set_text(window, "radii", "%s", spell_triple(item, radii_of(stencil, k)));
         set_text(window, "bytes_before", "%s", bytes_before);
         if (shown_planes(stencil, k) > 0) {

@@ -53,10 +53,10 @@ static run run_from(const march *m, int axis, int64_t at) {
     return r;
 }
 
-static int64_t apply_rule(hyc_tap_rule rule, int64_t extent, int64_t cell) {
-    return rule == HYC_TAP_WRAP     ? hyc_wrap_edge(ANYWHERE, extent, cell)
-           : rule == HYC_TAP_MIRROR ? hyc_mirror_edge(ANYWHERE, extent, cell)
-                                    : hyc_clamp_edge(ANYWHERE, extent, cell);
+static int64_t apply_rule(hyc_edge rule, int64_t extent, int64_t cell) {
+    return rule == HYC_EDGE_WRAP     ? hyc_wrap_edge(ANYWHERE, extent, cell)
+           : rule == HYC_EDGE_MIRROR ? hyc_mirror_edge(ANYWHERE, extent, cell)
+                                     : hyc_clamp_edge(ANYWHERE, extent, cell);
 }
 
 static void advance(hyc_cursor *cursor, int axis, int64_t position) {
@@ -70,11 +70,11 @@ static void move_with_care(const march *m, int axis, const run *r, int k, hyc_cu
     const hyc_tap *tap = &m->stage->level->taps[k];
     int64_t step = tap->offsets[axis];
     if (!HYC_IS_WITHIN(r->cell + step, s->extents[axis])) {
-        if (tap->rule == HYC_TAP_ZERO) {
+        if (tap->rule == HYC_EDGE_ZERO) {
             *cursor = (hyc_cursor){.at = m->memory + s->zeros_start};
             return;
         }
-        const bool is_neighbour = tap->rule == HYC_TAP_WRAP && s->on_torus[axis] &&
+        const bool is_neighbour = tap->rule == HYC_EDGE_WRAP && s->on_torus[axis] &&
                                   (m->kinds[k] == IN_RING ||
                                    (m->kinds[k] == IN_UNWRAPPED_OPERAND && axis == s->first_axis));
         if (!is_neighbour)

@@ -22,7 +22,7 @@ static void copy_box(const hyc_box *box) {
 
 static const hyc_level copy_level = {
     .run = copy_box,
-    .taps = (const hyc_tap[]){{.field = 0}, {.field = 1, .rule = HYC_TAP_STORE}},
+    .taps = (const hyc_tap[]){{.field = 0}, {.field = 1, .stores = true}},
     .tap_count = 2};
 
 static const hyc_tap *end_of_taps(const hyc_level *level) {
@@ -56,9 +56,9 @@ static void add_stage(sweep *s, const hyc_level *level, sweep_version **versions
     for (const hyc_tap *tap = stage->level->taps; tap != end_of_taps(stage->level); tap++) {
         for (int axis = 0; axis < AXES; axis++) {
             raise_to(&stage->radii[axis], abs(tap->offsets[axis]));
-            s->wraps[axis] |= tap->rule == HYC_TAP_WRAP && tap->offsets[axis];
+            s->wraps[axis] |= tap->rule == HYC_EDGE_WRAP && tap->offsets[axis];
         }
-        if (tap->rule == HYC_TAP_ZERO)
+        if (tap->rule == HYC_EDGE_ZERO)
             s->zero_bytes = hyc_greater(s->zero_bytes, versions[tap->field]->bytes);
     }
     stage->lag = number ? stage[-1].lag + stage->radii[s->first_axis] : 0;
@@ -94,7 +94,7 @@ static void find_rims(sweep *s, int axis) {
     for (int number = s->stage_count - 1; number >= 0; number--) {
         sweep_stage *stage = &s->stages[number];
         for (const hyc_tap *tap = stage->level->taps; tap != end_of_taps(stage->level); tap++)
-            if (tap->rule == HYC_TAP_STORE)
+            if (tap->stores)
                 raise_to(&stage->rim[axis], stage->versions[tap->field]->rim[axis]);
         for (const hyc_tap *tap = stage->level->taps; tap != end_of_taps(stage->level); tap++)
             raise_to(&stage->versions[tap->field]->rim[axis],

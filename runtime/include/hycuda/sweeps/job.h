@@ -4,6 +4,7 @@
 #ifndef HYCUDA_SWEEPS_JOB_H
 #define HYCUDA_SWEEPS_JOB_H
 
+#include <hycuda/loops/edge.h>
 #include <hycuda/nests/share.h>
 
 /* Where one tap is for the first cell of a box, and how many bytes it moves along each axis. */
@@ -23,18 +24,11 @@ typedef struct hyc_box {
     bool inside; /* all cells keep the level's margins */
 } hyc_box;
 
-typedef enum hyc_tap_rule {
-    HYC_TAP_CLAMP,
-    HYC_TAP_WRAP,
-    HYC_TAP_MIRROR,
-    HYC_TAP_ZERO,
-    HYC_TAP_STORE /* it is the cell's own element of a field that the level writes */
-} hyc_tap_rule;
-
 typedef struct hyc_tap {
     int field;
-    hyc_tap_rule rule;
+    hyc_edge rule; /* under HYC_EDGE_FAIL any cell will do */
     int offsets[HYC_MAX_GRID_RANK];
+    bool stores; /* it is the cell's own element of a field that the level writes */
 } hyc_tap;
 
 /* Totals are those of the last round. There a stencil also stores its terms, as fields, and a level

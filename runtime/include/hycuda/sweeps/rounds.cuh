@@ -103,7 +103,7 @@ class Rounds {
     }
 
     /* `bytes_before` are those of a cell in the level's earlier windows on other rows. */
-    template <class T, Edge Rule, int... Radii>
+    template <class T, hyc_edge Rule, int... Radii>
     HYC_SWEEP_INLINE auto window(const Level &level, const Patch<T> &centre,
                                  size_t bytes_before) const {
         const int z = index_z(level);

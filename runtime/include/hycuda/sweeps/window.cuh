@@ -4,12 +4,10 @@
 #ifndef HYCUDA_SWEEPS_WINDOW_CUH
 #define HYCUDA_SWEEPS_WINDOW_CUH
 
+#include <hycuda/loops/edge.h>
 #include <hycuda/sweeps/tile.cuh>
 
 namespace hyc::sweeps {
-
-/* `plain` serves for wrap, and where any value will do. */
-enum class Edge { plain, clamp, mirror, zero };
 
 /* The rows of its patch that a thread shows to its neighbours. */
 template <class Tile>
@@ -39,7 +37,7 @@ HYC_SWEEP_INLINE T shuffle(const T &value, int steps) {
 
 /* What comes from beyond the tile is made up; the tile's rim allows for that. `Shown` is the
  * furthest plane in which taps reach other rows. */
-template <class Tile, class T, Edge Rule, int RadiusZ, int RadiusY, int RadiusX, int Shown>
+template <class Tile, class T, hyc_edge Rule, int RadiusZ, int RadiusY, int RadiusX, int Shown>
 class Window {
     using Y = typename Tile::Y;
     using X = typename Tile::X;
@@ -106,18 +104,18 @@ class Window {
     }
 
     /* `get(cell)`, or what the rule gives instead if that cell is off the grid. An edge is a whole
-     * number of patches away. */
+     * number of patches away. Tiles lie on the torus, so `wrap` has nothing to replace. */
     template <int Length, int Radius, class Get>
     static HYC_SWEEP_INLINE auto under_rule(Around around, int cell, Get get) {
         auto value = get(cell);
-        if constexpr (Rule != Edge::plain) {
+        if constexpr (Rule != HYC_EDGE_FAIL && Rule != HYC_EDGE_WRAP) {
             HYC_FOR_SPAN(patches, (Radius + Length - 1) / Length) {
                 const int gap = patches * Length, last = cell < 0 ? -gap : Length - 1 + gap;
                 if (cell < 0 ? cell >= last : cell <= last)
                     continue;
-                const auto instead = Rule == Edge::zero
+                const auto instead = Rule == HYC_EDGE_ZERO
                                          ? decltype(value){}
-                                         : get(Rule == Edge::clamp ? last : 2 * last - cell);
+                                         : get(Rule == HYC_EDGE_CLAMP ? last : 2 * last - cell);
                 value = (cell < 0 ? around.before : around.after) == gap ? instead : value;
             }
         }
