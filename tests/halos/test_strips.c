@@ -126,14 +126,17 @@ START_TEST(multiplies_by_a_matrix_many_times_the_cap)
 }
 END_TEST
 
-/* A grid goes up and comes down once for all its rounds, however they are spelled. */
+/* A grid goes up and comes down once for all its rounds, however they are spelled. A routine
+ * with a total shares a crossing with later ones only in a sweep, for which COLS is too few on a
+ * real GPU. */
 START_TEST(takes_many_rounds_to_a_crossing)
 {
+    enum { WIDE = 16, WIDE_GRID = GRID / COLS * WIDE };
     strips_Params params = params_for(_i);
     params.rounds = 3;
-    const hyc_stats stats = compare_with_cpu(params, ROWS, COLS, PLAIN_MEMORY, CAP);
-    ck_assert_uint_le(stats.bytes_to_gpu, 2 * GRID);
-    ck_assert_uint_le(stats.bytes_to_cpu, GRID + sizeof(unsigned));
+    const hyc_stats stats = compare_with_cpu(params, ROWS, WIDE, PLAIN_MEMORY, CAP / COLS * WIDE);
+    ck_assert_uint_le(stats.bytes_to_gpu, 2 * WIDE_GRID);
+    ck_assert_uint_le(stats.bytes_to_cpu, WIDE_GRID + sizeof(unsigned));
 }
 END_TEST
 
