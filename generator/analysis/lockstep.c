@@ -43,6 +43,10 @@ static const char *text_of(const reader *r, int first, int end) {
 }
 
 /* An identifier that is not a member's. */
+static bool is_name(const reader *r, int place) {
+    return code_has_name(r->body, place) && !has(r, place - 1, ". ->");
+}
+
 /* Of a decimal integer; else -1. */
 static long literal_at(const reader *r, int place) {
     const c_token token = code_token(r->body, place);
@@ -55,7 +59,7 @@ static long literal_at(const reader *r, int place) {
 /* The place of the latest declaration of this name, up to here; or -1. */
 static int declaration_of(const reader *r, int place) {
     const c_token name = code_token(r->body, place);
-    for (int i = place; i >= 0 && code_has_name(r->body, place); i--)
+    for (int i = place; i >= 0 && is_name(r, place); i--)
         if (r->declares[i] && r->body->tokens[i].length == name.length &&
             memcmp(r->body->tokens[i].text, name.text, name.length) == 0)
             return i;
@@ -64,12 +68,12 @@ static int declaration_of(const reader *r, int place) {
 
 static const symbol *symbol_at(const reader *r, int place) {
     const c_token name = code_token(r->body, place);
-    return code_has_name(r->body, place) ? find_in_scope(r->a, name.text, name.length) : nullptr;
+    return is_name(r, place) ? find_in_scope(r->a, name.text, name.length) : nullptr;
 }
 
 /* Whether it may be a helper or a macro, and so do anything. */
 static bool is_opaque(const reader *r, int place) {
-    if (!code_has_name(r->body, place) || declaration_of(r, place) >= 0 ||
+    if (!is_name(r, place) || declaration_of(r, place) >= 0 ||
         has(r, place, TYPES " " DRAWS " hyc_rng_start params void break continue true false") ||
         is_known_word(code_token(r->body, place)))
         return false;
@@ -134,7 +138,7 @@ static int read_declaration(reader *r, int place) {
         if (!has(r, place, "const"))
             type = arena_printf(r->a->arena, "%s%s%s", type, *type ? " " : "",
                                 text_of(r, place, place + 1));
-    while (*type && code_has_name(r->body, place) && r->declares[place]) {
+    while (*type && is_name(r, place) && r->declares[place]) {
         model_local local = {text_of(r, place, place + 1), type,
                              .is_rng = !strcmp(type, "hyc_rng")};
         for (int k = 0; k < r->loop.local_count; k++)
@@ -274,7 +278,7 @@ static bool reads_side_by_side(const reader *r, int name) {
 /* Whether a local array's subscript becomes a constant once the short loops are unrolled. */
 static bool stays_in_registers(const reader *r, int name) {
     for (int i = name + 2; i < r->body->after[name + 1]; i++)
-        if (code_has_name(r->body, i) && !is_inner_counter(r, i))
+        if (is_name(r, i) && !is_inner_counter(r, i))
             return false;
     return true;
 }
