@@ -3,6 +3,7 @@
 #include "base/rules.h"
 #include "generator/describe.h"
 #include "generator/loops/candidates.h"
+#include "generator/loops/interior.h"
 #include "generator/loops/nests.h"
 #include "generator/loops/subscripts.h"
 #include "generator/numbers.h"
@@ -220,6 +221,7 @@ static void describe_range(const loop_writer *writer, scope *body, int routine, 
 void describe_nest(const loop_writer *writer, scope *body, int routine) {
     const model_nest *nest = writer->model->routines[routine].nest;
     set_flag(body, "has_slice", is_cut_to_slice(writer->model, routine));
+    set_text(body, "interior", "%s", interior_test(writer, body, routine));
     set_list(body, "arrays");
     set_list(body, "candidates");
     for (int k = 0; k < writer->model->algorithm.routines[routine].access_count; k++)

@@ -53,13 +53,7 @@ bool has_no_checks_inside(const model *m, int routine) {
     return true;
 }
 
-static void add_constant(scope *item, const char *name, const char *value) {
-    scope *constant = add_item(item, "constants");
-    set_text(constant, "name", "%s", name);
-    set_text(constant, "value", "%s", value);
-}
-
-bool describe_interior(const loop_writer *writer, scope *item, int routine) {
+const char *interior_test(const loop_writer *writer, scope *item, int routine) {
     const model_routine *source = &writer->model->routines[routine];
     const char *tests = "";
     for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
@@ -70,12 +64,5 @@ bool describe_interior(const loop_writer *writer, scope *item, int routine) {
                                      *tests ? " &&\n           " : "", use->subscripts[axis].form,
                                      size_value(writer, buffer->extents[axis]));
     }
-    for (int k = 0; k < source->index_count; k++)
-        add_constant(item, source->indices[k], scope_format(item, "hyc_i%d", k));
-    for (int k = 0; k < source->body_round_count; k++)
-        add_constant(item, source->body_rounds[k].name,
-                     size_value(writer, source->body_rounds[k].number));
-    describe_scope(writer, item, routine);
-    set_text(item, "interior", "%s", tests);
-    return *tests;
+    return tests;
 }

@@ -1,6 +1,6 @@
 /* The interior of a nest: the points at which every subscript that is a sum of multiples of indices
- * and sizes is within its extent. Along any index it is one interval, so the CPU tests the two ends
- * of a stretch, and runs the points between them with no check or edge rule for those subscripts.
+ * and sizes is within its extent. Along any index it is one interval, so loops test the two ends
+ * of a stretch, and run the points between them with no check or edge rule for those subscripts.
  */
 #ifndef GENERATOR_LOOPS_INTERIOR_H
 #define GENERATOR_LOOPS_INTERIOR_H
@@ -16,8 +16,7 @@ bool is_tested_ahead(const model_routine *source, const model_subscript *subscri
 /* Whether each of the body's checks is left out in the interior. */
 bool has_no_checks_inside(const model *m, int routine);
 
-/* Sets `interior`, a condition that is empty if there is nothing to test, and `constants`, the
- * indices and rounds that it may name. Returns whether there is anything. */
-bool describe_interior(const loop_writer *writer, scope *item, int routine);
+/* The condition, which names the indices, sizes and rounds. Empty if there is nothing to test. */
+const char *interior_test(const loop_writer *writer, scope *item, int routine);
 
 #endif

@@ -379,7 +379,8 @@ char *write_cpu_nest(loop_writer *writer, int chain) {
     for (size_t k = 0; k < COUNT_OF(unset); k++)
         set_list(w.names, unset[k]);
     w.inner = from_inside(&w, w.method.unrolled);
-    w.has_interior = describe_interior(writer, w.names, routine);
+    w.has_interior = *interior_test(writer, w.names, routine);
+    describe_scope(writer, w.names, routine);
 
     for (int index = 0; index < w.method.depth; index++)
         describe_index(&w, index);

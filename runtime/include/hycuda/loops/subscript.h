@@ -69,14 +69,9 @@ static inline HYC_CALLABLE T hyc_copy_of(T value) {
 #define HYC_INTEGER(...) ((int64_t)((__VA_ARGS__) | 0))
 #define HYC_IS_WITHIN(subscript, extent) ((uint64_t)(subscript) < (uint64_t)(extent))
 
-/* Whether the loop has tested the subscripts that are made of indices and sizes. Only the CPU's
- * loops for nests do, so there a body hides this with what its caller says. */
+/* Whether the loop has tested the subscripts that are made of indices and sizes. Only the
+ * loops of nests do, so there a body hides this with what its caller says. */
 enum { hyc_in_interior = false };
-#ifdef __CUDACC__
-#define HYC_DECLARE_INTERIOR
-#else
-#define HYC_DECLARE_INTERIOR HYC_MAYBE_UNUSED const bool hyc_in_interior = hyc_arrays->hyc_inside;
-#endif
 
 /* A check is a branch, and the GPU's compiler moves no load above one. So a nest's kernel may first
  * run several points with a `hyc_doubt` of its own, which hides this one. A subscript that is out

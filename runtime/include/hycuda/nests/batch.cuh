@@ -48,13 +48,15 @@ struct Batch {
                                                  [[maybe_unused]] PointAt point_at) {
         bool doubt = true;
         if constexpr (steps > 1 && overlaps_points<Nest> && Nest::hyc_form.reduces) {
-            doubt = doubts_at_first<Nest>(c);
-            if (doubt)
-                return false;
+            doubt = false;
             Point points[steps];
 #pragma unroll
-            for (int s = 0; s < steps; s++)
+            for (int s = 0; s < steps; s++) {
                 points[s] = point_at(smaller(place(s), count - 1));
+                doubt |= !may_try<Nest>(c, points[s]);
+            }
+            if (doubt)
+                return false;
 #pragma unroll
             for (int s = 0; s < steps; s++)
                 terms[s] = run_point<Nest>(c, points[s], &doubt);

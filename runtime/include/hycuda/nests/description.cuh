@@ -8,6 +8,8 @@
  *                                           each with hyc_address(c, p)
  *     hyc_all_terms                         the body's, of which one pass may take only some
  *     hyc_factors                           see tiles.cuh; mostly an empty List
+ *     hyc_is_inside(c, p)                   whether p is in the interior, where subscripts made of
+ *                                           indices and sizes need no check or edge rule
  *     hyc_run(c, p, doubt, values..., &terms...)  the body at one point
  *
  * Every point within the ranges has its values and terms in range. A thread that fails a check
@@ -157,16 +159,16 @@ template <class Nest>
 constexpr bool is_light = Nest::hyc_form.brief && bytes_of(typename Nest::hyc_values{}) <= 32 &&
                           bytes_of(typename Nest::hyc_terms{}) <= 32;
 
-/* Whether the loads of several points can be in flight at once. The points are then run as a trial:
- * with a doubt that starts as `doubts_at_first`, and again one by one if it ends up set. */
+/* Whether the loads of several points can be in flight at once. Those for which `may_try` holds are
+ * then run as a trial: with a doubt, and again one by one if that ends up set. */
 template <class Nest>
 constexpr bool overlaps_points =
     Nest::hyc_form.pure &&
     (!Nest::hyc_form.can_fail || (Nest::hyc_form.guesses && Nest::hyc_form.reduces));
 
 template <class Nest>
-__device__ __forceinline__ bool doubts_at_first(const ContextOf<Nest> &c) {
-    return Nest::hyc_form.can_fail && !c.has_elements;
+__device__ __forceinline__ bool may_try(const ContextOf<Nest> &c, const Point &p) {
+    return (!Nest::hyc_form.can_fail || c.has_elements) & Nest::hyc_is_inside(c, p);
 }
 
 template <template <class> class Of, class... T>

@@ -29,7 +29,7 @@ constexpr bool has_even_rows() {
     return true;
 }
 
-template <class Nest>
+template <class Nest, int BriefSteps = 8>
 struct RowWalk {
     static constexpr int rank = Nest::hyc_form.rank, outer = Nest::hyc_form.outer;
     static constexpr int last = index_at<Nest, rank - 1>;
@@ -45,8 +45,12 @@ struct RowWalk {
     static constexpr int height = !is_stacked || term_bytes > 32 ? 1 : term_bytes > 16 ? 2 : 4;
     static constexpr int unrolling = !overlaps_points<Nest> ? 1
                                      : height > 1           ? 4
-                                     : Nest::hyc_form.brief ? 8
+                                     : Nest::hyc_form.brief ? BriefSteps
                                                             : 2;
+
+    /* Whether a trial may run past the end of the range. It then repeats the last point, and drops
+     * those terms, so that the ends of rows do not wait for memory step by step. */
+    static constexpr bool overruns = reduces && height == 1 && is_light<Nest>;
 
     /* Steps that are not unrolled wait for memory one by one, and need more threads to hide that.
      */
@@ -105,7 +109,8 @@ struct RowWalk {
                 clear(sums[r]);
             if constexpr (unrolling > 1) {
 #pragma unroll 1
-                for (; left > (unrolling - 1) * step && try_steps(c, index, step, sums);
+                for (; left > (overruns ? 0 : unrolling - 1) * step &&
+                       try_steps(c, index, step, left, sums);
                      left -= unrolling * step)
                     index += unrolling * step;
             }
@@ -123,17 +128,31 @@ struct RowWalk {
 
     /* Takes `unrolling` steps, or none if a check is in doubt. */
     __device__ __forceinline__ bool try_steps(const ContextOf<Nest> &c, int64_t index, int step,
-                                              Terms<Nest> (&sums)[height]) {
-        bool doubt = doubts_at_first<Nest>(c);
-        if (doubt)
-            return false;
+                                              int left, Terms<Nest> (&sums)[height]) {
+        const auto index_of = [&](int u) {
+            return index + unsigned(overruns ? smaller(u * step, left - 1) : u * step);
+        };
+        bool doubt = false;
         Terms<Nest> trial[height];
 #pragma unroll
-        for (int r = 0; r < height; r++)
+        for (int r = 0; r < height; r++) {
+            doubt |= !may_try<Nest>(c, point(r, index)) |
+                     !may_try<Nest>(c, point(r, index_of(unrolling - 1)));
             trial[r] = sums[r];
+        }
+        if (doubt)
+            return false;
 #pragma unroll
-        for (int u = 0; u < unrolling; u++, index += step)
-            visit(c, index, trial, &doubt);
+        for (int u = 0; u < unrolling; u++) {
+            if constexpr (overruns) {
+                Terms<Nest> terms = run_point<Nest>(c, point(0, index_of(u)), &doubt);
+                if (u > 0 && u * step >= left)
+                    clear(terms);
+                add(trial[0], terms);
+            } else {
+                visit(c, index + int64_t{u} * step, trial, &doubt);
+            }
+        }
 #pragma unroll
         for (int r = 0; r < height && !doubt; r++)
             sums[r] = trial[r];
@@ -143,10 +162,14 @@ struct RowWalk {
     __device__ __forceinline__ void visit(const ContextOf<Nest> &c, int64_t index,
                                           Terms<Nest> (&sums)[height], bool *doubt = nullptr) {
 #pragma unroll
-        for (int r = 0; r < height; r++) {
-            points[r].at[last] = index;
-            visit_point<Nest>(c, points[r], sums[r], doubt);
-        }
+        for (int r = 0; r < height; r++)
+            visit_point<Nest>(c, point(r, index), sums[r], doubt);
+    }
+
+    __device__ __forceinline__ Point point(int r, int64_t index) const {
+        Point p = points[r];
+        p.at[last] = index;
+        return p;
     }
 };
 
