@@ -33,6 +33,10 @@ bool is_tested_ahead(const model_routine *source, const model_subscript *subscri
     return true;
 }
 
+bool is_checked_inside(const model_routine *source, const model_subscript *subscript) {
+    return !is_proved(subscript) && !is_tested_ahead(source, subscript);
+}
+
 static const hyc_buffer *buffer_of(const model *m, int routine, const model_use *use) {
     return &m->algorithm.buffers[m->algorithm.routines[routine].accesses[use->access].buffer];
 }
@@ -46,8 +50,7 @@ bool has_no_checks_inside(const model *m, int routine) {
     const model_routine *source = &m->routines[routine];
     for (const model_use *use = source->uses; use < source->uses + source->use_count; use++)
         for (int axis = 0; has_offset(use) && axis < buffer_of(m, routine, use)->rank; axis++)
-            if (!is_proved(&use->subscripts[axis]) &&
-                !is_tested_ahead(source, &use->subscripts[axis]) &&
+            if (is_checked_inside(source, &use->subscripts[axis]) &&
                 source->accesses[use->access].edge == HYC_EDGE_FAIL)
                 return false;
     return true;

@@ -13,6 +13,9 @@ unsigned indices_of_subscript(const model_routine *source, const model_subscript
 /* Whether it is not proved, but is within its extent in the interior. */
 bool is_tested_ahead(const model_routine *source, const model_subscript *subscript);
 
+/* Whether it keeps its check or edge rule in the interior. */
+bool is_checked_inside(const model_routine *source, const model_subscript *subscript);
+
 /* Whether each of the body's checks is left out in the interior. */
 bool has_no_checks_inside(const model *m, int routine);
 

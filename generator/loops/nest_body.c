@@ -1,6 +1,7 @@
 #include "generator/loops/nest_body.h"
 
 #include "generator/analysis/code.h"
+#include "generator/loops/interior.h"
 #include "generator/loops/nests.h"
 
 #include <string.h>
@@ -51,10 +52,14 @@ bool may_guess(loop_writer *writer, int routine) {
         const model_access *access = &source->accesses[k];
         const bool is_pointer = access->has_name && !hyc_reduces(table->accesses[k].mode) &&
                                 (access->whole || access->named == HYC_ROW);
-        /* In a slice, a buffer with a window has no memory for its row 0. */
-        if (is_pointer || table->accesses[k].window.scale)
+        if (is_pointer)
             return false;
     }
+    /* In a slice, a buffer with a window has no memory for its row 0. */
+    for (const model_use *use = source->uses; use < source->uses + source->use_count; use++)
+        if (table->accesses[use->access].window.scale &&
+            is_checked_inside(source, &use->subscripts[0]))
+            return false;
     const code body = split_text(&writer->arena, source->body.text);
     return !source->nest->stores && !(table->flags & HYC_HEAVY) &&
            has_only_checked_brackets(m, routine, &body) && !may_call_anything(m, &body);
