@@ -55,7 +55,7 @@ bool may_guess(loop_writer *writer, int routine) {
         if (is_pointer)
             return false;
     }
-    /* In a slice, a buffer with a window has no memory for its row 0. */
+    /* In a slice, a buffer with a window has no memory for the row that would be guessed. */
     for (const model_use *use = source->uses; use < source->uses + source->use_count; use++)
         if (table->accesses[use->access].window.scale &&
             is_checked_inside(source, &use->subscripts[0]))

@@ -166,7 +166,7 @@ static void describe_first_extents(const loop_writer *writer, scope *item, const
     }
 }
 
-/* A guessed subscript is 0, which an empty buffer does not have. */
+/* An empty buffer has no subscript to guess. */
 static void describe_emptiness(const loop_writer *writer, scope *item, const mapping *map) {
     set_text(item, "has_elements", "true");
     for (int k = 0; k < map->routine->access_count; k++) {

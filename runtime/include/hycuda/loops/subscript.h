@@ -75,21 +75,23 @@ enum { hyc_in_interior = false };
 
 /* A check is a branch, and the GPU's compiler moves no load above one. So a nest's kernel may first
  * run several points with a `hyc_doubt` of its own, which hides this one. A subscript that is out
- * of range then sets that flag and counts as 0, and the kernel runs those points again. */
+ * of range then sets that flag and is replaced by one in range, and the kernel runs those points
+ * again. To keep the arithmetic in 32 bits, any subscript that needs more is doubted too. */
 #if HYC_ON_DEVICE && HYC_SAFETY != HYC_SAFETY_OFF
 constexpr bool *hyc_doubt = nullptr;
 
-static __device__ __forceinline__ int64_t hyc_guess(bool *doubt, bool is_within,
+static __device__ __forceinline__ int64_t hyc_guess(bool *doubt, int64_t extent,
                                                     int64_t subscript) {
-    *doubt |= !is_within;
-    return is_within ? subscript : 0;
+    const uint32_t last = (extent < INT32_MAX ? extent : INT32_MAX) - 1, low = subscript;
+    *doubt |= (subscript != int32_t(low)) | (low > last);
+    return low < last ? low : last;
 }
 #define HYC_IS_GUESSING (hyc_doubt != nullptr)
-#define HYC_GUESSED(is_within, subscript)                                                          \
-    (HYC_IS_GUESSING ? hyc_guess(hyc_doubt, is_within, subscript) : subscript)
+#define HYC_GUESSED(inside, extent, subscript)                                                     \
+    (HYC_IS_GUESSING && !(inside) ? hyc_guess(hyc_doubt, extent, subscript) : subscript)
 #else
 #define HYC_IS_GUESSING 0
-#define HYC_GUESSED(is_within, subscript) subscript
+#define HYC_GUESSED(inside, extent, subscript) subscript
 #endif
 
 /* `which` is a literal, such as "subscript 2 of 'u'". `inside` is a constant: the loop is away from
@@ -100,7 +102,7 @@ static __device__ __forceinline__ int64_t hyc_guess(bool *doubt, bool is_within,
         HYC_REQUIRE(HYC_IS_GUESSING || (inside) || HYC_IS_WITHIN(hyc_subscript, extent),           \
                     "out of range", which " is %lld, and its extent is %lld",                      \
                     (long long)hyc_subscript, (long long)(extent))                                 \
-        HYC_GUESSED((inside) || HYC_IS_WITHIN(hyc_subscript, extent), hyc_subscript);              \
+        HYC_GUESSED(inside, extent, hyc_subscript);                                                \
     })
 
 /* The subscript, which a halo promises to be no further than that from `centre`. */
