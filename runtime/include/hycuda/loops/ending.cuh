@@ -26,7 +26,7 @@ struct Signal {
 };
 
 struct Ending {
-    unsigned *ended_blocks; /* NULL if nothing is left to do after the last block */
+    unsigned *ended_blocks; /* NULL if no block needs to know that the others have ended */
     Signal signal;
     hyc_gpu gpu;
 };
@@ -48,13 +48,14 @@ __device__ __forceinline__ bool is_last_block(const Ending &ending) {
     return __syncthreads_or(last);
 }
 
-/* Every thread calls this last. */
+/* Every thread calls this last. Totals need no count of ended blocks, whose fences would double the
+ * time of a small kernel: the block that is numbered last waits for their posts. */
 template <class... Operands>
 __device__ __forceinline__ void end_kernel(const Ending &ending, Operands &...operands) {
     (operands.end_block(), ...);
     if (gridDim.x > 1) {
         (operands.publish(), ...);
-        if (!ending.ended_blocks || !is_last_block(ending))
+        if (ending.ended_blocks ? !is_last_block(ending) : blockIdx.x != gridDim.x - 1)
             return;
         (operands.gather(), ...);
     }
@@ -62,15 +63,15 @@ __device__ __forceinline__ void end_kernel(const Ending &ending, Operands &...op
     ending.signal.send();
 }
 
-/* The workspace holds the count of ended blocks, and from here on the partials of totals. */
+/* The workspace holds the count of ended blocks in its header. */
 constexpr size_t workspace_header_bytes = 16;
 
-/* At least one, and no more than the workspace has room for. */
+/* At least one, and no more than the signals have room for. */
 template <class... Operands>
 unsigned limit_blocks(uint64_t wanted, uint64_t limit) {
-    constexpr size_t bytes = (size_t{0} + ... + Operands::partial_bytes);
+    constexpr size_t bytes = (size_t{0} + ... + Operands::signal_bytes);
     if constexpr (bytes > 0)
-        limit = std::min<uint64_t>(limit, (HYC_WORKSPACE_BYTES - workspace_header_bytes) / bytes);
+        limit = std::min<uint64_t>(limit, HYC_SIGNAL_BYTES / bytes);
     return std::max<uint64_t>(1, std::min(wanted, limit));
 }
 
@@ -84,8 +85,7 @@ Resources reserve(const hyc_frame *frame, unsigned blocks, Operands &...operands
 inline Ending ending_of(const Resources &resources) {
     const hyc_frame *frame = resources.frame;
     const Signal signal = {frame->ticket ? &frame->gpu->mailbox->signal : nullptr, frame->ticket};
-    const bool counts = signal.word || resources.workspace_bytes > workspace_header_bytes ||
-                        resources.signal_bytes > 0;
+    const bool counts = signal.word || resources.signal_bytes > resources.total_bytes;
     return {counts ? static_cast<unsigned *>(frame->workspace) : nullptr, signal, *frame->gpu};
 }
 

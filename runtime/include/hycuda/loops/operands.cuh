@@ -4,7 +4,7 @@
 #define HYCUDA_LOOPS_OPERANDS_CUH
 
 #include <hycuda/loops/fold.cuh>
-#include <hycuda/loops/span.cuh>
+#include <hycuda/loops/post.cuh>
 
 #include <utility>
 
@@ -35,6 +35,7 @@ struct Resources {
     unsigned blocks;
     size_t workspace_bytes, shared_bytes; /* taken so far */
     size_t signal_bytes = 0;              /* likewise */
+    size_t total_bytes = 0;               /* of the signals, for the posts of totals */
     unsigned staging_bytes_of_warp = 0;   /* at the start of shared memory, for any operand */
 
     /* For cells.cuh. A kernel that says nothing of itself gets methods that suit any. */
@@ -42,11 +43,17 @@ struct Resources {
     size_t most_shared_bytes = default_shared_bytes;
 };
 
+/* Takes memory that is all zeros, and must be left so. A single block needs none. */
+inline void *reserve_signals(Resources &resources, size_t bytes) {
+    char *const signals = static_cast<char *>(resources.frame->workspace) + HYC_WORKSPACE_BYTES;
+    return signals + std::exchange(resources.signal_bytes,
+                                   resources.signal_bytes + (resources.blocks > 1 ? bytes : 0));
+}
+
 /* The hooks that a kernel calls on each operand, in order. Every thread of a block calls the
  * __device__ ones. */
 struct Operand {
     static constexpr bool is_total = false, is_cells = false;
-    static constexpr size_t partial_bytes = 0; /* of the workspace, for each block */
     /* What it gives an index depends on all earlier indices; see ordered.cuh. */
     static constexpr bool is_ordered = false;
     static constexpr size_t signal_bytes = 0; /* for each block */
@@ -58,7 +65,7 @@ struct Operand {
     __device__ void prefetch(At) const {} /* a tile that comes later */
     __device__ void end_block() {}
     __device__ void publish() {} /* only if there are several blocks */
-    __device__ void gather() {}  /* likewise, in the block that ends last */
+    __device__ void gather() {}  /* likewise, in the last block; see end_kernel */
     __device__ void finish() {}  /* in that block */
 };
 
@@ -126,10 +133,10 @@ template <hyc_mode Mode, class T>
 struct Total : Operand {
     static constexpr bool is_total = true;
     using Partial = Accumulator<Mode, T>;
-    static constexpr size_t partial_bytes = round_up(sizeof(Partial), sizeof(double));
+    static constexpr size_t signal_bytes = sizeof(Post<Partial>);
 
     Place to;
-    volatile Partial *by_block = nullptr;
+    Post<Partial> *by_block = nullptr;
     Partial partial = identity<Mode, Partial>;
 
     __host__ __device__ Total(Place, Place to) : to(to) {}
@@ -137,9 +144,9 @@ struct Total : Operand {
     void reserve(Resources &resources) {
         if (!to.present || resources.blocks == 1)
             return;
-        char *const workspace = static_cast<char *>(resources.frame->workspace);
-        by_block = reinterpret_cast<Partial *>(workspace + resources.workspace_bytes);
-        resources.workspace_bytes += resources.blocks * partial_bytes;
+        const size_t bytes = resources.blocks * signal_bytes;
+        by_block = static_cast<Post<Partial> *>(reserve_signals(resources, bytes));
+        resources.total_bytes += bytes;
     }
 
     template <class At>
@@ -165,16 +172,31 @@ struct Total : Operand {
 
     __device__ __forceinline__ void publish() {
         if (to.present && threadIdx.x == 0)
-            by_block[blockIdx.x] = partial;
+            by_block[blockIdx.x].write(partial, 1);
     }
 
     __device__ __forceinline__ void gather() {
         if (!to.present)
             return;
         partial = identity<Mode, Partial>;
-#pragma unroll 4
-        for (unsigned block = threadIdx.x; block < gridDim.x; block += blockDim.x)
-            partial = combine<Mode, Partial>(partial, by_block[block]);
+        constexpr int at_once = 4;
+#pragma unroll 1
+        for (unsigned first = threadIdx.x; first < gridDim.x; first += at_once * blockDim.x) {
+            Partial parts[at_once];
+            for (bool are_there = false; !are_there;) {
+                are_there = true;
+                HYC_FOR_SPAN(k, at_once) {
+                    const unsigned block = first + k * blockDim.x;
+                    are_there &= by_block[block < gridDim.x ? block : first].read(parts[k], 1);
+                }
+            }
+            HYC_FOR_SPAN(k, at_once) {
+                if (const unsigned block = first + k * blockDim.x; block < gridDim.x) {
+                    partial = combine<Mode, Partial>(partial, parts[k]);
+                    by_block[block].clear();
+                }
+            }
+        }
         end_block();
     }
 

@@ -39,13 +39,6 @@ __device__ __forceinline__ T sum_up_to_lane(T value) {
     return value;
 }
 
-/* Takes memory that is all zeros, and must be left so. A single block needs none. */
-inline void *reserve_signals(Resources &resources, size_t bytes) {
-    char *const signals = static_cast<char *>(resources.frame->workspace) + HYC_WORKSPACE_BYTES;
-    return signals + std::exchange(resources.signal_bytes,
-                                   resources.signal_bytes + (resources.blocks > 1 ? bytes : 0));
-}
-
 /* For all threads of a grid whose blocks run at once. Afterwards each sees the others' stores. */
 class GridBarrier {
   public:
@@ -74,35 +67,6 @@ class GridBarrier {
   private:
     uint64_t *arrivals = nullptr;
     uint64_t expected = 0;
-};
-
-/* A value that one block posts for the others. Each word has its round beside 32 bits of the value,
- * so no fence is needed. */
-template <class T>
-struct Post {
-    static constexpr int word_count = (sizeof(T) + 3) / 4;
-    volatile uint64_t words[word_count];
-
-    __device__ __forceinline__ void write(T value, unsigned round) {
-        unsigned bits[word_count] = {};
-        memcpy(bits, &value, sizeof value);
-        HYC_FOR_SPAN(k, word_count) {
-            words[k] = uint64_t{round} << 32 | bits[k];
-        }
-    }
-
-    __device__ __forceinline__ T await(unsigned round) const {
-        unsigned bits[word_count];
-        HYC_FOR_SPAN(k, word_count) {
-            uint64_t word = words[k];
-            while (word >> 32 != round)
-                word = words[k];
-            bits[k] = static_cast<unsigned>(word);
-        }
-        T value;
-        memcpy(&value, bits, sizeof value);
-        return value;
-    }
 };
 
 /* `Term` holds the sum of one tile of every block. */
@@ -153,7 +117,7 @@ class Prefix {
     /* For every thread of the block that ends last, if there are several. */
     __device__ __forceinline__ void clear() {
         for (unsigned k = threadIdx.x; k < kept_rounds * gridDim.x; k += blockDim.x)
-            posts[k].write(0, 0);
+            posts[k].clear();
     }
 
   private:

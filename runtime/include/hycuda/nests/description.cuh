@@ -42,6 +42,9 @@ constexpr int blocks_within_reach(int blocks, int threads) {
     return blocks * threads <= most_threads ? blocks : most_threads / threads;
 }
 
+#define HYC_NEST_KERNEL(threads, blocks)                                                           \
+    __global__ __launch_bounds__(threads, blocks_within_reach(blocks, threads))
+
 /* A float sum of this many terms is within 6.2e-5 of the sum of their magnitudes. Longer ones go on
  * in double. */
 constexpr int float_terms = 1024;

@@ -3,6 +3,7 @@
 #define HYCUDA_NESTS_PIECES_CUH
 
 #include <hycuda/nests/batch.cuh>
+#include <hycuda/nests/walk.cuh>
 
 namespace hyc::nests {
 
@@ -30,24 +31,17 @@ struct Cutting {
 /* Every lane of a warp calls this, and gets the totals of this part of a row. */
 template <class Nest>
 __device__ __forceinline__ Totals<Nest> run_piece(const ContextOf<Nest> &c, Point p, Range piece) {
-    Totals<Nest> totals;
-    clear(totals);
-#pragma unroll 1
-    for (int64_t left = piece.length(); left > 0 && is_warp_whole<Nest>();
-         left -= Batch<Nest>::length) {
-        Batch<Nest> batch(c, smaller<int64_t>(left, Batch<Nest>::length), [&](int place) {
-            p.at[Batch<Nest>::last] = piece.upper - left + place;
-            return p;
-        });
-#pragma unroll
-        for (int s = 1; s < Batch<Nest>::steps; s++)
-            add(batch.terms[0], batch.terms[s]);
-        add(totals, batch.terms[0]);
-    }
+    RowWalk<Nest> walk;
+    walk.points[0] = p;
+    walk.walk(c, piece, {unsigned(lane_in_warp()), warp_threads, 0});
     if constexpr (Nest::hyc_form.reduces)
-        join_lanes(totals);
-    return totals;
+        join_lanes(walk.totals[0]);
+    return walk.totals[0];
 }
+
+/* For kernels that run pieces. */
+template <class Nest>
+constexpr int walking_blocks = RowWalk<Nest>::resident_blocks * (block_threads / ragged_threads);
 
 /* The queue of pieces. Those of one row are neighbours. */
 template <class Nest>
@@ -112,12 +106,9 @@ struct Pieces {
 
 /* A warp takes a piece. If the queue has overflowed it takes a whole row, with the same sums. */
 template <class Nest>
-__global__ __launch_bounds__(
-    ragged_threads,
-    blocks_within_reach(
-        Batch<Nest>::resident_blocks,
-        ragged_threads)) void pieces_kernel(const __grid_constant__ ContextOf<Nest> c,
-                                            const __grid_constant__ Pieces<Nest> pieces) {
+HYC_NEST_KERNEL(ragged_threads, walking_blocks<Nest>)
+void pieces_kernel(const __grid_constant__ ContextOf<Nest> c,
+                   const __grid_constant__ Pieces<Nest> pieces) {
     loops::await_turn();
     const uint64_t queued = pieces.take_count();
     if (queued == 0 || !start_nest<Nest>(c))

@@ -1,9 +1,9 @@
 /* The method for rows whose ranges are read from buffers, as in a sparse matrix.
  *
- * A warp takes a bundle of up to 32 rows and lays their points end to end, so that every lane has
- * work whatever the rows' lengths. A row that would hold up its warp is cut into pieces, which are
- * queued for a second kernel. The order of a sum depends only on the ranges, the extents and the
- * GPU, so sums repeat bit for bit. */
+ * Where rows are short, a warp takes a bundle of up to 32 and lays their points end to end, so that
+ * every lane has work whatever their lengths. Otherwise it takes one row at a time. A row that
+ * would hold up its warp is cut into pieces, which are queued for a second kernel. The order of a
+ * sum depends only on the ranges, the extents and the GPU, so sums repeat bit for bit. */
 #ifndef HYCUDA_NESTS_RAGGED_CUH
 #define HYCUDA_NESTS_RAGGED_CUH
 
@@ -96,13 +96,9 @@ struct Bundle {
 };
 
 template <class Nest>
-__global__ __launch_bounds__(
-    ragged_threads,
-    blocks_within_reach(
-        Batch<Nest>::resident_blocks,
-        ragged_threads)) void bundles_kernel(const __grid_constant__ ContextOf<Nest> c,
-                                             const int bits,
-                                             const __grid_constant__ Pieces<Nest> pieces) {
+HYC_NEST_KERNEL(ragged_threads, Batch<Nest>::resident_blocks)
+void bundles_kernel(const __grid_constant__ ContextOf<Nest> c, const int bits,
+                    const __grid_constant__ Pieces<Nest> pieces) {
     __shared__ typename Bundle<Nest>::Shared by_warp[ragged_warps];
     if (!start_nest<Nest>(c))
         return;
@@ -133,39 +129,89 @@ __global__ __launch_bounds__(
 }
 
 template <class Nest>
+HYC_NEST_KERNEL(ragged_threads, walking_blocks<Nest>)
+void wide_rows_kernel(const __grid_constant__ ContextOf<Nest> c,
+                      const __grid_constant__ Pieces<Nest> pieces) {
+    if (!start_nest<Nest>(c))
+        return;
+    const Rows<Nest> rows(c);
+#pragma unroll 1
+    for (int64_t row = threadIdx.x / warp_threads + int64_t{blockIdx.x} * ragged_warps;
+         row < rows.count; row += gridDim.x * ragged_warps) {
+        const Point p = rows.point(row);
+        const Range range = Nest::hyc_range_of(Index<Batch<Nest>::last>{}, c, p);
+        if (!is_warp_whole<Nest>())
+            return;
+        if (range.length() > pieces.cutting.longest_whole) {
+            pieces.push(row, range, warp_bits);
+            continue;
+        }
+        [[maybe_unused]] const auto totals = run_piece<Nest>(c, p, range);
+        if constexpr (Nest::hyc_form.reduces) {
+            if (lane_in_warp() == 0)
+                put(c, p, totals);
+        }
+    }
+}
+
+/* Bundles have up to 256 points on average, unless that leaves the GPU idle. */
+inline int bundle_bits(int64_t rows, int64_t length, int64_t resident_threads) {
+    const int spanning = smaller(bits_for(length), +warp_bits);
+    int bits = smaller(larger(bits_for(length) - 3, 0), +warp_bits);
+    while (bits < spanning && rows < (resident_threads / 2) >> bits)
+        bits++;
+    return bits;
+}
+
+/* With room for all the pieces of rows that do not overlap, within a limit. */
+template <class Nest>
+bool lend_pieces(const Launcher &launcher, Extents extents, int longest_whole,
+                 Pieces<Nest> &pieces) {
+    const int piece_bits = larger(bits_for(extents.longest) - 17, 9);
+    pieces.counters = static_cast<decltype(pieces.counters)>(launcher.frame->workspace);
+    pieces.cutting = {longest_whole, piece_bits};
+    pieces.capacity = smaller<int64_t>(
+        extents.longest / longest_whole + (extents.longest >> piece_bits) + 1024, 1 << 20);
+    return launcher.lend([&](Dealer &dealer) {
+        dealer.deal(pieces.queue, pieces.capacity);
+        pieces.totals.deal(dealer, pieces.capacity);
+    });
+}
+
+template <class Nest>
 hyc_status launch_ragged(const Launcher &launcher, const ContextOf<Nest> &c, const Lengths &lengths,
                          Extents extents) {
-    const int64_t rows = product_of<Nest>(lengths, 0, Nest::hyc_form.outer);
-    const int64_t resident = launcher.multiprocessors() * Batch<Nest>::resident_blocks;
-    /* Up to 256 points to a bundle on average, unless that leaves the GPU idle. */
-    const int spanning = bits_for(lengths.of[Batch<Nest>::last]);
-    int bits = smaller(larger(spanning - 3, 0), +warp_bits);
-    while (bits < smaller(spanning, +warp_bits) && rows < (resident * ragged_threads / 2) >> bits)
-        bits++;
-    const int longest = smaller(64 << bits, +float_terms);
-    const int64_t blocks = smaller(divide_up(rows, ragged_threads >> bits), 64 * resident);
+    const int64_t rows = larger<int64_t>(product_of<Nest>(lengths, 0, Nest::hyc_form.outer), 1);
+    const int64_t length = lengths.of[Batch<Nest>::last];
+    const int64_t bundling = launcher.multiprocessors() * Batch<Nest>::resident_blocks;
+    const int64_t walking = launcher.multiprocessors() * walking_blocks<Nest>;
+    const int bits = length > 64 ? warp_bits : bundle_bits(rows, length, bundling * ragged_threads);
+    const int64_t blocks = divide_up(rows, ragged_threads >> bits);
 
-    /* Room for all the pieces of rows that do not overlap, within a limit. */
-    const int piece_bits = larger(bits_for(extents.longest) - 17, 9);
+    /* Rows of about the usual length stay whole if there are enough to fill the GPU. */
+    int64_t longest = smaller(64 << bits, +float_terms);
+    if (bits == warp_bits && blocks >= walking / 2)
+        longest = larger(longest, 4 * smaller<int64_t>(length, 1 << 20));
     Pieces<Nest> pieces = {};
-    pieces.counters = static_cast<decltype(pieces.counters)>(launcher.frame->workspace);
-    pieces.cutting = {longest, piece_bits};
-    pieces.capacity = smaller<int64_t>(
-        extents.longest / longest + (extents.longest >> piece_bits) + 1024, 1 << 20);
-    if (!launcher.lend([&](Dealer &dealer) {
-            dealer.deal(pieces.queue, pieces.capacity);
-            pieces.totals.deal(dealer, pieces.capacity);
-        }))
+    if (!lend_pieces(launcher, extents, longest, pieces))
         return HYC_ERROR_MEMORY;
-    const hyc_status status = launcher.launch(bundles_kernel<Nest>, larger<int64_t>(blocks, 1), 1,
-                                              ragged_threads, c, bits, pieces);
+
+    /* Starting a block costs about as much as a short row, so a warp gets 512 points or so. */
+    const int64_t waves =
+        smaller<int64_t>(extents.longest / (walking * ragged_warps * 512), 63) + 1;
+    const hyc_status status =
+        bits == warp_bits
+            ? launcher.launch(wide_rows_kernel<Nest>, smaller(blocks, waves * walking), 1,
+                              ragged_threads, c, pieces)
+            : launcher.launch(bundles_kernel<Nest>, smaller(blocks, 64 * bundling), 1,
+                              ragged_threads, c, bits, pieces);
     if (status != HYC_OK)
         return status;
     /* Where long rows are the exception, this kernel mostly finds nothing to do. */
-    const int64_t share = int64_t{ragged_warps} << (piece_bits + (spanning > 9 ? 0 : 2));
-    return launcher.follow(pieces_kernel<Nest>,
-                           smaller(divide_up(extents.longest, share), resident), ragged_threads, c,
-                           pieces);
+    const int64_t share = int64_t{ragged_warps}
+                          << (pieces.cutting.least_bits + (length > 512 ? 0 : 2));
+    return launcher.follow(pieces_kernel<Nest>, smaller(divide_up(extents.longest, share), walking),
+                           ragged_threads, c, pieces);
 }
 
 } // namespace hyc::nests

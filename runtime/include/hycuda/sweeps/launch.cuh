@@ -30,7 +30,7 @@ __global__ __launch_bounds__(Tile<Sweep>::threads, least_blocks<Sweep>) void swe
     const loops::Ending ending, Operands... operands) {
     loops::start_kernel<Sweep::hyc_can_fail>(ending.gpu);
     if constexpr ((Operands::is_total || ...)) {
-        /* The workspace may have room for the totals of fewer blocks than there are tiles. */
+        /* There may be room for the totals of fewer blocks than there are tiles. */
 #pragma unroll 1
         for (unsigned tile = blockIdx.x; tile < cuts.tiles; tile += gridDim.x) {
             __syncthreads(); /* the last tile's rims have been read */

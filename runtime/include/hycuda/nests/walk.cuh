@@ -1,0 +1,167 @@
+/* How a thread runs its share of a row's points. */
+#ifndef HYCUDA_NESTS_WALK_CUH
+#define HYCUDA_NESTS_WALK_CUH
+
+#include <hycuda/nests/teams.cuh>
+
+namespace hyc::nests {
+
+/* One thread's share of a row, among `count` threads. With several inner indices, 2^width_bits
+ * threads go along the last, and the rest divide the first. */
+struct Share {
+    unsigned number, count;
+    int width_bits;
+};
+
+template <class Nest>
+struct RowWalk {
+    static constexpr int rank = Nest::hyc_form.rank, outer = Nest::hyc_form.outer;
+    static constexpr int last = index_at<Nest, rank - 1>;
+    static constexpr bool reduces = Nest::hyc_form.reduces;
+    static constexpr bool is_free = Nest::hyc_form.pure && !Nest::hyc_form.can_fail;
+    static constexpr size_t term_bytes = bytes_of(typename Nest::hyc_terms{});
+
+    /* A thread takes several rows if they share their values, and then loads each once for all. */
+    static constexpr bool is_stacked = is_free && Nest::hyc_form.shares;
+    static constexpr int height = !is_stacked || term_bytes > 32 ? 1 : term_bytes > 16 ? 2 : 4;
+
+    /* The steps of a trial. Ragged rows mostly gather, which takes more registers for each. */
+    static constexpr int brief_steps = Nest::hyc_form.method == Method::ragged ? 6 : 8;
+    static constexpr int unrolling = !overlaps_points<Nest> ? 1
+                                     : height > 1           ? 4
+                                     : Nest::hyc_form.brief ? brief_steps
+                                                            : 2;
+
+    /* Whether a last trial may run past the end of the range. It then repeats the last point, and
+     * drops those terms, so that the end of a row does not wait for memory step by step. */
+    static constexpr bool overruns = unrolling > 1 && reduces &&height == 1 && is_light<Nest>;
+
+    /* Steps that wait for memory one by one need more threads to hide that. */
+    static constexpr int resident_blocks = !Nest::hyc_form.brief || term_bytes > 32 || height > 1
+                                               ? 2
+                                           : unrolling > 1 ? 4
+                                                           : 8;
+
+    Point points[height];
+    Totals<Nest> totals[height];
+
+    __device__ __forceinline__ RowWalk() {
+#pragma unroll
+        for (int r = 0; r < height; r++)
+            clear(totals[r]);
+    }
+
+    template <int Place>
+    __device__ __forceinline__ Range range(const ContextOf<Nest> &c) const {
+        return Nest::hyc_range_of(Index<index_at<Nest, Place>>{}, c, points[0]);
+    }
+
+    template <int Place = outer>
+    __device__ __forceinline__ void walk(const ContextOf<Nest> &c, Range here, Share share) {
+        if constexpr (Place < rank - 1) {
+            const unsigned start = Place == outer ? share.number >> share.width_bits : 0;
+            const unsigned step = Place == outer ? share.count >> share.width_bits : 1;
+            const uint64_t length = here.length();
+#pragma unroll 1
+            for (uint64_t k = start; k < length && !has_failed<Nest>(); k += step) {
+#pragma unroll
+                for (int r = 0; r < height; r++)
+                    points[r].at[index_at<Nest, Place>] = here.lower + k;
+                walk<Place + 1>(c, range<Place + 1>(c), share);
+            }
+        } else {
+            const unsigned step = Place == outer ? share.count : 1u << share.width_bits;
+            walk_last(c, here, Place == outer ? share.number : share.number & (step - 1), step);
+        }
+    }
+
+  private:
+    /* In stretches, which 32 bits can count and a float can sum. */
+    __device__ __forceinline__ void walk_last(const ContextOf<Nest> &c, Range here, unsigned start,
+                                              int step) {
+        const uint64_t length = here.length();
+        const int stretch = step * float_terms;
+#pragma unroll 1
+        for (uint64_t done = start; done < length && !has_failed<Nest>(); done += stretch) {
+            int left = smaller<uint64_t>(length - done, stretch);
+            int64_t index = here.lower + done;
+            Terms<Nest> sums[height];
+#pragma unroll
+            for (int r = 0; r < height; r++)
+                clear(sums[r]);
+            if constexpr (unrolling > 1) {
+                /* With an overrun to follow, all the threads of a row stop at the same trial. */
+                const int least = overruns ? unrolling * step - start : (unrolling - 1) * step + 1;
+#pragma unroll 1
+                for (; left >= least && try_steps<false>(c, index, step, left, sums);
+                     left -= unrolling * step)
+                    index += unrolling * step;
+            }
+            if constexpr (overruns) {
+                if (left > 0 && left <= unrolling * step &&
+                    try_steps<true>(c, index, step, left, sums))
+                    left = 0;
+            }
+#pragma unroll 1
+            for (; left > 0; left -= step, index += step) {
+                visit(c, index, sums);
+                if (has_failed<Nest>())
+                    break;
+            }
+#pragma unroll
+            for (int r = 0; r < height; r++)
+                add(totals[r], sums[r]);
+        }
+    }
+
+    /* Takes `unrolling` steps, or none if a check is in doubt. */
+    template <bool Overruns>
+    __device__ __forceinline__ bool try_steps(const ContextOf<Nest> &c, int64_t index, int step,
+                                              int left, Terms<Nest> (&sums)[height]) {
+        const auto index_of = [&](int u) {
+            return index + unsigned(Overruns ? smaller(u * step, left - 1) : u * step);
+        };
+        bool doubt = false;
+        Terms<Nest> trial[height];
+#pragma unroll
+        for (int r = 0; r < height; r++) {
+            doubt |= !may_try<Nest>(c, point(r, index)) |
+                     !may_try<Nest>(c, point(r, index_of(unrolling - 1)));
+            trial[r] = sums[r];
+        }
+        if (doubt)
+            return false;
+#pragma unroll
+        for (int u = 0; u < unrolling; u++) {
+            if constexpr (Overruns) {
+                Terms<Nest> terms = run_point<Nest>(c, point(0, index_of(u)), &doubt);
+                if (u > 0 && u * step >= left)
+                    clear(terms);
+                add(trial[0], terms);
+            } else {
+                visit(c, index + int64_t{u} * step, trial, &doubt);
+            }
+        }
+#pragma unroll
+        for (int r = 0; r < height && !doubt; r++)
+            sums[r] = trial[r];
+        return !doubt;
+    }
+
+    __device__ __forceinline__ void visit(const ContextOf<Nest> &c, int64_t index,
+                                          Terms<Nest> (&sums)[height], bool *doubt = nullptr) {
+#pragma unroll
+        for (int r = 0; r < height; r++)
+            visit_point<Nest>(c, point(r, index), sums[r], doubt);
+    }
+
+    __device__ __forceinline__ Point point(int r, int64_t index) const {
+        Point p = points[r];
+        p.at[last] = index;
+        return p;
+    }
+};
+
+} // namespace hyc::nests
+
+#endif
