@@ -133,6 +133,20 @@ static inline model_margins wider_margins(model_margins x, model_margins y) {
     return (model_margins){x.start > y.start ? x.start : y.start, x.end > y.end ? x.end : y.end};
 }
 
+/* A comparison in the tokens [first, end) of a body, whose result is known inside. */
+typedef struct model_border_test {
+    int first, end;
+    bool holds;
+    const char **names; /* that it relies on */
+    int name_count;
+} model_border_test;
+
+typedef struct model_borders {
+    const model_border_test *tests;
+    int count;
+    model_margins margins[HYC_MAX_INDICES]; /* by index: a point is inside if it keeps these */
+} model_borders;
+
 enum { AT_START = 1, AT_END = 2, BOTH_SIDES = AT_START | AT_END };
 
 /* What is proved of one subscript, at every point of the loop. */
@@ -251,6 +265,7 @@ typedef struct model_routine {
     /* Away from these, by index, fewer of its subscripts need a check or an edge rule. */
     bool has_margins;
     model_margins margins[HYC_MAX_INDICES];
+    model_borders borders; /* for the CPU's loop, if that is no nest */
     const model_access *accesses;
     const model_use *uses;
     model_counter *counters;                      /* those that subscripts were read with */

@@ -18,14 +18,6 @@ typedef enum stencil_part {
     PART_TOTAL  /* a reduction to one element */
 } stencil_part;
 
-/* A comparison in the tokens [first, end) of a body, whose result is known inside. */
-typedef struct model_border_test {
-    int first, end;
-    bool holds;
-    const char **names; /* that it relies on */
-    int name_count;
-} model_border_test;
-
 /* A statement, from this token on, that is only for one side of the grid. */
 typedef struct model_face_statement {
     int first;
@@ -54,8 +46,7 @@ typedef struct model_stencil {
     unsigned sides;
     const model_face_statement *face_statements; /* if it has both sides */
     int face_statement_count;
-    const model_border_test *border_tests;
-    int border_test_count;
+    model_borders borders;
     /* Even inside, it must not run on made-up taps: it might fail, trap or never end. */
     bool delicate;
     int cost; /* about how many operations one cell takes */

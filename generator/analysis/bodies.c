@@ -1,6 +1,7 @@
 /* Checks %for bodies against their routines' declarations. It works on tokens alone, and reports
  * only definite errors. The C compiler catches the rest, since read-only buffers are const there.
  */
+#include "generator/analysis/borders.h"
 #include "generator/analysis/lockstep.h"
 #include "generator/analysis/subscripts.h"
 
@@ -434,6 +435,26 @@ static void list_rounds(body *b, model_routine *details) {
         b->routine->held_rounds |= b->rounds;
 }
 
+/* The CPU runs the points that are away from the borders in a loop of their own. That pays if
+ * the rows may be long, and a test changes along them. */
+static void find_borders_of_rows(body *b, model_routine *details) {
+    enum { SHORT_ROW = 64 };
+    analysis *a = b->a;
+    const loop_facts *loop = &a->loops[b->found.routine];
+    const int last = details->index_count - 1;
+    if (details->nest || details->lockstep || last < 0 || a->sink->errors > 0 ||
+        (a->size_facts[loop->uppers[last]].known &&
+         a->size_facts[loop->uppers[last]].value < SHORT_ROW))
+        return;
+    for (int i = 0; i < b->code.count; i++)
+        if (has(b, i, "HYC_ASSERT")) /* its message quotes its condition */
+            return;
+    const model_borders found =
+        find_borders(a, b->found.routine, &b->code, &b->found.counters, loop->uppers);
+    if (found.margins[last].start > 0 || found.margins[last].end > 0)
+        details->borders = found;
+}
+
 void check_bodies(analysis *a) {
     for (int i = 0; i < a->spec->routine_count; i++) {
         if (!a->routine_details[i].body.text)
@@ -454,6 +475,7 @@ void check_bodies(analysis *a) {
         settle_accesses(&b.found);
         list_rounds(&b, &a->routine_details[i]);
         a->routine_details[i].lockstep = find_lockstep(a, i, &b.code, b.declares);
+        find_borders_of_rows(&b, &a->routine_details[i]);
         leave_routine(a);
         hyc_arena_free(&b.scratch);
     }

@@ -59,12 +59,17 @@ static bool is_in_loop(const counter *candidate, int place) {
     return place >= candidate->loop.first && place < candidate->loop.end;
 }
 
+const counter *counter_at(const counter_list *counters, const code *body, int place) {
+    for (const counter *c = counters->items; c < counters->items + counters->count; c++)
+        if (is_in_loop(c, place) && code_has(body, place, c->loop.name))
+            return c;
+    return nullptr;
+}
+
 /* A constant is left out: as a macro, it may be any text. */
 static interval read_name(reader *r, c_token token) {
-    for (int k = 0; k < r->counters->count; k++) {
-        const counter *found = &r->counters->items[k];
-        if (!is_in_loop(found, r->place) || !c_token_is(token, found->loop.name))
-            continue;
+    const counter *found = counter_at(r->counters, r->body, r->place);
+    if (found) {
         add_name(r, found->loop.name);
         for (int n = 0; n < found->values.name_count; n++)
             add_name(r, found->values.names[n]);

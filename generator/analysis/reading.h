@@ -35,6 +35,9 @@ form read_leading_term(analysis *a, const code *body, int first, int end);
 void read_counter(analysis *a, const code *body, counter_list *counters, int place,
                   const bool *declares);
 
+/* The counter that the token at `place` names, or null. */
+const counter *counter_at(const counter_list *counters, const code *body, int place);
+
 /* Notes that a subscript relies on this one of a reading's names, and says whether it is a
  * counter's. */
 bool rely_on(counter_list *counters, const char *name);

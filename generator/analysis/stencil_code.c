@@ -1,12 +1,9 @@
 /* Reads what a stencil's body does beside taking its taps. It works on tokens, and where those
  * leave a doubt it takes the slower answer. */
-#include "generator/analysis/reading.h"
+#include "generator/analysis/borders.h"
 #include "generator/analysis/stencils.h"
 
-#include <string.h>
-
-/* A test for a wider border stays in the body. So does one whose side has more tokens. */
-enum { WIDEST_BORDER = 16, LONGEST_SIDE = 32, MOST_COST = 1 << 20 };
+enum { MOST_COST = 1 << 20 };
 
 #define INTEGER_WORDS                                                                              \
     "bool char short int long signed unsigned size_t int8_t int16_t int32_t int64_t uint8_t "      \
@@ -25,7 +22,6 @@ typedef struct reader {
     const model_routine *source;
     code body;
     counter_list counters;
-    model_border_test *tests;
     arena scratch;
 } reader;
 
@@ -33,110 +29,12 @@ static bool has(const reader *r, int place, const char *words) {
     return code_has(&r->body, place, words);
 }
 
-static const counter *counter_at(const reader *r, int place) {
-    for (const counter *c = r->counters.items; c < r->counters.items + r->counters.count; c++)
-        if (place >= c->loop.first && place < c->loop.end && has(r, place, c->loop.name))
-            return c;
-    return nullptr;
-}
-
-/* Whether the generated code makes the counter a constant inside its loop. */
-static bool is_frozen(const reader *r, const counter *c) {
-    for (int k = 0; k < r->source->counter_count; k++)
-        if (r->source->counters[k].first == c->loop.first)
-            return true;
-    return false;
-}
-
-/* Border tests: comparisons of an index with an end of its axis. */
-
-static bool compare(const reader *r, int place, int64_t difference) {
-    return has(r, place, difference < 0 ? "< <= !=" : difference > 0 ? "> >= !=" : "<= >= ==");
-}
-
-/* Whether `value` is sign * (an index's distance from one end of its axis) + a constant. */
-static bool measures_from(const reader *r, form value, int axis, bool end, int sign,
-                          int64_t *constant) {
-    form distance = index_form(axis);
-    if (end)
-        distance = combine_forms(HYC_SIZE_SUBTRACT, size_form(r->a, r->stencil->extents[axis]),
-                                 combine_forms(HYC_SIZE_ADD, distance, constant_form(1)));
-    const form rest = combine_forms(sign > 0 ? HYC_SIZE_SUBTRACT : HYC_SIZE_ADD, value, distance);
-    *constant = rest.constant;
-    return is_constant_form(&rest);
-}
-
-/* The comparison at `place` has left - right between these two. */
-static bool settle_test(reader *r, int place, form least, form most, bool *holds) {
-    for (int way = 0; way < 4 * r->stencil->rank; way++) {
-        const int axis = way / 4, end = way & 1, sign = way & 2 ? -1 : 1;
-        int64_t constant;
-        if (!measures_from(r, sign > 0 ? least : most, axis, end, sign, &constant))
-            continue;
-        *holds = compare(r, place, sign);
-        const int64_t width = (compare(r, place, 0) != *holds) - sign * constant;
-        if (width > WIDEST_BORDER)
-            return false;
-        model_margins *margins = &r->stencil->margins[axis];
-        *margins =
-            wider_margins(*margins, (model_margins){end ? 0 : (int)width, end ? (int)width : 0});
-        return true;
-    }
-    return false;
-}
-
-static int start_of_side(const reader *r, int place) {
-    int first = place, depth = 0;
-    while (first > 0 && place - first < LONGEST_SIDE &&
-           (depth > 0 || !has(r, first - 1, "( && || & | ? : , ; { } =")))
-        first--, depth += has(r, first, ")") - has(r, first, "(");
-    return has(r, first - 1, "( && || & | ? : , ; { } =") ? first : place;
-}
-
-static int end_of_side(const reader *r, int place) {
-    int end = place + 1;
-    while (end < r->body.count && end - place < LONGEST_SIDE && !has(r, end, ") && || & | ? : , ;"))
-        end = r->body.after[end];
-    return has(r, end, ") && || & | ? : , ;") ? end : place + 1;
-}
-
-/* The generated code asks for the marks of the test's names, so a local that hides one only keeps
- * the test in place. A counter that is not frozen has no mark. */
-static void read_test(reader *r, int place) {
-    const int first = start_of_side(r, place), end = end_of_side(r, place);
-    const reading left = read_tokens(r->a, &r->body, &r->counters, first, place);
-    const reading right = read_tokens(r->a, &r->body, &r->counters, place + 1, end);
-    model_border_test test = {first, .end = end};
-    for (int i = first; i < end; i++)
-        if (counter_at(r, i) && !is_frozen(r, counter_at(r, i)))
-            return;
-    if (!settle_test(r, place, combine_forms(HYC_SIZE_SUBTRACT, left.least, right.most),
-                     combine_forms(HYC_SIZE_SUBTRACT, left.most, right.least), &test.holds))
-        return;
-    for (int k = 0; k < left.name_count + right.name_count; k++)
-        *ARENA_APPEND(r->a->arena, test.names, test.name_count) =
-            k < left.name_count ? left.names[k] : right.names[k - left.name_count];
-    *ARENA_APPEND(r->a->arena, r->tests, r->stencil->border_test_count) = test;
-    r->stencil->border_tests = r->tests;
-}
-
-static void find_border_tests(reader *r) {
-    for (int k = 0; k < r->source->counter_count; k++) {
-        const char *name = r->source->counters[k].name;
-        if (find_in_scope(r->a, name, strlen(name)))
-            return; /* it has a mark, as does the name that it hides */
-    }
-    for (int i = 0; i < r->body.count; i++)
-        if (has(r, i, "< <= > >= == !="))
-            read_test(r, i);
-}
-
 /* Delicacy: whether the values of the taps could make the body fail, trap or loop. */
 
 /* Whether the tokens are made only of numbers and counters, but for any in inner brackets. */
 static bool is_fixed(const reader *r, int first, int end) {
     for (int i = first; i < end; i = has(r, i, "[") ? r->body.after[i] : i + 1)
-        if (code_has_name(&r->body, i) && !counter_at(r, i))
+        if (code_has_name(&r->body, i) && !counter_at(&r->counters, &r->body, i))
             return false;
     return true;
 }
@@ -239,7 +137,8 @@ static int cost_at(const reader *r, int i) {
 
 /* Subscripts, the headings of counted loops and border tests are taken to fold away. */
 static int find_cost(const reader *r) {
-    const model_border_test *test = r->tests, *end = r->tests + r->stencil->border_test_count;
+    const model_border_test *test = r->stencil->borders.tests,
+                            *end = test + r->stencil->borders.count;
     int64_t cost = 1;
     for (int i = 0; i < r->body.count && cost < MOST_COST; i++) {
         while (test < end && test->end <= i)
@@ -263,7 +162,11 @@ void read_stencil_code(analysis *a, model_stencil *stencil) {
         if (has(&r, i, "for"))
             read_counter(a, &r.body, &r.counters, i, declares);
     if (stencil->across == NO_AXIS)
-        find_border_tests(&r);
+        stencil->borders =
+            find_borders(a, stencil->routine, &r.body, &r.counters, stencil->extents);
+    for (int axis = 0; axis < stencil->rank; axis++)
+        stencil->margins[axis] =
+            wider_margins(stencil->margins[axis], stencil->borders.margins[axis]);
     stencil->delicate = is_delicate(&r);
     stencil->cost = find_cost(&r);
     leave_routine(a);

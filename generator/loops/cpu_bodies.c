@@ -34,8 +34,11 @@ static void add_version(scope *item, const char *name, const char *features, con
     set_flag(version, "dispatched", bytes);
 }
 
-void describe_versions(scope *item, bool wide, bool loops) {
-    add_version(item, "avx512", wide ? "WIDE_AVX512" : "AVX512", "64");
+void describe_versions(scope *item, loop_weight weight) {
+    const bool wide = weight == WIDE_LOOP;
+    set_text(item, "best_version", weight == LIGHT_LOOP ? "HYC_UP_TO_AVX2" : "HYC_BEST_VERSION");
+    if (weight != LIGHT_LOOP)
+        add_version(item, "avx512", wide ? "WIDE_AVX512" : "AVX512", "64");
     add_version(item, "avx2", "AVX2", "32");
-    add_version(item, "plain", loops ? "HEAVY_PLAIN" : wide ? "WIDE_PLAIN" : "PLAIN", nullptr);
+    add_version(item, "plain", wide ? "WIDE_PLAIN" : "PLAIN", nullptr);
 }

@@ -15,8 +15,11 @@ bool computes_with_indices(const model *m, int routine);
 /* A constant expression of generated code: whether it calls a function that has a vector form. */
 const char *uses_vector_maths(arena *arena, const model *m, int routine);
 
-/* Sets the list `versions`, one for each of the processors in <hycuda/loops/dispatch.h>.
- * `loops` says that the body has loops of its own. */
-void describe_versions(scope *item, bool wide, bool loops);
+/* What a loop gains from AVX-512: nothing, the instructions for 64-bit indices, or wide vectors. */
+typedef enum loop_weight { LIGHT_LOOP, NARROW_LOOP, WIDE_LOOP } loop_weight;
+
+/* Sets the list `versions`, for the processors in <hycuda/loops/dispatch.h>, and `best_version`,
+ * the macro that picks one. */
+void describe_versions(scope *item, loop_weight weight);
 
 #endif

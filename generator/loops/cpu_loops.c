@@ -22,7 +22,14 @@ static const char *index_in_segment(const loop_writer *writer, const hyc_routine
 static const char *spell_margins(const loop_writer *writer, const loop *loop) {
     const hyc_routine *shape = loop_shape(writer->model, loop);
     model_margins margins[HYC_MAX_INDICES];
-    const bool any = find_margins(writer->model, loop, margins);
+    bool any = find_margins(writer->model, loop, margins);
+    for (int member = 0; member < loop->member_count; member++) {
+        const model_borders *borders =
+            &writer->model->routines[loop->members->routines[member]].borders;
+        any |= borders->count > 0;
+        for (int k = 0; k < shape->rank; k++)
+            margins[k] = wider_margins(margins[k], borders->margins[k]);
+    }
     const char *text = any ? "true" : "";
     for (int k = 0; any && k < shape->rank; k++) {
         const char *at = index_in_segment(writer, shape, k);
@@ -103,17 +110,17 @@ static scope *add_way(const loop_writer *writer, scope *item, const loop *loop, 
 }
 
 /* Where `condition` holds a segment runs in the first of two ways. Away from the edges, neighbours
- * need no check and no edge rule; a loop without those joins its rows if they are short. */
+ * need no check and no edge rule. Short rows are joined, and then have no inside. */
 static void describe_ways(const loop_writer *writer, scope *item, const loop *loop) {
     const hyc_routine *shape = loop_shape(writer->model, loop);
     const char *margins = spell_margins(writer, loop);
     set_text(item, "condition", "%s", "");
-    set_text(item, "row_length", "%s",
-             *margins ? size_value(writer, shape->bounds[shape->rank - 1]) : "");
+    set_flag(item, "has_inside", *margins);
     set_text(item, "points", "HYC_FOR_POINTS");
     set_text(item, "margin", "%*s", *margins || shape->rank > 1 ? 12 : 8, "");
     if (*margins) {
-        set_text(item, "condition", "hyc_cut_at_margins(&hyc_part, %s)", margins);
+        set_text(item, "condition", "%shyc_cut_at_margins(&hyc_part, %s)",
+                 shape->rank > 1 ? "!hyc_join_rows(&hyc_part, HYC_THIN_ROW) && " : "", margins);
         scope *interior = add_way(writer, item, loop, false);
         set_text(interior, "inside", "true");
         add_gang(writer, interior, loop);
@@ -124,7 +131,7 @@ static void describe_ways(const loop_writer *writer, scope *item, const loop *lo
                      : "HYC_SHORT_ROW");
         add_gang(writer, add_way(writer, item, loop, true), loop);
     }
-    scope *last = add_way(writer, item, loop, false);
+    scope *last = add_way(writer, item, loop, *margins && shape->rank > 1);
     set_text(last, "inside", "false");
     if (*margins)
         set_text(last, "points", "HYC_FOR_FEW_POINTS");
@@ -248,8 +255,9 @@ static void describe_loop(loop_writer *writer, const char *function, loop loop) 
     describe_scans(writer, item, &loop);
     /* Such a sum is bound by the stores to its lanes, which wide vectors halve. */
     set_flag(item, "sums_floats", sums_floats(m, &loop));
-    describe_versions(item, sums_floats(m, &loop) || any_member(m, &loop, is_costly),
-                      count_members(m, &loop, HYC_HEAVY) > 0);
+    describe_versions(item, sums_floats(m, &loop) || any_member(m, &loop, is_costly) ? WIDE_LOOP
+                            : any_member(m, &loop, computes_with_indices)            ? NARROW_LOOP
+                                                                                     : LIGHT_LOOP);
 }
 
 static void describe_operand_table(scope *item, const model *m, const hyc_chain *chain) {

@@ -46,7 +46,8 @@ static void need_sizes_of(loop_writer *writer, const hyc_routine *routine,
         need_sizes_in(writer, source->ranges[k].lower);
         need_sizes_in(writer, source->ranges[k].upper);
     }
-    for (int axis = source->has_margins ? 0 : 1; axis < routine->rank; axis++)
+    for (int axis = source->has_margins || source->borders.count ? 0 : 1; axis < routine->rank;
+         axis++)
         need_size(writer, routine->bounds[axis], nullptr);
     for (int k = 0; k < routine->access_count; k++) {
         const hyc_access *access = &routine->accesses[k];

@@ -371,9 +371,10 @@ char *write_cpu_nest(loop_writer *writer, int chain) {
     set_flag(w.names, "uneven", w.method.fixed != (1U << w.method.depth) - 1);
     set_flag(w.names, "tiled", w.method.tiled);
     set_text(w.names, "maths", "%s", uses_vector_maths(&writer->arena, m, routine));
-    describe_versions(
-        w.names, w.method.tiled || w.method.strips || w.method.unrolled || is_costly(m, routine),
-        false);
+    describe_versions(w.names, w.method.tiled || w.method.strips || w.method.unrolled ||
+                                       is_costly(m, routine)
+                                   ? WIDE_LOOP
+                                   : NARROW_LOOP);
     static const char *const unset[] = {"arrays", "short_loops", "loops", "loop_ends",
                                         "strips", "in_strip",    "lanes", "edge"};
     for (size_t k = 0; k < COUNT_OF(unset); k++)

@@ -342,8 +342,23 @@ static token_edit *rewrite_uses(loop_writer *writer, int routine, const code *bo
     return edits;
 }
 
+static void settle_borders(const loop_writer *writer, token_edit *edits, const code *body,
+                           const model_borders *borders, const char *inside) {
+    for (const model_border_test *test = borders->tests; test < borders->tests + borders->count;
+         test++) {
+        surround(writer, edits, body, test->first,
+                 TEXT("(%s && %s ? %s : ", inside,
+                      ask_for_marks(writer, test->names, test->name_count),
+                      test->holds ? "true" : "false"),
+                 "");
+        surround(writer, edits, body, test->end - 1, "", ")");
+    }
+}
+
 token_edit *rewrite_subscripts(loop_writer *writer, int routine, const code *body) {
-    return rewrite_uses(writer, routine, body, spell_use);
+    token_edit *edits = rewrite_uses(writer, routine, body, spell_use);
+    settle_borders(writer, edits, body, &writer->model->routines[routine].borders, "HYC_IS_INSIDE");
+    return edits;
 }
 
 static int keyword_of(const code *body, const model_counter *loop) {
@@ -381,15 +396,7 @@ token_edit *rewrite_for_point(loop_writer *writer, int routine, const code *body
         surround(writer, edits, body, statement->first,
                  TEXT("if (%s) ", test_sides(writer, stencil, statement->side)), "");
     }
-    for (int k = 0; k < stencil->border_test_count; k++) {
-        const model_border_test *test = &stencil->border_tests[k];
-        surround(
-            writer, edits, body, test->first,
-            TEXT("(hyc_inside && %s ? %s : ", ask_for_marks(writer, test->names, test->name_count),
-                 test->holds ? "true" : "false"),
-            "");
-        surround(writer, edits, body, test->end - 1, "", ")");
-    }
+    settle_borders(writer, edits, body, &stencil->borders, "hyc_inside");
     return edits;
 }
 

@@ -152,7 +152,7 @@ static void add_path(const level_writer *w, const path_form *form, bool first) {
 static bool ignores_border(const level_writer *w) {
     const model_stencil *stencil = w->stencil;
     const model_routine *source = &w->in->model->routines[stencil->routine];
-    bool same = stencil->across == NO_AXIS && stencil->border_test_count == 0;
+    bool same = stencil->across == NO_AXIS && stencil->borders.count == 0;
     for (int axis = 0; axis < stencil->rank; axis++)
         same &= stencil->insets[axis].start == 0 && stencil->insets[axis].end == 0;
     for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
@@ -207,9 +207,7 @@ static void start_level(level_writer *w, const char *rounds, bool folds) {
     set_text(w->item, "function", "level_%d_%d", w->in->sweep->number, w->in->levels++);
     set_text(w->item, "rounds", "%s", rounds);
     set_flag(w->item, "folds", folds);
-    describe_versions(w->item, true,
-                      !folds && w->routine->flags &
-                                    HYC_HEAVY); /* a tile's rows are aligned and in the cache */
+    describe_versions(w->item, WIDE_LOOP); /* a tile's rows are aligned and in the cache */
 }
 
 static void add_stencil(level_writer *w, const char *rounds) {

@@ -64,6 +64,13 @@ enum { hyc_starts = true };
 #define HYC_ROUND_BASE(k) 0
 #endif
 
+/* Whether a body's tests for the border have known results. */
+#ifdef __CUDACC__
+#define HYC_IS_INSIDE false
+#else
+#define HYC_IS_INSIDE hyc_in->hyc_is_inside
+#endif
+
 /* Where `return` goes, so that elements are stored all the same. */
 #define HYC_DONE                                                                                   \
     hyc_done:                                                                                      \

@@ -1,6 +1,6 @@
 /* Lets the CPU's loops run on any x86-64 processor, and use AVX2 or AVX-512 where they exist: each
- * loop is compiled three times, and its caller asks the compiler's runtime which one to run. The
- * attribute target_clones would give all three the same tiles and the same preferred width. */
+ * loop is compiled up to three times, and its caller asks the compiler's runtime which one to run.
+ * The attribute target_clones would give all three the same tiles and the same preferred width. */
 #ifndef HYCUDA_LOOPS_DISPATCH_H
 #define HYCUDA_LOOPS_DISPATCH_H
 
@@ -46,17 +46,22 @@ static inline int hyc_has_avx512(void) {
            __builtin_cpu_supports("avx512dq") && hyc_has_avx2();
 }
 
+#define HYC_UP_TO_AVX2(function) (hyc_has_avx2() ? hyc_avx2_##function : hyc_plain_##function)
 #define HYC_BEST_VERSION(function)                                                                 \
-    (hyc_has_avx512() ? hyc_avx512_##function                                                      \
-     : hyc_has_avx2() ? hyc_avx2_##function                                                        \
-                      : hyc_plain_##function)
+    (hyc_has_avx512() ? hyc_avx512_##function : HYC_UP_TO_AVX2(function))
 #else
-#define HYC_BEST_VERSION(function) hyc_plain_##function
+#define HYC_UP_TO_AVX2(function) hyc_plain_##function
+#define HYC_BEST_VERSION HYC_UP_TO_AVX2
 #endif
 
 /* For the processor that the compiler's flags have chosen. A function that was inlined could lose
- * what its `restrict` parameters promise. */
+ * what its `restrict` parameters promise. A version that is only for processors without AVX2 is
+ * cold, and so quick to compile: it is neither unrolled nor vectorised. */
+#if HYC_DISPATCH
+#define HYC_FOR_PLAIN __attribute__((__flatten__, __noinline__, __cold__))
+#else
 #define HYC_FOR_PLAIN __attribute__((__flatten__, __noinline__))
+#endif
 #if !defined(__AVX512F__)
 #define HYC_FOR_WIDE_PLAIN HYC_FOR_PLAIN
 #elif defined(__clang__)
@@ -65,25 +70,23 @@ static inline int hyc_has_avx512(void) {
 #define HYC_FOR_WIDE_PLAIN HYC_FOR_PLAIN __attribute__((__target__("prefer-vector-width=512")))
 #endif
 
-/* Bodies with loops of their own are slow to compile. Where the plain version is only for
- * processors without AVX2, theirs is neither unrolled nor vectorised. */
-#if HYC_DISPATCH
-#define HYC_FOR_HEAVY_PLAIN HYC_FOR_PLAIN __attribute__((__cold__))
-#else
-#define HYC_FOR_HEAVY_PLAIN HYC_FOR_WIDE_PLAIN
-#endif
-
 /* No loop is marked `omp simd`. That promises that no two points touch the same memory, but all
  * share the local arrays of a body and its helpers. So loops have `restrict` operands, the compiler
- * proves the rest, and these only steer it. The second is for a constant number of lanes, which is
- * to be vectorised first and unrolled afterwards. */
+ * proves the rest, and these only steer it.
+ *     ROLLED   neither it nor its remainder is unrolled, which would only be slow to compile
+ *     SAFE     likewise, and it has no body of the user's, and no two rounds touch the same memory
+ *     LANE     of a constant number of lanes: it is vectorised first, and unrolled afterwards */
 #define HYC_PRAGMA(...) _Pragma(#__VA_ARGS__)
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wpass-failed"
 #define HYC_VECTOR_LOOP HYC_PRAGMA(clang loop vectorize(enable))
+#define HYC_ROLLED_LOOP HYC_VECTOR_LOOP
+#define HYC_SAFE_LOOP
 #define HYC_LANE_LOOP(lanes) HYC_PRAGMA(clang loop vectorize_width(lanes) interleave_count(1))
 #else
 #define HYC_VECTOR_LOOP
+#define HYC_ROLLED_LOOP HYC_PRAGMA(GCC unroll 1)
+#define HYC_SAFE_LOOP HYC_PRAGMA(GCC ivdep) HYC_ROLLED_LOOP
 #define HYC_LANE_LOOP(lanes) HYC_PRAGMA(GCC unroll 4)
 #endif
 

@@ -52,19 +52,13 @@ enum { HYC_GANG_VECTOR = 16 };
 #define HYC_FOR_LANES(phases, phase, length, in_vectors, pure)                                     \
     for (int hyc_base = 0; hyc_base < (int)(length);                                               \
          hyc_base += (in_vectors) ? (int)HYC_GANG_VECTOR : (int)HYC_GANG)                          \
-        HYC_GANG_LOOP                                                                              \
+        HYC_ROLLED_LOOP                                                                            \
     for (int hyc_within = 0; hyc_within < ((in_vectors) ? HYC_GANG_VECTOR : (int)(length));        \
          hyc_within++)                                                                             \
         if ((pure) || (phases)[hyc_base + hyc_within] == (phase))
 
 #define HYC_POINT_OF_LANE(lane, length, repeats)                                                   \
     ((repeats) && (lane) >= (int)(length) ? (int)(length) - 1 : (lane))
-
-#ifdef __clang__
-#define HYC_GANG_LOOP HYC_VECTOR_LOOP
-#else
-#define HYC_GANG_LOOP HYC_PRAGMA(GCC unroll 1)
-#endif
 
 /* The members of a hyc_rng, each in an array of its own. */
 #define HYC_RNG_MEMBERS(X, ...)                                                                    \

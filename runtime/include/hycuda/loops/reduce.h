@@ -4,6 +4,7 @@
 #define HYCUDA_LOOPS_REDUCE_H
 
 #include <hycuda/algorithm.h>
+#include <hycuda/loops/dispatch.h>
 #include <limits.h>
 #include <math.h>
 
@@ -89,6 +90,17 @@ enum { HYC_LANE_TERMS = 256 };
 /* A chain's loop has a lane for each point of a segment, and drains them after HYC_DRAIN_SEGMENTS.
  */
 enum { HYC_LANES_OF_CHAIN = 256, HYC_DRAIN_SEGMENTS = 32 };
+
+/* These are for a chain's lanes, whose count is not a constant. They stay in loops that are quick
+ * to compile. */
+#define HYC_CLEAR_CHAIN_LANES(op, T, lanes, count)                                                 \
+    HYC_SAFE_LOOP HYC_CLEAR_LANES(op, T, lanes, count)
+#define HYC_DRAIN_CHAIN_LANES(op, total, lanes, count)                                             \
+    HYC_PRAGMA(GCC unroll 1)                                                                       \
+    for (int hyc_gap = (count) / 2; hyc_gap > 0; hyc_gap /= 2)                                     \
+        HYC_SAFE_LOOP for (int hyc_lane = 0; hyc_lane < hyc_gap; hyc_lane++)                       \
+            HYC_MERGE(op, (lanes)[hyc_lane], (lanes)[hyc_lane + hyc_gap]);                         \
+    HYC_MERGE(op, total, (lanes)[0])
 
 /* A power of two, for a range of so many points. */
 static inline int hyc_count_lanes(int64_t points) {

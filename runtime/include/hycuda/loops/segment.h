@@ -10,13 +10,17 @@ typedef struct hyc_segment {
     int64_t offset, length;       /* within the range; the length is 0 after the last segment */
     int64_t outer, middle, inner; /* the indices of its first element */
     int64_t count, longest, middle_bound, inner_bound;
-    int reciprocal; /* of inner_bound, times 2^16 */
+    int reciprocal; /* of inner_bound, times 2^16; 0 where rows are too long to join */
 } hyc_segment;
 
 /* For the bound of a loop's first index, when that is `middle` or `inner`. */
 #define HYC_UNBOUNDED INT64_MAX
 
 enum { HYC_LONGEST_SEGMENT = 4096, HYC_LONGEST_JOINED = 256 };
+
+/* Rows shorter than these are joined: the first where the body computes with its indices, whose
+ * reads then become gathers. */
+enum { HYC_THIN_ROW = 16, HYC_SHORT_ROW = 128 };
 
 static inline hyc_segment hyc_measure_segment(hyc_segment segment) {
     const int64_t in_row = segment.inner_bound - segment.inner;
@@ -41,7 +45,7 @@ static inline hyc_segment hyc_first_segment(const hyc_frame *frame, int64_t long
         .longest = longest,
         .middle_bound = middle_bound,
         .inner_bound = inner_bound,
-        .reciprocal = (int)(65536 / inner_bound) + 1,
+        .reciprocal = inner_bound < HYC_SHORT_ROW ? 65536 / (int)inner_bound + 1 : 0,
     });
 }
 
@@ -73,10 +77,6 @@ static inline bool hyc_cut_at_margins(hyc_segment *segment, bool row_inside, int
     return inside;
 }
 
-/* Rows shorter than these are joined: the first where the body computes with its indices, whose
- * reads then become gathers. */
-enum { HYC_THIN_ROW = 16, HYC_SHORT_ROW = 128 };
-
 /* If rows are shorter than `least`, lengthens a segment over several of them, and returns true. */
 static inline bool hyc_join_rows(hyc_segment *segment, int least) {
     if (segment->inner_bound >= least)
@@ -91,11 +91,11 @@ static inline bool hyc_join_rows(hyc_segment *segment, int least) {
 /* How many rows past its first a joined segment is at its point `along`. The product is an exact
  * quotient for such small numbers, and vectorises. */
 static inline int hyc_rows_into(hyc_segment segment, int along) {
-    return ((int)segment.inner + along) * segment.reciprocal >> 16;
+    return ((int)(segment.inner % HYC_SHORT_ROW) + along) * segment.reciprocal >> 16;
 }
 
-static inline int hyc_inner_at(hyc_segment segment, int along) {
-    return (int)segment.inner + along - hyc_rows_into(segment, along) * (int)segment.inner_bound;
+static inline int64_t hyc_inner_at(hyc_segment segment, int along) {
+    return segment.inner + (along - hyc_rows_into(segment, along) * (int)segment.inner_bound);
 }
 
 /* A loop updates elements where they are stored, so any that lie elsewhere are brought there. */

@@ -37,11 +37,17 @@ HYC_VECTOR_FORM(tanh)
 #define HYC_USES_MATHS(routine, calls) false
 #endif
 
+                        static inline
+    __attribute__((always_inline)) void hyc_stay_scalar(bool wanted) {
+    if (wanted)
+        __asm__ volatile("");
+}
+
 /* Runs the int `k` from 0 to before `length`. With `in_vectors` the loop goes on, doing nothing, to
  * a multiple of the longest vector, so either all its points run in vectors or none does. The
  * unknown zero keeps the compiler from splitting the idle points off again. */
 #define HYC_FOR_POINTS(k, length, in_vectors)                                                      \
-    HYC_VECTOR_LOOP                                                                                \
+    HYC_ROLLED_LOOP                                                                                \
     for (int k = 0; k < ((in_vectors) ? ((int)(length) + 63) & -64 : (int)(length)); k++)          \
         if (!(in_vectors) || (k | (int)hyc_in->hyc_zero) < (int)(length))
 
@@ -52,12 +58,6 @@ HYC_VECTOR_FORM(tanh)
 
 /* For points that are too few to be worth that. */
 #define HYC_FOR_FEW_POINTS(k, length, uses_maths)                                                  \
-    for (int k = 0; k < (int)(length); k++, hyc_stay_scalar(uses_maths))
-
-                        static inline
-    __attribute__((always_inline)) void hyc_stay_scalar(bool wanted) {
-    if (wanted)
-        __asm__ volatile("");
-}
+    HYC_ROLLED_LOOP for (int k = 0; k < (int)(length); k++, hyc_stay_scalar(uses_maths))
 
 #endif
