@@ -54,7 +54,8 @@ START_TEST(equal_inputs_give_equal_bits)
         assert_element(pair, 2 * k + 1, v);
         if (k < PERIOD)
             ck_assert_double_eq_tol(pair[2 * k], exp(v), 1e-5);
-        assert_element(place, k, position);
+        const bool at_border = k % cols == 0 || k % cols + 2 >= cols || row % rows == rows - 1;
+        assert_element(place, k, at_border ? -(double)position : (double)position);
         assert_element(drawn, k, k % 2 ? -v : v);
     }
     vectors_destroy(instance);
