@@ -78,7 +78,7 @@ typedef struct analysis {
 
     symbol **symbols;
     int symbol_count, scalar_count;
-    lookup_table symbol_names, routine_names, type_names, constants, expressions;
+    lookup_table symbol_names, routine_names, type_names, constants, expressions, unknown_sizes;
     int definition_depth;
 
     /* The model, and its arrays while they may still be written. */

@@ -253,7 +253,7 @@ static void check_buffer(body *b, int place, int buffer) {
                 return;
             if (read_use(&b->found, place, i))
                 check_subscripted_buffer(b, place, b->routine->accesses[i]);
-            else
+            else if (!b->a->loops[b->found.routine].unsound) /* or the buffer has no view */
                 check_bare_buffer(b, place, b->routine->accesses[i]);
             return;
         }

@@ -172,7 +172,11 @@ static bool may_be_size(const analysis *a, const symbol *named) {
            may_be_integer(parameter->type, parameter->type_name);
 }
 
+/* Only where it first stands, since its other uses have the same remedy. */
 static void report_unknown_size(analysis *a, word name) {
+    if (table_intern(a->arena, &a->unknown_sizes, name.text, strlen(name.text), name.at.start) !=
+        name.at.start)
+        return;
     if (strchr(name.text, '.')) {
         report_error(a->sink, name.at, "'%s' is no parameter of an import that the order runs",
                      name.text);

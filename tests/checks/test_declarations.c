@@ -87,6 +87,8 @@ static const bad_spec bad_specs[] = {
     {MEMORY("y : @struct point, rows"), "needs its header"},
     {MEMORY("y : @float"), "needs an extent"},
     {MEMORY("y : float, @rws"), "unknown size 'rws'; did you mean 'rows'?"},
+    {"%% t (o) : int, 1; y : int, @m %% f : y (w), t (+) %for (i < m) { t = y = 1; } %% %order: f",
+     "unknown size 'm'"},
     {MEMORY("y (i) : float, 2 * @k"), "%parameters: { int k; }"},
     {MEMORY("y : float, @x"), "'x' is a buffer, so it cannot be a size"},
     {MEMORY("y : float, @rate"), "no integer"},
