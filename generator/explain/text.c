@@ -2,6 +2,7 @@
 #include "generator/explain/forecast.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 typedef struct listing {
     const forecast *f;
@@ -23,9 +24,10 @@ static void print_crossing(const listing *l, const hyc_plan *plan, const hyc_cro
     if (step < a->step_count && hyc_tests_flag(&a->steps[step]) && plan->block->within >= 0 &&
         loop_on_gpu(l->f, plan->block->within))
         reason = "only once the GPU has ended the loop, since it tests the flag itself";
-    if (step == a->step_count && !hyc_is_result(a->buffers[buffer].role))
+    if (step == a->step_count && a->buffers[buffer].is_count &&
+        !hyc_is_result(a->buffers[buffer].role))
         reason = "it says how much of its lists to move";
-    if (buffer != crossing->buffer)
+    if (strcmp(a->buffers[buffer].name, a->buffers[crossing->buffer].name) != 0)
         reason = TEXT("%s, as %s", reason, a->buffers[buffer].name);
     line(l, crossing->to == HYC_GPU_SIDE ? "to GPU" : "to CPU",
          TEXT("%s, %s%zu bytes: %s", a->buffers[crossing->buffer].name,
