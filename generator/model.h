@@ -149,12 +149,17 @@ typedef struct model_borders {
 
 enum { AT_START = 1, AT_END = 2, BOTH_SIDES = AT_START | AT_END };
 
+enum { NEARBY_REACH = 2 };
+
 /* What is proved of one subscript, at every point of the loop. */
 typedef struct model_subscript {
     /* Outside nests: it is in range at least where index `margin_index` keeps these margins. */
     bool has_margins;
     int margin_index;
     model_margins margins;
+    /* Unless 0: it is index `nearby` - 1, which is in range, plus an offset that could not be read.
+     * The margins above then leave room for offsets of up to NEARBY_REACH. */
+    int nearby;
     /* Unless 0: it is index `followed` - 1, plus something from `least` to `most`. */
     int followed, least, most;
     /* Unless 0: it is instead the first or the last cell of its extent, plus `least`. */

@@ -241,7 +241,7 @@ static void widen_margins(body_uses *found) {
     for (const model_use *use = found->uses; use < found->uses + found->count; use++) {
         for (const model_subscript *each = use->subscripts; each < use->subscripts + HYC_MAX_RANK;
              each++) {
-            if (!each->has_margins)
+            if (!each->has_margins && !each->nearby)
                 continue;
             model_margins *margins = &details->margins[each->margin_index];
             *margins = wider_margins(*margins, each->margins);

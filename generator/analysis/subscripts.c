@@ -55,6 +55,23 @@ static model_subscript judge_with_halo(body_uses *found, int access, reading *re
     return facts;
 }
 
+/* An offset that the tokens do not show, such as an entry of a table, is often a small constant by
+ * the time that the compiler has unrolled the body's loops. */
+static void expect_nearby(const body_uses *found, model_subscript *facts, int open, int extent) {
+    analysis *a = found->a;
+    const form term = read_leading_term(a, found->code, open + 1, found->code->after[open] - 1);
+    const form reach = constant_form(NEARBY_REACH);
+    const model_subscript own = judge_subscript(a, found->routine, a->index_count, term, extent);
+    const model_subscript around = judge_subscripts(
+        a, found->routine, a->index_count, combine_forms(HYC_SIZE_SUBTRACT, term, reach),
+        combine_forms(HYC_SIZE_ADD, term, reach), extent);
+    if (!own.followed || !own.never_below || !own.never_above || !around.has_margins)
+        return;
+    facts->nearby = own.followed;
+    facts->margin_index = around.margin_index;
+    facts->margins = around.margins;
+}
+
 static model_subscript read_subscript(body_uses *found, model_use *use, int open, int axis) {
     analysis *a = found->a;
     const int close = found->code->after[open] - 1;
@@ -66,6 +83,8 @@ static model_subscript read_subscript(body_uses *found, model_use *use, int open
     if (read.least.known)
         facts.form = source_one_line(a->source, a->arena,
                                      code_span(a->source, found->code, open + 1, close));
+    else
+        expect_nearby(found, &facts, open, extent);
     for (int k = 0; k < read.name_count; k++) {
         const symbol *named = find_in_scope(a, read.names[k], strlen(read.names[k]));
         add_name(a, use, read.names[k]);

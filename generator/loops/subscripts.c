@@ -37,13 +37,27 @@ static bool is_proved(const model_subscript *subscript) {
     return subscript->never_below && subscript->never_above;
 }
 
-/* When the subscript is known to be in range after all. */
+/* When the subscript is known to be in range after all. A nearby one is in the variable `value`. */
 static const char *when_inside(const loop_writer *writer, int routine,
-                               const model_subscript *subscript) {
-    if (is_tested_ahead(&writer->model->routines[routine], subscript))
+                               const model_subscript *subscript, const char *value) {
+    const model_routine *source = &writer->model->routines[routine];
+    if (is_tested_ahead(source, subscript))
         return "(bool)hyc_in_interior";
-    return subscript->has_margins && writer->model->routines[routine].has_margins ? "hyc_inside"
-                                                                                  : "false";
+    if (subscript->nearby && source->has_margins)
+        return TEXT("(hyc_inside && HYC_IS_NEAR(hyc_index_%d, %d, %s))", subscript->nearby - 1,
+                    NEARBY_REACH, value);
+    return subscript->has_margins && source->has_margins ? "hyc_inside" : "false";
+}
+
+/* Where an edge rule may find the subscript. */
+static const char *spell_reach(const loop_writer *writer, const model_subscript *subscript) {
+    const char *sides = subscript->never_below   ? "HYC_ABOVE"
+                        : subscript->never_above ? "HYC_BELOW"
+                                                 : "HYC_BELOW | HYC_ABOVE";
+    if (subscript->nearby)
+        return TEXT("%s | (HYC_IS_NEAR(hyc_index_%d, 1, hyc_nearby) ? 0 : HYC_FAR)", sides,
+                    subscript->nearby - 1);
+    return subscript->near ? sides : TEXT("%s | HYC_FAR", sides);
 }
 
 /* Adds the check of a halo, inside the brackets. */
@@ -70,21 +84,18 @@ static brackets guard_subscript(const loop_writer *writer, int routine, int acce
     const int buffer = table->buffer;
     const hyc_edge edge = writer->model->routines[routine].accesses[access].edge;
     const char *extent = size_value(writer, buffer_of(writer, routine, access)->extents[axis]);
-    const char *inside = when_inside(writer, routine, subscript);
+    const char *inside = when_inside(writer, routine, subscript, "hyc_nearby");
     const char *check =
         TEXT("HYC_CHECKED(%s, %s, %s, ", inside, name_subscript(writer, buffer, axis), extent);
     if (is_proved(subscript) || edge == HYC_EDGE_ZERO)
         return (brackets){"HYC_INTEGER(", ")"};
     if (edge == HYC_EDGE_FAIL)
         return (brackets){check, ")"};
-    const char *reach = subscript->never_below   ? "HYC_ABOVE"
-                        : subscript->never_above ? "HYC_BELOW"
-                                                 : "HYC_BELOW | HYC_ABOVE";
     const char *function = axis == 0 && table->window.wraps
                                ? "hyc_wrap_rows(hyc_in->hyc_unwrapped & hyc_has_windows, "
                                : functions[edge];
-    const char *rule = TEXT("%s%s ? 0 : %s%s, %s, HYC_INTEGER(", function, inside, reach,
-                            subscript->near ? "" : " | HYC_FAR", extent);
+    const char *rule = TEXT("%s%s ? 0 : %s, %s, HYC_INTEGER(", function, inside,
+                            spell_reach(writer, subscript), extent);
     return subscript->has_elements ? (brackets){rule, "))"}
                                    : (brackets){TEXT("%s%s", check, rule), ")))"};
 }
@@ -105,8 +116,11 @@ static element_text spell_offset(const loop_writer *writer, int routine, int acc
         if (!(kept >> axis & 1))
             continue;
         brackets *around = &text.axes[axis];
-        *around = with_promise(writer, routine, access, axis, &subscripts[axis],
-                               guard_subscript(writer, routine, access, axis, &subscripts[axis]));
+        *around = guard_subscript(writer, routine, access, axis, &subscripts[axis]);
+        if (subscripts[axis].nearby)
+            *around = (brackets){
+                TEXT("HYC_WITH_NEARBY(%shyc_nearby%s, ", around->open, around->close), ")"};
+        *around = with_promise(writer, routine, access, axis, &subscripts[axis], *around);
         if (kept & ((1U << axis) - 1)) {
             text.head = TEXT("(%s", text.head);
             around->open =
@@ -128,13 +142,14 @@ static element_text spell_zero_edge(const loop_writer *writer, int routine, int 
         if (!(kept >> axis & 1))
             continue;
         const char *extent = size_value(writer, buffer->extents[axis]);
+        const char *value = TEXT("hyc_axis_%d", axis);
         text.axes[axis] =
             with_promise(writer, routine, access, axis, &subscripts[axis],
-                         (brackets){TEXT("const int64_t hyc_axis_%d = HYC_INTEGER(", axis), "); "});
-        offset = TEXT("(%s * %s + hyc_axis_%d)", offset, extent, axis);
+                         (brackets){TEXT("const int64_t %s = HYC_INTEGER(", value), "); "});
+        offset = TEXT("(%s * %s + %s)", offset, extent, value);
         if (!is_proved(&subscripts[axis]))
-            inside = TEXT("%s && (%s || HYC_IS_WITHIN(hyc_axis_%d, %s))", inside,
-                          when_inside(writer, routine, &subscripts[axis]), axis, extent);
+            inside = TEXT("%s && (%s || HYC_IS_WITHIN(%s, %s))", inside,
+                          when_inside(writer, routine, &subscripts[axis], value), value, extent);
     }
     text.tail = TEXT("%s hyc_read = HYC_ZERO; if (%s) hyc_read = %s%s]; hyc_read; }))",
                      writer->model->buffers[buffer - writer->model->algorithm.buffers].type_name,

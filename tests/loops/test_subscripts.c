@@ -241,7 +241,7 @@ END_TEST
 
 START_TEST(an_edge_rule_holds_at_any_distance)
 {
-    static const int distances[] = {-1000, -13, -7, -1, 0, 6, 12, 14, 999};
+    static const int distances[] = {-1000, -13, -7, -3, -2, -1, 0, 1, 2, 6, 12, 14, 999};
     for (int shape = 0; shape < 2; shape++)
         for (int k = 0; k < COUNT_OF(distances); k++)
             check_meaning(shape, policies[_i / 4],

@@ -105,6 +105,16 @@ static __device__ __forceinline__ int64_t hyc_guess(bool *doubt, int64_t extent,
         HYC_GUESSED(inside, extent, hyc_subscript);                                                \
     })
 
+/* For a subscript that is an index plus something unknown. The tests vanish if that turns out to be
+ * a constant. `guarded` makes a safe subscript of `hyc_nearby`. */
+#define HYC_IS_NEAR(index, reach, subscript)                                                       \
+    ((uint64_t)(subscript) - (uint64_t)(index) + (reach) <= (uint64_t)2 * (reach))
+#define HYC_WITH_NEARBY(guarded, ...)                                                              \
+    __extension__({                                                                                \
+        const int64_t hyc_nearby = HYC_INTEGER(__VA_ARGS__);                                       \
+        guarded;                                                                                   \
+    })
+
 /* The subscript, which a halo promises to be no further than that from `centre`. */
 #define HYC_PROMISED(which, centre, halo, ...)                                                     \
     __extension__({                                                                                \
