@@ -1,8 +1,7 @@
 # Each folder of tests/ with a test_*.c is one check program, $(BUILD)/tests/NAME, made of the
 # folder's C files and tests/support. Its module.mk, if any, adds prerequisites, objects and flags.
-# WITHOUT names suites to leave out.
+# Set SUITES to build and run only some.
 SUITES := $(sort $(notdir $(patsubst %/,%,$(dir $(wildcard tests/*/test_*.c)))))
-SUITES := $(filter-out $(WITHOUT),$(SUITES))
 TEST_PROGRAMS := $(addprefix $(BUILD)/tests/,$(SUITES))
 
 # Static, so that the programs also run on a GPU machine that has no check.
