@@ -29,53 +29,43 @@ enum { HYC_BUNDLE = 4 };
 #define HYC_STORE_TOTAL(op, cell, total) ((cell) = HYC_RESULT(op, __typeof__(cell), total))
 #define HYC_FOLD_TOTAL(op, cell, total)                                                            \
     HYC_STORE_TOTAL(op, cell, HYC_COMBINE_##op(HYC_TERM_##op(cell), total))
+#define HYC_SETTLE_TOTAL(op, stores, cell, total)                                                  \
+    ((stores) ? HYC_STORE_TOTAL(op, cell, total) : HYC_FOLD_TOTAL(op, cell, total))
+
+/* The totals of an array of hyc_fold are cells like the operand's, which is never blank. */
+#define HYC_MERGE_CELL(op, cell, other) HYC_FOLD_ALONE(HYC_##op, &(cell), other)
+#define HYC_SETTLE_CELL(op, stores, cell, other) ((void)(stores), HYC_MERGE_CELL(op, cell, other))
 
 /* The functions of a hyc_nest_result whose operand is an array of Cell. */
-#define HYC_DEFINE_RESULT(name, op, T, Cell)                                                       \
-    typedef HYC_TOTAL_TYPE(op, T) hyc_total_of_##name;                                             \
+#define HYC_DEFINE_TOTALS(name, op, Total, Cell, nothing, merge, settle)                           \
+    typedef Total hyc_total_of_##name;                                                             \
     typedef Cell hyc_cell_of_##name;                                                               \
     static void hyc_clear_##name(void *hyc_totals, hyc_nest_range hyc_cells) {                     \
         hyc_total_of_##name *hyc_to = hyc_totals;                                                  \
         for (int64_t hyc_k = hyc_cells.first; hyc_k < hyc_cells.end; hyc_k++)                      \
-            hyc_to[hyc_k] = HYC_NO_TOTAL(op, T);                                                   \
+            hyc_to[hyc_k] = nothing;                                                               \
     }                                                                                              \
     static void hyc_combine_##name(void *restrict hyc_totals, const void *restrict hyc_others,     \
                                    hyc_nest_range hyc_cells) {                                     \
         hyc_total_of_##name *hyc_to = hyc_totals;                                                  \
         const hyc_total_of_##name *hyc_from = hyc_others;                                          \
         for (int64_t hyc_k = hyc_cells.first; hyc_k < hyc_cells.end; hyc_k++)                      \
-            HYC_MERGE(op, hyc_to[hyc_k], hyc_from[hyc_k]);                                         \
+            merge(op, hyc_to[hyc_k], hyc_from[hyc_k]);                                             \
     }                                                                                              \
     static void hyc_settle_##name(void *restrict hyc_memory, const void *restrict hyc_totals,      \
                                   hyc_nest_range hyc_cells, bool hyc_stores) {                     \
         hyc_cell_of_##name *hyc_to = hyc_memory;                                                   \
         const hyc_total_of_##name *hyc_from = hyc_totals;                                          \
         for (int64_t hyc_k = hyc_cells.first; hyc_k < hyc_cells.end; hyc_k++)                      \
-            if (hyc_stores)                                                                        \
-                HYC_STORE_TOTAL(op, hyc_to[hyc_k], hyc_from[hyc_k]);                               \
-            else                                                                                   \
-                HYC_FOLD_TOTAL(op, hyc_to[hyc_k], hyc_from[hyc_k]);                                \
+            settle(op, hyc_stores, hyc_to[hyc_k], hyc_from[hyc_k]);                                \
     }
 
-/* The same for an array of hyc_fold, whose totals are cells like the operand's. */
+#define HYC_DEFINE_RESULT(name, op, T, Cell)                                                       \
+    HYC_DEFINE_TOTALS(name, op, HYC_TOTAL_TYPE(op, T), Cell, HYC_NO_TOTAL(op, T), HYC_MERGE,       \
+                      HYC_SETTLE_TOTAL)
 #define HYC_DEFINE_FOLDED(name, op, T)                                                             \
-    typedef HYC_CELL(op, T) hyc_total_of_##name;                                                   \
-    static void hyc_clear_##name(void *hyc_totals, hyc_nest_range hyc_cells) {                     \
-        hyc_total_of_##name *hyc_to = hyc_totals;                                                  \
-        for (int64_t hyc_k = hyc_cells.first; hyc_k < hyc_cells.end; hyc_k++)                      \
-            hyc_to[hyc_k] = HYC_IDENTITY(op, hyc_total_of_##name);                                 \
-    }                                                                                              \
-    static void hyc_combine_##name(void *restrict hyc_totals, const void *restrict hyc_others,     \
-                                   hyc_nest_range hyc_cells) {                                     \
-        hyc_total_of_##name *hyc_to = hyc_totals;                                                  \
-        const hyc_total_of_##name *hyc_from = hyc_others;                                          \
-        for (int64_t hyc_k = hyc_cells.first; hyc_k < hyc_cells.end; hyc_k++)                      \
-            HYC_FOLD_ALONE(HYC_##op, &hyc_to[hyc_k], hyc_from[hyc_k]);                             \
-    }                                                                                              \
-    static void hyc_settle_##name(void *hyc_memory, const void *hyc_totals,                        \
-                                  hyc_nest_range hyc_cells, HYC_MAYBE_UNUSED bool hyc_stores) {    \
-        hyc_combine_##name(hyc_memory, hyc_totals, hyc_cells);                                     \
-    }
+    HYC_DEFINE_TOTALS(name, op, HYC_CELL(op, T), HYC_CELL(op, T),                                  \
+                      HYC_IDENTITY(op, HYC_CELL(op, T)), HYC_MERGE_CELL, HYC_SETTLE_CELL)
 
 #define HYC_RESULT_FUNCTIONS(name)                                                                 \
     sizeof(hyc_total_of_##name), hyc_clear_##name, hyc_combine_##name, hyc_settle_##name
