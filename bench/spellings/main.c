@@ -1,6 +1,6 @@
 /* Times each workload's spellings, and reports their spread: the slowest over the fastest. It also
  * holds untuned `auto` against the better device. An argument keeps the workloads whose names
- * start with it. Only a wrong answer is a failure. */
+ * start with it; a second, `gpu`, keeps only that column. Only a wrong answer is a failure. */
 #include "workloads.h"
 
 #include <math.h>
@@ -28,7 +28,7 @@ typedef struct timing {
 
 static arrays on_host, on_gpu;
 static float *expected;
-static bool any_wrong;
+static bool any_wrong, only_gpu;
 
 static void must(hyc_status status) {
     if (status != HYC_OK) {
@@ -115,13 +115,16 @@ static void print_ratio(double ratio, double target) {
 /* Gives the times on the CPU, and on the GPU with the data there. */
 static void measure_spelling(const workload *w, const spelling *s, double seconds[2]) {
     find_answer(w, s);
-    seconds[0] = time_calls(w, s, "cpu", on_host).median;
+    seconds[0] = only_gpu ? NAN : time_calls(w, s, "cpu", on_host).median;
     printf("%-16s %-18s %9.1f ", w->name, s->name, 1e6 * seconds[0]);
     if (on_gpu.in) {
         seconds[1] = time_calls(w, s, "gpu", on_gpu).median;
+        printf(" %9.1f ", 1e6 * seconds[1]);
+    }
+    if (on_gpu.in && !only_gpu) {
         const double crossing = time_calls(w, s, "gpu", on_host).median;
         const timing automatic = time_calls(w, s, "auto", on_host);
-        printf(" %9.1f  %9.1f ", 1e6 * seconds[1], 1e6 * crossing);
+        printf(" %9.1f ", 1e6 * crossing);
         print_ratio(automatic.third / fmin(seconds[0], crossing), AUTO_TARGET);
         print_ratio(automatic.median / fmin(seconds[0], crossing), AUTO_TARGET);
     }
@@ -148,6 +151,7 @@ static void measure_workload(const workload *w) {
 
 int main(int argc, char **argv) {
     const char *wanted = argc > 1 ? argv[1] : "";
+    only_gpu = argc > 2 && strcmp(argv[2], "gpu") == 0;
     make_arrays();
     puts("Microseconds; auto is from malloc memory, over the better of the two columns that are.\n"
          "A ! marks a ratio that misses its target.\n");

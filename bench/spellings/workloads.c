@@ -1,5 +1,6 @@
 #include "workloads.h"
 
+#include "centres_routines.h"
 #include "grouped_routines.h"
 #include "histogram_routines.h"
 #include "orbit_routines.h"
@@ -23,10 +24,17 @@ enum { MANY = MOST_FLOATS, TERMS = 20 };
     {"nest", {3, groups}, {MANY}, {groups, 3}},         \
     {"one more", {0, (groups) + 1}, {MANY}, {(groups) + 1, 3}}}
 
+#define CENTRES(k, dims) &centres_hyc_algorithm, {      \
+    {"two indices", {0, k}, {MANY / (dims), dims}, {k, dims}}, \
+    {"inner loop", {1, k}, {MANY / (dims), dims}, {k, dims}},  \
+    {"nest", {2, k}, {MANY / (dims), dims}, {k, dims}},        \
+    {"one more", {0, k}, {MANY / ((dims) + 1), (dims) + 1}, {k, (dims) + 1}}}
+
 #define HISTOGRAMS(bins) &histogram_hyc_algorithm, {    \
     {"32 bits", {0, bins}, {MANY}, {bins}},             \
     {"16 bits", {1, bins}, {MANY}, {bins}},             \
     {"8 bits", {2, bins}, {MANY}, {bins}},              \
+    {"8 bits, one more", {2, (bins) + 1}, {MANY}, {(bins) + 1}}, \
     {"one more", {0, (bins) + 1}, {MANY}, {(bins) + 1}}}
 
 #define RINGS(n) &smooth_hyc_algorithm, {               \
@@ -48,6 +56,9 @@ const workload workloads[] = {
         {"nest", {2, 0}, {MANY / 3072, 3072}, {1}}}},
     {"groups/12", GROUPS(12)},
     {"groups/1000", GROUPS(1000)},
+    {"centres/10x3", CENTRES(10, 3)},
+    {"centres/64x16", CENTRES(64, 16)},
+    {"centres/100x128", CENTRES(100, 128)},
     {"histogram/256", HISTOGRAMS(256)},
     {"histogram/10240", HISTOGRAMS(10240)},
     {"histogram/2^20", HISTOGRAMS(1 << 20)},
