@@ -132,23 +132,46 @@ void describe_array(const loop_writer *writer, scope *body, int routine, int acc
         clear_cells(&self);
 }
 
+static const char *pointer_to(const loop_writer *writer, const hyc_access *access, const char *type,
+                              const char *operand) {
+    const hyc_buffer *buffer = &writer->model->algorithm.buffers[access->buffer];
+    if (access->view != HYC_ROW)
+        return TEXT("(%s *)%s", type, operand);
+    const char *skipped = "hyc_run->first";
+    for (int axis = 1; axis < buffer->rank; axis++)
+        skipped = TEXT("%s * hyc_run->sizes[%d]", skipped, buffer->extents[axis]);
+    return TEXT("HYC_MOVED_BACK(%s, %s, %s)", type, operand, skipped);
+}
+
 static void describe_member(const loop_writer *writer, scope *body, int routine, int access) {
-    const hyc_access *table = &writer->model->algorithm.routines[routine].accesses[access];
-    const hyc_buffer *buffer = &writer->model->algorithm.buffers[table->buffer];
+    const model *m = writer->model;
+    const hyc_access *table = &m->algorithm.routines[routine].accesses[access];
+    const hyc_buffer *buffer = &m->algorithm.buffers[table->buffer];
     const bool reads = table->mode == HYC_READ;
+    const char *type =
+        TEXT("%s%s", reads ? "const " : "",
+             element_memory_type(writer, routine, &(model_element){.access = access}));
+    const char *operand = TEXT("hyc_run->operands[%d].%s", access, reads ? "from" : "to");
+    if (table->appends) {
+        type = TEXT("HYC_ITEM_TARGET(%s)",
+                    buffer->is_count ? "bool" : m->buffers[table->buffer].type_name);
+        operand = TEXT("HYC_TARGET_IN(hyc_run, %d)", access);
+    }
     scope *member = add_item(body, "arrays");
     set_text(member, "name", "%s", buffer->name);
-    set_text(member, "type", "%s%s", reads ? "const " : "",
-             element_memory_type(writer, routine, &(model_element){.access = access}));
-    set_text(member, "operand", "hyc_run->operands[%d].%s", access, reads ? "from" : "to");
-    set_text(member, "skipped", "%s", table->view == HYC_ROW ? "hyc_run->first" : "");
-    if (table->appends) {
-        set_text(member, "type", "HYC_ITEM_TARGET(%s)",
-                 buffer->is_count ? "bool" : writer->model->buffers[table->buffer].type_name);
-        set_text(member, "operand", "HYC_TARGET_IN(hyc_run, %d)", access);
-    }
-    for (int axis = 1; axis < buffer->rank && table->view == HYC_ROW; axis++)
-        append_text(member, "skipped", " * ", "hyc_run->sizes[%d]", buffer->extents[axis]);
+    set_text(member, "member_type", "%s *", type);
+    set_text(member, "start", "%s", pointer_to(writer, table, type, operand));
+    if (!is_folded(m, routine, access))
+        return;
+    const char *cell =
+        TEXT("%s, %s", element_op(writer, routine, &(model_element){.access = access}),
+             operand_type(m, table));
+    const char *length = "1";
+    for (int axis = 0; axis < buffer->rank; axis++)
+        length = TEXT("%s * hyc_run->sizes[%d]", length,
+                      hyc_capacity_of(&m->algorithm, buffer->extents[axis]));
+    set_text(member, "member_type", "HYC_CELLS(%s) ", cell);
+    set_text(member, "start", "HYC_CELLS_AT(%s, %s, %s)", cell, operand, length);
 }
 
 static const char *variable_of_term(const loop_writer *writer, int routine, int number) {

@@ -4,6 +4,7 @@
 #include "generator/loops/arrays.h"
 #include "generator/loops/gangs.h"
 #include "generator/loops/loops.h"
+#include "generator/loops/nests.h"
 #include "generator/loops/subscripts.h"
 #include "generator/numbers.h"
 #include "generator/sweeps/points.h"
@@ -209,19 +210,12 @@ static const char *parameter_form_of(const model *m, const hyc_access *access) {
     case WHOLE:
         return writes ? "${type} *const ${name}" : "const ${type} *const ${name}";
     case CELLS:
-        return "HYC_CELLS(${op}, ${type}) hyc_at_${name}";
+        return "HYC_CELLS(${op}, ${type}) const hyc_at_${name}";
     default:
         return writes                    ? "${type} *const hyc_at_${name}"
                : is_converted(m, access) ? "const ${type} hyc_stored_${name}"
                                          : "const ${type} ${name}";
     }
-}
-
-static bool has_terms(const model_routine *source, int access) {
-    for (int k = 0; source->nest && k < source->nest->term_count; k++)
-        if (source->nest->terms[k].access == access)
-            return true;
-    return false;
 }
 
 /* Adds the buffer to the function's signature, and says how its variable starts and ends. */

@@ -8,13 +8,24 @@
 
 enum { COLUMN_LENGTH = 4 };
 
-/* A thread takes one index at a time if the body has a row or an inner loop, since that is enough
- * work, or a whole array, where packs would leave gaps between the elements that a warp touches. */
-static bool takes_packs(const model *m, const loop *loop) {
+static bool has_kind(const loop *loop, operand_kind kind) {
     for (int k = 0; k < loop->operand_count; k++)
-        if (kind_of(&loop->operands[k]) == ROW || kind_of(&loop->operands[k]) == WHOLE)
-            return false;
-    return loop_shape(m, loop)->rank > 0 && count_members(m, loop, HYC_HEAVY) == 0;
+        if (kind_of(&loop->operands[k]) == kind)
+            return true;
+    return false;
+}
+
+/* A thread takes one index at a time if the body has a row or an inner loop, since that is enough
+ * work, or a whole array, where packs would leave gaps between the elements that a warp touches.
+ * But the copies of a folded array leave room for few threads, so each must load more. */
+static bool takes_packs(const model *m, const loop *loop) {
+    const int rank = loop_shape(m, loop)->rank;
+    const bool folds = has_kind(loop, CELLS) && has_kind(loop, ELEMENT);
+    if (rank == 0 || has_kind(loop, ROW))
+        return false;
+    if (has_kind(loop, WHOLE))
+        return folds && rank == 1; /* a grid has columns instead */
+    return folds || count_members(m, loop, HYC_HEAVY) == 0;
 }
 
 /* The condition that a column keeps the margins of all members, or "" if none has any. */

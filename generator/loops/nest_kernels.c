@@ -155,6 +155,13 @@ static void describe_elements(const loop_writer *writer, scope *item, const mapp
     }
 }
 
+static void describe_folded(scope *item, const mapping *map, int routine) {
+    set_list(item, "folded");
+    for (int k = 0; k < map->routine->access_count; k++)
+        if (is_folded(map->model, routine, k))
+            set_text(add_item(item, "folded"), "name", "%s", buffer_of(map, k)->name);
+}
+
 /* Of the arrays whose lengths are not fixed, for guesses at ranges that read buffers. */
 static void describe_first_extents(const loop_writer *writer, scope *item, const mapping *map) {
     set_text(item, "first_extents", "%s", "");
@@ -216,6 +223,7 @@ char *write_gpu_nest(loop_writer *writer, int chain) {
     set_truth(item, "guesses", may_guess(writer, routine));
     describe_ranges(item, passes.items);
     describe_elements(writer, item, passes.items, chain);
+    describe_folded(item, passes.items, routine);
     describe_first_extents(writer, item, passes.items);
     describe_emptiness(writer, item, passes.items);
     for (int k = 0; k < passes.count; k++) {

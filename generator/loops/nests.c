@@ -10,6 +10,18 @@ int nest_of_chain(const model *m, int chain) {
     return m->routines[routine].nest ? routine : -1;
 }
 
+bool has_terms(const model_routine *source, int access) {
+    for (int k = 0; source->nest && k < source->nest->term_count; k++)
+        if (source->nest->terms[k].access == access)
+            return true;
+    return false;
+}
+
+bool is_folded(const model *m, int routine, int access) {
+    return kind_of(&m->algorithm.routines[routine].accesses[access]) == CELLS &&
+           !has_terms(&m->routines[routine], access);
+}
+
 static const hyc_access *access_of(const loop_writer *writer, int routine,
                                    const model_element *element) {
     return &writer->model->algorithm.routines[routine].accesses[element->access];

@@ -9,6 +9,11 @@
 /* The routine that is this chain, if that is a nest; else -1. */
 int nest_of_chain(const model *m, int chain);
 
+bool has_terms(const model_routine *source, int access);
+
+/* Whether the body reaches this buffer through hyc_fold. */
+bool is_folded(const model *m, int routine, int access);
+
 /* The row-major offset of an element, as an int64_t expression over `hyc_in` and `indices`, which
  * spell the loop's indices. Only those that the element has are used. */
 const char *element_offset(const loop_writer *writer, int routine, const model_element *element,

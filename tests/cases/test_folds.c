@@ -96,12 +96,12 @@ static void fold_one_by_one(const int *keys, int64_t n, heaps_Output out, size_t
         out.shorts.data[k] = (int16_t)(out.shorts.data[k] - 3001);
         out.reals.data[k] += 0.5;
         out.lows.data[k] = (int8_t)fmin(out.lows.data[k], (double)(i % 101 - 20));
+        if ((float)(i % 1001 - 900) > out.peaks.data[k])
+            out.peaks.data[k] = (float)(i % 1001 - 900);
         if (i % 11 == 3)
             continue;
         out.bytes.data[k] += 77;
         out.longs.data[k] += (i % 9 - 5) * 1234567891;
-        if ((float)(i % 1001 - 900) > out.peaks.data[k])
-            out.peaks.data[k] = (float)(i % 1001 - 900);
     }
 }
 
@@ -138,11 +138,11 @@ START_TEST(any_number_of_cells_and_any_crowd_get_every_term)
 {
     const hyc_device device = _i % 2 ? HYC_GPU : HYC_CPU;
     const size_t cells[] = {2, 7, 100, 1501, 12001, 100003};
-    /* A nest's folds go straight to the GPU's memory, where crowded narrow cells are very slow. */
-    const int64_t counts[] = {1000, on_real_gpu() && _i < 2 ? 4000001 : 50001};
+    const int64_t counts[] = {1000, on_real_gpu() && device == HYC_GPU ? 4000001 : 50001};
     heaps *self;
-    assert_ok(heaps_create(&self, &(heaps_Params){_i / 2}, &(heaps_Policy){device, device, device},
-                           &(hyc_options){.threads = 3}));
+    heaps_Policy policy = {};
+    assert_ok(heaps_parse_policy(&policy, device == HYC_GPU ? "gpu" : "cpu"));
+    assert_ok(heaps_create(&self, &(heaps_Params){_i / 2}, &policy, &(hyc_options){.threads = 3}));
     for (int k = 0; k < 6 * 2 * PATTERNS; k++)
         check_heaps(self, counts[k / 6 % 2], cells[k % 6], k / 12);
     heaps_destroy(self);

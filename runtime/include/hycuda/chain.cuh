@@ -45,18 +45,14 @@ __device__ __forceinline__ void run_column(const Scope &scope, const Slice &slic
     Chain::hyc_run(&scope, slice.members, Column<length, false>{place}, operands...);
 }
 
+/* This thread's part of the slice. */
 template <class Chain, class Scope, class... Operands>
-__global__ __launch_bounds__(chain_threads) void chain_kernel(const __grid_constant__ Scope scope,
-                                                              const Slice planned,
-                                                              const Ending ending,
-                                                              Operands... operands) {
+__device__ __forceinline__ void run_slice(const Scope &scope, const Slice &slice,
+                                          Operands &...operands) {
     constexpr int length = Chain::hyc_pack_length;
     const uint64_t thread = blockIdx.x * chain_threads + threadIdx.x;
     const uint64_t threads = gridDim.x * chain_threads;
 
-    start_kernel<Chain::hyc_can_fail>(ending.gpu);
-    const Slice slice = live_part<Chain>(scope, planned);
-    (operands.begin(), ...);
     if constexpr (Chain::hyc_column_length > 0) {
 #pragma unroll 1
         for (uint64_t k = thread; k < slice.packed / Chain::hyc_column_length; k += threads)
@@ -70,6 +66,17 @@ __global__ __launch_bounds__(chain_threads) void chain_kernel(const __grid_const
 #pragma unroll 1
     for (uint64_t k = slice.packed + thread; k < slice.count; k += threads)
         Chain::hyc_run(&scope, slice.members, OneElement{slice.first, k}, operands...);
+}
+
+template <class Chain, class Scope, class... Operands>
+__global__ __launch_bounds__(chain_threads) void chain_kernel(const __grid_constant__ Scope scope,
+                                                              const Slice planned,
+                                                              const Ending ending,
+                                                              Operands... operands) {
+    start_kernel<Chain::hyc_can_fail>(ending.gpu);
+    const Slice slice = live_part<Chain>(scope, planned);
+    (operands.begin(), ...);
+    run_folds(HYC_INLINED_LAMBDA { run_slice<Chain>(scope, slice, operands...); }, operands...);
     end_kernel(ending, operands...);
 }
 
@@ -78,7 +85,7 @@ __global__ __launch_bounds__(chain_threads) void chain_kernel(const __grid_const
  * In between, one element for each thread is faster, as it is for a helper that may loop. */
 inline uint64_t packed_elements(uint64_t count, int length, bool may_loop, int multiprocessors) {
     const uint64_t in_a_block = chain_threads * length;
-    const bool use_packs = count >= in_a_block * multiprocessors ||
+    const bool use_packs = count >= in_a_block * multiprocessors * (may_loop ? 4 : 1) ||
                            (!may_loop && count > chain_threads && count <= in_a_block);
     return length > 1 && use_packs ? count - count % length : 0;
 }
@@ -109,7 +116,8 @@ Slice slice_of([[maybe_unused]] const Scope &scope, const hyc_frame *frame) {
 
 template <class Chain, class Scope, class... Operands>
 hyc_status launch_operands(const Scope &scope, const hyc_frame *frame, Operands... operands) {
-    constexpr bool has_cells = (Operands::is_cells || ...);
+    constexpr unsigned folded_arrays = (0 + ... + Operands::is_cells);
+    constexpr bool has_cells = folded_arrays > 0;
     constexpr int column = Chain::hyc_column_length;
     auto *const kernel = chain_kernel<Chain, Scope, Operands...>;
     const Slice slice = slice_of<Chain>(scope, frame);
@@ -130,7 +138,9 @@ hyc_status launch_operands(const Scope &scope, const hyc_frame *frame, Operands.
     const unsigned blocks = limit_blocks<Operands...>(wanted, limit);
 
     const Resources resources =
-        has_cells ? reserve_with_cells(kernel, frame, {blocks, chain_threads}, operands...)
+        has_cells ? reserve_with_cells(kernel, frame, {blocks, chain_threads}, frame->count,
+                                       folded_arrays,
+                                       [&](Resources &all) { (operands.reserve(all), ...); })
                   : reserve(frame, blocks, operands...);
     return launch(kernel, {resources.blocks, chain_threads, resources.shared_bytes}, frame->gpu,
                   frame->queue, frame->recording && awaits_turn(kernel), scope, slice,

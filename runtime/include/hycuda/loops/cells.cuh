@@ -1,4 +1,4 @@
-/* The operand for a reduction into an array, whose elements are called cells. A block folds what it
+/* How chains and nests reduce into an array, whose elements are called cells. A block folds what it
  * can in its shared memory, and adds that to the array when it ends. */
 #ifndef HYCUDA_LOOPS_CELLS_CUH
 #define HYCUDA_LOOPS_CELLS_CUH
@@ -10,121 +10,187 @@
 
 namespace hyc::loops {
 
-/* Shared memory for the copies that a kernel could do without: of all its arrays if each thread
- * gets its own, and otherwise of one. Three blocks of the first fit a large multiprocessor. */
+/* Shared memory for the copies of an array that a kernel could do without. Three blocks with their
+ * `own_copies` fit a large multiprocessor. */
 constexpr size_t own_copies_bytes = 72 * 1024, spare_copies_bytes = 32 * 1024;
 
-/* `Extents` are the numbers of the array's sizes. */
+/* Whether threads that meet in a cell there must try again. */
+template <hyc_mode Mode, class T>
+constexpr bool retries_in_shared_memory = Mode == HYC_SUM && !std::is_integral_v<T>;
+
+/* The shared memory that the copies of an array may take. More than usual leaves fewer blocks. */
+inline size_t room_for_copies(uint64_t length, size_t offset, const Resources &resources) {
+    constexpr uint64_t points_for_a_cell = 2;
+    const uint64_t points = resources.points / resources.frame->gpu->multiprocessors;
+    const size_t most =
+        points / points_for_a_cell >= length ? resources.most_shared_bytes : default_shared_bytes;
+    return most > offset ? most - offset : 0;
+}
+
+/* Gives the bytes of the copies, or 0 if there are none. A block clears and gathers each, so its
+ * points must repay them. */
+template <hyc_mode Mode, class T>
+size_t choose_copies(Folder<Mode, T> &folder, const Resources &resources) {
+    constexpr uint64_t cells_for_a_point = 8, own = 1 << own_copy_bits;
+    constexpr size_t cell_bytes = sizeof(typename Folder<Mode, T>::Wide);
+    const size_t room = room_for_copies(folder.length, folder.offset, resources);
+    const uint64_t length = folder.length, places = round_up(length, folder.shuffled_run);
+    if (places > room / cell_bytes)
+        return 0;
+    const uint64_t repaid = resources.points / resources.blocks * cells_for_a_point / length;
+
+    /* An atomic on 32 bits costs less than a load and a store. */
+    if (cell_bytes > 4 && resources.threads == own && resources.folded_arrays == 1 &&
+        repaid >= own && own * length * cell_bytes <= std::min(room, own_copies_bytes)) {
+        folder.sharing = Sharing::own_copies;
+        folder.places = length;
+        folder.copy_bits = own_copy_bits;
+    } else {
+        const size_t spare = std::min(spare_copies_bytes, room / resources.folded_arrays);
+        const uint64_t copies =
+            std::min<uint64_t>({repaid, 2 * warp_threads, spare / cell_bytes / places});
+        const bool merges = retries_in_shared_memory<Mode, T> && copies < 4;
+        folder.sharing = merges ? Sharing::merged_copies : Sharing::copies;
+        folder.places = places;
+        while (uint64_t{2} << folder.copy_bits <= copies)
+            folder.copy_bits++;
+    }
+    return folder.places * cell_bytes << folder.copy_bits;
+}
+
+/* Likewise for slots. */
+template <hyc_mode Mode, class T>
+size_t choose_slots(Folder<Mode, T> &folder, const Resources &resources) {
+    constexpr unsigned cells = 1024, copy_bits = retries_in_shared_memory<Mode, T> ? 2 : 0;
+    constexpr size_t bytes =
+        cells * sizeof(typename Folder<Mode, T>::Wide) + (cells >> copy_bits) * sizeof(unsigned);
+    if (folder.length >= folder.vacant || folder.offset + bytes > resources.most_shared_bytes)
+        return 0;
+    folder.sharing = Sharing::slots;
+    folder.places = cells >> copy_bits;
+    folder.copy_bits = copy_bits;
+    return bytes;
+}
+
+template <hyc_mode Mode, class T>
+void reserve_cells(Folder<Mode, T> &folder, Resources &resources) {
+    if (!folder.array || folder.length == 0)
+        return;
+    folder.offset = round_up(resources.shared_bytes, wide_bytes);
+    const size_t bytes = choose_copies(folder, resources);
+    resources.shared_bytes = folder.offset + (bytes ? bytes : choose_slots(folder, resources));
+}
+
+/* Every thread of a block calls this before it folds, and `close_cells` afterwards. */
+template <hyc_mode Mode, class T>
+__device__ __forceinline__ void open_cells(const Folder<Mode, T> &folder) {
+    for (unsigned k = threadIdx.x; k < folder.places << folder.copy_bits; k += blockDim.x) {
+        folder.shared_cells()[k] = +identity<Mode, T>;
+        if (folder.has(Sharing::slots) && k < folder.places)
+            folder.tenants()[k] = folder.vacant;
+    }
+    __syncthreads();
+}
+
+/* Neighbouring places start at different copies, and so in different banks. */
+template <hyc_mode Mode, class T>
+__device__ __forceinline__ auto gather_copies(const Folder<Mode, T> &folder, unsigned place) {
+    const unsigned count = 1U << folder.copy_bits;
+    typename Folder<Mode, T>::Wide total = +identity<Mode, T>;
+#pragma unroll 4
+    for (unsigned copy = place; copy < place + count; copy++)
+        total = combine<Mode>(total, folder.shared_cells()[place * count + (copy & (count - 1))]);
+    return total;
+}
+
+/* A narrow sum waits for each atomic's reply, so its copies go to the array a word at a time. Gives
+ * the number of cells that have gone. */
+template <hyc_mode Mode, class T>
+__device__ __forceinline__ unsigned close_words([[maybe_unused]] const Folder<Mode, T> &folder) {
+    if constexpr (is_narrow_sum<Mode, T>) {
+        constexpr unsigned in_word = sizeof(unsigned) / sizeof(T);
+        const Field first = field_of(folder.array);
+        const unsigned words =
+            folder.has(Sharing::copies) && first.shift == 0 ? folder.length / in_word : 0;
+#pragma unroll 1
+        for (unsigned word = threadIdx.x; word < words; word += blockDim.x) {
+            unsigned amount = 0;
+#pragma unroll 1
+            for (unsigned k = 0; k < in_word; k++)
+                amount |= addend_of<T>(gather_copies(folder, folder.shuffled(word * in_word + k)),
+                                       8 * sizeof(T) * k);
+            add_within_word<T>(first.word + word, amount);
+        }
+        return words * in_word;
+    } else {
+        return 0;
+    }
+}
+
+/* A thread gathers all copies of a cell, so that a warp's atomics reach neighbouring elements. */
+template <hyc_mode Mode, class T>
+__device__ __forceinline__ void close_cells(const Folder<Mode, T> &folder) {
+    const bool has_slots = folder.has(Sharing::slots);
+    const bool is_shuffled = !has_slots && !folder.has(Sharing::own_copies);
+    __syncthreads();
+#pragma unroll 1
+    for (unsigned k = close_words(folder) + threadIdx.x; k < folder.places; k += blockDim.x) {
+        const auto total = gather_copies(folder, is_shuffled ? folder.shuffled(k) : k);
+        if (total != +identity<Mode, T>)
+            folder.fold_into_array(has_slots ? folder.tenants()[k] : k, total);
+    }
+}
+
+/* The operand of a chain. `Extents` are the numbers of the array's sizes. */
 template <hyc_mode Mode, class Element, int... Extents>
 struct Cells : Operand {
     static constexpr bool is_cells = true;
-    using T = Accumulator<Mode, Element>;
-    using Data = Folder<Mode, T>;
-    using Wide = typename Data::Wide;
 
-    Data data; /* where the body folds */
+    Folder<Mode, Accumulator<Mode, Element>> data;
 
-    __host__ __device__ Cells(Place, Place to)
-        : data{static_cast<T *>(to.address), 0, Data::direct, 0, 0} {}
+    __host__ __device__ Cells(Place, Place to) : data(to.address, 0) {}
 
     void reserve(Resources &resources) {
         data.length = (uint64_t{1} * ... * resources.frame->sizes[Extents]);
-        if (!data.array || data.length == 0)
-            return;
-        data.offset = round_up(resources.shared_bytes, wide_bytes);
-        size_t bytes = reserve_copies(resources);
-        if (bytes == 0 && data.length < Data::vacant &&
-            data.offset + cache_bytes <= default_shared_bytes) {
-            data.method = Data::cached;
-            bytes = cache_bytes;
-        }
-        resources.shared_bytes = bytes ? data.offset + bytes : resources.shared_bytes;
+        reserve_cells(data, resources);
     }
 
-    __device__ __forceinline__ void begin() {
-        if (data.method == Data::direct)
-            return;
-        const bool is_cached = data.method == Data::cached;
-        const unsigned cells = is_cached ? Data::slots : data.length << data.copy_bits;
-        for (unsigned k = threadIdx.x; k < cells; k += blockDim.x) {
-            data.shared_cells()[k] = nothing;
-            if (is_cached)
-                data.tenants()[k] = Data::vacant;
-        }
-        __syncthreads();
+    __device__ __forceinline__ void begin() const {
+        open_cells(data);
     }
 
-    /* A team of neighbouring threads gathers the copies of each cell. */
-    __device__ __forceinline__ void end_block() {
-        if (data.method == Data::direct)
-            return;
-        __syncthreads();
-        const bool is_cached = data.method == Data::cached;
-        const unsigned cells = is_cached ? Data::slots : data.length, copies = 1U << data.copy_bits;
-        const unsigned team = copies < warp_threads ? copies : warp_threads;
-        const unsigned member = threadIdx.x % team, teams = blockDim.x / team;
-#pragma unroll 1
-        for (unsigned first = 0; first < cells; first += teams) {
-            const unsigned cell = first + threadIdx.x / team;
-            Wide total = nothing;
-#pragma unroll 1
-            for (unsigned copy = member; cell < cells && copy < copies; copy += team)
-                total = combine<Mode>(total, data.shared_cells()[cell * copies + copy]);
-#pragma unroll 1
-            for (unsigned distance = team / 2; distance > 0; distance /= 2)
-                total = combine<Mode>(total, __shfl_down_sync(whole_warp, total, distance));
-            if (member == 0 && total != nothing)
-                data.fold_into_array(is_cached ? data.tenants()[cell] : cell, total);
-        }
+    __device__ __forceinline__ bool has(Sharing some) const {
+        return data.has(some);
     }
 
-  private:
-    static constexpr auto nothing = +identity<Mode, T>;
-    static constexpr size_t cache_bytes = Data::slots * (sizeof(Wide) + sizeof(unsigned));
+    __device__ __forceinline__ void assume(Sharing known) {
+        data.assume(known);
+    }
 
-    /* Gives the bytes of the copies, or 0 if there are none. A block clears and gathers each, so
-     * its indices must repay them. */
-    size_t reserve_copies(const Resources &resources) {
-        constexpr uint64_t cells_for_an_index = 8, indices_for_a_cell = 2;
-        const uint64_t indices = resources.frame->count;
-        const bool repays_much =
-            indices / resources.frame->gpu->multiprocessors / indices_for_a_cell >= data.length;
-        const size_t most = repays_much ? resources.most_shared_bytes : default_shared_bytes;
-        if (data.length > most || data.offset + data.length * sizeof(Wide) > most)
-            return 0;
-        const size_t one = data.length * sizeof(Wide);
-        const uint64_t repaid = indices / resources.blocks * cells_for_an_index / data.length;
-        const bool is_own =
-            resources.threads > 0 && resources.threads <= repaid &&
-            data.offset + resources.threads * one <= std::min(most, own_copies_bytes);
-        const uint64_t copies =
-            is_own ? resources.threads
-                   : std::min<uint64_t>({repaid, 2 * warp_threads, spare_copies_bytes / one,
-                                         (most - data.offset) / resources.folded_arrays / one});
-        while (uint64_t{2} << data.copy_bits <= copies)
-            data.copy_bits++;
-        const bool merges = copies < warp_threads && !(std::is_integral_v<T> && sizeof(T) <= 4);
-        data.method = is_own ? Data::own_copy : merges ? Data::merged_copies : Data::copies;
-        return one << data.copy_bits;
+    __device__ __forceinline__ void end_block() const {
+        close_cells(data);
     }
 };
 
-/* As `reserve`, for a kernel with such operands. It may raise the kernel's limit on shared memory,
- * and leave only so many blocks as run at once. */
-template <class Kernel, class... Operands>
-Resources reserve_with_cells(Kernel *kernel, const hyc_frame *frame, Grid grid,
-                             Operands &...operands) {
+/* For a kernel that folds so many points into so many arrays. It may raise the kernel's limit on
+ * shared memory, and leave only so many blocks as run at once. */
+template <class Kernel, class ReserveAll>
+Resources reserve_with_cells(Kernel *kernel, const hyc_frame *frame, Grid grid, uint64_t points,
+                             unsigned arrays, ReserveAll reserve_all) {
     const bool fills_gpu = grid.blocks > unsigned(frame->gpu->multiprocessors);
     Resources resources = {frame, grid.blocks, workspace_header_bytes, 0};
+    resources.points = points;
     resources.threads = grid.threads;
-    resources.folded_arrays = (0 + ... + Operands::is_cells);
+    resources.folded_arrays = arrays;
     if (fills_gpu) /* one block alone would leave a multiprocessor waiting for memory */
         resources.most_shared_bytes =
             std::max(default_shared_bytes, raise_shared_limit(kernel) / 16 * 7);
-    (operands.reserve(resources), ...);
+    reserve_all(resources);
     grid.shared_bytes = resources.shared_bytes;
     if (fills_gpu)
         resources.blocks = std::min(grid.blocks, resident_blocks(kernel, grid, frame->gpu));
+    else if (grid.shared_bytes > default_shared_bytes / 2) /* a nest may have much of its own */
+        raise_shared_limit(kernel);
     return resources;
 }
 

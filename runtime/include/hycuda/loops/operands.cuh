@@ -39,6 +39,7 @@ struct Resources {
     unsigned staging_bytes_of_warp = 0;   /* at the start of shared memory, for any operand */
 
     /* For cells.cuh. A kernel that says nothing of itself gets methods that suit any. */
+    uint64_t points = frame->count;
     unsigned threads = 0, folded_arrays = 1;
     size_t most_shared_bytes = default_shared_bytes;
 };
@@ -61,6 +62,10 @@ struct Operand {
 
     void reserve(Resources &) {}
     __device__ void begin() {}
+    __device__ bool has(Sharing) const {
+        return true;
+    } /* these two are for run_folds */
+    __device__ void assume(Sharing) {}
     template <class At>
     __device__ void prefetch(At) const {} /* a tile that comes later */
     __device__ void end_block() {}
@@ -87,7 +92,7 @@ struct Element : Operand {
 
     template <class At>
     __device__ __forceinline__ Pack<T, At::length> load(At at) const {
-        return loads ? load_pack(from, at) : blank(at);
+        return load_pack(from, at, loads);
     }
 
     template <class At>

@@ -135,7 +135,9 @@ static inline int hyc_count_lanes(int64_t points) {
 #define HYC_CELL_MIN(zero) (zero)
 #define HYC_CELL_MAX(zero) (zero)
 
-#define HYC_CELLS(op, T) HYC_CELL(op, T) *const
+/* The type through which a body reaches an array of cells, and its value for an operand. */
+#define HYC_CELLS(op, T) HYC_CELL(op, T) *
+#define HYC_CELLS_AT(op, T, operand, length) (HYC_CELLS(op, T))(operand)
 
 /* A complex cell is two real ones. */
 #define HYC_FOLD(mode, cells, index, value)                                                        \

@@ -153,22 +153,40 @@ struct Words {
 };
 
 template <class T, class At>
-__device__ __forceinline__ Pack<T, At::length> load_pack(const T *slice, At at) {
-    using Wide = Words<T, At>;
+__device__ __forceinline__ Pack<T, At::length> load_one_by_one(const T *slice, At at) {
     Pack<T, At::length> pack;
+    HYC_FOR_SPAN(k, At::length) {
+        pack.at[k] = slice[at.offset(k)];
+    }
+    return pack;
+}
+
+/* Gives zeros unless it `loads`. */
+template <class T, class At>
+__device__ __forceinline__ Pack<T, At::length> load_pack(const T *slice, At at, bool loads) {
+    using Wide = Words<T, At>;
+    Pack<T, At::length> pack = {};
     if constexpr (Wide::usable) {
-        if (Wide::is_aligned(slice)) {
+        unsigned parts[sizeof pack / sizeof(unsigned)] = {};
+        if (loads && Wide::is_aligned(slice)) {
             const auto *from = reinterpret_cast<const typename Wide::Word *>(slice + at.offset(0));
             typename Wide::Word words[Wide::count];
             HYC_FOR_SPAN(k, Wide::count) {
                 words[k] = from[k];
             }
-            memcpy(&pack, words, sizeof pack);
-            return pack;
+            memcpy(parts, words, sizeof parts);
+        } else if (loads) {
+            pack = load_one_by_one(slice, at);
+            memcpy(parts, &pack, sizeof parts);
         }
-    }
-    HYC_FOR_SPAN(k, At::length) {
-        pack.at[k] = slice[at.offset(k)];
+        /* Narrow elements would be split off within the branch, which then waits for its load
+         * before the next operand's can start. */
+        HYC_FOR_SPAN(k, alignof(T) < sizeof(unsigned) ? int(sizeof parts / sizeof *parts) : 0) {
+            asm("" : "+r"(parts[k]));
+        }
+        memcpy(&pack, parts, sizeof pack);
+    } else if (loads) {
+        pack = load_one_by_one(slice, at);
     }
     return pack;
 }
@@ -193,12 +211,12 @@ __device__ __forceinline__ void store_pack(T *slice, At at, const Pack<T, At::le
 }
 
 template <class T, int Length>
-__device__ __forceinline__ Pack<T, Length> load_pack(const T *slice, Tile<Length> at) {
+__device__ __forceinline__ Pack<T, Length> load_pack(const T *slice, Tile<Length> at, bool loads) {
     if (at.live == Length)
-        return load_pack(slice, Span<Length, 1, uint64_t>(at));
+        return load_pack(slice, Span<Length, 1, uint64_t>(at), loads);
     Pack<T, Length> pack = {};
     HYC_FOR_SPAN(k, Length) {
-        if (at.has(k))
+        if (loads && at.has(k))
             pack.at[k] = slice[at.offset(k)];
     }
     return pack;

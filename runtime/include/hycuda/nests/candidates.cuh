@@ -10,7 +10,8 @@ namespace hyc::nests {
 /* A constant of a structure's type cannot be used in a kernel, so this stands for the identity. */
 enum class None { candidate };
 
-/* `Rules` has the generated structure as hyc_plain, and its functions hyc_none and hyc_beats. */
+/* `Rules` has the generated structure as hyc_plain, its functions hyc_none and hyc_beats, and
+ * hyc_peak_mode. */
 template <class Rules>
 struct Candidate : Rules::hyc_plain {
     using Plain = typename Rules::hyc_plain;
@@ -75,6 +76,12 @@ struct ArgTerm {
     static constexpr unsigned indices = Indices;
     static constexpr bool stores = Stores;
     static constexpr None identity = None::candidate;
+
+    /* A later point wins only by its value. */
+    static __device__ __forceinline__ Type extend(Type total, Type term, bool) {
+        return withstands<Rules::hyc_peak_mode::value>(total.hyc_value, term.hyc_value) ? total
+                                                                                        : term;
+    }
 
     static HYC_NEST_INLINE Cell *hyc_cells(void *pointer) {
         return static_cast<Cell *>(pointer);

@@ -105,8 +105,11 @@ __global__
 __launch_bounds__(block_threads) void copies_kernel(const __grid_constant__ ContextOf<Nest> c,
                                                     const __grid_constant__ Tables<Nest> tables) {
     Point p = {};
-    if (start_nest<Nest>(c))
-        walk_nest<Nest, 0>(c, p, tables);
+    if (!start_nest<Nest>(c))
+        return;
+    Folding<Nest>::open(c);
+    if (walk_nest<Nest, 0>(c, p, tables))
+        Folding<Nest>::close(c);
 }
 
 template <class T>
@@ -240,8 +243,11 @@ struct Copies {
 
         hyc_status status = HYC_OK;
         ((status = status == HYC_OK ? prepare(get<T>(tables)) : status), ...);
+        const Folding<Nest> folding(launcher, c, copies_kernel<Nest>, 1u << bits,
+                                    product_of<Nest>(lengths, 0, rank));
         if (status == HYC_OK)
-            status = launcher.launch(copies_kernel<Nest>, grid_x, grid_y, 1u << bits, c, tables);
+            status = folding.launcher.launch(copies_kernel<Nest>, grid_x, grid_y, 1u << bits,
+                                             folding.c, tables);
         ((status = status == HYC_OK ? finish(get<T>(tables)) : status), ...);
         return status;
     }

@@ -7,6 +7,7 @@
  *     hyc_values, hyc_terms                 a List of structures, derived from Value and from Term,
  *                                           each with hyc_address(c, p)
  *     hyc_all_terms                         the body's, of which one pass may take only some
+ *     hyc_folded                            the Members of its arrays that hyc_fold reaches
  *     hyc_factors                           see tiles.cuh; mostly an empty List
  *     hyc_is_inside(c, p)                   whether p is in the interior, where subscripts made of
  *                                           indices and sizes need no check or edge rule
@@ -100,6 +101,9 @@ struct Form {
 template <class... Elements>
 struct List {};
 
+template <auto... Pointers>
+struct Members {};
+
 /* `Contiguous` is the index whose next value is the next element in memory, or -1. */
 template <class T, unsigned Indices, int Contiguous>
 struct Value {
@@ -107,6 +111,13 @@ struct Value {
     static constexpr unsigned indices = Indices;
     static constexpr int contiguous = Contiguous;
 };
+
+/* Whether a minimum or maximum stays as it is. An arg makes the same test as its reduction, so the
+ * compiler makes it once. */
+template <hyc_mode Mode, class T>
+__device__ __forceinline__ bool withstands(T extreme, T later) {
+    return (Mode == HYC_MIN ? extreme <= later : extreme >= later) | (extreme != extreme);
+}
 
 /* With `Stores` the operand holds nothing yet, and each of its elements must be written. */
 template <hyc_mode Mode, class T, unsigned Indices, bool Stores>
@@ -117,6 +128,14 @@ struct Term {
     static constexpr unsigned indices = Indices;
     static constexpr bool stores = Stores;
     static constexpr auto identity = loops::identity<Mode, T>;
+
+    /* Takes the term of a point that comes after the total's others, or else `repeats` one. */
+    static __device__ __forceinline__ T extend(T total, T term, [[maybe_unused]] bool repeats) {
+        if constexpr (Mode == HYC_SUM)
+            return combine<Mode>(total, repeats ? T(identity) : term);
+        else
+            return withstands<Mode>(total, term) ? total : term;
+    }
 };
 
 template <class Element, class T>
@@ -147,6 +166,8 @@ using WideOf = typename Element::Wide;
 
 template <class Nest>
 using ContextOf = typename Nest::hyc_context;
+template <class Nest>
+using ValuesOf = Each<TypeOf, typename Nest::hyc_values>;
 template <class Nest>
 using Terms = Each<TypeOf, typename Nest::hyc_terms>;
 template <class Nest>
@@ -185,6 +206,13 @@ __device__ __forceinline__ void add([[maybe_unused]] Each<Of, List<T...>> &total
     ((get<T>(totals) = combine<T::mode, Of<T>>(get<T>(totals), get<T>(terms))), ...);
 }
 
+template <class... T>
+__device__ __forceinline__ void extend([[maybe_unused]] Each<TypeOf, List<T...>> &totals,
+                                       [[maybe_unused]] const Each<TypeOf, List<T...>> &terms,
+                                       [[maybe_unused]] bool repeats) {
+    ((get<T>(totals) = T::extend(get<T>(totals), get<T>(terms), repeats)), ...);
+}
+
 template <class Nest, class... All, class... T, class... Values>
 __device__ __forceinline__ Terms<Nest> select_terms(const ContextOf<Nest> &c, const Point &p,
                                                     bool *doubt, List<All...>, List<T...>,
@@ -205,6 +233,13 @@ template <class Nest, class... V>
 __device__ __forceinline__ Terms<Nest> run_point(const ContextOf<Nest> &c, const Point &p,
                                                  bool *doubt, List<V...>) {
     return run_body<Nest>(c, p, doubt, *V::hyc_address(c, p)...);
+}
+
+template <class Nest, class... V>
+__device__ __forceinline__ Terms<Nest>
+run_point(const ContextOf<Nest> &c, const Point &p, bool *doubt,
+          [[maybe_unused]] const Each<TypeOf, List<V...>> &values) {
+    return run_body<Nest>(c, p, doubt, get<V>(values)...);
 }
 
 template <class Nest>
@@ -237,15 +272,21 @@ __device__ __forceinline__ void put([[maybe_unused]] const C &c, [[maybe_unused]
     (put_total<T>(c, p, get<T>(totals)), ...);
 }
 
-/* Runs a point. Its terms go to the row's sums, or to memory if they keep every index. */
+/* A point's terms go to the row's sums, or to memory if they keep every index. */
+template <class Nest>
+__device__ __forceinline__ void take_terms(const ContextOf<Nest> &c, const Point &p,
+                                           Terms<Nest> &sums, const Terms<Nest> &terms) {
+    if constexpr (!Nest::hyc_form.reduces)
+        clear(sums);
+    add(sums, terms);
+    if constexpr (!Nest::hyc_form.reduces)
+        put(c, p, sums);
+}
+
 template <class Nest>
 __device__ __forceinline__ void visit_point(const ContextOf<Nest> &c, const Point &p,
                                             Terms<Nest> &sums, bool *doubt = nullptr) {
-    if constexpr (!Nest::hyc_form.reduces)
-        clear(sums);
-    add(sums, run_point<Nest>(c, p, doubt));
-    if constexpr (!Nest::hyc_form.reduces)
-        put(c, p, sums);
+    take_terms<Nest>(c, p, sums, run_point<Nest>(c, p, doubt));
 }
 
 /* Every thread calls this first. It is false, for the whole block, if the call has failed. */

@@ -26,7 +26,7 @@ hyc_status launch_method(const Launcher &launcher, const ContextOf<Nest> &c, Ext
             if (tiling.pays())
                 return tiling.launch(c);
         } else if constexpr (method == Method::turns) {
-            if constexpr (Square<Nest>::fits) {
+            if constexpr (Square<Nest>::fits && !folds<Nest>) {
                 if (const int64_t squares = count_squares<Nest>(lengths))
                     return launcher.launch(turns_kernel<Nest>, squares, 1, block_threads, c);
             }

@@ -34,6 +34,7 @@ struct Dealer {
 struct Launcher {
     const hyc_frame *frame;
     hyc_call *call;
+    size_t shared_bytes = 0; /* dynamic, of each block */
 
     int64_t multiprocessors() const {
         return frame->gpu->multiprocessors;
@@ -64,7 +65,7 @@ struct Launcher {
                       unsigned threads, const Arguments &...arguments) const {
         const bool early =
             frame->recording && blocks * grid_rows <= wave() / 4 && loops::awaits_turn(kernel);
-        return loops::launch(kernel, {unsigned(blocks), threads, 0, unsigned(grid_rows)},
+        return loops::launch(kernel, {unsigned(blocks), threads, shared_bytes, unsigned(grid_rows)},
                              frame->gpu, frame->queue, early, arguments...);
     }
 
@@ -73,8 +74,8 @@ struct Launcher {
     template <class... Arguments>
     hyc_status follow(void (*kernel)(Arguments...), int64_t blocks, unsigned threads,
                       const Arguments &...arguments) const {
-        return loops::launch(kernel, {unsigned(blocks), threads}, frame->gpu, frame->queue,
-                             loops::awaits_turn(kernel), arguments...);
+        return loops::launch(kernel, {unsigned(blocks), threads, shared_bytes}, frame->gpu,
+                             frame->queue, loops::awaits_turn(kernel), arguments...);
     }
 };
 

@@ -113,6 +113,7 @@ void pieces_kernel(const __grid_constant__ ContextOf<Nest> c,
     const uint64_t queued = pieces.take_count();
     if (queued == 0 || !start_nest<Nest>(c))
         return;
+    Folding<Nest>::open(c);
     const Rows<Nest> rows(c);
     const bool searches = queued > pieces.capacity;
 #pragma unroll 1
@@ -141,6 +142,7 @@ void pieces_kernel(const __grid_constant__ ContextOf<Nest> c,
                 put(c, p, totals);
         }
     }
+    Folding<Nest>::close(c);
 }
 
 } // namespace hyc::nests

@@ -102,6 +102,7 @@ void bundles_kernel(const __grid_constant__ ContextOf<Nest> c, const int bits,
     __shared__ typename Bundle<Nest>::Shared by_warp[ragged_warps];
     if (!start_nest<Nest>(c))
         return;
+    Folding<Nest>::open(c);
     const Rows<Nest> rows(c);
     const int team = lane_in_warp() >> bits;
     const bool leads = team << bits == lane_in_warp();
@@ -126,6 +127,7 @@ void bundles_kernel(const __grid_constant__ ContextOf<Nest> c, const int bits,
                 put(c, rows.point(first + team), sums);
         }
     }
+    Folding<Nest>::close(c);
 }
 
 template <class Nest>
@@ -134,6 +136,7 @@ void wide_rows_kernel(const __grid_constant__ ContextOf<Nest> c,
                       const __grid_constant__ Pieces<Nest> pieces) {
     if (!start_nest<Nest>(c))
         return;
+    Folding<Nest>::open(c);
     const Rows<Nest> rows(c);
 #pragma unroll 1
     for (int64_t row = threadIdx.x / warp_threads + int64_t{blockIdx.x} * ragged_warps;
@@ -152,6 +155,7 @@ void wide_rows_kernel(const __grid_constant__ ContextOf<Nest> c,
                 put(c, p, totals);
         }
     }
+    Folding<Nest>::close(c);
 }
 
 /* Bundles have up to 256 points on average, unless that leaves the GPU idle. */
@@ -199,19 +203,25 @@ hyc_status launch_ragged(const Launcher &launcher, const ContextOf<Nest> &c, con
     /* Starting a block costs about as much as a short row, so a warp gets 512 points or so. */
     const int64_t waves =
         smaller<int64_t>(extents.longest / (walking * ragged_warps * 512), 63) + 1;
+    const auto launch = [&](auto *kernel, int64_t wanted, auto... arguments) {
+        const Folding<Nest> folding(launcher, c, kernel, ragged_threads, extents.longest);
+        return folding.launcher.launch(kernel, smaller(wanted, folding.most_blocks), 1,
+                                       ragged_threads, folding.c, arguments...);
+    };
     const hyc_status status =
         bits == warp_bits
-            ? launcher.launch(wide_rows_kernel<Nest>, smaller(blocks, waves * walking), 1,
-                              ragged_threads, c, pieces)
-            : launcher.launch(bundles_kernel<Nest>, smaller(blocks, 64 * bundling), 1,
-                              ragged_threads, c, bits, pieces);
+            ? launch(wide_rows_kernel<Nest>, smaller(blocks, waves * walking), pieces)
+            : launch(bundles_kernel<Nest>, smaller(blocks, 64 * bundling), bits, pieces);
     if (status != HYC_OK)
         return status;
     /* Where long rows are the exception, this kernel mostly finds nothing to do. */
     const int64_t share = int64_t{ragged_warps}
                           << (pieces.cutting.least_bits + (length > 512 ? 0 : 2));
-    return launcher.follow(pieces_kernel<Nest>, smaller(divide_up(extents.longest, share), walking),
-                           ragged_threads, c, pieces);
+    const Folding<Nest> folding(launcher, c, pieces_kernel<Nest>, ragged_threads, extents.longest);
+    return folding.launcher.follow(
+        pieces_kernel<Nest>,
+        std::min({divide_up(extents.longest, share), walking, folding.most_blocks}), ragged_threads,
+        folding.c, pieces);
 }
 
 } // namespace hyc::nests

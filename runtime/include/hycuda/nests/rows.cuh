@@ -19,6 +19,7 @@ void rows_kernel(const __grid_constant__ ContextOf<Nest> c, const Teams teams, c
     using Walk = RowWalk<Nest>;
     if (!start_nest<Nest>(c))
         return;
+    Folding<Nest>::open(c);
     const Rows<Nest> rows(c);
     const Share share = {blockIdx.y << teams.bits | teams.lane(), gridDim.y << teams.bits,
                          width_bits};
@@ -48,6 +49,7 @@ void rows_kernel(const __grid_constant__ ContextOf<Nest> c, const Teams teams, c
             }
         }
     }
+    Folding<Nest>::close(c);
 }
 
 /* Teams for rows that each lie together in memory. In a reduction a lane takes 8 steps, or 32 in a
@@ -64,6 +66,13 @@ inline Teams teams_along(const Launcher &launcher, int64_t rows, int64_t length,
         teams.bits++;
     return teams;
 }
+
+/* A lane takes so many times more steps if it loads ahead, or if its terms are long to join, as the
+ * candidates of an arg are. */
+template <class Nest>
+constexpr int more_steps = !Nest::hyc_form.reduces ? RowWalk<Nest>::ahead
+                           : RowWalk<Nest>::term_bytes > 16 && RowWalk<Nest>::overruns ? 2
+                                                                                       : 1;
 
 template <class Nest>
 hyc_status launch_rows(const Launcher &launcher, const ContextOf<Nest> &c, const Lengths &lengths) {
@@ -84,20 +93,24 @@ hyc_status launch_rows(const Launcher &launcher, const ContextOf<Nest> &c, const
     const int64_t last_length = lengths.of[form.order[form.rank - 1]];
     const bool is_wide = lengths.of[form.order[larger(form.outer - 1, 0)]] >= 8;
     const int64_t stacks = divide_up(rows, height);
-    const Teams teams = form.across && (is_wide || !form.along)
-                            ? teams_across(launcher, stacks, length, warp_threads)
-                            : teams_along(launcher, stacks, length, form.reduces);
+    const Teams teams =
+        form.across && (is_wide || !form.along)
+            ? teams_across(launcher, stacks, length, warp_threads)
+            : teams_along(launcher, stacks, divide_up(length, more_steps<Nest>), form.reduces);
+    const Folding<Nest> folding(launcher, c, rows_kernel<Nest>, block_threads,
+                                product_of<Nest>(lengths, 0, form.rank));
+    const int64_t waves = guessed ? 1 : form.reduces ? 2 : 4;
     const int64_t blocks =
-        smaller(divide_up(stacks, teams.count()), launcher.wave() * (guessed        ? 1
-                                                                     : form.reduces ? 2
-                                                                                    : 4));
+        std::min({divide_up(stacks, teams.count()), launcher.wave() * waves, folding.most_blocks});
 
     /* Parts of a reduction cost a second kernel, and memory for each row. */
-    const int64_t wanted_blocks = form.reduces && height == 1
+    const int64_t wanted_blocks = folds<Nest> ? folding.most_blocks
+                                  : form.reduces && height == 1
                                       ? launcher.multiprocessors() * RowWalk<Nest>::resident_blocks
                                       : launcher.wave();
     int64_t part_count =
-        smaller(wanted_blocks / blocks, divide_up(length, teams.lanes() * (form.reduces ? 16 : 1)));
+        smaller(wanted_blocks / blocks,
+                divide_up(length, teams.lanes() * (form.reduces && form.brief ? 16 : 1)));
     part_count = smaller<int64_t>(part_count, most_parts);
     if (part_count < 1 || (form.reduces && guessed))
         part_count = 1;
@@ -113,8 +126,8 @@ hyc_status launch_rows(const Launcher &launcher, const ContextOf<Nest> &c, const
     const bool joins = form.reduces && part_count > 1;
     if (joins && !parts.reserve(launcher, rows * part_count))
         return HYC_ERROR_MEMORY;
-    const hyc_status status = launcher.launch(rows_kernel<Nest>, blocks, part_count, block_threads,
-                                              c, teams, width_bits, parts);
+    const hyc_status status = folding.launcher.launch(
+        rows_kernel<Nest>, blocks, part_count, block_threads, folding.c, teams, width_bits, parts);
     if constexpr (form.reduces) {
         if (joins && status == HYC_OK)
             return join_parts<Nest>(launcher, c, parts, rows, part_count);

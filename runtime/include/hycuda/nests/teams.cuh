@@ -2,7 +2,7 @@
 #ifndef HYCUDA_NESTS_TEAMS_CUH
 #define HYCUDA_NESTS_TEAMS_CUH
 
-#include <hycuda/nests/launcher.cuh>
+#include <hycuda/nests/folding.cuh>
 
 namespace hyc::nests {
 

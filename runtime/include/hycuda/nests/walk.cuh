@@ -36,11 +36,15 @@ struct RowWalk {
      * drops those terms, so that the end of a row does not wait for memory step by step. */
     static constexpr bool overruns = unrolling > 1 && reduces &&height == 1 && is_light<Nest>;
 
+    /* The compiler moves no load above a fold, so the values of so many points are loaded first. */
+    static constexpr size_t value_bytes = bytes_of(typename Nest::hyc_values{});
+    static constexpr int ahead = folds<Nest> && value_bytes > 0 && value_bytes <= 32 ? 4 : 1;
+
     /* Steps that wait for memory one by one need more threads to hide that. */
     static constexpr int resident_blocks = !Nest::hyc_form.brief || term_bytes > 32 || height > 1
                                                ? 2
-                                           : unrolling > 1 ? 4
-                                                           : 8;
+                                           : unrolling > 1 || folds<Nest> ? 4
+                                                                          : 8;
 
     Point points[height];
     Totals<Nest> totals[height];
@@ -96,6 +100,11 @@ struct RowWalk {
                 for (; left >= least && try_steps<false>(c, index, step, left, sums);
                      left -= unrolling * step)
                     index += unrolling * step;
+            } else if constexpr (ahead > 1) {
+#pragma unroll 1
+                for (; left > 0 && !has_failed<Nest>(); left -= ahead * step, index += ahead * step)
+                    take_steps(c, index, step, left, sums[0]);
+                left = 0;
             }
             if constexpr (overruns) {
                 if (left > 0 && left <= unrolling * step &&
@@ -118,34 +127,75 @@ struct RowWalk {
     template <bool Overruns>
     __device__ __forceinline__ bool try_steps(const ContextOf<Nest> &c, int64_t index, int step,
                                               int left, Terms<Nest> (&sums)[height]) {
-        const auto index_of = [&](int u) {
-            return index + unsigned(Overruns ? smaller(u * step, left - 1) : u * step);
+        const auto distance = [&](int u) {
+            return unsigned(Overruns && u > 0 ? smaller(u * step, left - 1) : u * step);
         };
         bool doubt = false;
         Terms<Nest> trial[height];
 #pragma unroll
         for (int r = 0; r < height; r++) {
             doubt |= !may_try<Nest>(c, point(r, index)) |
-                     !may_try<Nest>(c, point(r, index_of(unrolling - 1)));
+                     !may_try<Nest>(c, point(r, index + distance(unrolling - 1)));
             trial[r] = sums[r];
         }
         if (doubt)
             return false;
+        if constexpr (overruns) {
+            const auto run = [&](int u) {
+                return run_point<Nest>(
+                    c, point(0, index + distance(u)), &doubt,
+                    values_at(c, index, distance(u), typename Nest::hyc_values{}));
+            };
+            Terms<Nest> terms = run(0);
 #pragma unroll
-        for (int u = 0; u < unrolling; u++) {
-            if constexpr (Overruns) {
-                Terms<Nest> terms = run_point<Nest>(c, point(0, index_of(u)), &doubt);
-                if (u > 0 && u * step >= left)
-                    clear(terms);
-                add(trial[0], terms);
-            } else {
+            for (int u = 1; u < unrolling; u++)
+                extend(terms, run(u), Overruns && u * step >= left);
+            add(trial[0], terms);
+        } else {
+#pragma unroll
+            for (int u = 0; u < unrolling; u++)
                 visit(c, index + int64_t{u} * step, trial, &doubt);
-            }
         }
 #pragma unroll
         for (int r = 0; r < height && !doubt; r++)
             sums[r] = trial[r];
         return !doubt;
+    }
+
+    /* One instruction. The compiler would otherwise work out the whole address anew, in seven. */
+    template <class T>
+    static __device__ __forceinline__ T *beyond(T *element, unsigned distance) {
+        asm("mad.wide.u32 %0, %1, %2, %0;" : "+l"(element) : "r"(distance), "n"(sizeof(T)));
+        __builtin_assume(__isGlobal(element));
+        return element;
+    }
+
+    /* The values at that distance from `index`. */
+    template <class... V>
+    __device__ __forceinline__ ValuesOf<Nest>
+    values_at([[maybe_unused]] const ContextOf<Nest> &c, [[maybe_unused]] int64_t index,
+              [[maybe_unused]] unsigned distance, List<V...>) const {
+        return {{V::contiguous == last ? *beyond(V::hyc_address(c, point(0, index)), distance)
+                                       : *V::hyc_address(c, point(0, index + distance))}...};
+    }
+
+    /* Takes `ahead` steps, or those that are left, with one copy of the body. */
+    __device__ __forceinline__ void take_steps(const ContextOf<Nest> &c, int64_t index, int step,
+                                               int left, Terms<Nest> &sums) {
+        ValuesOf<Nest> values[ahead] = {};
+#pragma unroll
+        for (int u = 0; u < ahead; u++)
+            if (u * step < left)
+                values[u] = values_at(c, index, u * step, typename Nest::hyc_values{});
+        left = smaller(left, ahead * step);
+#pragma unroll 1
+        for (; left > 0 && !has_failed<Nest>(); left -= step, index += step) {
+            const Point p = point(0, index);
+            take_terms<Nest>(c, p, sums, run_point<Nest>(c, p, nullptr, values[0]));
+#pragma unroll
+            for (int u = 1; u < ahead; u++)
+                values[u - 1] = values[u];
+        }
     }
 
     __device__ __forceinline__ void visit(const ContextOf<Nest> &c, int64_t index,
