@@ -123,6 +123,9 @@ typedef struct pairing {
     const contender *form;
 } pairing;
 
+#define SMALL_AND_LARGE(name, k, l) \
+    {JOB(name##_work, POWER(k), MALLOC), &name##_form}, {JOB(name##_work, POWER(l), MALLOC), &name##_form}
+
 static const pairing for_auto[] = {
     {VECTORS(10, MALLOC), &vectors_for_form}, {VECTORS(10, MALLOC), &vectors_stubs_form},
     {VECTORS(20, MALLOC), &vectors_for_form}, {VECTORS(20, MALLOC), &vectors_stubs_form},
@@ -134,6 +137,16 @@ static const pairing for_auto[] = {
     {VECTORS(27, ON_GPU), &vectors_for_form},
     {JOB(loop_work, 4096, PINNED), &loop_for_form},   {JOB(loop_work, 4096, PINNED), &loop_replay_form},
     {JOB(until_work, 4096, PINNED), &until_for_form}, {JOB(until_work, 4096, PINNED), &until_replay_form},
+    {JOB(cg_work, CG_SIDE * CG_SIDE, MALLOC), &cg_form},
+    SMALL_AND_LARGE(heat, 14, 22),   SMALL_AND_LARGE(kmeans, 14, 20), SMALL_AND_LARGE(edges, 14, 22),
+    SMALL_AND_LARGE(matmul, 14, 20), SMALL_AND_LARGE(coincident, 14, 20),
+};
+
+/* These keep plans, graphs and a loop kernel for each shape. */
+static const pairing for_few_sizes[] = {
+    {STREAM(10, MALLOC), &stream_for_form},           {STREAM(20, MALLOC), &stream_stubs_form},
+    {JOB(loop_work, 4096, PINNED), &loop_replay_form}, {JOB(until_work, 4096, PINNED), &until_for_form},
+    {JOB(until_work, 65536, PINNED), &until_for_form},
 };
 
 /* Each of these runs at several sizes. */
@@ -219,17 +232,20 @@ static void measure_accuracy() {
     }
 }
 
-void measure_features() {
-    measure_accuracy();
+void measure_auto() {
     EACH(k, for_auto) {
         const contender *form = for_auto[k].form;
-        char note[32];
-        snprintf(note, sizeof note, "auto/%s", form->name);
-        measure((row){for_auto[k].work, .note = note,
-                      .entries = {{form, AT(1 / 1.5), .policy = "auto", .name = "auto"},
+        measure((row){for_auto[k].work, .note = form->name,
+                      .entries = {{form, AT(1 / 1.25), .policy = "auto", .name = "third call",
+                                   .occasion = THIRD_CALL},
+                                  {form, AT(1 / 1.25), .policy = "auto", .name = "later calls"},
                                   {form, PEER, .policy = "cpu", .name = "all CPU"},
                                   {form, PEER, .policy = "gpu", .name = "all GPU"}}});
     }
+}
+
+void measure_features() {
+    measure_accuracy();
     EACH(k, features) {
         measure(features[k]);
     }
@@ -306,6 +322,12 @@ void measure_cold() {
                 measure(cold);
             }
         }
+    EACH(k, for_few_sizes) {
+        const contender *form = for_few_sizes[k].form;
+        measure((row){for_few_sizes[k].work, .note = "few-sizes",
+                      .entries = {{form, AT(1 / 1.25), .occasion = FEW_SIZES},
+                                  {form, PEER, .name = "one size"}}});
+    }
 }
 
 void measure_busy() {

@@ -5,6 +5,7 @@
 void measure_limits(void);
 void measure_targets(void);
 void measure_features(void);
+void measure_auto(void);
 void measure_sizes(void);
 void measure_shapes(void);
 void measure_cold(void);

@@ -16,7 +16,8 @@ static const struct group {
 } groups[] = {
     {"limits", "the link, memcpy and a launch; part of any run with a whole group", measure_limits},
     {"targets", "the four workloads beside every peer (the default)", measure_targets},
-    {"features", "accuracy, auto, overlap, cg, and a cap on GPU memory", measure_features},
+    {"features", "accuracy, overlap, cg, and a cap on GPU memory", measure_features},
+    {"auto", "untuned auto against the better device", measure_auto},
     {"sizes", "sizes from 2^6 to 2^29, odd and unaligned ones too", measure_sizes},
     {"shapes", "types, buffers, rows, pages, policies, threads and memory held", measure_shapes},
     {"cold", "creation, first calls, idleness and changing sizes", measure_cold},

@@ -122,24 +122,37 @@ static void forget_pages(const job *work) {
             MADV_DONTNEED);
 }
 
+static void start_with_calls(runner *one, const job *work, int calls) {
+    enter(one, work);
+    for (int k = 0; k < calls; k++) {
+        restore(work);
+        one->is.who->call(one->state, work);
+    }
+}
+
 static double time_once(runner *one, const row *spec) {
+    const occasion when = one->is.occasion;
     job work = spec->work;
-    restore(&work);
-    bool creates = spec->occasion == CREATION || spec->occasion == FIRST_CALL;
-    if (creates)
+    bool creates = when == CREATION || when == FIRST_CALL;
+    if (creates || when == THIRD_CALL)
         leave(one);
-    if (spec->occasion == AFTER_IDLE)
+    if (when == THIRD_CALL)
+        start_with_calls(one, &work, 2);
+    restore(&work);
+    if (when == AFTER_IDLE)
         usleep(10000);
-    if (spec->occasion == NEW_SIZE)
+    if (when == NEW_SIZE)
         work.n -= ++one->sizes_seen * 2654435761U % (work.n / 2);
-    if (spec->occasion == NEW_PAGES)
+    if (when == FEW_SIZES)
+        work.n -= ++one->sizes_seen % 3;
+    if (when == NEW_PAGES)
         forget_pages(&work);
 
     int batch = spec->batch ? spec->batch : 1;
     double start = now();
     if (creates)
         enter(one, &work);
-    for (int k = 0; spec->occasion != CREATION && k < batch; k++)
+    for (int k = 0; when != CREATION && k < batch; k++)
         one->is.who->call(one->state, &work);
     return (now() - start) / batch;
 }
@@ -246,6 +259,7 @@ static int line_up(runner *runners, const row *spec) {
         entry *is = &runners[count++].is;
         *is = *e;
         is->name = e->name ? e->name : e->who->name;
+        is->occasion = e->occasion ? e->occasion : spec->occasion;
         is->policy = e->policy ? e->policy : spec->policy ? spec->policy : "gpu";
     }
     return count;
@@ -268,14 +282,9 @@ void measure(row spec) {
 
     void *expected = work->workload->reference ? right_answer(*work) : nullptr;
     give_arrays(work);
-    for (runner *one = runners; one < runners + count; one++) {
-        enter(one, work);
-        /* hycuda plans, records and times itself in its first calls. */
-        for (int k = one->is.who->stats ? 3 : 1; k > 0; k--) {
-            restore(work);
-            one->is.who->call(one->state, work);
-        }
-    }
+    /* hycuda plans, records and times itself in its first calls. */
+    for (runner *one = runners; one < runners + count; one++)
+        start_with_calls(one, work, one->is.who->stats ? 3 : 1);
     if (!simulated()) {
         occupy_cores(spec.busy_cores);
         take_turns(runners, count, &spec);

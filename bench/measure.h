@@ -12,6 +12,18 @@ typedef enum part {
     YARDSTICK /* shown, and met only by targets that name it */
 } part;
 
+/* The circumstances of each timed call. */
+typedef enum occasion {
+    STEADY,
+    CREATION,   /* not a call at all, but making the instance */
+    FIRST_CALL, /* making the instance, and its first call */
+    AFTER_IDLE, /* of 10 ms */
+    NEW_SIZE,   /* between n / 2 and n */
+    NEW_PAGES,  /* the output has never been touched */
+    THIRD_CALL, /* of a new instance */
+    FEW_SIZES   /* n, n - 1 and n - 2 in turn */
+} occasion;
+
 typedef struct entry {
     const contender *who; /* NULL: not in this build */
     part part;
@@ -20,18 +32,9 @@ typedef struct entry {
     const char *policy;  /* default: the row's */
     const char *name;    /* default: the contender's */
     bool streams;        /* it needs no whole buffer on the GPU */
+    occasion occasion;   /* default: the row's */
     hyc_options options;
 } entry;
-
-/* The circumstances of each timed call. */
-typedef enum occasion {
-    STEADY,
-    CREATION,   /* not a call at all, but making the instance */
-    FIRST_CALL, /* making the instance, and its first call */
-    AFTER_IDLE, /* of 10 ms */
-    NEW_SIZE,   /* between n / 2 and n */
-    NEW_PAGES   /* the output has never been touched */
-} occasion;
 
 typedef struct row {
     job work;
