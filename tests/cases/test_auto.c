@@ -153,9 +153,42 @@ START_TEST(a_late_cpu_gets_one_more_chance_where_that_is_cheap)
 }
 END_TEST
 
+START_TEST(many_brief_calls_together_repay_starting_cuda)
+{
+    const hyc_occasion unstarted = {true, false};
+    hyc_contest c = {.guess = {.seconds = {1e-6, 2e-5, INFINITY}, .most_gain = 0.5}};
+    hyc_start_contest(&c, true, 0.025);
+    int calls = 0;
+    for (; c.leader == HYC_ALL_CPU && calls < 100000; calls++) {
+        hyc_score_run(&c, 1.22e-4);
+        hyc_pick_leader(&c, unstarted);
+    }
+    ck_assert_int_gt(calls, 9000);
+    ck_assert_int_lt(calls, 11000);
+}
+END_TEST
+
+/* The GPU is no slower than its transfers, so the bytes favour the CPU. */
+START_TEST(a_long_call_with_a_loop_tries_the_cpu_only_if_it_can_stop)
+{
+    const bool can_stop = _i;
+    hyc_contest c = {
+        .guess = {
+            .seconds = {5e-3, 1e-2, INFINITY}, .most_gain = 30, .least_gain = 30, .body_gain = 30}};
+    hyc_start_contest(&c, can_stop, 0.025);
+    for (int run = 0; run < 5 && c.leader == HYC_ALL_GPU; run++) {
+        hyc_score_run(&c, 1e-2);
+        hyc_pick_leader(&c, (hyc_occasion){false, true});
+    }
+    ck_assert_int_eq(c.leader, can_stop ? HYC_ALL_CPU : HYC_ALL_GPU);
+}
+END_TEST
+
 TEST_GROUP(untuned_auto, NEEDS_DEVICE) {
     tcase_add_test(tests, a_late_cpu_gets_one_more_chance_where_that_is_cheap);
     tcase_add_loop_test(tests, the_third_call_runs_once_on_the_faster_side, 0, 8);
+    tcase_add_test(tests, many_brief_calls_together_repay_starting_cuda);
+    tcase_add_loop_test(tests, a_long_call_with_a_loop_tries_the_cpu_only_if_it_can_stop, 0, 2);
     tcase_add_test(tests, brief_calls_run_once_and_leave_the_gpu_alone);
     tcase_add_test(tests, a_first_call_that_is_late_starts_again_on_the_gpu);
     tcase_add_test(tests, a_late_call_finishes_on_the_cpu_if_the_gpu_is_full);

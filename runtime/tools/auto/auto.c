@@ -273,11 +273,17 @@ static hyc_status run_leader(hyc_subject *subject, double limit) {
     return status;
 }
 
+static hyc_occasion occasion_of(const hyc_subject *subject, bool rehearsing) {
+    const hyc_environment *env = subject->env;
+    return (hyc_occasion){rehearsing,
+                          env->gpu || (env->backend->selected && env->backend->selected() >= 0)};
+}
+
 /* A candidate that has lost should not go on holding the GPU's memory. */
 static void pick_leader(hyc_subject *subject, bool rehearsing) {
     hyc_contest *contest = subject->learnt->contest;
     const bool was_on_gpu = contest->leader != HYC_ALL_CPU;
-    hyc_pick_leader(contest, (hyc_occasion){rehearsing, subject->env->gpu != nullptr});
+    hyc_pick_leader(contest, occasion_of(subject, rehearsing));
     if (was_on_gpu && contest->leader == HYC_ALL_CPU && contest->scores[HYC_ALL_CPU].runs > 0)
         hyc_drop_plans_and_pool(subject->ex);
     follow_leader(subject);
@@ -288,7 +294,7 @@ static bool is_worth_rehearsing(const hyc_subject *subject) {
     enum { RUNS_WORTH_STARTING = 3 };
     const hyc_contest *contest = subject->learnt->contest;
     return RUNS_WORTH_STARTING * hyc_best_seconds(contest) < subject->learnt->credit &&
-           hyc_has_rival(contest, (hyc_occasion){true, subject->env->gpu != nullptr});
+           (hyc_is_warming_up(contest) || hyc_has_rival(contest, occasion_of(subject, true)));
 }
 
 /* A run that may be undone. It is not timed, which would slow it down. */
@@ -340,7 +346,19 @@ static hyc_status run_contest(hyc_subject *subject, hyc_snapshot *snapshot) {
     }
 }
 
+/* The briefest calls are these, and choosing anew would be much of their time. */
+static bool stays_on_cpu(const hyc_subject *subject) {
+    const struct hyc_auto *learnt = subject->learnt;
+    return learnt && learnt->contest && learnt->contest->settled &&
+           learnt->contest->leader == HYC_ALL_CPU && learnt->choices.list.count == 0 &&
+           learnt->key == key_of(subject);
+}
+
 static hyc_status run(hyc_subject *subject) {
+    if (stays_on_cpu(subject)) {
+        follow_leader(subject);
+        return run_leader(subject, 0);
+    }
     HYC_RETURN_IF_ERROR(hyc_choose_sides(subject));
     const hyc_contest *contest = subject->learnt->contest;
     if (!contest) {

@@ -14,8 +14,10 @@
 #define REHEARSAL_HOPE 0.4 /* of the guess for a candidate that has not run */
 #define SURPRISE 2.0
 #define SURPRISE_SECONDS 20e-3 /* in all, which is what a new contest may cost */
+#define RECORDING_SECONDS 2e-3
+#define CUDA_START_SECONDS 1.0
 
-enum { ENOUGH_RUNS = 3, ENOUGH_SURPRISES = 3 };
+enum { CLEAR_GAIN = 4, ENOUGH_RUNS = 3, ENOUGH_SURPRISES = 3 };
 
 static bool is_open(const hyc_contest *c, hyc_candidate k) {
     return !isinf(c->guess.seconds[k]);
@@ -47,14 +49,22 @@ static double expected_seconds(const hyc_contest *c, hyc_candidate k, double lea
     return is_cheap ? REHEARSAL_HOPE * seconds : seconds + fmax(leaders - guessed, 0) * pace;
 }
 
+/* Transfers can hide a body's loop on the GPU, so the time there does not show that the CPU would
+ * be brief. */
+static bool is_too_risky(const hyc_contest *c, hyc_candidate k) {
+    return c->leader == HYC_ALL_GPU && c->scores[k].runs == 0 && c->guess.body_gain >= CLEAR_GAIN &&
+           c->guess.body_gain * c->scores[HYC_ALL_GPU].best > c->bearable_seconds;
+}
+
 /* The candidate that may be fastest, if the leader takes so many seconds. */
 static hyc_candidate most_hopeful(const hyc_contest *c, double leaders, hyc_occasion occasion) {
     hyc_candidate best = c->leader;
     double least = leaders / LEADERS_EDGE;
     for (hyc_candidate k = HYC_ALL_CPU; k < HYC_CANDIDATES; k++) {
-        if (k == c->leader || !is_open(c, k))
+        if (k == c->leader || !is_open(c, k) || is_too_risky(c, k))
             continue;
-        const bool is_cheap = occasion.rehearsing && (k == HYC_ALL_CPU || occasion.gpu_is_open);
+        const bool is_cheap = (occasion.rehearsing && (k == HYC_ALL_CPU || occasion.gpu_is_open)) ||
+                              c->forgone_seconds > CUDA_START_SECONDS;
         /* One late run may only have met a busy machine. */
         const bool is_forgiven = is_cheap && c->scores[k].runs == 0 && c->scores[k].stops == 1;
         const double bound =
@@ -78,8 +88,9 @@ static hyc_candidate best_guess(const hyc_guess *guess, hyc_candidate first) {
 /* A loop that a body hides may take any time. If the guess cannot be put right early in the run,
  * the device that suits such loops goes first, unless it is sure to lose too much elsewhere. */
 void hyc_start_contest(hyc_contest *c, bool can_stop, double patience) {
-    enum { CLEAR_GAIN = 4, BRIEF_SHARE = 4 };
+    enum { BRIEF_SHARE = 4 };
     const hyc_guess *guess = &c->guess;
+    c->bearable_seconds = can_stop ? INFINITY : 2 * patience;
     c->leader = best_guess(guess, HYC_ALL_CPU);
     const bool is_watched = can_stop && BRIEF_SHARE * guess->seconds[HYC_ALL_GPU] < patience;
     const hyc_candidate safe = guess->body_gain >= CLEAR_GAIN && !is_watched  ? HYC_ALL_GPU
@@ -89,16 +100,26 @@ void hyc_start_contest(hyc_contest *c, bool can_stop, double patience) {
         c->leader = safe;
 }
 
+static void hand_lead_to(hyc_contest *c, hyc_candidate k) {
+    c->streak = k == c->leader ? c->streak : 0;
+    c->leader = k;
+}
+
 void hyc_pick_leader(hyc_contest *c, hyc_occasion occasion) {
     if (c->settled || c->scores[c->leader].runs == 0)
         return;
-    c->leader = most_hopeful(c, shown_seconds(c, c->leader), occasion);
+    hand_lead_to(c, most_hopeful(c, shown_seconds(c, c->leader), occasion));
     c->settled = c->scores[c->leader].runs >= ENOUGH_RUNS;
 }
 
 bool hyc_has_rival(const hyc_contest *c, hyc_occasion occasion) {
     const struct hyc_score *score = &c->scores[c->leader];
     return !c->settled && score->runs > 0 && most_hopeful(c, score->best, occasion) != c->leader;
+}
+
+bool hyc_is_warming_up(const hyc_contest *c) {
+    return c->leader != HYC_ALL_CPU && c->streak < ENOUGH_RUNS &&
+           hyc_best_seconds(c) < RECORDING_SECONDS;
 }
 
 double hyc_best_seconds(const hyc_contest *c) {
@@ -128,22 +149,34 @@ static void watch_for_change(hyc_contest *c, double seconds) {
     c->surprise_seconds = c->surprises > 1 ? c->surprise_seconds + seconds : 0;
     if (c->surprises < ENOUGH_SURPRISES || c->surprise_seconds < SURPRISE_SECONDS)
         return;
-    *c = (hyc_contest){c->guess, .leader = c->leader};
+    *c = (hyc_contest){c->guess, .bearable_seconds = c->bearable_seconds, .leader = c->leader};
     c->scores[c->leader] = (struct hyc_score){.runs = 2, .best = seconds};
+}
+
+/* Calls that are too brief to repay starting CUDA one by one may do so together. */
+static void count_forgone(hyc_contest *c, double seconds) {
+    if (c->leader != HYC_ALL_CPU || c->scores[HYC_ALL_GPU].runs > 0 ||
+        c->forgone_seconds > CUDA_START_SECONDS)
+        return;
+    c->forgone_seconds += fmax(seconds - LEADERS_EDGE * c->guess.seconds[HYC_ALL_GPU], 0);
+    c->settled &= c->forgone_seconds <= CUDA_START_SECONDS;
 }
 
 void hyc_score_run(hyc_contest *c, double seconds) {
     struct hyc_score *score = &c->scores[c->leader];
-    if (c->settled)
+    c->streak += c->streak < ENOUGH_RUNS;
+    if (c->settled) {
+        count_forgone(c, fmin(seconds, score->best));
         watch_for_change(c, seconds);
-    else
+    } else {
         score->best = score->runs++ > 0 ? fmin(score->best, seconds) : seconds;
+    }
 }
 
 void hyc_score_stop(hyc_contest *c, double seconds) {
     c->scores[HYC_ALL_CPU].stopped = seconds;
     c->scores[HYC_ALL_CPU].stops++;
-    c->leader = best_guess(&c->guess, HYC_ALL_GPU);
+    hand_lead_to(c, best_guess(&c->guess, HYC_ALL_GPU));
 }
 
 void hyc_rule_out_gpu(hyc_contest *c) {

@@ -14,9 +14,12 @@ typedef struct hyc_contest {
         double best;    /* seconds, if it has run */
         double stopped; /* a run was given up after so many seconds */
     } scores[HYC_CANDIDATES];
-    hyc_candidate leader; /* of the latest run, or else for the first */
+    double bearable_seconds; /* of a trial that cannot be given up; INFINITY if all can */
+    hyc_candidate leader;    /* of the latest run, or else for the first */
+    int streak;              /* its runs since another led */
     bool settled;
-    int surprises; /* runs in a row, since then, whose times were far from the best */
+    double forgone_seconds; /* that the GPU might have saved since then, if it has never run */
+    int surprises;          /* runs in a row, since then, whose times were far from the best */
     double surprise_seconds;
 } hyc_contest;
 
@@ -26,8 +29,8 @@ void hyc_start_contest(hyc_contest *contest, bool can_stop, double patience);
 
 /* What it would cost to try a candidate in vain. */
 typedef struct hyc_occasion {
-    bool rehearsing; /* little, since the call is brief */
-    bool gpu_is_open;
+    bool rehearsing;  /* little, since the call is brief */
+    bool gpu_is_open; /* the program has started CUDA */
 } hyc_occasion;
 
 /* Makes the leader the candidate for the next run, or finds that the contest is settled. */
@@ -35,6 +38,9 @@ void hyc_pick_leader(hyc_contest *contest, hyc_occasion occasion);
 
 /* Whether another candidate may win, if the leader gets no faster than it has been. */
 bool hyc_has_rival(const hyc_contest *contest, hyc_occasion occasion);
+
+/* Whether the leader has yet to record its graphs, and is so brief that this shows. */
+bool hyc_is_warming_up(const hyc_contest *contest);
 
 /* The seconds after which the leader's next run should be given up; 0 for never. */
 double hyc_time_limit(const hyc_contest *contest, double patience);
