@@ -13,7 +13,7 @@
 namespace hyc::loops {
 
 /* In place of await_turn, for every thread of a kernel of bodies. */
-template <bool CanFail>
+template <bool CanFail, Successor When = Successor::at_once>
 __device__ __forceinline__ void start_kernel(const hyc_gpu &gpu) {
     if constexpr (CanFail) {
         if (threadIdx.x == 0) {
@@ -22,7 +22,7 @@ __device__ __forceinline__ void start_kernel(const hyc_gpu &gpu) {
         }
         __syncthreads();
     }
-    await_turn();
+    await_turn<When>();
     if constexpr (CanFail)
         hyc_this_block().routine[threadIdx.x] = *gpu.failed ? hyc_block_state::FAILED : 0;
 }

@@ -7,13 +7,20 @@
 
 namespace hyc::loops {
 
-/* Programmatic dependent launch; every kernel starts with this. It lets the next kernel of a graph
- * be set up while this one runs, and waits until the previous one has ended and its stores are
- * visible. */
+/* When the next kernel of a graph may be set up. At once is faster for brief kernels. But waiting
+ * kernels then pile up, and large blocks get spread unevenly over the room that those leave. */
+enum class Successor { at_once, once_running };
+
+/* Programmatic dependent launch; every kernel starts with this. It waits until the previous kernel
+ * has ended and its stores are visible. */
+template <Successor When = Successor::at_once>
 __device__ __forceinline__ void await_turn() {
 #if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.launch_dependents;");
+    if constexpr (When == Successor::at_once)
+        asm volatile("griddepcontrol.launch_dependents;");
     asm volatile("griddepcontrol.wait;" ::: "memory");
+    if constexpr (When == Successor::once_running)
+        asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 

@@ -28,7 +28,7 @@ template <class Sweep, class Scope, class... Operands>
 __global__ __launch_bounds__(Tile<Sweep>::threads, least_blocks<Sweep>) void sweep_kernel(
     const __grid_constant__ Scope scope, const __grid_constant__ typename Tile<Sweep>::Cuts cuts,
     const loops::Ending ending, Operands... operands) {
-    loops::start_kernel<Sweep::hyc_can_fail>(ending.gpu);
+    loops::start_kernel<Sweep::hyc_can_fail, loops::Successor::once_running>(ending.gpu);
     if constexpr ((Operands::is_total || ...)) {
         /* There may be room for the totals of fewer blocks than there are tiles. */
 #pragma unroll 1
