@@ -196,6 +196,22 @@ static bool plan_makefile(job *self) {
     return true;
 }
 
+/* The costs of bodies depend on their helpers. Each header is also a target, in case it goes. */
+static bool plan_depfile(job *self) {
+    const model *spec = self->described.spec;
+    const char *target = self->asked->depfile, *text = "";
+    for (int k = 0; k < spec->include_count && path_is_plain(target); k++) {
+        const char *header = spec->includes[k].beside_spec;
+        if (spec->includes[k].quoted && path_is_plain(header) && access(header, F_OK) == 0)
+            text = arena_printf(self->memory, "%s%s: %s\n%s:\n", text, target, header, header);
+    }
+    file old;
+    if (!find_file(&self->changes, arena_printf(self->memory, "%s.d", target), &old))
+        return false;
+    change_file(&self->changes, &old, text);
+    return true;
+}
+
 static bool write_files(job *self) {
     if (!make_folder(&self->changes, self->asked->output) ||
         (!self->asked->no_stubs && !make_folder(&self->changes, self->stubs)))
@@ -208,6 +224,8 @@ static bool write_files(job *self) {
         planned &= plan_generated_file(self, self->described.names, "", generated_endings[k]);
     if (self->asked->python)
         planned &= plan_python(self);
+    if (self->asked->depfile)
+        planned &= plan_depfile(self);
     return planned && plan_imports(self) && plan_makefile(self) && plan_user_files(self) &&
            apply_changes(&self->changes);
 }

@@ -17,9 +17,10 @@ typedef struct model_code {
 } model_code;
 
 typedef struct model_include {
-    const char *path; /* without its brackets or quotes */
-    bool quoted;      /* looked for beside the spec */
-    bool imported;    /* the header of an import brings it in */
+    const char *path;        /* without its brackets or quotes */
+    bool quoted;             /* looked for beside the spec */
+    bool imported;           /* the header of an import brings it in */
+    const char *beside_spec; /* where it would be */
     int line;
 } model_include;
 
@@ -202,6 +203,13 @@ typedef struct model_counter {
     int first, end;
 } model_counter;
 
+/* `(x) % n`, where 0 <= x < 2n is proved. */
+typedef struct model_wrap {
+    int open, modulus;  /* tokens */
+    const char **names; /* that x relies on */
+    int name_count;
+} model_wrap;
+
 typedef enum bound_kind { BOUND_SIZE, BOUND_INDEX, BOUND_ELEMENT, BOUND_OPERATION } bound_kind;
 
 /* An expression in the range of an index. */
@@ -275,7 +283,8 @@ typedef struct model_routine {
     const model_use *uses;
     model_counter *counters;                      /* those that subscripts were read with */
     const model_round *stub_rounds, *body_rounds; /* all that it may use, and those in its body */
-    int use_count, counter_count, stub_round_count, body_round_count;
+    model_wrap *wraps;
+    int use_count, counter_count, wrap_count, stub_round_count, body_round_count;
     const struct model_lockstep *lockstep; /* or null */
     model_code body;                       /* between the braces, which are left out */
     const char *over;                      /* the name after %over, or null */

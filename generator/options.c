@@ -22,6 +22,7 @@ void print_help() {
         "                     use this name in place of the spec's %class-name\n"
         "  -q, --quiet        say nothing of stubs that are written or missing\n"
         "      --expect X     fail unless the files are named X.h, X.c and so on\n"
+        "      --depfile T    write T.d, a rule by which T depends on the spec's headers\n"
         "      --check        report errors and warnings, and write nothing\n"
         "      --list-imports print STEM=PATH for each spec that SPEC imports, and write nothing\n"
         "      --explain      show the steps, transfers and memory of a call, and write nothing\n"
@@ -48,6 +49,7 @@ enum {
     PYTHON,
     CLASS_NAME,
     EXPECT,
+    DEPFILE,
     CHECK,
     LIST_IMPORTS,
     EXPLAIN,
@@ -71,6 +73,7 @@ static const struct option long_options[] = {
     {"python", no_argument, nullptr, PYTHON},
     {"class-name", required_argument, nullptr, CLASS_NAME},
     {"expect", required_argument, nullptr, EXPECT},
+    {"depfile", required_argument, nullptr, DEPFILE},
     {"check", no_argument, nullptr, CHECK},
     {"list-imports", no_argument, nullptr, LIST_IMPORTS},
     {"explain", no_argument, nullptr, EXPLAIN},
@@ -118,6 +121,9 @@ static bool take_option(options *self, int code, const char *argument) {
         return true;
     case 'q':
         self->quiet = true;
+        return true;
+    case DEPFILE:
+        self->depfile = argument;
         return true;
     case NO_STUBS:
         self->no_stubs = true;

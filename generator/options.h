@@ -22,6 +22,7 @@ typedef struct options {
     const char *stubs;      /* null unless given */
     const char *class_name; /* in place of the spec's, or null */
     const char *expect;     /* the stem that a build rule counts on, or null */
+    const char *depfile;    /* or null */
     bool no_stubs, quiet, main, regenerate, python;
     explain_request explain;
 } options;

@@ -123,8 +123,9 @@ $(call hycuda_follow_command,$4,$4.command)
 $4 $4.stubs: hycuda_command = $(HYCUDA) $2 -o $(call hycuda_folder,$1) --stubs $3 \
                               --expect $(call hycuda_name,$1)$(if $6, $6)
 $4: $2 $(hycuda_imported) $(HYCUDA) $(if $(filter-out $(wildcard $5),$5),hycuda-always)
-	$$(hycuda_command) --no-stubs
+	$$(hycuda_command) --no-stubs --depfile $4
 	@touch $$@
+include $(wildcard $4.d)
 $5: $4
 	+@
 $(hycuda_imported):

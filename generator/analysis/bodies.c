@@ -414,6 +414,7 @@ static void check_uses(body *b) {
             named->shadows++;
         } else if (named && !named->shadows) {
             check_name(b, i, named);
+            read_modulus(&b->found, i);
         }
     }
     leave_blocks(b, b->code.count);

@@ -231,8 +231,7 @@ static bool fits_loop_kernel(const analysis *a, const hyc_step *step) {
     }
     /* The kernel has one set of sizes for all its steps. */
     return routine->flags & HYC_GPU_BODY &&
-           !(routine->flags & (HYC_HEAVY | HYC_NEST | HYC_LISTS | HYC_SCANS)) &&
-           !routine->replacement_count;
+           !(routine->flags & (HYC_NEST | HYC_LISTS | HYC_SCANS)) && !routine->replacement_count;
 }
 
 /* The end of a loop in which the loop kernel can run every step outside an %if; else 0. */

@@ -1,7 +1,7 @@
 #include "generator/analysis/costs.h"
 
 #include "generator/analysis/analysis.h"
-#include "generator/analysis/code.h"
+#include "generator/analysis/helpers.h"
 
 #include <ctype.h>
 
@@ -41,42 +41,63 @@ static bool is_call(const model *m, const code *body, int place) {
            !code_has(body, place - 1, ". ->") && !is_named_by_spec(m, token);
 }
 
-static bool is_helper(const model *m, const code *body, int place) {
-    return is_call(m, body, place) && !code_has(body, place, MATHS_CALLS);
-}
-
-static bool is_arithmetic(const model *, const code *body, int place) {
-    return code_has(body, place, "+ - * / += -= *= /= ^ >> << ?");
-}
-
-static int count_tokens(const model *m, int routine,
-                        bool test(const model *m, const code *body, int place)) {
+bool makes_calls(const model *m, int routine) {
     arena scratch = {};
     const code body = split_text(&scratch, m->routines[routine].body.text);
-    int count = 0;
+    bool calls = false;
     for (int place = 0; place < body.count; place++)
-        count += test(m, &body, place);
+        calls |= is_call(m, &body, place);
     hyc_arena_free(&scratch);
-    return count;
+    return calls;
 }
 
-bool makes_calls(const model *m, int routine) {
-    return count_tokens(m, routine, is_call) > 0;
+/* Adds up a body, and the helpers that it calls. */
+typedef struct weighing {
+    const model *m;
+    const helpers *known;
+    int budget; /* tokens of helpers; it also ends a recursion */
+    int operations;
+    unsigned flags;
+} weighing;
+
+static void weigh(weighing *w, const code *text, int first, int end);
+
+/* False unless the headers show all that the name stands for. */
+static bool weigh_helper(weighing *w, c_token name) {
+    const helper *found = find_helper(w->known, name);
+    if (!found || found->is_opaque || (w->budget -= 1 + found->end - found->first) < 0)
+        return false;
+    weigh(w, found->header, found->first, found->end);
+    return true;
 }
 
-static unsigned flags_of(const model *m, int routine) {
-    enum { MANY_OPERATIONS = 24 };
-    if (m->algorithm.routines[routine].flags & HYC_HEAVY || count_tokens(m, routine, is_helper) > 0)
-        return HYC_COSTLY | HYC_MAY_LOOP;
-    return makes_calls(m, routine) || count_tokens(m, routine, is_arithmetic) >= MANY_OPERATIONS
-               ? HYC_COSTLY
-               : 0;
+static void weigh(weighing *w, const code *text, int first, int end) {
+    for (int place = first; place < end && !(w->flags & HYC_MAY_LOOP); place++) {
+        const bool calls = is_call(w->m, text, place);
+        w->operations += code_has(text, place, "+ - * / += -= *= /= ^ >> << ?");
+        if (calls && code_has(text, place, MATHS_CALLS))
+            w->flags |= HYC_COSTLY;
+        else if (calls ? !weigh_helper(w, text->tokens[place])
+                       : code_has(text, place, "for while do goto"))
+            w->flags |= HYC_COSTLY | HYC_MAY_LOOP;
+    }
+}
+
+static unsigned flags_of(const model *m, const helpers *known, int routine) {
+    enum { MANY_OPERATIONS = 24, BUDGET = 4096 };
+    arena scratch = {};
+    const code body = split_text(&scratch, m->routines[routine].body.text);
+    weighing w = {m, known, .budget = BUDGET};
+    weigh(&w, &body, 0, body.count);
+    hyc_arena_free(&scratch);
+    return w.flags | (w.operations >= MANY_OPERATIONS ? HYC_COSTLY : 0);
 }
 
 void mark_costly_bodies(analysis *a) {
+    const helpers known = read_helpers(a->arena, a->model);
     for (int r = 0; r < a->spec->routine_count; r++)
         if (a->routines[r].flags & (HYC_CPU_BODY | HYC_GPU_BODY))
-            a->routines[r].flags |= flags_of(a->model, r);
+            a->routines[r].flags |= flags_of(a->model, &known, r);
     for (int k = 0; k < a->binding_count; k++)
         a->variants[k].flags = a->variants[k].original->flags;
 }

@@ -1,5 +1,6 @@
 /* The algorithm's names, its includes and its default policy. */
 #include "generator/analysis/analysis.h"
+#include "generator/paths.h"
 #include "parser/cpp_spellings.h"
 
 #include <ctype.h>
@@ -56,8 +57,10 @@ void lower_includes(analysis *a) {
         const char *path = arena_copy(a->arena, file.text + 1, strlen(file.text) - 2);
         if (file.text[0] == '<')
             path = c_header_for(a->arena, path);
+        const part *from = part_at(a, file.at);
         includes[i] =
-            (model_include){path, file.text[0] == '"', part_at(a, file.at)->import != nullptr,
+            (model_include){path, file.text[0] == '"', from->import != nullptr,
+                            path_join(a->arena, path_folder(a->arena, from->file->path), path),
                             source_position(a->source, file.at.start).line};
         if (!is_plain_path(path))
             report_error(a->sink, file.at,

@@ -143,21 +143,17 @@ static void check_stem(analysis *a, const part *pattern, lookup_table *stems) {
             a->whole->parts[first].file->path, imported->path, imported->stem);
 }
 
-static const char *header_beside_spec(const analysis *a, int include) {
-    const char *spec = part_at(a, a->spec->includes.items[include].at)->file->path;
-    return path_join(a->arena, path_folder(a->arena, spec), a->model->includes[include].path);
-}
-
 /* The compiler looks in the folders of all the specs, and would give both the first that it finds.
  */
 static void check_headers(analysis *a) {
+    const model_include *includes = a->model->includes;
     lookup_table names = {};
     for (int k = 0; k < a->model->include_count; k++) {
-        const char *name = a->model->includes[k].path, *path = header_beside_spec(a, k);
-        if (!a->model->includes[k].quoted || access(path, F_OK) != 0)
+        const char *name = includes[k].path, *path = includes[k].beside_spec;
+        if (!includes[k].quoted || access(path, F_OK) != 0)
             continue;
         const char *first =
-            header_beside_spec(a, table_intern(a->arena, &names, name, strlen(name), k));
+            includes[table_intern(a->arena, &names, name, strlen(name), k)].beside_spec;
         if (!same_file(first, path))
             report_error(a->sink, a->spec->includes.items[k].at,
                          "\"%s\" would be both %s and %s; rename one", name, first, path);

@@ -38,6 +38,10 @@ void warn_of_other_operation(const body_uses *found, const model_use *use);
 
 span use_span(const body_uses *found, const model_use *use);
 
+/* moduli.c. Notes a model_wrap if the name at `place`, with the locals that are in scope there, is
+ * the modulus of one. */
+void read_modulus(const body_uses *found, int place);
+
 /* footprints.c, after the last use. It completes the routine's model. */
 void settle_accesses(body_uses *found);
 bool appends(const body_uses *found);

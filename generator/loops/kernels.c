@@ -28,6 +28,12 @@ static bool takes_packs(const model *m, const loop *loop) {
     return folds || count_members(m, loop, HYC_HEAVY) == 0;
 }
 
+/* The loop kernel's spans leave no gaps, so they suit a whole array too. */
+static bool takes_spans(const model *m, const loop *loop) {
+    return takes_packs(m, loop) || (loop_shape(m, loop)->rank > 0 && !has_kind(loop, ROW) &&
+                                    count_members(m, loop, HYC_HEAVY) == 0);
+}
+
 /* The condition that a column keeps the margins of all members, or "" if none has any. */
 static const char *spell_inside(const loop_writer *writer, const loop *loop, int length) {
     const hyc_routine *shape = loop_shape(writer->model, loop);
@@ -165,6 +171,7 @@ static void describe_chain(loop_writer *writer, int number) {
     set_flag(item, "masked", loop.member_count > 1);
     set_flag(item, "ordered", is_ordered(&loop) || has_scans(m, &loop));
     set_text(item, "last_routine", "%d", loop.members->routines[loop.member_count - 1]);
+    set_flag(item, "spans", takes_spans(m, &loop));
     set_flag(item, "packs", takes_packs(m, &loop));
     set_flag(item, "may_loop", count_members(m, &loop, HYC_MAY_LOOP) > 0);
     describe_indices(writer, item, loop_shape(m, &loop));

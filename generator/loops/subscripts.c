@@ -312,8 +312,25 @@ static bool is_variable_size(const model *m, c_token token) {
     return false;
 }
 
-/* For forms like `(i + 1) % n`. An assertion's message quotes its condition, so that stays. */
-static void mark_moduli(const loop_writer *writer, token_edit *edits, const code *body) {
+static void mark_modulus(const loop_writer *writer, token_edit *edits, int place, const char *name,
+                         const model_routine *proved) {
+    edits[place].instead = TEXT("HYC_MODULUS(%s)", name);
+    for (int k = 0; proved && k < proved->wrap_count; k++) {
+        const model_wrap *wrap = &proved->wraps[k];
+        if (wrap->modulus != place || edits[wrap->open].instead || edits[place - 1].instead)
+            continue;
+        edits[wrap->open].instead =
+            TEXT("HYC_WRAPPED(%s && HYC_IS_MARKED(%s), (",
+                 ask_for_marks(writer, wrap->names, wrap->name_count), name);
+        edits[place - 1].instead = ",";
+        edits[place].instead = TEXT("%s)", name);
+    }
+}
+
+/* For forms like `(i + 1) % n`. An assertion's message quotes its condition, so that stays.
+ * `proved` is null if the body may run on indices outside its ranges. */
+static void mark_moduli(const loop_writer *writer, token_edit *edits, const code *body,
+                        const model_routine *proved) {
     for (int i = 0; i < body->count; i++) {
         const c_token token = body->tokens[i];
         if (code_has(body, i, "HYC_ASSERT") && code_has(body, i + 1, "("))
@@ -321,7 +338,7 @@ static void mark_moduli(const loop_writer *writer, token_edit *edits, const code
         else if (code_has(body, i - 2, ")") && code_has(body, i - 1, "%") && !edits[i].instead &&
                  !code_has(body, i + 1, "( [ . -> ++ -- ::") &&
                  is_variable_size(writer->model, token))
-            edits[i].instead = TEXT("HYC_MODULUS(%.*s)", (int)token.length, token.text);
+            mark_modulus(writer, edits, i, TEXT("%.*s", (int)token.length, token.text), proved);
     }
 }
 
@@ -353,7 +370,7 @@ static token_edit *rewrite_uses(loop_writer *writer, int routine, const code *bo
     group_folds(writer, edits, body);
     for (int k = 0; k < source->counter_count; k++)
         freeze_counter(writer, edits, body, &source->counters[k]);
-    mark_moduli(writer, edits, body);
+    mark_moduli(writer, edits, body, spell == spell_use ? source : nullptr);
     return edits;
 }
 

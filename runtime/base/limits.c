@@ -31,9 +31,9 @@ hyc_limits hyc_default_limits(bool tiny) {
                         .slice_seconds = tiny ? 2e-6 : 100e-6,
                         .slice_indices = tiny ? 2 : 64,
                         .costly_indices = tiny ? 8 : 1024,
-                        .patience_seconds = tiny ? 1e-3 : 25e-3,
+                        .patience_seconds = tiny ? 1e-3 : 20e-3,
                         .snapshot = 64 * MIB,
-                        .stop_slices = 256,
+                        .stop_slices = 1024,
                         .stop_indices = 8,
                         .sweep_cache = tiny ? 4 * KIB : 768 * KIB,
                         .sweep_row = tiny ? 160 : 4 * KIB,
@@ -61,7 +61,8 @@ hyc_limits hyc_default_limits(bool tiny) {
                         .kernel_indices = tiny ? 200 : 8192,
                         .unwatched_blocks = tiny ? 16 : 1024,
                         .block_indices = tiny ? 8 : 256,
-                        .launch_seconds = 1.8e-6,
+                        .launch_seconds = 0.9e-6,
+                        .long_launch_seconds = 10e-6,
                         .pace_seconds = 4e-3,
                         .pace_rounds = 63};
 }

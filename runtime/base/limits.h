@@ -75,8 +75,9 @@ typedef struct hyc_limits {
     int unwatched_blocks;  /* the host waits for such a kernel if it runs more */
     int block_indices;     /* a launch gives so many to one block too */
     double launch_seconds; /* that a brief launch takes in a graph */
-    double pace_seconds;   /* the host queues about this far ahead of the GPU */
-    int pace_rounds;       /* and looks at the queue at least this often */
+    double long_launch_seconds; /* for a launch that takes longer, the gaps matter little */
+    double pace_seconds;        /* the host queues about this far ahead of the GPU */
+    int pace_rounds;            /* and looks at the queue at least this often */
 } hyc_limits;
 
 /* `tiny` shrinks them, so that tests with small arrays take the paths of large ones. */

@@ -70,7 +70,7 @@ static bool may_be_long(const hyc_executor *ex, const hyc_op *op) {
     unsigned flags = 0;
     for (int k = 0; op->kind == HYC_OP_RUN && k < op->run.steps; k++)
         flags |= hyc_routine_at(ex->algorithm, op->step + k)->flags;
-    return flags & HYC_HEAVY && op->run.indices > ex->cache.inputs.limits.kernel_indices;
+    return flags & HYC_MAY_LOOP && op->run.indices > ex->cache.inputs.limits.kernel_indices;
 }
 
 /* A graph starts sooner than even one plain launch. But a short one takes many runs to repay its

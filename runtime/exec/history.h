@@ -37,6 +37,10 @@ typedef struct hyc_loop_history {
     /* For the loop kernel of which it is the outermost loop. */
     bool kernel_is_slow;
     uint64_t kernel_epoch; /* in which that was fast enough */
+    uint64_t brief_epoch;  /* in which a round of launches was brief */
+    uint64_t round_call;   /* in which the host last began to time such a round */
+    double round_start;
+    int long_rounds; /* in a row */
 
     /* For its traces. Each graph that the device refuses leaves them less. */
     enum { HYC_ANY_GATES, HYC_SHORT_GATED, HYC_NO_GATES, HYC_NO_TRACES } allows;

@@ -114,9 +114,42 @@ static hyc_status run_kernel(hyc_call_state *call, const hyc_kernel_plan *plan) 
     return plan->tests_flags ? hyc_fetch_flags(call) : HYC_OK;
 }
 
+static bool needs_screening(const hyc_executor *ex, const hyc_kernel_plan *plan) {
+    return plan && plan->may_be_long && ex->history->loops[plan->opener].brief_epoch != ex->epoch;
+}
+
+/* The kernel can give up only between steps, and one block may take far longer over a step than a
+ * launch would. So the host runs and times rounds until one is brief. The first may load kernels.
+ */
+static hyc_status screen_kernel(hyc_call_state *call, const hyc_kernel_plan *plan) {
+    enum { WAIT_LAUNCHES = 8 }; /* allowed for the host's own part */
+    hyc_executor *ex = call->ex;
+    const hyc_plan_inputs *in = &ex->cache.inputs;
+    hyc_loop_history *history = &ex->history->loops[plan->opener];
+    HYC_RETURN_IF_ERROR(hyc_wait_for_all(call));
+    if (history->round_call == ex->calls) {
+        const double seconds =
+            hyc_seconds_under(&in->knobs, in->simulated ? 0 : hyc_now() - history->round_start);
+        const bool is_long =
+            seconds > (plan->launches + WAIT_LAUNCHES) * in->limits.long_launch_seconds;
+        history->long_rounds = is_long ? history->long_rounds + 1 : 0;
+        history->kernel_is_slow = history->long_rounds > 1;
+        history->brief_epoch = is_long ? 0 : ex->epoch;
+    }
+    history->round_call = ex->calls;
+    history->round_start = hyc_now();
+    return HYC_OK;
+}
+
 /* Leaves `done` false if the host is to queue the round. */
 static hyc_status offer_round(hyc_call_state *call, const hyc_plan *head, bool *done) {
     const hyc_kernel_plan *kernel = hyc_kernel_for(call, head);
+    if (needs_screening(call->ex, kernel)) {
+        *done = false;
+        HYC_RETURN_IF_ERROR(screen_kernel(call, kernel));
+        if (needs_screening(call->ex, kernel))
+            return HYC_OK;
+    }
     hyc_interval interval = {.purpose = HYC_WORK, .side = HYC_GPU_SIDE};
     if (call->arguments->timed) {
         const int opener = kernel ? kernel->opener : head->block->within;

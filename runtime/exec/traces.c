@@ -172,7 +172,7 @@ static void judge(const hyc_limits *limits, hyc_contest *contest, int launches, 
         contest->stage = seconds < margin * contest->early_seconds ? HYC_LATE_WINS : HYC_EARLY_WINS;
     else
         contest->stage =
-            seconds > 2 * launches * limits->launch_seconds ? HYC_TIMING_LATE : HYC_EARLY_WINS;
+            seconds > launches * limits->long_launch_seconds ? HYC_TIMING_LATE : HYC_EARLY_WINS;
     contest->early_seconds = seconds;
 }
 

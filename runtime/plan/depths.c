@@ -17,19 +17,29 @@ static int64_t count_cells(const hyc_plan_inputs *in, const hyc_sweep *sweep) {
 }
 
 static const char *find_obstacle(const hyc_plan_inputs *in, const hyc_sweep *sweep, hyc_side side) {
-    const int64_t cells = count_cells(in, sweep);
-    bool one_kernel = side == HYC_GPU_SIDE && hyc_is_enabled(in, HYC_OPT_LOOP_KERNEL) &&
-                      cells <= in->limits.kernel_indices;
-    for (const hyc_step *step = in->algorithm->steps + sweep->first;
-         step < in->algorithm->steps + sweep->end; step++) {
-        if (step->kind == HYC_RUN && in->sides[step->target] != side)
+    for (int s = sweep->first; s < sweep->end; s++)
+        if (in->algorithm->steps[s].kind == HYC_RUN &&
+            in->sides[in->algorithm->steps[s].target] != side)
             return "its routines are on different devices";
-        one_kernel &= step->kind != HYC_RUN || step->chain->loop_case;
-    }
     return !hyc_is_enabled(in, HYC_OPT_SWEEP) ? "sweeps are switched off"
-           : cells == 0                       ? "the grid is too thin"
-           : one_kernel                       ? "the grid is so small that one kernel runs the loop"
+           : count_cells(in, sweep) == 0      ? "the grid is too thin"
                                               : nullptr;
+}
+
+/* Whether the loop kernel does the work of a pass in about the time of a launch or two. A count
+ * that may change does not decide that, since the plans outlast it. */
+static bool prefers_loop_kernel(const hyc_plan_inputs *in, const hyc_sweep *sweep, int depth) {
+    const hyc_step *steps = in->algorithm->steps;
+    for (int s = sweep->first; s < sweep->end; s++)
+        if (steps[s].kind == HYC_RUN && !steps[s].chain->loop_case)
+            return false;
+    const int64_t cells = count_cells(in, sweep), most = in->limits.kernel_indices;
+    const hyc_size *count =
+        sweep->repeats ? &in->algorithm->sizes[steps[sweep->first].target] : nullptr;
+    const int64_t rounds = !count                                                     ? 1
+                           : count->rule == HYC_SIZE_CONSTANT && count->value < depth ? count->value
+                                                                                      : depth;
+    return hyc_is_enabled(in, HYC_OPT_LOOP_KERNEL) && cells <= most && cells * rounds <= 2 * most;
 }
 
 int hyc_sweep_depth(const hyc_plan_inputs *in, const hyc_sweep *sweep, const char **obstacle) {
@@ -44,6 +54,10 @@ int hyc_sweep_depth(const hyc_plan_inputs *in, const hyc_sweep *sweep, const cha
         hyc_replace_sizes(stated, hyc_routine_of(stated, hyc_first_run_of(stated, sweep)),
                           in->sizes, sizes);
         depth = runner->depth_for(sizes);
+    }
+    if (side == HYC_GPU_SIDE && prefers_loop_kernel(in, sweep, depth)) {
+        *obstacle = "the grid is so small that one kernel runs the loop";
+        return 0;
     }
     if (in->knobs.sweep_depth > 0 && depth > in->knobs.sweep_depth)
         depth = in->knobs.sweep_depth;

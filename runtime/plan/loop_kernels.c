@@ -1,7 +1,7 @@
 /* Puts the plans of some small loops in the terms of the loop kernel. */
 #include "plan/loops.h"
 
-/* The loop kernel has as many threads as so many blocks of a launch. */
+/* The loop kernel keeps up with so many blocks of a launch. */
 enum { FEW_BLOCKS = 4 };
 
 static bool suits_run(const hyc_plan_inputs *in, const hyc_op *op) {
@@ -76,7 +76,7 @@ static int number_size(description *d, int number) {
     return k;
 }
 
-/* Gives the launches that it is worth: one with a total takes as long as two. */
+/* Gives the launches that it is worth: one with a total takes as long as three. */
 static int weigh_run(description *d, const hyc_op *op) {
     const hyc_algorithm *algorithm = d->in->algorithm;
     int launches = 1;
@@ -89,7 +89,7 @@ static int weigh_run(description *d, const hyc_op *op) {
         for (int a = 0; a < routine->access_count; a++) {
             const hyc_access *access = &routine->accesses[a];
             const hyc_kind kind = algorithm->buffers[access->buffer].type.kind;
-            launches = hyc_reduces(access->mode) ? 2 : launches;
+            launches = hyc_reduces(access->mode) ? 3 : launches;
             d->sums_floats |= access->mode == HYC_SUM && kind != HYC_SIGNED && kind != HYC_UNSIGNED;
         }
     }
@@ -188,6 +188,7 @@ bool hyc_describe_loop_kernel(const hyc_plan_inputs *in, hyc_kernel_plan *result
     for (int k = 0; d.fits && k < result->plan_count; k++)
         d.kernel->course.blocks[k] = describe_block(&d, result->plans[k]);
     result->may_give_up &= !d.sums_floats && hyc_is_enabled(in, HYC_OPT_GRAPHS);
+    result->may_be_long = result->may_give_up && d.may_loop_at > in->limits.block_indices;
     return d.fits &&
            !(d.sums_floats && d.may_loop_at > (int64_t)FEW_BLOCKS * in->limits.block_indices);
 }

@@ -14,6 +14,7 @@ typedef struct hyc_kernel_plan {
     int launches;     /* brief ones that take as long as a graph of all its blocks would */
     bool tests_flags; /* so that only the GPU can tell where it ends */
     bool may_give_up; /* launches might be faster, and would give the same bits */
+    bool may_be_long; /* and some step may take any time, where a launch would have more blocks */
 } hyc_kernel_plan;
 
 /* For a plan that begins a round. */

@@ -127,10 +127,58 @@ START_TEST(a_loop_makes_a_body_heavy)
 }
 END_TEST
 
+static const struct {
+    const char *header;
+    unsigned cost;
+} helpers[] = {
+    {"static inline float f(float x) { return 2 * x; }", 0},
+    {"enum { K = 2 };\n#define L 3\nfloat g(float x) { return K * L; } float f(float x) { return "
+     "g(x); }",
+     0},
+    {"float f(float x) { return expf(x); }", HYC_COSTLY},
+    {"float f(float x) { while (x > 1) x /= 2; return x; }", HYC_COSTLY | HYC_MAY_LOOP},
+    {"float f(float x) { return x < 1 ? x : f(x / 2); }", HYC_COSTLY | HYC_MAY_LOOP},
+    {"float g(float); float f(float x) { return g(x); }", HYC_COSTLY | HYC_MAY_LOOP},
+    {"#define K 2 * g(x)\nfloat f(float x) { return K; }", HYC_COSTLY | HYC_MAY_LOOP},
+    {"#define f(x) g(x)\n", HYC_COSTLY | HYC_MAY_LOOP},
+    {"#if A\nfloat f(float x) { return x; }\n#else\nfloat f(float x) { for (;;); }\n#endif",
+     HYC_COSTLY | HYC_MAY_LOOP}};
+
+static const model *load_with_header(const char *body) {
+    return must_load(
+        text("%%include: \"f.h\" %%%% u (i) : float, n; v (o) : float, n; w (i) : float, m %%%%\n"
+             "g : u (r, whole), w (r, whole), v (w) %%for (i < n) { v = %s; } %%%% %%order: g",
+             body));
+}
+
+START_TEST(a_helper_beside_the_spec_counts_as_part_of_the_body)
+{
+    write_file("f.h", helpers[_i].header);
+    const unsigned flags = load_with_header("f(u[i])")->algorithm.routines[0].flags;
+    ck_assert_uint_eq(flags & (HYC_COSTLY | HYC_MAY_LOOP), helpers[_i].cost);
+}
+END_TEST
+
+static int count_wraps(const char *body) {
+    return load_with_header(body)->routines[0].wrap_count;
+}
+
+START_TEST(a_remainder_needs_no_division_only_below_twice_the_modulus)
+{
+    ck_assert_int_eq(count_wraps("u[(i + 1) % n] + u[(i + n - 1) % n] + u[(2 * i + 1) % n]"), 3);
+    ck_assert_int_eq(count_wraps("u[(i + 2) % n] + u[(i - 1) % n] + u[(i + n + 1) % n]"), 0);
+    ck_assert_int_eq(count_wraps("w[(i + 1) % m] + u[3 * (i + 1) % n] + u[f(i + 1) % n]"), 0);
+    ck_assert_int_eq(count_wraps("u[(char)(i + 1) % n]; { int i = 9; v += u[(i + 1) % n]; }"), 0);
+}
+END_TEST
+
 TEST_GROUP(bodies, NEEDS_NOTHING) {
     tcase_add_loop_test(tests, refuses, 0, COUNT_OF(bad_bodies));
     tcase_add_loop_test(tests, accepts, 0, COUNT_OF(sound_bodies));
     tcase_add_test(tests, a_body_on_one_device_may_follow_a_pointer);
     tcase_add_test(tests, a_loop_makes_a_body_heavy);
     tcase_add_test(tests, only_a_body_without_loops_and_calls_is_known_to_be_cheap);
+    tcase_add_loop_test(tests, a_helper_beside_the_spec_counts_as_part_of_the_body, 0,
+                        COUNT_OF(helpers));
+    tcase_add_test(tests, a_remainder_needs_no_division_only_below_twice_the_modulus);
 }

@@ -58,11 +58,11 @@ static const char *const orders[][2] = {
     {"%repeat (2) { fill, copy }", "[fill copy -t #1]"},
     {"%repeat (2) { bump, copy }", "[bump copy #1]"},
     {"%repeat (2) { %if (sum) { bump, copy } }", "[bump copy #1]"},
-    {"%repeat (2) { other, %if (sum) { slow } }", "[other #1][slow]"},
+    {"%repeat (2) { other, %if (sum) { count } }", "[other #1][count]"},
     {"%repeat (2) { fill, %swap (t, y), total, %break (sum), blas }",
      "[fill #1][total #2][blas #3]"},
     {"%repeat (2) { other, %repeat (2) { total } }", "[other #1][total #2]"},
-    {"%repeat (2) { other, slow }", "[other][slow]"},
+    {"%repeat (2) { other, slow }", "[other #1][slow #2]"},
     {"%repeat (2) { other, count }", "[other][count]"},
     {"%repeat (2) { other, host }", "[other][host]"},
 };

@@ -102,7 +102,7 @@ START_TEST(rebuilds_what_changed_and_no_more)
     assert_contains(make(""), "Nothing to be done");
 
     must_run("echo '#define STEP 2' >src/step.h");
-    ck_assert_str_eq(work_of(""), "link main.c out/counter.c");
+    ck_assert_str_eq(work_of(""), "+counter link main.c out/counter.c");
     ck_assert_str_eq(must_run("./app"), "8");
 
     must_run("echo '// a comment' >>src/a.hycuda");

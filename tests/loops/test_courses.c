@@ -19,7 +19,8 @@ static double brief() {
     return 1e-4;
 }
 
-/* Traces then change their lengths, and either way of starting kernels may win. */
+/* Traces then change their lengths, a step with a loop may seem long, and either way of starting
+ * kernels may win. */
 static double erratic() {
     static unsigned turn;
     return (const double[]){1e-4, 0.05, 0.01, 1e-3, 2e-4}[turn++ % 5];

@@ -57,7 +57,7 @@ static const struct {
      "step, %swap (u, v), %break (done)", "", "it has a test in each round"},
     {PLAIN_STEP "copy : v (r), u (w) %for (y < m, x < n) { u = v; }", "step, copy",
      "--policy cpu,copy=gpu", "its routines are on different devices"},
-    {PLAIN_STEP, "step, %swap (u, v)", "--policy gpu --set m=50 n=50",
+    {PLAIN_STEP, "step, %swap (u, v)", "--policy gpu --set m=20 n=20",
      "the grid is so small that one kernel runs the loop"},
 };
 

@@ -11,7 +11,8 @@
 
 namespace hyc::loops {
 
-constexpr unsigned loop_kernel_threads = 1024;
+/* Every warp decodes every step, so more threads would spend longer on that than they save. */
+constexpr unsigned loop_kernel_threads = 512, span_length = 4;
 
 /* Where an area is while the kernel runs. 0 means that it is absent, and any other even value is
  * its offset in shared memory, in these units. An area that did not fit stays in global memory, and
@@ -43,9 +44,10 @@ struct ResolvedLoop {
         int next;
         uint32_t count, operands; /* the first */
         uint32_t members;
+        uint32_t spanned; /* the indices that go in spans, if the chain has those */
     } steps[HYC_LOOP_STEPS];
     Link links[HYC_LOOP_BLOCKS];
-    int area_count, step_count;
+    int area_count;
     Briefing briefing;
     hyc_gpu gpu;
 
@@ -72,25 +74,26 @@ __device__ __forceinline__ void copy_area(char *to, const char *from, unsigned b
         to[k] = from[k];
 }
 
-/* The stride can be a constant, because the block has fewer than loop_kernel_threads only if it
- * has a thread for every element of every step. */
+/* A thread with several indices takes them four at a time, so that their loads overlap. The strides
+ * can be constants, because a block is smaller than loop_kernel_threads only if it has a thread for
+ * every index of every step. */
 template <class Chain, bool AllShared, class Scope, class... Operands>
 __device__ __forceinline__ void run_step(const Scope &scope, const Step &step,
                                          Operands... operands) {
-    constexpr int length = AllShared && Chain::hyc_pack_length > 1 ? 4 : 1;
-    uint32_t k = threadIdx.x;
+    constexpr bool takes_spans = AllShared && Chain::hyc_span_length > 1;
     (operands.begin(), ...);
-    if constexpr (length > 1) {
+    if constexpr (takes_spans) {
+        const uint32_t lane = threadIdx.x % warp_threads;
 #pragma unroll 1
-        for (; k + (length - 1) * loop_kernel_threads < step.count;
-             k += length * loop_kernel_threads)
-            Chain::hyc_run(&scope, step.members, Span<length, loop_kernel_threads, uint32_t>{0, k},
+        for (uint32_t k = (threadIdx.x - lane) * span_length + lane; k < step.spanned;
+             k += span_length * loop_kernel_threads)
+            Chain::hyc_run(&scope, step.members, Span<span_length, warp_threads, uint32_t>{0, k},
                            operands...);
     }
 #pragma unroll 1
-    for (; k < step.count; k += loop_kernel_threads)
-        Chain::hyc_run(&scope, step.members, Span<1, loop_kernel_threads, uint32_t>{0, k},
-                       operands...);
+    for (uint32_t k = threadIdx.x + (takes_spans ? step.spanned : 0); k < step.count;
+         k += loop_kernel_threads)
+        Chain::hyc_run(&scope, step.members, Span<1, 1, uint32_t>{0, k}, operands...);
     (operands.end_block(), ...);
     (operands.finish(), ...);
 }
@@ -144,7 +147,7 @@ __device__ __forceinline__ bool is_set(const ResolvedLoop &loop, uint32_t flag) 
     return __syncthreads_or(threadIdx.x < flag >> 16 && bytes[threadIdx.x]);
 }
 
-/* Runs steps up to a turn that is for the pilot. False if a body has failed. All 32 warps run each
+/* Runs steps up to a turn that is for the pilot. False if a body has failed. All warps run each
  * instruction between two steps, so the commonest links are in the step itself. */
 template <bool AllShared, class Scope, class... Cases>
 __device__ __forceinline__ bool run_steps(const Scope &scope, const ResolvedLoop &loop,
@@ -245,8 +248,10 @@ inline void resolve_steps(const hyc_loop_kernel &loop, ResolvedLoop &resolved) {
         const auto &block = loop.course.blocks[b];
         for (int k = block.first_step; k < block.end_step; k++) {
             const auto &step = loop.steps[k];
-            resolved.steps[k] = {step.loop_case, k + 1, uint32_t(step.count),
-                                 uint32_t(step.first_operand), step.members};
+            const uint32_t count = step.count, rest = count % (span_length * warp_threads);
+            resolved.steps[k] = {step.loop_case, k + 1,
+                                 count,          uint32_t(step.first_operand),
+                                 step.members,   count > loop_kernel_threads ? count - rest : 0};
         }
         Link &link = resolved.links[b] = link_of(loop, b);
         if (link.kind == Link::tests)
@@ -256,13 +261,12 @@ inline void resolve_steps(const hyc_loop_kernel &loop, ResolvedLoop &resolved) {
         resolved.steps[block.end_step - 1].next =
             is_plain ? link.next[0] : INT32_MIN | b << 8 | again;
     }
-    resolved.step_count = loop.step_count;
 }
 
-inline unsigned threads_for(const ResolvedLoop &loop) {
+inline unsigned threads_for(const hyc_loop_kernel &loop) {
     unsigned threads = warp_threads;
     for (int k = 0; k < loop.step_count; k++)
-        while (threads < loop.steps[k].count && threads < loop_kernel_threads)
+        while (threads < unsigned(loop.steps[k].count) && threads < loop_kernel_threads)
             threads += warp_threads;
     return threads;
 }
@@ -281,7 +285,7 @@ hyc_status launch_loop_kernel(const Scope &scope, const hyc_loop_kernel *loop,
     resolve_steps(*loop, resolved);
     resolved.briefing = {loop->course, loop->start, loop->step_nanoseconds};
     resolved.gpu = *frame->gpu;
-    return launch(kernel, {1, threads_for(resolved), shared_bytes}, frame->gpu, frame->queue, false,
+    return launch(kernel, {1, threads_for(*loop), shared_bytes}, frame->gpu, frame->queue, false,
                   scope, resolved);
 }
 

@@ -1,7 +1,11 @@
-/* The generator writes `(i + 1) % n` as `(i + 1) % HYC_MODULUS(n)`. A GPU has no instruction that
- * divides, and such a dividend is nearly always below 2n, where a subtraction does. */
+/* Remainders like `(i + 1) % n`. Division is slow, above all on a GPU, and such a dividend is
+ * nearly always below 2n, where a subtraction does. The generator writes HYC_WRAPPED where it has
+ * proved that, and otherwise `(x) % HYC_MODULUS(n)`, which tests for it. */
 #ifndef HYCUDA_LOOPS_MODULUS_H
 #define HYCUDA_LOOPS_MODULUS_H
+
+/* `marked` is a constant, and false if a macro hides a name that the proof used. */
+#define HYC_WRAPPED(marked, x, n) (!(marked) ? (x) % (n) : (x) < (n) ? (x) : (x) - (n))
 
 #ifdef __CUDA_ARCH__
 #include <cstdint>

@@ -212,7 +212,8 @@ struct Total : Operand {
 };
 
 /* A generated chain is a structure with
- *     hyc_pack_length, the number of consecutive elements for a thread,
+ *     hyc_span_length, the number of indices that a thread can take at once,
+ *     hyc_pack_length, the same if they are consecutive,
  *     hyc_may_loop, if some member has a loop or a helper,
  *     hyc_column_length, unless it is 0 the number of rows instead; then it also has
  *         hyc_row_length(scope), hyc_has_margins and maybe hyc_is_inside(scope, span), and

@@ -1,0 +1,75 @@
+#include "generator/analysis/helpers.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { LONGEST_HEADER = 1 << 20 };
+
+static const char *read_header(arena *memory, const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > LONGEST_HEADER)
+        return "";
+    char *text = ARENA_NEW(memory, char, status.st_size + 1);
+    FILE *stream = fopen(path, "rb");
+    if (!stream)
+        return "";
+    const bool is_whole = fread(text, 1, status.st_size, stream) == (size_t)status.st_size;
+    fclose(stream);
+    return is_whole ? text : "";
+}
+
+static void define(arena *memory, helpers *all, c_token name, helper meaning) {
+    const int number = table_intern(memory, &all->names, name.text, name.length, all->count);
+    if (number == all->count)
+        *ARENA_APPEND(memory, all->items, all->count) = meaning;
+    else
+        all->items[number].is_opaque |= meaning.is_opaque || meaning.end || all->items[number].end;
+}
+
+static bool is_last_on_line(const code *header, int place) {
+    const c_token token = header->tokens[place];
+    const char *end = token.text + token.length;
+    return place + 1 == header->count || (memchr(end, '\n', header->tokens[place + 1].text - end) &&
+                                          !memchr(end, '\\', header->tokens[place + 1].text - end));
+}
+
+/* Gives the place from which to read on, which is past a function's body. */
+static int read_definition(arena *memory, helpers *all, const code *header, int place) {
+    const c_token name = header->tokens[place];
+    if (code_has(header, place - 1, "define")) {
+        const bool is_number =
+            code_token(header, place + 1).kind == C_NUMBER && is_last_on_line(header, place + 1);
+        define(memory, all, name, (helper){.is_opaque = !is_number});
+    } else if (code_has(header, place + 1, "=")) {
+        define(memory, all, name, (helper){.is_opaque = islower((unsigned char)name.text[0])});
+    } else if (code_has(header, place + 1, "(") &&
+               code_has(header, header->after[place + 1], "{")) {
+        const int open = header->after[place + 1];
+        define(memory, all, name, (helper){header, open, .end = header->after[open]});
+        return header->after[open];
+    }
+    return place + 1;
+}
+
+helpers read_helpers(arena *memory, const model *m) {
+    helpers all = {};
+    lookup_table paths = {};
+    for (int k = 0; k < m->include_count; k++) {
+        const char *path = m->includes[k].beside_spec;
+        if (!m->includes[k].quoted || table_intern(memory, &paths, path, strlen(path), k) != k)
+            continue;
+        code *header = ARENA_NEW(memory, code, 1);
+        *header = split_text(memory, read_header(memory, path));
+        for (int place = 0; place < header->count;)
+            place = header->tokens[place].kind == C_IDENTIFIER
+                        ? read_definition(memory, &all, header, place)
+                        : place + 1;
+    }
+    return all;
+}
+
+const helper *find_helper(const helpers *all, c_token name) {
+    const int number = table_find(&all->names, name.text, name.length);
+    return number == NOT_FOUND ? nullptr : &all->items[number];
+}
