@@ -20,6 +20,9 @@ typedef struct model_lockstep {
     int keyword;    /* `for` or `while` */
     int test, step; /* where these start. A `while` has its step at `first` */
     int first, end; /* of the loop's statement */
+    int lane_index; /* that differs among the lanes: the last, or in a nest the one that is kept */
+    /* In a nest. Bit k: the loop reads rows of access k, one for each lane. */
+    uint64_t turned;
     const model_local *locals;
     int local_count;
     /* If all indices have the same rounds: the counter, which is not among the locals, its first
@@ -28,5 +31,11 @@ typedef struct model_lockstep {
     bool is_pure;    /* up to the loop's end it has no effect, and no index leaves before another */
     bool in_bundles; /* several rounds may run between two visits to the arrays */
 } model_lockstep;
+
+/* Whether the loop has this use, and its first subscript is the lanes' index. */
+static inline bool reads_lanes_row(const model_lockstep *loop, const model_use *use) {
+    return use->token >= loop->first && use->token < loop->end && use->kind == USE_MEMORY &&
+           use->subscripts[0].direct && use->subscripts[0].axis.index == loop->lane_index;
+}
 
 #endif

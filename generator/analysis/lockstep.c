@@ -8,7 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_BODY = 2048, MOST_CELLS = 64, LONGEST_BUNDLED = 200, MOST_UNROLLED = 32 };
+enum {
+    LONGEST_BODY = 2048,
+    MOST_CELLS = 64,
+    LONGEST_BUNDLED = 200,
+    MOST_UNROLLED = 32,
+    MOST_TURNED = 2,
+    MOST_ACCESSES = 64
+};
 
 #define COUNTER_TYPES "int long unsigned int32_t int64_t uint32_t uint64_t size_t"
 #define TYPES                                                                                      \
@@ -244,8 +251,9 @@ static bool has_checks(const reader *r, int first, int end) {
         const bool has_rule = source->accesses[use->access].edge != HYC_EDGE_FAIL;
         for (int axis = 0; use->token >= first && use->token < end && axis < rank; axis++) {
             const model_subscript *each = &use->subscripts[axis];
-            if (each->promised || !((each->never_below && each->never_above) || each->has_margins ||
-                                    (has_rule && each->has_elements)))
+            if (each->promised ||
+                !((each->never_below && each->never_above) ||
+                  (each->has_margins && source->has_margins) || (has_rule && each->has_elements)))
                 return true;
         }
     }
@@ -258,12 +266,12 @@ static bool is_inner_counter(const reader *r, int place) {
 }
 
 /* Whether neighbouring indices read one element here, or neighbouring ones. */
-static bool reads_side_by_side(const reader *r, int name) {
-    for (int open = name + 1; has(r, open, "["); open = r->body->after[open]) {
+static bool reads_side_by_side(const reader *r, int name, int first_open) {
+    for (int open = first_open; has(r, open, "["); open = r->body->after[open]) {
         const int close = r->body->after[open] - 1;
         for (int i = open + 1; i < close; i++) {
             const symbol *named = declaration_of(r, i) < 0 ? symbol_at(r, i) : nullptr;
-            if (named && named->kind == SYMBOL_INDEX && named->index == r->source->index_count - 1
+            if (named && named->kind == SYMBOL_INDEX && named->index == r->loop.lane_index
                     ? has(r, close + 1, "[") || has(r, i - 1, "*") || has(r, i + 1, "*") ||
                           (has(r, i + 1, ")") && has(r, i + 2, "*"))
                 : named ? named->kind == SYMBOL_BUFFER
@@ -283,11 +291,32 @@ static bool stays_in_registers(const reader *r, int name) {
     return true;
 }
 
-static bool may_vectorise_at(const reader *r, int place) {
+/* Whether the use here is such as `points[i][d]`, in a nest, with nothing to check or convert. */
+static bool may_turn(const reader *r, int place) {
+    const model_routine *source = r->source;
+    for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
+        const hyc_buffer *buffer = &r->a->buffers[r->table->accesses[use->access].buffer];
+        if (use->token == place)
+            return source->nest && buffer->rank == 2 && buffer->type.bytes >= sizeof(float) &&
+                   buffer->type.bytes <= sizeof(double) && reads_lanes_row(&r->loop, use) &&
+                   use->subscripts[0].never_above && use->subscripts[1].never_below &&
+                   use->subscripts[1].never_above;
+    }
+    return false;
+}
+
+static bool may_read(reader *r, int place, int access) {
+    const hyc_access *table = &r->table->accesses[access];
+    const bool turns = may_turn(r, place);
+    r->loop.turned |= (uint64_t)turns << access;
+    return table->mode == HYC_READ && (table->view == HYC_WHOLE || r->source->nest) &&
+           reads_side_by_side(r, place, turns ? r->body->after[place + 1] : place + 1);
+}
+
+static bool may_vectorise_at(reader *r, int place) {
     const int array = array_at(r, place);
     if (array >= 0)
-        return r->table->accesses[array].mode == HYC_READ &&
-               r->table->accesses[array].view == HYC_WHOLE && reads_side_by_side(r, place);
+        return may_read(r, place, array);
     if (has(r, place + 1, "[") && declaration_of(r, place) >= 0)
         return stays_in_registers(r, place);
     if (has(r, place, "% %="))
@@ -296,7 +325,7 @@ static bool may_vectorise_at(const reader *r, int place) {
                                 : !has(r, place, "while do switch hyc_fold HYC_ASSERT printf");
 }
 
-static bool may_vectorise(const reader *r) {
+static bool may_vectorise(reader *r) {
     int cells = 0;
     for (int k = 0; k < r->loop.local_count; k++)
         cells += r->locals[k].cells ? r->locals[k].cells : 1;
@@ -358,11 +387,36 @@ static bool can_resume(const reader *r) {
     return !has_any(r, 0, r->body->count, "goto static") && !strchr(r->source->body.text, '#');
 }
 
+/* A nest must have two plain ranges, and write only terms that all keep one of them. */
+static int find_lane_index(const model_routine *source) {
+    const model_nest *nest = source->nest;
+    if (!nest)
+        return source->index_count - 1;
+    if (nest->index_count != 2 || !nest->ranges[0].plain || !nest->ranges[1].plain ||
+        nest->stores || nest->term_count == 0)
+        return -1;
+    const unsigned kept = nest->terms[0].indices;
+    for (int k = 0; k < nest->term_count; k++)
+        if (nest->terms[k].indices != kept)
+            return -1;
+    return kept == 1 ? 0 : kept == 2 ? 1 : -1;
+}
+
+/* A nest's gang carries no terms from phase to phase, and no lane leaves it early. */
+static bool suits_nest(const reader *r) {
+    for (int k = 0; k < r->loop.local_count; k++)
+        if (r->locals[k].is_rng)
+            return false;
+    return r->loop.is_pure && __builtin_popcountll(r->loop.turned) <= MOST_TURNED;
+}
+
 const model_lockstep *find_lockstep(analysis *a, int routine, const code *body,
                                     const bool *declares) {
     reader r = {a, &a->routines[routine], &a->routine_details[routine], body, .declares = declares};
-    if (!(r.table->flags & HYC_CPU_BODY) || !(r.table->flags & HYC_HEAVY) || r.source->nest ||
-        r.source->index_count == 0 || body->count > LONGEST_BODY || a->loops[routine].unsound)
+    r.loop.lane_index = find_lane_index(r.source);
+    if (!(r.table->flags & HYC_CPU_BODY) || !(r.table->flags & HYC_HEAVY) ||
+        r.loop.lane_index < 0 || body->count > LONGEST_BODY ||
+        r.table->access_count > MOST_ACCESSES || a->sink->errors > 0)
         return nullptr;
     int place = 0;
     while (!has(&r, place, "for while") || is_short_loop(&r, place)) {
@@ -376,6 +430,8 @@ const model_lockstep *find_lockstep(analysis *a, int routine, const code *body,
     if (!may_vectorise(&r))
         return nullptr;
     r.loop.is_pure = is_pure(&r);
+    if (r.source->nest && !suits_nest(&r))
+        return nullptr;
     choose_bundles(&r);
     r.loop.locals = r.locals;
     return hyc_duplicate(a->arena, &r.loop, sizeof r.loop);

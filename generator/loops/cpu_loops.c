@@ -1,7 +1,6 @@
 /* The CPU's loop for each body and each chain, and the table of chains. */
 #include "base/rules.h"
 #include "generator/describe.h"
-#include "generator/lockstep_model.h"
 #include "generator/loops/cpu_bodies.h"
 #include "generator/loops/describe.h"
 #include "generator/loops/gangs.h"
@@ -67,24 +66,11 @@ static bool has_gangs(const model *m, const loop *loop) {
     return m->routines[loop->members->routines[0]].lockstep;
 }
 
-static void add_phase(scope *gang, const char *list, const char *phase, const char *rounds) {
-    scope *item = add_item(gang, list);
-    set_text(item, "phase", "%s", phase);
-    set_text(item, "rounds", "%s", rounds);
-}
-
 /* The phases before the last, which is the way's own loop. */
 static void add_gang(const loop_writer *writer, scope *way, const loop *loop) {
     if (!has_gangs(writer->model, loop))
         return;
-    const int routine = loop->members->routines[0];
-    scope *gang = add_item(way, "gang");
-    describe_gang(writer, gang, routine);
-    add_phase(gang, "entering", "HYC_ENTERING", "0, 0");
-    add_phase(gang, "round", "HYC_LOOPING", "1, hyc_left.lower");
-    set_list(gang, "bundle");
-    if (writer->model->routines[routine].lockstep->in_bundles)
-        add_phase(gang, "bundle", "HYC_LOOPING", "HYC_ROUNDS_IN_BUNDLE, hyc_left.lower");
+    describe_gang(writer, add_item(way, "gang"), loop->members->routines[0]);
 }
 
 /* One loop over a segment's points. A `joined` segment has several rows. */

@@ -4,7 +4,8 @@
 
 #include "generator/loops/subscripts.h"
 
-/* Sets `pure`, `counter`, `lower`, `upper`, and the lists `locals` and `streams`. */
+/* Sets `pure`, `counter`, `lower`, `upper`, the lists `locals`, `streams` and `turned`, and a list
+ * for each phase before the last: `entering`, `bundle` and `round`. */
 void describe_gang(const loop_writer *writer, scope *item, int routine);
 
 /* As rewrite_subscripts, for a function that can stop at the loop and resume there. */

@@ -1,7 +1,9 @@
 /* The CPU's function for a nest. */
 #include "generator/analysis/costs.h"
+#include "generator/lockstep_model.h"
 #include "generator/loops/candidates.h"
 #include "generator/loops/cpu_bodies.h"
+#include "generator/loops/gangs.h"
 #include "generator/loops/interior.h"
 #include "generator/loops/nest_method.h"
 #include "generator/loops/nests.h"
@@ -70,6 +72,23 @@ static int grain_of_loop(const nest_method *method, int inside) {
     return inside == 2 && method->has_rows ? ROW_GRAIN : 1;
 }
 
+/* The vectors that a ragged index runs along. */
+static void describe_streams(const nest_writer *w, scope *item, int index) {
+    const model_routine *source = &w->model->routines[w->routine];
+    bool seen[HYC_MAX_ACCESSES] = {};
+    set_list(item, "streams");
+    for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
+        const hyc_access *access = &w->table->accesses[use->access];
+        const hyc_buffer *buffer = &w->model->algorithm.buffers[access->buffer];
+        if (w->nest->ranges[index].reads && access->mode == HYC_READ && buffer->rank == 1 &&
+            use->subscripts[0].direct && use->subscripts[0].axis.index == index &&
+            !seen[use->access]) {
+            seen[use->access] = true;
+            set_text(add_item(item, "streams"), "name", "%s", buffer->name);
+        }
+    }
+}
+
 static void describe_index(nest_writer *w, int index) {
     int level = 0;
     while (w->method.order[level] != index)
@@ -90,6 +109,7 @@ static void describe_index(nest_writer *w, int index) {
     if (inside < w->method.unrolled)
         set_text(item, "count", "%s", size_value(w->loops, w->nest->ranges[index].upper));
     set_text(item, "margin", "%*s", 4 * (level + 1), "");
+    describe_streams(w, item, index);
     set_list(item, "totals");
     set_list(item, "bundle");
 }
@@ -321,6 +341,16 @@ static void describe_strips(nest_writer w) {
     describe_inner_loop(&w, item, 3, false);
 }
 
+/* The lanes take the kept index. The other loops remain for shapes that do not suit a gang. */
+static void describe_lockstep(nest_writer w) {
+    scope *item = add_item(w.names, "gang");
+    w.inner = w.model->routines[w.routine].lockstep->lane_index;
+    set_text(item, "index", "%d", w.inner);
+    set_text(item, "reduced", "%d", 1 - w.inner);
+    describe_gang(w.loops, item, w.routine);
+    describe_point(&w, item);
+}
+
 /* A tile's totals take twelve vector registers, or fewer where comparisons need some. */
 static void describe_tiles(nest_writer *w) {
     const model_element *term = &w->nest->terms[0];
@@ -375,8 +405,8 @@ char *write_cpu_nest(loop_writer *writer, int chain) {
                                        is_costly(m, routine)
                                    ? WIDE_LOOP
                                    : NARROW_LOOP);
-    static const char *const unset[] = {"arrays", "short_loops", "loops", "loop_ends",
-                                        "strips", "in_strip",    "lanes", "edge"};
+    static const char *const unset[] = {"arrays",   "short_loops", "loops", "loop_ends", "strips",
+                                        "in_strip", "lanes",       "edge",  "gang"};
     for (size_t k = 0; k < COUNT_OF(unset); k++)
         set_list(w.names, unset[k]);
     w.inner = from_inside(&w, w.method.unrolled);
@@ -387,6 +417,8 @@ char *write_cpu_nest(loop_writer *writer, int chain) {
         describe_index(&w, index);
     describe_arrays(&w);
     describe_results(&w);
+    if (m->routines[routine].lockstep)
+        describe_lockstep(w);
     if (w.method.strips)
         describe_strips(w);
     if (w.method.tiled)

@@ -274,8 +274,10 @@ nest_method choose_nest_method(const model *m, int routine) {
     };
     /* What the body stores is not among the elements, so the spec's order is the best guess. */
     if (method.fixed == (1U << method.depth) - 1 && !nest->stores) {
-        try_tiles(m, routine, &method);
-        if (!method.tiled)
+        const bool has_gangs = m->routines[routine].lockstep;
+        if (!has_gangs)
+            try_tiles(m, routine, &method);
+        if (!has_gangs && !method.tiled)
             try_columns(m, routine, &method);
         if (!method.tiled && !method.strips && !method.unrolled)
             find_best_order(m, routine, method, 0, 0, &method);

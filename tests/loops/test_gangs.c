@@ -4,13 +4,15 @@
 #include "tests/support/support.h"
 
 #include <hycuda/random.h>
+#include <limits.h>
 
 enum { PERIOD = 11 };
 
 static const struct {
     size_t rows, cols;
     int most, threads;
-} cases[] = {{1, 1, 9, 1}, {3, 17, 0, 1}, {2, 65, 3, 2}, {7, 300, 41, 3}};
+} cases[] = {{1, 1, 9, 1},    {3, 17, 0, 1},   {2, 65, 3, 2},
+             {7, 300, 41, 3}, {257, 20, 1, 2}, {90, 70, 1, 3}};
 
 /* Gives its term of the total. */
 static int64_t escape(int seed, int most, int marks[2]) {
@@ -49,6 +51,22 @@ static uint32_t wander(size_t stream, int most) {
     return sum;
 }
 
+static void check_pairs(size_t rows, size_t cols, const int *votes, const int *image,
+                        const int *least, const int *where) {
+    for (size_t x = 0; x < cols; x++) {
+        int best = INT_MAX, best_row = -1;
+        for (int y = 0; y < (int)rows; y++) {
+            int sum = y % 2;
+            for (int k = 0; k < (int)rows; k++)
+                sum += votes[x * rows + k] * (k - y) % 5 + image[k * cols + x];
+            best_row = sum < best ? y : best_row;
+            best = sum < best ? sum : best;
+        }
+        assert_element(least, x, best);
+        assert_element(where, x, best_row);
+    }
+}
+
 START_TEST(each_index_takes_its_own_way)
 {
     const size_t rows = cases[_i].rows, cols = cases[_i].cols, n = rows * cols;
@@ -56,6 +74,7 @@ START_TEST(each_index_takes_its_own_way)
     int *seed = NEW_ARRAY(int, n), *image = NEW_ARRAY(int, n), *marks = NEW_ARRAY(int, 2 * n);
     float *tinge = NEW_ARRAY(float, n);
     uint32_t *walks = NEW_ARRAY(uint32_t, n);
+    int *least = NEW_ARRAY(int, cols), *where = NEW_ARRAY(int, cols);
     int64_t total;
     for (size_t k = 0; k < n; k++) {
         seed[k] = marks[2 * k + 1] = (int)k + 1;
@@ -64,9 +83,14 @@ START_TEST(each_index_takes_its_own_way)
     gangs *instance;
     assert_ok(gangs_create(&instance, &(gangs_Params){most}, nullptr,
                            &(hyc_options){.threads = cases[_i].threads}));
-    assert_ok(gangs_process(
-        instance, &(gangs_Input){{seed, n}, {image, {rows, cols}}},
-        &(gangs_Output){{marks, {n, 2}}, {&total, 1}, {tinge, {rows, cols}}, {walks, n}}));
+    assert_ok(gangs_process(instance,
+                            &(gangs_Input){{seed, n}, {image, {rows, cols}}, {seed, {cols, rows}}},
+                            &(gangs_Output){{marks, {n, 2}},
+                                            {&total, 1},
+                                            {tinge, {rows, cols}},
+                                            {walks, n},
+                                            {least, cols},
+                                            {where, cols}}));
     for (size_t k = 0; k < n; k++) {
         int expected[2] = {seed[k], 0};
         const bool at_edge = k % cols == cols - 1;
@@ -80,6 +104,7 @@ START_TEST(each_index_takes_its_own_way)
             assert_element(tinge, k, tinge[k % PERIOD]);
     }
     ck_assert_int_eq(total, 0);
+    check_pairs(rows, cols, seed, image, least, where);
     gangs_destroy(instance);
     free_arrays();
 }

@@ -41,6 +41,14 @@ HYC_INLINE bool hyc_any_loops(const int *phases) {
     for (int hyc_lane = (int)(length); hyc_lane < HYC_GANG; hyc_lane++)                            \
     (lanes)[hyc_lane] = (elements)[(length) - 1]
 
+/* In a nest, each lane's row of a matrix is copied into a column, once for all the other points. */
+enum { HYC_TURNED_COLUMNS = 256 };
+#define HYC_TURN_ROWS(turned, rows, length, columns)                                               \
+    for (int hyc_lane = 0; hyc_lane < HYC_GANG; hyc_lane++)                                        \
+    HYC_ROLLED_LOOP for (int hyc_k = 0; hyc_k < (int)(columns);                                    \
+                         hyc_k++)(turned)[hyc_k][hyc_lane] =                                       \
+        (rows)[HYC_POINT_OF_LANE(hyc_lane, length, true) * (columns) + hyc_k]
+
 /* The body's loop, in one call. */
 #define HYC_FOR_ROUNDS(...)                                                                        \
     HYC_PRAGMA(GCC unroll 4) for (; hyc_round < hyc_visit.rounds; hyc_round++, __VA_ARGS__)

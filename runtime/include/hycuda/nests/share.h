@@ -27,6 +27,18 @@ static inline int64_t hyc_nest_sample(hyc_nest_range range, int k, int count) {
     return (int64_t)(range.first + part * k + part / 2);
 }
 
+/* For a ragged row that starts at `first`: fetches the elements of some rows further on, and keeps
+ * them from pushing what the rows gather out of the cache. */
+static inline void hyc_fetch_ahead(const void *elements, size_t bytes, int64_t first) {
+    enum { HYC_BYTES_AHEAD = 1024, HYC_LINE_BYTES = 64 };
+    const uintptr_t start = (uintptr_t)elements + (uintptr_t)first * bytes + HYC_BYTES_AHEAD;
+    // NOLINTBEGIN(performance-no-int-to-ptr): it may lie past the array's end
+    __builtin_prefetch((const void *)start, 0, 0);
+    if (bytes > sizeof(float))
+        __builtin_prefetch((const void *)(start + HYC_LINE_BYTES), 0, 0);
+    // NOLINTEND(performance-no-int-to-ptr)
+}
+
 /* A buffer that the nest reduces into. Where a cell gets several totals, they gather in an array of
  * totals, of which each thread may need its own copy. */
 typedef struct hyc_nest_result {
