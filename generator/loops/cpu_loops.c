@@ -102,7 +102,6 @@ static void describe_ways(const loop_writer *writer, scope *item, const loop *lo
     const char *margins = spell_margins(writer, loop);
     set_text(item, "condition", "%s", "");
     set_flag(item, "has_inside", *margins);
-    set_text(item, "points", "HYC_FOR_POINTS");
     set_text(item, "margin", "%*s", *margins || shape->rank > 1 ? 12 : 8, "");
     if (*margins) {
         set_text(item, "condition", "%shyc_cut_at_margins(&hyc_part, %s)",
@@ -192,6 +191,7 @@ static const char *describe_operands(loop_writer *writer, scope *item, const loo
         folds |= kind == CELLS;
     }
     set_flag(item, "folds", folds);
+    set_text(item, "points", folds ? "HYC_FOR_FOLDING_POINTS" : "HYC_FOR_POINTS");
     return has_gangs(writer->model, loop)  ? "HYC_GANG"
            : has_total || is_ordered(loop) ? "HYC_LANES_OF_CHAIN"
            : has_planes ? "hyc_maths ? (int)HYC_LANES_OF_CHAIN : (int)HYC_LONGEST_SEGMENT"

@@ -42,6 +42,18 @@ static bool prefers_loop_kernel(const hyc_plan_inputs *in, const hyc_sweep *swee
     return hyc_is_enabled(in, HYC_OPT_LOOP_KERNEL) && cells <= most && cells * rounds <= 2 * most;
 }
 
+/* A thread computes a rim round its own rows, which grows with each round. On a grid that has few
+ * rows for each thread, shallow passes lose less in starting than deep ones do in rims. */
+static int most_rounds_on_cpu(const hyc_plan_inputs *in, const hyc_sweep *sweep) {
+    enum { SHARED_GRID = 32768, LONGEST_ROW = 1024, SHALLOWEST = 4, DEEPEST = 1024 };
+    const int64_t cells = count_cells(in, sweep);
+    if (sweep->rank != 2 || sweep->halo == 0 || cells < SHARED_GRID)
+        return DEEPEST;
+    const size_t rows =
+        cells / in->threads / hyc_clamp(in->sizes[sweep->extents[1]], 1, LONGEST_ROW);
+    return (int)hyc_clamp(rows / sweep->halo / 2, SHALLOWEST, DEEPEST);
+}
+
 int hyc_sweep_depth(const hyc_plan_inputs *in, const hyc_sweep *sweep, const char **obstacle) {
     const hyc_side side = hyc_side_of_sweep(in, sweep);
     const hyc_sweep_runner *runner = sweep->runners[in->simulated ? HYC_CPU_SIDE : side];
@@ -59,6 +71,8 @@ int hyc_sweep_depth(const hyc_plan_inputs *in, const hyc_sweep *sweep, const cha
         *obstacle = "the grid is so small that one kernel runs the loop";
         return 0;
     }
+    if (side == HYC_CPU_SIDE && depth > most_rounds_on_cpu(in, sweep))
+        depth = most_rounds_on_cpu(in, sweep);
     if (in->knobs.sweep_depth > 0 && depth > in->knobs.sweep_depth)
         depth = in->knobs.sweep_depth;
     const int tuned =

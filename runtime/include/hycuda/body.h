@@ -145,6 +145,7 @@ static inline void hyc_report_stray(hyc_stray_fold *stray) {
 /* The same, for the cell at `place` in a group of neighbours whose last is at `last`. All of them
  * first ask whether the whole group is in range, which the compiler does once. The empty statement
  * keeps it from making both tests. */
+#ifdef __CUDACC__
 #define HYC_FOLD_IN_GROUP(place, last, buffer, k, value)                                           \
     __extension__({                                                                                \
         const int64_t hyc_index = (k), hyc_groups = hyc_greater(hyc_length_##buffer - (last), 0);  \
@@ -154,5 +155,24 @@ static inline void hyc_report_stray(hyc_stray_fold *stray) {
             }))                                                                                    \
             HYC_FOLD_AT(buffer, hyc_index, value);                                                 \
     })
+#else
+/* The group's cells are reached from one pointer, which GCC would take apart if it saw through it.
+ */
+#define HYC_FOLD_IN_GROUP(place, last, buffer, k, value)                                           \
+    __extension__({                                                                                \
+        const uint64_t hyc_base = (uint64_t)(int64_t)(k) - (place);                                \
+        if (__builtin_expect(                                                                      \
+                HYC_IS_WITHIN(hyc_base, hyc_greater(hyc_length_##buffer - (last), 0)), 1)) {       \
+            __typeof__(*hyc_at_##buffer) *hyc_group = hyc_at_##buffer + hyc_base;                  \
+            __asm__("" : "+r"(hyc_group));                                                         \
+            HYC_FOLD(hyc_mode_##buffer, hyc_group, place, value);                                  \
+        } else {                                                                                   \
+            __asm__ volatile("");                                                                  \
+            const int64_t hyc_index = (int64_t)(hyc_base + (place));                               \
+            if (HYC_ADMIT_INDEX(#buffer, hyc_length_##buffer))                                     \
+                HYC_FOLD_AT(buffer, hyc_index, value);                                             \
+        }                                                                                          \
+    })
+#endif
 
 #endif

@@ -115,6 +115,12 @@ static inline void hyc_prefetch(const void *elements, size_t bytes, hyc_segment 
         __builtin_prefetch((const void *)(start + k), 0, 2);
 }
 
+/* As HYC_FOR_POINTS, for a loop that folds and so stays scalar. It counts through the whole range,
+ * so that no operand needs a second register for its place in the segment `hyc_part`. */
+#define HYC_FOR_FOLDING_POINTS(k, length, in_vectors)                                              \
+    for (int64_t hyc_point = hyc_part.offset, k;                                                   \
+         k = hyc_point - hyc_part.offset, hyc_point < hyc_part.offset + (length); hyc_point++)
+
 #define HYC_FOR_SEGMENTS(segment, frame, longest, middle_bound, inner_bound)                       \
     for (hyc_segment segment = hyc_first_segment(frame, longest, middle_bound, inner_bound);       \
          (segment).length > 0; (segment) = hyc_next_segment(segment))
