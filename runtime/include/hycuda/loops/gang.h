@@ -92,11 +92,11 @@ typedef struct hyc_rng_lanes {
 
 /* Whether each lane that loops has used up its block, and has no spare draw. */
 HYC_INLINE bool hyc_are_at_blocks(const hyc_rng_lanes *g, const int *phases) {
-    uint32_t odd = 0;
+    uint32_t hyc_odd = 0;
     for (int lane = 0; lane < HYC_GANG; lane++)
         if (phases[lane] == HYC_LOOPING)
-            odd |= g->words[lane] % 4 | (g->normals[lane] | g->double_normals[lane]) % 2;
-    return !odd;
+            hyc_odd |= g->words[lane] % 4 | (g->normals[lane] | g->double_normals[lane]) % 2;
+    return !hyc_odd;
 }
 
 #define HYC_SAVE_RNG(lanes, g) HYC_RNG_MEMBERS(HYC_SAVE_MEMBER, lanes, g)
