@@ -18,12 +18,14 @@ PLACES = {
     "cpu": "on the CPU, over OpenMP",
 }
 LEFT, PANEL, OCTAVE, ROW, TOP = 200, 215, 27, 24, 78
+NOT_CODE = re.compile(r"(?s:/\*.*?\*/)|^(#include|namespace|} // namespace).*|//.*", re.MULTILINE)
 
 
 @dataclass
 class Program:
     name: str
     speeds: dict[tuple[str, str], float] = field(default_factory=dict)  # by place and size
+    from_python: dict[tuple[str, str], float] = field(default_factory=dict)
     peer: str = ""  # the best on the GPU, and its time, at the large size
     seconds: float = 0
 
@@ -36,9 +38,7 @@ class Program:
 
 
 def count_lines(paths: list[Path]) -> int:
-    """Comments, blank lines, includes and namespaces do not count."""
-    text = re.sub(r"(?s:/\*.*?\*/)|^(#include|namespace|} // namespace).*|//.*", "",
-                  "".join(path.read_text() for path in paths), flags=re.MULTILINE)  # fmt: skip
+    text = NOT_CODE.sub("", "".join(path.read_text() for path in paths))
     return sum(bool(line.strip()) for line in text.splitlines())
 
 
@@ -50,14 +50,18 @@ def read(path: Path) -> tuple[str, list[Program]]:
         if row["verdict"]:
             raise ValueError(f"{row['program']} gave a wrong answer")
         program = programs.setdefault(row["program"], Program(row["program"]))
-        program.speeds[row["place"], row["size"]] = float(row["peer"]) / float(row["hycuda"])
-        if (row["place"], row["size"]) == ("gpu", "large"):
-            program.peer, program.seconds = row["best peer"], float(row["peer"])
+        key, peer = (row["place"], row["size"]), float(row["peer"])
+        program.speeds[key] = peer / float(row["hycuda"])
+        if seconds := float(row["python"]):
+            program.from_python[key] = peer / seconds
+        if key == ("gpu", "large"):
+            program.peer, program.seconds = row["best peer"], peer
     return machine.removeprefix("# "), list(programs.values())
 
 
-def mean(programs: list[Program], place: str) -> str:
-    speeds = [speed for p in programs for key, speed in p.speeds.items() if key[0] == place]
+def mean(programs: list[Program], place: str, python: bool = False) -> str:
+    tables = [p.from_python if python else p.speeds for p in programs]
+    speeds = [speed for each in tables for key, speed in each.items() if key[0] == place]
     return f"{statistics.geometric_mean(speeds):.2f}x" if speeds else ""
 
 
@@ -66,12 +70,16 @@ def table(programs: list[Program]) -> str:
     rows.append(["---", "--:", "---"] + ["--:"] * len(PLACES))
     for p in programs:
         speeds = [
-            ", ".join(f"{p.speeds[place, size]:.2f}x" for size in SIZES if (place, size) in p.speeds)
+            ", ".join(
+                f"{p.speeds[place, size]:.2f}x" for size in SIZES if (place, size) in p.speeds
+            )
             for place in PLACES
         ]
         peer = f"{p.peer}, {1e3 * p.seconds:.3g} ms" if p.peer else ""
         rows.append([f"`{p.name}`", "{}, {}".format(*p.lines), peer, *speeds])
     rows.append(["geometric mean", "", "", *(mean(programs, place) for place in PLACES)])
+    if any(p.from_python for p in programs):
+        rows.append(["from Python", "", "", *(mean(programs, place, True) for place in PLACES)])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
@@ -103,7 +111,12 @@ def chart(machine: str, programs: list[Program]) -> str:
     bottom = TOP + ROW * len(programs)
     shapes = [
         label(10, 20, "The speed of plain specs over hand-written code", "start", 15),
-        label(10, 38, f"{machine}. Light bars are small sizes, and dark ones large.", "start"),
+        label(
+            10,
+            38,
+            f"{machine}. Light bars are small sizes, and dark ones large; the scale is logarithmic.",
+            "start",
+        ),
         label(150, TOP - 24, "lines of"),
         label(140, TOP - 10, "spec", "end"),
         label(185, TOP - 10, "CUDA", "end"),

@@ -149,7 +149,7 @@ double Race::time(const char *contender, Result &result, const Work &call) {
     do {
         const double start = omp_get_wtime();
         reset(result.place, times.empty());
-        times.push_back(1e-6 * microseconds(call));
+        times.push_back(1e-6 * microseconds(std::cref(call)));
         spent = (times.size() == 2 ? 0 : spent) + omp_get_wtime() - start;
     } while (!has_enough(times.size(), spent));
     result.right &= check(contender, result.place);

@@ -97,7 +97,7 @@ class Race {
     }
 
     template <class Algorithm>
-    void run(const typename Algorithm::Params &params, const std::function<Peers()> &cuda,
+    void run(const Algorithm::Params &params, const std::function<Peers()> &cuda,
              const Work &openmp) {
         const auto open = [&](const char *policy, const Shape &in, const Shape &out) -> Work {
             return [self = std::make_shared<Algorithm>(params, typename Algorithm::Policy(policy)),

@@ -13,4 +13,4 @@ lint-python: hycuda-generate bench-python-modules
 	    packaging/wheel/* $(dir $(SAMPLER))sampler.py
 	MYPYPATH=runtime/python:$(dir $(SAMPLER)) mypy --strict --cache-dir $(BUILD)/mypy \
 	    runtime/python/hycuda packaging/wheel/hook.py tests/python/*.py $(PYTHON_BENCH)/*.py
-	mypy --strict --cache-dir $(BUILD)/mypy bench/stencils/peers.py
+	mypy --strict --cache-dir $(BUILD)/mypy bench/stencils/peers.py bench/programs/*.py

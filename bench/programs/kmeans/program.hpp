@@ -39,9 +39,9 @@ static int openmp(long n, int max_rounds, const float *points, float *centres, i
             for (int d = 0; d < DIMS; d++)
                 sums[label][d] += points[i * DIMS + d];
         }
-        for (int k = 0; k < K * DIMS; k++)
-            if (counts[k / DIMS] > 0)
-                centres[k] = float(sums[k / DIMS][k % DIMS] / counts[k / DIMS]);
+        for (int c = 0; c < K; c++)
+            for (int d = 0; d < DIMS && counts[c] > 0; d++)
+                centres[c * DIMS + d] = float(sums[c][d] / counts[c]);
     }
     return rounds;
 }
