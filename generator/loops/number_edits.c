@@ -78,15 +78,19 @@ static int64_t count_rounds(const model *m, const code *body, int keyword) {
     return token.kind == C_NUMBER ? strtoll(token.text, nullptr, 0) : 0;
 }
 
+/* Where the statement of the `for` here ends, roughly. */
+static int end_of_loop(const code *body, int keyword) {
+    int place = body->after[keyword + 1];
+    while (place < body->count && !code_has(body, place, "; {"))
+        place = body->after[place];
+    return place < body->count ? body->after[place] : place;
+}
+
 /* Whether its statement is short, has no loop, and takes an address as a draw does. */
 static bool is_brief_loop(const code *body, int keyword) {
     enum { MOST_TOKENS = 160 };
     const int first = body->after[keyword + 1];
-    if (first >= body->count)
-        return false;
-    int end = body->after[first];
-    while (!code_has(body, first, "{") && end < body->count && !code_has(body, end, ";"))
-        end = body->after[end];
+    const int end = end_of_loop(body, keyword);
     bool draws = false;
     for (int i = first; i < end; i++) {
         if (code_has(body, i, "for while"))
@@ -108,10 +112,34 @@ static void unroll_draws(const loop_writer *writer, token_edit *edits, const cod
             continue;
         const int64_t rounds = count_rounds(writer->model, body, i);
         if (rounds > 0 && rounds <= MOST_COPIES / copies) {
-            unroll(writer, edits, body, i, "HYC_UNROLL_DRAWS ");
+            unroll(writer, edits, body, i, "HYC_UNROLL_WHOLE ");
             copies *= rounds;
         } else if (is_brief_loop(body, i)) {
             unroll(writer, edits, body, i, "HYC_UNROLL_BY_BLOCKS ");
+        }
+    }
+}
+
+static bool reads_nearby(const model_routine *source, int first, int end) {
+    for (const model_use *use = source->uses; use < source->uses + source->use_count; use++)
+        for (int axis = 0; use->token >= first && use->token < end && axis < HYC_MAX_RANK; axis++)
+            if (use->subscripts[axis].nearby)
+                return true;
+    return false;
+}
+
+/* The checks of such a subscript vanish once its loop is unrolled, but until then they make the
+ * loop look too large for that. */
+static void unroll_nearby_reads(const loop_writer *writer, token_edit *edits, const code *body,
+                                int routine) {
+    enum { MOST_COPIES = 32 };
+    int64_t copies = 1;
+    for (int i = body->count - 2; i >= 0; i--) {
+        const int64_t rounds = code_has(body, i, "for") ? count_rounds(writer->model, body, i) : 0;
+        if (rounds > 0 && rounds <= MOST_COPIES / copies &&
+            reads_nearby(&writer->model->routines[routine], i, end_of_loop(body, i))) {
+            unroll(writer, edits, body, i, "HYC_UNROLL_WHOLE ");
+            copies *= rounds;
         }
     }
 }
@@ -162,4 +190,5 @@ void rewrite_numbers(const loop_writer *writer, token_edit *edits, const code *b
         check_local_types(writer, edits, body);
     convert_elements(writer, edits, body, routine);
     unroll_draws(writer, edits, body);
+    unroll_nearby_reads(writer, edits, body, routine);
 }

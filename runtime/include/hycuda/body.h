@@ -71,6 +71,17 @@ enum { hyc_starts = true };
 #define HYC_IS_INSIDE hyc_in->hyc_is_inside
 #endif
 
+/* The generator puts the first before a short loop that compilers would take for too large to
+ * unroll, and the second before a long loop of draws, which then have known places in their block.
+ */
+#ifdef __CUDACC__
+#define HYC_UNROLL_WHOLE _Pragma("unroll")
+#define HYC_UNROLL_BY_BLOCKS _Pragma("unroll 4")
+#else
+#define HYC_UNROLL_WHOLE _Pragma("GCC unroll 64")
+#define HYC_UNROLL_BY_BLOCKS
+#endif
+
 /* Where `return` goes, so that elements are stored all the same. */
 #define HYC_DONE                                                                                   \
     hyc_done:                                                                                      \

@@ -18,16 +18,6 @@
 #define HYC_RNG_INLINE __attribute__((unused, always_inline)) static inline HYC_CALLABLE
 #define HYC_WORD_STEP (1 / 4294967296.0)
 
-/* The generator puts these before a short loop of draws, and any other. Unrolled, each draw has a
- * known place in its block, and the CPU's loop over the indices vectorises round a short one. */
-#ifdef __CUDACC__
-#define HYC_UNROLL_DRAWS _Pragma("unroll")
-#define HYC_UNROLL_BY_BLOCKS _Pragma("unroll 4")
-#else
-#define HYC_UNROLL_DRAWS _Pragma("GCC unroll 64")
-#define HYC_UNROLL_BY_BLOCKS
-#endif
-
 /* Plain data, which may be copied, or kept in a buffer. The members are private. */
 typedef struct hyc_rng {
     uint64_t seed, stream, next_block;
