@@ -9,6 +9,7 @@
 #include "generator/loops/nests.h"
 
 #include <assert.h>
+#include <string.h>
 
 static const char *const index_names[HYC_MAX_INDICES] = {"hyc_i0", "hyc_i1", "hyc_i2", "hyc_i3"};
 
@@ -239,6 +240,14 @@ static scope *add_point(const nest_writer *w, scope *loop, const char *list, int
     return item;
 }
 
+/* Whether the point with these indices is in the interior. */
+static const char *spell_test(const nest_writer *w, const char *const *at) {
+    const char *text = scope_format(w->names, "hyc_is_inside_%s(hyc_in", w->table->name);
+    for (int index = 0; index < w->method.depth; index++)
+        text = scope_format(w->names, "%s, %s", text, at[index]);
+    return scope_format(w->names, "%s)", text);
+}
+
 /* Whether the point with `inner` for the innermost index is in the interior. If it has unrolled
  * loops, that goes for each corner of those. */
 static const char *spell_is_inside(const nest_writer *w, const char *inner) {
@@ -252,11 +261,7 @@ static const char *spell_is_inside(const nest_writer *w, const char *inner) {
             const char *count = size_value(w->loops, w->nest->ranges[index].upper);
             at[index] = corner >> k & 1 ? scope_format(w->names, "%s - 1", count) : "0";
         }
-        text = scope_format(w->names, "%s%shyc_is_inside_%s(hyc_in", text, corner ? " && " : "",
-                            w->table->name);
-        for (int index = 0; index < w->method.depth; index++)
-            text = scope_format(w->names, "%s, %s", text, at[index]);
-        text = scope_format(w->names, "%s)", text);
+        text = scope_format(w->names, "%s%s%s", text, corner ? " && " : "", spell_test(w, at));
     }
     return text;
 }
@@ -325,6 +330,23 @@ static void describe_loops(const nest_writer *w) {
     describe_inner_loop(w, inner, depth + 1, reduces);
 }
 
+/* A strip in the interior takes several steps of the `reduced` index for each pass over its lanes.
+ */
+static void describe_strip_bundle(const nest_writer *w, scope *strip, int reduced) {
+    set_list(strip, "strip_bundle");
+    if (!w->method.simd || w->table->flags & HYC_HEAVY || w->nest->scatters)
+        return;
+    scope *item = add_point(w, strip, "strip_bundle", 6);
+    set_text(item, "corners_inside", "%s", "");
+    for (int corner = 0; corner < 4 && w->has_interior; corner++) {
+        const char *at[HYC_MAX_INDICES];
+        memcpy(at, index_names, sizeof at);
+        at[w->inner] = corner % 2 ? "hyc_strip.end - 1" : "hyc_strip.first";
+        at[reduced] = corner / 2 ? "hyc_start + HYC_BUNDLE - 1" : "hyc_start";
+        append_text(item, "corners_inside", "", " &&\n                %s", spell_test(w, at));
+    }
+}
+
 static void describe_strips(nest_writer w) {
     const int column_level = strip_levels(&w.method) - 1;
     assert(column_level >= 0 && column_level < HYC_MAX_INDICES);
@@ -339,6 +361,7 @@ static void describe_strips(nest_writer w) {
     set_flag(item, "in_strip", true);
     w.inner = w.method.order[column_level];
     describe_inner_loop(&w, item, 3, false);
+    describe_strip_bundle(&w, item, from_inside(&w, 0));
 }
 
 /* The lanes take the kept index. The other loops remain for shapes that do not suit a gang. */
