@@ -59,6 +59,7 @@ static bool has_marks(const char *path) {
 }
 
 TEST_GROUP(pages, NEEDS_NOTHING) {
+    tcase_add_unchecked_fixture(tests, choose_python, nullptr);
     glob("{README,docs/*}.md", GLOB_BRACE, nullptr, &pages);
     for (int k = 0; k < (int)pages.gl_pathc; k++)
         if (has_marks(pages.gl_pathv[k]))

@@ -115,7 +115,7 @@ START_TEST(builds_with_its_own_makefile)
 {
     const char *name = examples[_i].name;
     must_run("cp -r \"$ROOT/examples\" . && cd examples/%s && rm -rf build && "
-             "make CUDA=0 HYCUDA_PREFIX=\"$BUILD\" CFLAGS=-O0 LDFLAGS='%s'",
+             "make CUDA=0 HYCUDA_PREFIX=\"$BUILD\" " UNOPTIMISED "LDFLAGS='%s'",
              name, SANITIZERS);
     assert_contains(must_run("examples/%s/build/%s", name, name), examples[_i].verdict);
 }

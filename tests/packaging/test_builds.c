@@ -46,26 +46,25 @@ START_TEST(cmake_follows_changes_in_folders_with_spaces)
     write_project();
     /* GNU ld does not escape the spaces in its list of dependencies, so every build would link. */
     must_run("cmake -B out -G '%s' -DCMAKE_LINK_DEPENDS_USE_LINKER=OFF -DHYCUDA_CUDA=OFF "
-             "-DCMAKE_PREFIX_PATH=\"$PWD/../my tools\"",
+             "-DCMAKE_BUILD_TYPE=None -DCMAKE_PREFIX_PATH=\"$PWD/../my tools\"",
              generators[_i][0]);
-    must_run("cmake --build out --target first-stubs && cmake --build out");
+    must_run("cmake --build out --target first-stubs && cmake --build out --target app");
     assert_contains(run("out/app").output, "my [app]/own/one_cpu.c");
 
     must_run("sed -i 's/return hyc_unimplemented.*/return HYC_OK;/' own/one_cpu.c");
-    assert_contains(must_run("cmake --build out && out/app"), "x = 1");
+    assert_contains(must_run("cmake --build out --target app && out/app"), "x = 1");
     write_file("value.h", "#define VALUE 2\n");
-    assert_contains(must_run("cmake --build out && out/app"), "x = 2");
+    assert_contains(must_run("cmake --build out --target app && out/app"), "x = 2");
     write_spec("10 * VALUE");
     assert_contains(must_run("cmake --build out && out/app"), "x = 20");
     must_run("cmake --build out >log && ! grep -E 'Generating|Building|Linking' log");
 
-    for (const char *const *file = (const char *[]){"*/one.c", "*/one.h", "*/one_routines.h",
-                                                    "*/one_python.c", "one.py", nullptr};
-         *file; file++)
-        must_run("rm out/%s && cmake --build out && ls out/%s", *file, *file);
+    must_run("for file in out/*/one.[ch] out/*/one_routines.h out/*/one_python.c; do rm $file && "
+             "cmake --build out --target first-generate && ls $file || exit; done");
+    must_run("cmake --build out && rm out/one.py && cmake --build out && ls out/one.py");
     must_run("cmake --build out >log && ! grep -E 'Generating|Building|Linking' log");
 
-    skip_unless(text("%s -c 'import numpy'", python_program()));
+    skip_unless(text("%s" HAS_MODULE("numpy"), python_program()));
     assert_contains(must_run("cd out && %s -c 'import one; print(one.Algorithm().process())'",
                              python_program()),
                     "[20]");
@@ -111,8 +110,9 @@ START_TEST(clang_compiles_the_stubs_and_gcc_links)
                             "    return HYC_OK;\n"
                             "}\n");
     must_run("touch more.cpp && sed -i 's/main\\.c/& more.cpp/' Makefile CMakeLists.txt");
-    assert_contains(must_run(PLAIN "CUDA=0 CC=clang CXX=g++ " BY_MAKE " && out/app"), "y = 6");
-    assert_contains(must_run("rm -r out && " PLAIN "CUDA=0 CC=clang CXX=g++ " BY_CMAKE
+    assert_contains(must_run(PLAIN UNOPTIMISED "CUDA=0 CC=clang CXX=g++ " BY_MAKE " && out/app"),
+                    "y = 6");
+    assert_contains(must_run("rm -r out && " PLAIN UNOPTIMISED "CUDA=0 CC=clang CXX=g++ " BY_CMAKE
                              " -DLANGUAGES=CXX && cmake --build out --target app && out/app"),
                     "y = 6");
 }
@@ -149,7 +149,7 @@ START_TEST(headers_of_another_version_are_refused)
     write_project();
     copy_installation("tools");
     must_run("sed -i 's/define HYC_TABLES .*/&0/' tools/include/hycuda/algorithm.h");
-    assert_refused(run("make PREFIX=tools CUDA=0"), "run hycuda on the spec again");
+    assert_refused(run("make PREFIX=tools CUDA=0 " UNOPTIMISED), "run hycuda on the spec again");
 }
 END_TEST
 
@@ -158,8 +158,9 @@ START_TEST(a_library_of_another_version_is_refused)
     write_project();
     copy_installation("tools");
     must_run("sed -i 's/define hyc_create .*/&0/' tools/include/hycuda/algorithm.h");
-    assert_refused(run("make PREFIX=tools CUDA=0 hycuda-stubs && make PREFIX=tools CUDA=0"),
-                   "hyc_create_");
+    assert_refused(
+        run("make PREFIX=tools CUDA=0 hycuda-stubs && make PREFIX=tools CUDA=0 " UNOPTIMISED),
+        "hyc_create_");
 }
 END_TEST
 

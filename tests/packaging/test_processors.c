@@ -45,8 +45,9 @@ END_TEST
 
 START_TEST(a_program_runs_on_old_processors)
 {
-    static const char *const ways[][2] = {
-        {"gcc", BY_MAKE}, {"clang", BY_MAKE}, {"cmake", BY_CMAKE " && cmake --build out"}};
+    static const char *const ways[][2] = {{"gcc", BY_MAKE},
+                                          {"clang", BY_MAKE},
+                                          {"cmake", BY_CMAKE " && cmake --build out --target app"}};
     static const struct {
         const char *model;
         bool has_avx2;

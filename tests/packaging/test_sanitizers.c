@@ -3,7 +3,8 @@
 #include "tests/packaging/project.h"
 
 #define CAN_SANITIZE "echo 'int main(void) {}' | %s -fsanitize=address -x c - && ./a.out"
-#define SANITIZED PLAIN "CUDA=0 SANITIZE=1 "
+/* One version of each loop is enough. */
+#define SANITIZED PLAIN "CUDA=0 SANITIZE=1 CPU_ARCH=-march=native "
 
 static void start_project(const char *body) {
     write_project_with(text("work : x (r, whole), y (w) %%for (i < n) {\n    %s\n}", body),
@@ -36,7 +37,7 @@ START_TEST(every_way_of_building_has_the_switch)
 {
     static const char *const ways[][3] = {
         {"cc", "pkg-config", BY_PKG_CONFIG},
-        {"cc", "cmake", BY_CMAKE " && cmake --build out"},
+        {"cc", "cmake", BY_CMAKE " && cmake --build out --target app"},
         {"clang", "make", BY_MAKE " all out/libone_python.so"},
     };
     skip_unless(
@@ -67,7 +68,7 @@ END_TEST
 
 START_TEST(a_python_module_needs_the_library_preloaded)
 {
-    skip_unless(text(CAN_SANITIZE " && %s -c 'import numpy'", "gcc", python_program()));
+    skip_unless(text(CAN_SANITIZE " && %s" HAS_MODULE("numpy"), "gcc", python_program()));
     start_project("y = x[i + 1];");
     must_run(SANITIZED BY_MAKE " CC=gcc out/libone_python.so");
     assert_stops(text("cd out && LD_PRELOAD=$(gcc -print-file-name=libasan.so) "

@@ -35,7 +35,7 @@ START_TEST(an_old_toolkit_gets_one_line_and_a_cpu_build)
 {
     skip_unless(READERS_CAN_LINK " && command -v cmake");
     const char *notice = "is of CUDA 11.8, older than 12.0, so this build is for the CPU only";
-    const char *old = PLAIN "PATH=$PWD/kit/bin:$PATH";
+    const char *old = PLAIN UNOPTIMISED "PATH=$PWD/kit/bin:$PATH";
     start_project();
     pretend_toolkit("11.8", "");
     assert_contains(must_run("%s " BY_MAKE " >log 2>&1 && test $(wc -l <log) = 1 && cat log", old),
@@ -107,20 +107,26 @@ static void pretend_card(const char *flags) {
 START_TEST(kernels_are_built_for_the_card_if_it_is_usable)
 {
     static const char *const cards[][3] = {
+        {"-arch=sm_990", "sm_75,sm_80,sm_86,sm_89]", "75-real;80-real;86-real;89-real;90"},
         {"-arch=sm_86", "arch=compute_86,code=[sm_86,compute_86]\n", "cards: 86."},
         {"-gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90",
          "[sm_80,compute_80] -gencode arch=compute_90,code=[sm_90,compute_90]\n", "cards: 80;90."},
         {"-arch=sm_61", "sm_75,sm_80,sm_86,sm_89]", "75-real;80-real;86-real;89-real;90"},
-        {"-arch=sm_990", "sm_75,sm_80,sm_86,sm_89]", "75-real;80-real;86-real;89-real;90"},
     };
     skip_unless(HAS_CUDA);
     start_project();
-    pretend_card(cards[_i][0]);
-    assert_contains(must_run(PLAIN "make show CUDA=kit"), cards[_i][1]);
+    for (size_t k = 0; k < sizeof cards / sizeof *cards; k++) {
+        pretend_card(cards[k][0]);
+        assert_contains(must_run(PLAIN "make show CUDA=kit"), cards[k][1]);
+    }
 
+    /* CMake spends seconds on trying a compiler, so the cases share a folder. */
     skip_unless("command -v cmake");
-    if (_i % 2) /* configuring takes seconds */
-        assert_contains(must_run(PLAIN "CUDA=$PWD/kit " BY_CMAKE), cards[_i][2]);
+    for (size_t k = 0; k < sizeof cards / sizeof *cards; k++) {
+        pretend_card(cards[k][0]);
+        assert_contains(must_run(PLAIN "CUDA=$PWD/kit " BY_CMAKE " -UCMAKE_CUDA_ARCHITECTURES"),
+                        cards[k][2]);
+    }
 }
 END_TEST
 
@@ -141,7 +147,7 @@ START_TEST(without_a_gpu_every_common_card_gets_native_code)
     skip_unless(LIST_CODE "list $BUILD/lib/libhycuda_cuda.a");
     assert_native_code("$BUILD/lib/libhycuda_cuda.a");
     start_project();
-    must_run("CUDA_VISIBLE_DEVICES= make -s CUDA=1 out/libone.a");
+    must_run("CUDA_VISIBLE_DEVICES= " UNOPTIMISED "make -s CUDA=1 out/libone.a");
     assert_native_code("out/libone.a");
 }
 END_TEST
@@ -152,7 +158,8 @@ START_TEST(cmake_builds_kernels)
     skip_unless(READERS_CAN_LINK " && command -v cmake && " HAS_CUDA);
     start_project();
     must_run("CUDACXX=$(command -v ${NVCC:-nvcc}) CUDA=1 " BY_CMAKE
-             " -DLANGUAGES=CUDA -DHYCUDA_SANITIZE=ON && cmake --build out --target app");
+             " -DLANGUAGES=CUDA -DHYCUDA_SANITIZE=ON -DCMAKE_BUILD_TYPE=None && "
+             "cmake --build out --target app");
     assert_contains(must_run("CUDA_VISIBLE_DEVICES= out/app"), "y = 6");
 }
 END_TEST
@@ -162,7 +169,7 @@ TEST_GROUP(toolkits, NEEDS_NOTHING) {
     tcase_add_test(tests, the_variable_cuda_may_name_a_toolkit_and_is_never_ignored);
     tcase_add_loop_test(tests, a_toolkit_that_cannot_serve_the_library_is_refused, 0, 2);
     tcase_add_loop_test(tests, nvcc_says_where_the_toolkit_lies, 0, 4);
-    tcase_add_loop_test(tests, kernels_are_built_for_the_card_if_it_is_usable, 0, 4);
+    tcase_add_test(tests, kernels_are_built_for_the_card_if_it_is_usable);
     tcase_add_test(tests, without_a_gpu_every_common_card_gets_native_code);
     tcase_add_test(tests, cmake_builds_kernels);
 }

@@ -3,7 +3,7 @@
 #define TESTS_PACKAGING_WHEELS_H
 
 /* What a build must have been given for pip to find it up to date. */
-#define AS_PIP_BUILDS "BUILD=build/wheel SANITIZE= CUDA=0 CFLAGS=-O0"
+#define AS_PIP_BUILDS "BUILD=build/wheel SANITIZE= CUDA=0 CC=clang-22 CFLAGS=-O0"
 
 /* Uses the source in this folder. Returns a condition for skip_unless: pip needs a package index.
  */

@@ -3,10 +3,10 @@
 
 #ifdef __SANITIZE_ADDRESS__
 #define ENVIRONMENT "LD_PRELOAD=$(cc -print-file-name=libasan.so) ASAN_OPTIONS=detect_leaks=0"
-#define VARIABLES "CFLAGS=-O0 HYCUDA_LOOP_FLAGS=-fopenmp-simd LDFLAGS=-fsanitize=address,undefined"
+#define VARIABLES UNOPTIMISED "LDFLAGS=-fsanitize=address,undefined"
 #else
 #define ENVIRONMENT ""
-#define VARIABLES "CFLAGS=-O0 HYCUDA_LOOP_FLAGS=-fopenmp-simd"
+#define VARIABLES UNOPTIMISED
 #endif
 #define MAKE "make CUDA=0 " VARIABLES
 
@@ -14,7 +14,7 @@ static const char *python() {
     return text(ENVIRONMENT " %s -B", python_program());
 }
 
-#define skip_without(library) skip_unless(text("%s -c 'import " library "'", python()))
+#define skip_without(library) skip_unless(text("%s" HAS_MODULE(library), python()))
 
 static void check(const char *script, const char *arguments) {
     assert_contains(must_run("PYTHONPATH=\"$BUILD/tests/python.gen\" %s "
@@ -68,6 +68,7 @@ START_TEST(is_pickled_and_shown)
 END_TEST
 
 TEST_GROUP(host_arrays, NEEDS_DEVICE) {
+    tcase_add_unchecked_fixture(tests, choose_python, nullptr);
     tcase_add_test(tests, takes_pytorch_tensors_on_the_host);
     tcase_add_loop_test(tests, lives_with_signals_threads_and_forks, 0, 4);
     tcase_add_test(tests, takes_numpy_arrays);
@@ -237,6 +238,7 @@ START_TEST(the_package_builds_and_keeps_modules)
 END_TEST
 
 TEST_GROUP(generation, NEEDS_NOTHING) {
+    tcase_add_unchecked_fixture(tests, choose_python, nullptr);
     tcase_add_test(tests, the_package_builds_and_keeps_modules);
     tcase_add_test(tests, a_module_needs_nothing_of_openmp_5);
     tcase_add_test(tests, the_generated_makefile_builds_modules_that_share_a_process);

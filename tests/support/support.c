@@ -97,11 +97,16 @@ char *must_run(const char *format, ...) {
 }
 
 /* Debian's NumPy belongs to the system's Python, which need not be the first on the PATH. */
+void choose_python() {
+    if (getenv("PYTHON"))
+        return;
+    outcome first = run("python3 -c 'import numpy, sys; print(sys.executable, end=\"\")'");
+    setenv("PYTHON", first.status == 0 ? first.output : "/usr/bin/python3", 1);
+}
+
 const char *python_program() {
-    const char *chosen = getenv("PYTHON");
-    if (chosen)
-        return chosen;
-    return run("python3 -c 'import numpy'").status == 0 ? "python3" : "/usr/bin/python3";
+    choose_python();
+    return getenv("PYTHON");
 }
 
 void assert_contains_at(const char *whole, const char *part, const char *file, int line) {

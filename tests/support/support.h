@@ -35,8 +35,17 @@ char *text(const char *format, ...) HYC_PRINTF(1, 2);
 const char *project_root();
 const char *build_folder();
 
+/* Variables for builds whose speed is not the point. They take less than half the time. */
+#define UNOPTIMISED "CFLAGS=-O0 CXXFLAGS=-O0 HYCUDA_LOOP_FLAGS=-fopenmp-simd "
+
+/* After a Python: a quick test of whether it has a module. */
+#define HAS_MODULE(name) " -c 'import importlib.util as u; exit(not u.find_spec(\"" name "\"))'"
+
 /* A Python that has NumPy, if there is one; $PYTHON chooses another. */
 const char *python_program();
+
+/* As a group's unchecked fixture, it makes that slow choice once for all the tests. */
+void choose_python();
 
 void write_file(const char *path, const char *contents);
 char *read_file(const char *path);
