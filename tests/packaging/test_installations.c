@@ -1,4 +1,4 @@
-/* hycuda, installed far from the checkout and moved afterwards, serves the tutorial. */
+/* hycuda, installed far from the checkout and moved afterwards, serves a user's projects. */
 #include "tests/docs/page.h"
 #include "tests/packaging/project.h"
 #include "tests/packaging/wheels.h"
@@ -8,14 +8,9 @@
 /* BUILD and SANITIZE may be in the environment, and are not meant for these copies. */
 #define MAKE "make -s -j2 " AS_PIP_BUILDS
 
-static const char *follow_tutorial(const char *prefix, const char *folder) {
-    return run_page(
-        text("%s/share/doc/hycuda/docs/tutorial.md", must_run("printf %%s \"$PWD/%s\"", prefix)),
-        prefix, folder);
-}
-
 static void build_debian_package() {
-    must_run("umask 077 && " MAKE " -C source deb && mv source/build/wheel/*.deb .");
+    must_run("umask 077 && DPKG_DEB_COMPRESSOR_TYPE=none " MAKE
+             " -C source deb && mv source/build/wheel/*.deb .");
     assert_contains(must_run("dpkg-deb -f *.deb Package Version"), "hycuda\nVersion: " HYC_VERSION);
     must_run("! dpkg-deb -c *.deb | grep -v -e '^-rw-r--r-- root/root' -e '^.rwxr-xr-x root/root'");
     must_run("dpkg-deb -x *.deb root && mv root/usr moved && test -f moved/share/man/man1/*.1.gz");
@@ -62,7 +57,7 @@ START_TEST(from_the_archive_by_make_pip_and_dpkg)
     compare_with_commit();
     must_run("rm -r source");
     build_a_project_with_gcc();
-    skip_unless(follow_tutorial("moved", "reader"));
+    skip_unless(run_page("$PWD/../moved/share/doc/hycuda/README.md", "moved", "reader"));
     skip_unless(tried_wheels);
 }
 END_TEST

@@ -2,8 +2,10 @@
 
 #include "tests/packaging/project.h"
 
-#define PIP "python3 -m pip -q --disable-pip-version-check --python venv/bin/python"
-#define QUICKLY PLAIN UNOPTIMISED "CUDA=0 PIP_COMPILE=0 "
+#include <string.h>
+
+#define PIP "PIP_COMPILE=0 python3 -m pip -q --disable-pip-version-check --python venv/bin/python"
+#define QUICKLY PLAIN UNOPTIMISED "CUDA=0 "
 
 /* Acts out a page in a new folder, with only what the virtual environment has. */
 static void follow(const char *page) {
@@ -14,10 +16,12 @@ static void follow(const char *page) {
 }
 
 const char *try_wheels(const char *source) {
-    if (run("python3 -m venv --without-pip venv && " QUICKLY PIP " install numpy").status != 0)
-        return "false # pip cannot install numpy";
-    must_run("env " AS_PIP_BUILDS " PIP_COMPILE=0 " PIP " wheel --no-deps ./%s", source);
-    must_run(QUICKLY PIP " install --no-index hycuda-" HYC_VERSION "-py3-none-linux_*.whl");
+    must_run("python3 -m venv --without-pip venv");
+    const outcome built = run("env " AS_PIP_BUILDS " " PIP " wheel --no-deps ./%s", source);
+    if (strstr(built.output, "No matching distribution"))
+        return "false # pip has no index";
+    ck_assert_msg(built.status == 0, "%.7000s", built.output);
+    must_run(PIP " install hycuda-" HYC_VERSION "-py3-none-linux_*.whl");
     assert_contains(must_run("venv/bin/hycuda --version"), HYC_VERSION);
     follow("python");
 

@@ -35,8 +35,8 @@ char *text(const char *format, ...) HYC_PRINTF(1, 2);
 const char *project_root();
 const char *build_folder();
 
-/* Variables for builds whose speed is not the point. They take less than half the time. */
-#define UNOPTIMISED "CFLAGS=-O0 CXXFLAGS=-O0 HYCUDA_LOOP_FLAGS=-fopenmp-simd "
+/* Variables for builds whose speed is not the point, and that no debugger will see. */
+#define UNOPTIMISED "CFLAGS=-O0 CXXFLAGS=-O0 HYCUDA_LOOP_FLAGS=-fopenmp-simd LDFLAGS=-Wl,-S "
 
 /* After a Python: a quick test of whether it has a module. */
 #define HAS_MODULE(name) " -c 'import importlib.util as u; exit(not u.find_spec(\"" name "\"))'"
