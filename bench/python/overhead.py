@@ -33,37 +33,53 @@ def python_call(algorithm: stream_for.Algorithm, x: Any, y: Any) -> float:
     return (time.perf_counter() - start) / CALLS
 
 
-def measure(report: Report, row: str, policy: str, x: Any, stream: int = 0) -> None:
+def allocation(library: Any, x: Any) -> float:
+    """What a program would spend on making the output itself."""
+    empty = x.new_empty if library.__name__ == "torch" else library.empty
+    start = time.perf_counter()
+    for _ in range(CALLS):
+        empty(LENGTH, dtype=x.dtype)
+    return (time.perf_counter() - start) / CALLS
+
+
+def measure(report: Report, row: str, policy: str, library: Any, x: Any, stream: int = 0) -> None:
     y, rounds = 0 * x, []
     with stream_for.Algorithm(policy=policy) as algorithm:
         right = all(bool((algorithm.process(x, y=out) == 9).all()) for out in (y, None))
         for _ in range(ROUNDS):
             in_c = c_call(policy.encode(), stream, address(x), address(y), LENGTH, CALLS)
-            rounds.append((in_c, python_call(algorithm, x, y), python_call(algorithm, x, None)))
-    in_c, given, made = (1e6 * statistics.median(times) for times in zip(*rounds))
+            given, made = python_call(algorithm, x, y), python_call(algorithm, x, None)
+            rounds.append((in_c, given, made, allocation(library, x)))
+    in_c, given, made, alone = (1e6 * statistics.median(times) for times in zip(*rounds))
     limit = 3 if isinstance(x, numpy.ndarray) else 6
     lines = [
         Line("hycuda from C", in_c, in_c > 0),
         Line("hycuda extra", given - in_c, right, limit),
         Line("hycuda extra, y made", made - in_c, right, limit),
+        Line("making y alone", alone),
     ]
     report.add("python", f"call, {row}", lines)
 
 
 def run(report: Report, has_gpu: bool, cupy: Any, torch: Any) -> None:
     ones = numpy.ones(LENGTH, "f4")
-    measure(report, "NumPy, on the CPU", "cpu", ones)
+    measure(report, "NumPy, on the CPU", "cpu", numpy, ones)
     if has_gpu:
-        measure(report, "NumPy, on the GPU", "gpu", ones)
+        measure(report, "NumPy, on the GPU", "gpu", numpy, ones)
     with contextlib.ExitStack() as streams:
         if cupy:
-            measure(report, "CuPy", "gpu", cupy.asarray(ones))
+            measure(report, "CuPy", "gpu", cupy, cupy.asarray(ones))
             stream = streams.enter_context(cupy.cuda.Stream(non_blocking=True))
-            measure(report, "CuPy, own stream", "gpu", cupy.asarray(ones), stream.ptr)
+            measure(report, "CuPy, own stream", "gpu", cupy, cupy.asarray(ones), stream.ptr)
         if torch:
-            measure(report, "PyTorch", "gpu", torch.tensor(ones).cuda())
+            measure(report, "PyTorch", "gpu", torch, torch.tensor(ones).cuda())
             stream = torch.cuda.Stream()
             streams.enter_context(torch.cuda.stream(stream))
             measure(
-                report, "PyTorch, own stream", "gpu", torch.tensor(ones).cuda(), stream.cuda_stream
+                report,
+                "PyTorch, own stream",
+                "gpu",
+                torch,
+                torch.tensor(ones).cuda(),
+                stream.cuda_stream,
             )

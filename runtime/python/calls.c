@@ -46,26 +46,20 @@ static PyObject *take_and_run(PyObject *bound, PyObject *algorithm, PyObject *ar
     return result;
 }
 
-/* Keeps any exception that has been raised. */
-static void release(PyObject *lock) {
-    static PyObject *name;
-    PyObject *type, *value, *traceback;
-    PyErr_Fetch(&type, &value, &traceback);
-    Py_DecRef(PyObject_CallMethodObjArgs(lock, hyc_name(&name, "release"), nullptr));
-    PyErr_Restore(type, value, traceback);
-}
-
 static PyObject *take_and_run_locked(PyObject *bound, PyObject *algorithm, PyObject *arrays,
                                      PyObject *tool) {
-    static PyObject *name, *acquire;
-    PyObject *lock = PyObject_GetAttr(PyTuple_GetItem(bound, HYC_HANDLE), hyc_name(&name, "lock"));
-    PyObject *result = nullptr;
-    if (lock &&
-        hyc_succeeded(PyObject_CallMethodObjArgs(lock, hyc_name(&acquire, "acquire"), nullptr))) {
+    enum { ACQUIRE, RELEASE };
+    PyObject *locking = PyTuple_GetItem(bound, HYC_LOCKING), *result = nullptr;
+    PyObject *release = PyList_GetItem(locking, RELEASE);
+    Py_IncRef(release); /* a fork may replace the lock */
+    if (hyc_succeeded(PyObject_CallNoArgs(PyList_GetItem(locking, ACQUIRE)))) {
         result = take_and_run(bound, algorithm, arrays, tool);
-        release(lock);
+        PyObject *type, *value, *traceback;
+        PyErr_Fetch(&type, &value, &traceback);
+        Py_DecRef(PyObject_CallNoArgs(release));
+        PyErr_Restore(type, value, traceback);
     }
-    Py_DecRef(lock);
+    Py_DecRef(release);
     return result;
 }
 

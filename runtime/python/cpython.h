@@ -26,7 +26,7 @@ typedef struct PyMethodDef {
 
 enum { PyBUF_RECORDS_RO = 0x1C, METH_FASTCALL = 0x80 };
 
-[[gnu::weak]] extern PyObject _Py_NoneStruct, PyBytes_Type;
+[[gnu::weak]] extern PyObject _Py_NoneStruct, PyBytes_Type, PyCapsule_Type;
 #define Py_None (&_Py_NoneStruct)
 
 [[gnu::weak]] void Py_IncRef(PyObject *object);
@@ -40,7 +40,6 @@ enum { PyBUF_RECORDS_RO = 0x1C, METH_FASTCALL = 0x80 };
 [[gnu::weak]] PyObject *PyObject_Type(PyObject *object);
 [[gnu::weak]] PyObject *PyObject_GetAttr(PyObject *object, PyObject *name);
 [[gnu::weak]] PyObject *PyObject_CallNoArgs(PyObject *function);
-[[gnu::weak]] PyObject *PyObject_CallMethodObjArgs(PyObject *object, PyObject *name, ...);
 [[gnu::weak]] PyObject *PyObject_CallFunctionObjArgs(PyObject *function, ...);
 [[gnu::weak]] PyObject *PyObject_CallMethod(PyObject *object, const char *name, const char *format,
                                             ...);

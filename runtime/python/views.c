@@ -30,13 +30,17 @@ typedef struct dl_exchange {
 } dl_exchange;
 
 int hyc_number_of(int letter) {
-    static const char *const letters[] = {[HYC_DL_INT] = "bhilqn", [HYC_DL_UINT] = "BHILQN",
-                                          [HYC_DL_FLOAT] = "efd",  [HYC_DL_BFLOAT] = "E",
-                                          [HYC_DL_COMPLEX] = "FD", [HYC_DL_BOOL] = "?"};
-    for (int number = 0; letter && number <= HYC_DL_BOOL; number++)
-        if (letters[number] && strchr(letters[number], letter))
-            return number;
-    return HYC_DL_OTHER;
+    // clang-format off
+    switch (letter) {
+    case 'b': case 'h': case 'i': case 'l': case 'q': case 'n': return HYC_DL_INT;
+    case 'B': case 'H': case 'I': case 'L': case 'Q': case 'N': return HYC_DL_UINT;
+    case 'e': case 'f': case 'd': return HYC_DL_FLOAT;
+    case 'F': case 'D': return HYC_DL_COMPLEX;
+    case 'E': return HYC_DL_BFLOAT;
+    case '?': return HYC_DL_BOOL;
+    default: return HYC_DL_OTHER;
+    }
+    // clang-format on
 }
 
 static void set_axes(hyc_array_view *view, int rank, const int64_t *shape, const int64_t *strides,
@@ -100,21 +104,27 @@ static bool read_buffer(hyc_array_view *view, PyObject *array) {
     return true;
 }
 
-bool hyc_read_view(hyc_array_view *view, PyObject *export, const void *exchange) {
-    view->stream = nullptr;
-    if (PyCapsule_IsValid(export, "dltensor_versioned"))
-        return read_versioned(view, PyCapsule_GetPointer(export, "dltensor_versioned"));
-    /* The older form cannot say that its array is immutable, so any may be. */
-    if (PyCapsule_IsValid(export, "dltensor")) {
-        read_tensor(view, PyCapsule_GetPointer(export, "dltensor"), false);
-        return true;
-    }
-    if (hyc_type_of(export) == &PyBytes_Type) {
+static bool read_export(hyc_array_view *view, PyObject *export, const void *exchange) {
+    PyObject *type = hyc_type_of(export);
+    if (type == &PyBytes_Type) {
         size_t bytes = PyBytes_Size(export);
         memcpy(view, PyBytes_AsString(export), bytes < sizeof *view ? bytes : sizeof *view);
         return true;
     }
-    if (exchange ? read_exchanged(view, export, exchange) : read_buffer(view, export))
+    if (type != &PyCapsule_Type)
+        return exchange ? read_exchanged(view, export, exchange) : read_buffer(view, export);
+    if (PyCapsule_IsValid(export, "dltensor_versioned"))
+        return read_versioned(view, PyCapsule_GetPointer(export, "dltensor_versioned"));
+    /* The older form cannot say that its array is immutable, so any may be. */
+    const dl_tensor *tensor = PyCapsule_GetPointer(export, "dltensor");
+    if (tensor)
+        read_tensor(view, tensor, false);
+    return tensor;
+}
+
+bool hyc_read_view(hyc_array_view *view, PyObject *export, const void *exchange) {
+    view->stream = nullptr;
+    if (read_export(view, export, exchange))
         return true;
     PyErr_Clear();
     return false;

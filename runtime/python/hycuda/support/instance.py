@@ -95,6 +95,7 @@ class Instance(Generic[Params]):
             library.module,
             ctypes.addressof(handle.pointer),
             handle,
+            handle.locking,
             library.has_cuda and os.environ.get("HYCUDA_BACKEND", "").lower() != "sim",
             binding.entries,
             binding.returned,

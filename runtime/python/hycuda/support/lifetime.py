@@ -22,11 +22,16 @@ class Handle:
 
     def __init__(self, library: Library) -> None:
         self.library, self.pointer = library, ctypes.c_void_p()
-        # Reentrant, since a signal handler or __del__ may use the instance between two C calls.
-        self.lock: Any = threading.RLock()
+        self.locking: list[Any] = []  # the lock's `acquire` and `release`, for C
+        self.renew_lock()
         self.flights = Flights(library, self.pointer)
         self.inherited = False
         self.why_closed = "the instance is closed"
+
+    def renew_lock(self) -> None:
+        # Reentrant, since a signal handler or __del__ may use the instance between two C calls.
+        self.lock: Any = threading.RLock()
+        self.locking[:] = self.lock.acquire, self.lock.release
 
     def check(self, status: int) -> None:
         if not status:
@@ -92,7 +97,8 @@ def _inherit() -> None:
         if not in_flight and handle.lock.acquire(blocking=False):
             handle.lock.release()
         else:
-            handle.lock, handle.pointer.value = threading.RLock(), None
+            handle.renew_lock()
+            handle.pointer.value = None
             handle.why_closed = "the instance was in use when this process was forked"
 
 
