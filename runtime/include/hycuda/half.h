@@ -51,6 +51,9 @@ typedef hyc::Narrow<false> hyc_bfloat16;
 #define HYC_INFERRED auto
 #else
 
+#if defined(__clang__) ? __clang_major__ < 17 : __GNUC__ < 13
+#error "hyc_half and hyc_bfloat16 need GCC 13 or clang 17, or a later one: set CC"
+#endif
 __extension__ typedef _Float16 hyc_half;
 __extension__ typedef __bf16 hyc_bfloat16;
 

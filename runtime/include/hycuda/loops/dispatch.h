@@ -16,8 +16,8 @@
 #endif
 
 /* In arrays from malloc, every 64-byte access spans two cache lines. So light loops keep to 32
- * bytes, and those that are bound by arithmetic are WIDE. */
-#ifdef __clang__
+ * bytes, and those that are bound by arithmetic are WIDE. Older GCCs lack the attribute. */
+#if defined(__clang__) || __GNUC__ < 11
 #define HYC_NARROW
 #define HYC_WIDE
 #else
@@ -62,7 +62,7 @@ static inline int hyc_has_avx512(void) {
 #else
 #define HYC_FOR_PLAIN __attribute__((__flatten__, __noinline__))
 #endif
-#if !defined(__AVX512F__)
+#if !defined(__AVX512F__) || (!defined(__clang__) && __GNUC__ < 11)
 #define HYC_FOR_WIDE_PLAIN HYC_FOR_PLAIN
 #elif defined(__clang__)
 #define HYC_FOR_WIDE_PLAIN HYC_FOR_PLAIN __attribute__((__min_vector_width__(512)))
