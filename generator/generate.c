@@ -1,5 +1,6 @@
 #include "generator/generate.h"
 
+#include "generator/helper_types.h"
 #include "generator/job.h"
 #include "generator/loops/loops.h"
 #include "generator/paths.h"
@@ -98,6 +99,7 @@ static void describe_job(job *self) {
     scope *names = self->described.names;
     describe_headers(self);
     describe_sorts(&self->described);
+    describe_helper_types(names, self->memory, spec);
     describe_build(self);
     set_text(names, "cpu_loops", "%s", render_cpu_loops(names, spec));
     set_text(names, "cpu_sweeps", "%s", render_cpu_sweeps(names, spec));

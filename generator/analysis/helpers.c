@@ -6,7 +6,7 @@
 
 enum { LONGEST_HEADER = 1 << 20 };
 
-static const char *read_header(arena *memory, const char *path) {
+const char *read_header(arena *memory, const char *path) {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > LONGEST_HEADER)
         return "";

@@ -24,4 +24,7 @@ helpers read_helpers(arena *memory, const model *m);
 /* Null if no header defines the name. */
 const helper *find_helper(const helpers *all, c_token name);
 
+/* Its text, or "" if it cannot be read or is very long. */
+const char *read_header(arena *memory, const char *path);
+
 #endif

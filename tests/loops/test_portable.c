@@ -193,7 +193,7 @@ static const struct {
      "struct deep { int n; struct { float f[300]; number z; } in[2]; };\n"
      "struct mixed { char c; wide w; float f; };\n" HELPER
      "g(float x) { number z = x; return __real__(z * z); }\n" HELPER
-     "h(float x) { return fpclassify(x); }",
+     "h(float x) { wide w = x; return fpclassify(x) + w; }",
      "%parameters: { wide w; number z; } %% y (o) : float, n\n"
      "a (i) : struct deep, n\n"
      "b (i) : struct mixed, n\n"
@@ -206,7 +206,8 @@ static const struct {
      {"hycuda(4): error.*complex", "hycuda(5): error.*long double",
       "hycuda(3): error.*wide holds long double", "hycuda(3): error.*number holds a complex",
       "hycuda(9): error.*long double", "error.*local or cast holds long double",
-      "helpers.h(5): error.*number", "helpers.h(6): error.*fpclassify"}},
+      "helpers.h(5): error.*number", "helpers.h(6): error.*fpclassify",
+      "helpers.h(6): error.*type .wide. holds long double"}},
     {"typedef long double wide;\n" HELPER "g(float x) { return (x + 1e-18L) - x; }\n" HELPER
      "h(float x) { return x * rand(); }",
      "%% y (io) : float, n %% f : y (rw) %for (i < n) { y = g(y) + h(y); } %% %order: f\n",

@@ -114,7 +114,18 @@ struct Local {
     using Type = T;
 };
 
+/* For a type that a helper names, which may be incomplete. The alignment spares most the search. */
+template <class T, class = void>
+constexpr bool is_too_wide = false;
+template <class T>
+constexpr bool is_too_wide<T, std::enable_if_t<alignof(T) >= alignof(long double)>> =
+    holds<long_double_or_float128, T>();
+
 } // namespace hyc::loops
+
+#define HYC_CHECK_HELPER_TYPE(T, name)                                                             \
+    static_assert(!hyc::loops::is_too_wide<T>,                                                     \
+                  HYC_NOT_ON_GPU("a helper's type '" name "' holds long double"));
 
 #define HYC_CHECK_GPU_TYPE(T, name)                                                                \
     static_assert(!hyc::loops::holds<hyc::loops::complex_number, T>(),                             \
