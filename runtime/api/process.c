@@ -72,14 +72,10 @@ static hyc_status end(hyc_instance *self, hyc_status status) {
 static hyc_status verify_and_call(hyc_instance *self, const void *in, const void *out,
                                   const hyc_verify_options *options) {
     HYC_RETURN_IF_ERROR(hyc_bind(self, in, out));
-    hyc_status status = hyc_pack_arrays(self->subject.ex, &self->subject.arguments, true);
-    if (status == HYC_OK)
-        status = hyc_verify_subject(&self->subject, options);
-    hyc_restore_arrays(self->subject.ex, &self->subject.arguments);
-    HYC_RETURN_IF_ERROR(status);
+    HYC_RETURN_IF_ERROR(hyc_verify_subject(&self->subject, options));
     hyc_leave_gpu(&self->env);
     self->subject.ex->intercept = hyc_watch_routine;
-    status = call(self, in, out);
+    const hyc_status status = call(self, in, out);
     self->subject.ex->intercept = nullptr;
     return status;
 }
@@ -87,11 +83,7 @@ static hyc_status verify_and_call(hyc_instance *self, const void *in, const void
 static hyc_status tune_and_call(hyc_instance *self, const void *in, const void *out,
                                 const hyc_tune_options *options) {
     HYC_RETURN_IF_ERROR(hyc_bind(self, in, out));
-    hyc_status status = hyc_pack_arrays(self->subject.ex, &self->subject.arguments, true);
-    if (status == HYC_OK)
-        status = hyc_tune_subject(&self->subject, options);
-    hyc_restore_arrays(self->subject.ex, &self->subject.arguments);
-    HYC_RETURN_IF_ERROR(status);
+    HYC_RETURN_IF_ERROR(hyc_tune_subject(&self->subject, options));
     hyc_leave_gpu(&self->env);
     if (self->stream)
         hyc_drop_stations(self->stream);

@@ -10,6 +10,7 @@ hyc_arguments hyc_new_arguments(const hyc_algorithm *algorithm, hyc_arena *arena
     HYC_NEW(arena, arguments.layouts, algorithm->buffer_count);
     HYC_NEW(arena, arguments.memory, algorithm->buffer_count);
     HYC_NEW(arena, arguments.allocation, algorithm->buffer_count);
+    HYC_NEW(arena, arguments.sum_slices, algorithm->buffer_count);
     return arguments;
 }
 
@@ -23,17 +24,14 @@ hyc_plan_inputs hyc_inputs_for(const hyc_executor *ex, const hyc_arguments *argu
     in.sides = arguments->sides;
     in.options = arguments->options;
     in.tuned_depths = ex->tuned_depths;
+    in.layouts = arguments->layouts;
+    in.sum_slices = arguments->sum_slices;
     return in;
 }
 
-/* Gives 1 if they differed. A store of the same value would still take it out of the other threads'
- * caches. */
-static inline int update(void *old, const void *fresh, size_t bytes) {
-    return memcmp(old, fresh, bytes) != 0 && memcpy(old, fresh, bytes);
-}
-
-#define UPDATE(member) update(&old->member, &fresh->member, sizeof old->member)
-#define UPDATE_ALL(member, count) update(old->member, fresh->member, (count) * sizeof *old->member)
+#define UPDATE(member) hyc_update(&old->member, &fresh->member, sizeof old->member)
+#define UPDATE_ALL(member, count)                                                                  \
+    hyc_update(old->member, fresh->member, (count) * sizeof *old->member)
 
 static bool changes_fixed_count(const hyc_executor *ex, const hyc_arguments *fresh) {
     const hyc_rewriting *rewriting = ex->cache.rewriting;
@@ -60,7 +58,8 @@ static bool adopt_params(hyc_executor *ex, const hyc_arguments *fresh) {
     const bool moved = UPDATE(params);
     if (!(UPDATE(params_version) | moved))
         return false;
-    return (fresh->params && update(ex->params, fresh->params, ex->stated->params_bytes)) || moved;
+    return (fresh->params && hyc_update(ex->params, fresh->params, ex->stated->params_bytes)) ||
+           moved;
 }
 
 static bool is_resized(const hyc_executor *ex, const hyc_arguments *fresh) {
@@ -77,13 +76,16 @@ bool hyc_adopt_arguments(hyc_executor *ex, const hyc_arguments *fresh) {
     }
     bool replan = UPDATE(options) | UPDATE_ALL(sides, algorithm->routine_count);
     replan |= resized && changes_fixed_count(ex, fresh);
+    replan |= fresh->has_sum_slices && UPDATE_ALL(sum_slices, algorithm->buffer_count);
     for (int k = 0; k < ex->flow.callers.count; k++) {
         int b = ex->flow.callers.items[k];
         replan |= UPDATE(memory[b]) | UPDATE(bytes[b]);
         /* A graph's copy dies with its allocation, even if a new one has the same address. */
         moved |= UPDATE(data[b]) | UPDATE(allocation[b]);
-        if (old->strided || fresh->strided)
+        if (old->strided || fresh->strided) {
+            replan |= (old->layouts[b].rank > 0) != (fresh->layouts[b].rank > 0);
             moved |= UPDATE(layouts[b]);
+        }
     }
     UPDATE(strided);
     if (replan || !ex->cache.plans.count) {
@@ -163,8 +165,6 @@ hyc_status hyc_locate_arrays(const hyc_executor *ex, hyc_arguments *arguments) {
         arguments->memory[b] = at.memory;
         arguments->allocation[b] = at.allocation;
     }
-    if (arguments->strided)
-        hyc_note_layouts(arguments, &ex->flow.callers);
     if (arguments->enqueued) /* the caller's stream orders it */
         known = (hyc_location){};
     arguments->pending = follower ? known : (hyc_location){};

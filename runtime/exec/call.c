@@ -226,7 +226,7 @@ static hyc_status finish(hyc_call_state *call, hyc_status status) {
     return status;
 }
 
-hyc_status hyc_execute_packed(hyc_executor *ex, const hyc_arguments *arguments) {
+hyc_status hyc_execute(hyc_executor *ex, const hyc_arguments *arguments) {
     hyc_environment *env = ex->env;
     ex->outcome = (struct hyc_outcome){.furthest_step = -1};
     HYC_RETURN_IF_ERROR(hyc_prepare(ex, arguments));

@@ -24,18 +24,24 @@ static hyc_status make_copier(hyc_environment *env) {
     return status;
 }
 
-hyc_status hyc_transfer(hyc_environment *env, void *to, const void *from, size_t bytes) {
+hyc_status hyc_gather(hyc_environment *env, void *to, hyc_strided_array from) {
+    const size_t bytes = from.bytes;
     if (!env->copier)
         HYC_RETURN_IF_ERROR(make_copier(env));
     hyc_arguments arguments = {.sizes = &(int64_t){(int64_t)bytes},
                                .bytes = (size_t[]){bytes, bytes},
                                .sides = &(hyc_side){},
-                               .data = (void *[]){(void *)from, to},
-                               .layouts = (hyc_layout[2]){},
+                               .data = (void *[]){(void *)from.data, to},
+                               .layouts = (hyc_layout[2]){*from.layout},
+                               .strided = from.layout->rank > 0,
                                .memory = (hyc_memory[2]){0},
                                .allocation = (uint64_t[2]){0}};
     HYC_RETURN_IF_ERROR(hyc_locate_arrays(env->copier, &arguments));
     return hyc_execute(env->copier, &arguments);
+}
+
+hyc_status hyc_transfer(hyc_environment *env, void *to, const void *from, size_t bytes) {
+    return hyc_gather(env, to, (hyc_strided_array){from, bytes, &(hyc_layout){}});
 }
 
 hyc_algorithm hyc_copier_for(const hyc_algorithm *algorithm, hyc_arena *arena) {

@@ -35,7 +35,6 @@ void hyc_destroy_executor(hyc_executor *ex) {
     if (ex->history) { /* or else it was never complete */
         hyc_drop_plans(ex);
         hyc_clear_state(ex);
-        hyc_free_packer(ex);
         hyc_free_workers(ex);
         hyc_free_pool(ex);
         hyc_free_shelf(ex);

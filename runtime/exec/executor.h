@@ -25,12 +25,22 @@ typedef struct hyc_arguments {
     bool timed;
     bool enqueued; /* the main queue is a stream of the caller's, and the host must not wait */
 
+    /* For the sections of submitted calls. */
+    int64_t *sum_slices; /* as in hyc_plan_inputs */
+    bool has_sum_slices; /* or else they are zeros */
+
     /* For trials. */
     hyc_plan_options options;
     int64_t first_index; /* that options.index_count counts from */
     bool unwrapped;      /* for a trial of a slice: as in hyc_frame */
     bool must_replay;    /* graphs are recorded as soon as they can be, and a refusal is an error */
 } hyc_arguments;
+
+/* Copies bytes unless they are there already, and gives 1 if it did. A store of the same value
+ * would still take it out of the other threads' caches. */
+static inline int hyc_update(void *old, const void *fresh, size_t bytes) {
+    return memcmp(old, fresh, bytes) != 0 && memcpy(old, fresh, bytes);
+}
 
 static inline void hyc_set_array(hyc_arguments *to, int buffer, void *data, hyc_location at) {
     to->data[buffer] = data;
@@ -100,7 +110,6 @@ typedef struct hyc_executor {
     int pool_count, pool_capacity;
     hyc_state *state;              /* by buffer */
     hyc_residency *state_at;       /* by buffer */
-    struct hyc_packer *packer;     /* null until needed */
     struct hyc_worker *workers[2]; /* by side, then by lane */
 
     /* Every call writes what follows, so it lies apart from what the team's threads read. */
@@ -137,26 +146,20 @@ bool hyc_adopt_arguments(hyc_executor *ex, const hyc_arguments *arguments);
 /* shelf.c: the sides of the plans that are shelved for these shapes, or null if there are none. */
 const hyc_side *hyc_shelved_sides(const hyc_executor *ex, const hyc_arguments *arguments);
 
-/* memory.c: makes the plans for these arguments and finds their memory, unless that is done. */
+/* memory.c. The first starts a cache, and allocates no area. The second makes the executor's own
+ * plans for these arguments and finds their memory, unless that is done. */
+hyc_status hyc_plan_for(hyc_executor *ex, hyc_plan_cache *cache, const hyc_plan_inputs *in,
+                        const hyc_residency *state);
 hyc_status hyc_prepare(hyc_executor *ex, const hyc_arguments *arguments);
 
-/* strides.c. The first sets what follows from the layouts, and from the kinds of memory. The second
- * replaces all strided arrays, or those that must be, with dense copies; the third is then due. */
+/* strides.c: sets `strided` from the layouts. */
 void hyc_note_layouts(hyc_arguments *arguments, const hyc_numbers *callers);
-hyc_status hyc_pack_arrays(hyc_executor *ex, hyc_arguments *arguments, bool all);
-void hyc_restore_arrays(hyc_executor *ex, hyc_arguments *arguments);
-hyc_status hyc_execute_strided(hyc_executor *ex, const hyc_arguments *arguments);
 
-/* call.c: requires that the plans only copy any array that is strided. */
-hyc_status hyc_execute_packed(hyc_executor *ex, const hyc_arguments *arguments);
+/* call.c: prepares, and runs one call. */
+hyc_status hyc_execute(hyc_executor *ex, const hyc_arguments *arguments);
 
 /* call.c: waits for the enqueued calls, and gives the failure of any. */
 hyc_status hyc_reclaim(hyc_executor *ex);
-
-/* Prepares, and runs one call. */
-static inline hyc_status hyc_execute(hyc_executor *ex, const hyc_arguments *arguments) {
-    return (arguments->strided ? hyc_execute_strided : hyc_execute_packed)(ex, arguments);
-}
 
 static inline hyc_status hyc_cancellation() {
     return hyc_error(HYC_ERROR_CANCELLED, "the call was cancelled");
@@ -184,6 +187,7 @@ void hyc_move_state(hyc_executor *to, hyc_executor *from, int buffer);
 
 /* copier.c: copies between any two kinds of memory, by the paths that buffers take. */
 hyc_status hyc_transfer(hyc_environment *env, void *to, const void *from, size_t bytes);
+hyc_status hyc_gather(hyc_environment *env, void *to, hyc_strided_array from);
 /* An algorithm that copies many arrays at once. Where the other has n buffers, it copies its own
  * buffer n + k to buffer k, and size k is their bytes. */
 hyc_algorithm hyc_copier_for(const hyc_algorithm *algorithm, hyc_arena *arena);

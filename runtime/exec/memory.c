@@ -130,15 +130,20 @@ hyc_status hyc_provide(hyc_executor *ex) {
     return provide_state(ex);
 }
 
+hyc_status hyc_plan_for(hyc_executor *ex, hyc_plan_cache *cache, const hyc_plan_inputs *in,
+                        const hyc_residency *state) {
+    for (int k = 0; k < ex->stated->sweep_count; k++) /* its depth may depend on the card */
+        if (hyc_side_of_sweep(in, &ex->stated->sweeps[k]) == HYC_GPU_SIDE)
+            HYC_RETURN_IF_ERROR(hyc_enter_gpu(ex->env));
+    return hyc_cache_start(cache, in, state);
+}
+
 static hyc_status plan(hyc_executor *ex, size_t budget, unsigned disabled) {
     hyc_drop_present_plans(ex);
     hyc_plan_inputs in = hyc_inputs_for(ex, &ex->arguments);
     in.budget = budget;
     in.options.disabled |= disabled;
-    for (int k = 0; k < ex->stated->sweep_count; k++) /* its depth may depend on the card */
-        if (hyc_side_of_sweep(&in, &ex->stated->sweeps[k]) == HYC_GPU_SIDE)
-            HYC_RETURN_IF_ERROR(hyc_enter_gpu(ex->env));
-    HYC_RETURN_IF_ERROR(hyc_cache_start(&ex->cache, &in, ex->state_at));
+    HYC_RETURN_IF_ERROR(hyc_plan_for(ex, &ex->cache, &in, ex->state_at));
     ex->algorithm = ex->cache.inputs.algorithm;
     if (ex->cache.rewriting)
         ex->arguments.sizes = ex->cache.rewriting->sizes;

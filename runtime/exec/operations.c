@@ -109,7 +109,7 @@ hyc_status hyc_apply_on_host(hyc_executor *ex, const hyc_op *op, const hyc_slice
     }
     hyc_move move = hyc_move_of(ex, op, slice);
     hyc_strided_move strided;
-    if (ex->arguments.strided && hyc_follow_strides(ex, op, &move, &strided))
+    if (ex->arguments.strided && hyc_follow_strides(ex, op->ports, &move, &strided))
         hyc_move_strided_with_team(strided, slice ? 1 : in->threads, in->limits.strip);
     else if (slice)
         hyc_move_on_host(&move);

@@ -100,10 +100,9 @@ hyc_launch hyc_launch_of(hyc_executor *ex, const hyc_op *op, const hyc_slice *sl
                          hyc_operand *operands);
 hyc_status hyc_apply_on_host(hyc_executor *ex, const hyc_op *op, const hyc_slice *slice);
 
-/* strides.c. The first says whether an end of this move of an operation is strided. */
-bool hyc_follow_strides(const hyc_executor *ex, const hyc_op *op, const hyc_move *move,
+/* strides.c: says whether an end of this move through a port is strided. */
+bool hyc_follow_strides(const hyc_executor *ex, const hyc_port *port, const hyc_move *move,
                         hyc_strided_move *strided);
-void hyc_free_packer(hyc_executor *ex);
 
 /* lists.c. The first gives how much of a footprint is within its list's measured count, and the
  * second cuts a stage to what its lists hold. */

@@ -53,7 +53,8 @@ hyc_status hyc_enqueue(hyc_call_state *call, const hyc_op *op, const hyc_slice *
     if (op->kind == HYC_OP_COPY || op->kind == HYC_OP_FILL) {
         hyc_move move = hyc_move_of(call->ex, op, slice);
         hyc_strided_move strided;
-        if (call->ex->arguments.strided && hyc_follow_strides(call->ex, op, &move, &strided)) {
+        if (call->ex->arguments.strided &&
+            hyc_follow_strides(call->ex, op->ports, &move, &strided)) {
             HYC_RETURN_IF_ERROR(hyc_flush(call));
             return call->backend->copy_strided(call->gpu, queue, &strided);
         }

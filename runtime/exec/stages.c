@@ -47,7 +47,8 @@ static turns turns_of(const pipeline *p, const hyc_op *op, int64_t number) {
     return t;
 }
 
-static void post_copy(pipeline *p, const hyc_op *op, const hyc_slice *slice, hyc_move move) {
+static void post_copy(pipeline *p, const hyc_op *op, int port, const hyc_slice *slice,
+                      hyc_move move) {
     const hyc_limits *limits = &p->call->ex->cache.inputs.limits;
     /* The leader asks after the GPU between its pieces, so they are no shorter than need be. */
     size_t piece = move.bytes / PIECES_A_THREAD / p->threads / limits->piece * limits->piece;
@@ -55,7 +56,7 @@ static void post_copy(pipeline *p, const hyc_op *op, const hyc_slice *slice, hyc
                                              : p->threads < limits->caching_threads ||
                                                    (op->copy.past_cache && !p->by_kernel);
     hyc_strided_move ends;
-    hyc_follow_strides(p->call->ex, op, &move, &ends);
+    hyc_follow_strides(p->call->ex, &op->ports[port], &move, &ends);
     hyc_post_copy(&p->workers, job_of(p, slice->number), &ends, piece ? piece : limits->piece,
                   past_cache);
 }
@@ -66,7 +67,7 @@ static hyc_status post_carry(pipeline *p, const hyc_op *op, const hyc_slice *sli
     HYC_RETURN_IF_ERROR(hyc_check_stop(p->call));
     HYC_RETURN_IF_ERROR(hyc_carry(p->call->ex, op, slice, copies));
     for (int k = 0; k < op->port_count; k++)
-        post_copy(p, op, slice, copies[k]);
+        post_copy(p, op, k, slice, copies[k]);
     return HYC_OK;
 }
 
@@ -77,7 +78,7 @@ static hyc_status post_copies(pipeline *p, int64_t number, hyc_phase phase) {
             if (op->kind == HYC_OP_CARRY)
                 HYC_RETURN_IF_ERROR(post_carry(p, op, &t.parts[k]));
             else
-                post_copy(p, op, &t.parts[k], hyc_move_of(p->call->ex, op, &t.parts[k]));
+                post_copy(p, op, 0, &t.parts[k], hyc_move_of(p->call->ex, op, &t.parts[k]));
     }
     return HYC_OK;
 }

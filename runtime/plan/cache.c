@@ -28,6 +28,8 @@ static void start(hyc_plan_cache *cache, const hyc_residency *state) {
                  gpu = {in->bytes[b], HYC_ON_GPU, false, b};
         HYC_APPEND(&cache->cache_arena, cache->areas, host);
         HYC_APPEND(&cache->cache_arena, cache->areas, gpu);
+        if (on_host == HYC_PINNED && hyc_is_strided(in, hyc_home(b, HYC_CPU_SIDE)))
+            cache->inputs.options.disabled |= HYC_OPT_MAP; /* a kernel would take it for dense */
         if (callers ? in->memory[b] == HYC_ON_GPU
                     : algorithm->buffers[b].role == HYC_STATE && state &&
                           state[b].area[HYC_GPU_SIDE] != HYC_NOWHERE)

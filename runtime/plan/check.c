@@ -2,7 +2,7 @@
  * block's steps make, and follows them through the operations from area to area. Every routine must
  * find the values that the order gives it, in memory that it can reach and that is large enough,
  * and the host must never touch what the queue may still be using. */
-#include "plan/cache.h"
+#include "plan/planner.h"
 
 /* Values are numbered from FIRST_VALUE: those on entry, then one for each write. */
 enum { GARBAGE, ZEROS, IDENTITY, SPOILT, FIRST_VALUE };
@@ -154,6 +154,11 @@ static hyc_status check_ref(checker *c, const hyc_port *port, hyc_ref ref, bool 
             !writes || !hyc_is_callers_area(c->algorithm, ref.area) ||
                 c->algorithm->buffers[ref.area / 2].role != HYC_INPUT,
             buffer, "an input is written");
+    REQUIRE(c,
+            !hyc_is_strided(&c->cache->inputs, ref.area) || c->op->kind == HYC_OP_COPY ||
+                c->op->kind == HYC_OP_FILL ||
+                (c->op->kind == HYC_OP_CARRY && c->op->phase == HYC_AFTER),
+            buffer, "a strided array is taken for a dense one");
     if (queued && !c->stage) {
         state->touched = number;
         state->written = writes ? number : state->written;

@@ -2,6 +2,7 @@
 #ifndef HYC_INPUTS_H
 #define HYC_INPUTS_H
 
+#include "base/layouts.h"
 #include "base/limits.h"
 #include "base/testing.h"
 #include "plan/flow.h"
@@ -22,6 +23,8 @@ typedef struct hyc_tuned_depth {
 
 enum { HYC_NO_SWEEP = -1 }; /* as such a depth: its steps are faster */
 
+enum { HYC_UNSLICED = -1 };
+
 typedef struct hyc_plan_inputs {
     const hyc_algorithm *algorithm;
     const hyc_flow *flow;
@@ -35,6 +38,10 @@ typedef struct hyc_plan_inputs {
     bool bodies_assert, stubs_assert; /* in some kernel */
     hyc_plan_options options;
     const hyc_tuned_depth *tuned_depths; /* by sweep, or null */
+    const hyc_layout *layouts;           /* by buffer: of the caller's array; or null */
+    /* By buffer, or null: the length of the slices of loops that sum into it, or HYC_UNSLICED. With
+     * 0 the planner chooses. See sums.h. */
+    const int64_t *sum_slices;
     hyc_limits limits;
     hyc_test_knobs knobs;
 } hyc_plan_inputs;

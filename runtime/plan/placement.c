@@ -34,6 +34,7 @@ static void fetch_unstreamed(const hyc_placement *s) {
             hyc_discard(p, o->buffer);
             hyc_release(p);
         }
+        hyc_pack_operand(s, o);
         if ((o->use->reads || o->use->keeps || o->use->cleared) && !o->streamed && !o->carried)
             HYC_APPEND(p->arena, needed, o->buffer);
     }
@@ -50,8 +51,9 @@ static void place_old_contents(const hyc_placement *s, hyc_place *o) {
     hyc_residency *at = &p->at[o->buffer];
     hyc_footprint needed = hyc_with_halo(o->part, o->use->needed);
     if (at->area[s->side] != HYC_NOWHERE) {
-        o->now = needed.halo.wraps ? hyc_take_slot(s, o) : hyc_in(at->area[s->side]);
-        if (needed.halo.wraps)
+        const bool copied = needed.halo.wraps || hyc_is_strided(p->in, at->area[s->side]);
+        o->now = copied ? hyc_take_slot(s, o) : hyc_in(at->area[s->side]);
+        if (copied)
             hyc_emit_copy(p, needed, o->now, hyc_in(at->area[s->side]));
     } else if (at->written && is_mapped(s, o) && (o->use->writes || !is_resident(s, o))) {
         o->now = hyc_upload_source(p, needed, HYC_MAPPED);
@@ -71,9 +73,9 @@ static void place_old_contents(const hyc_placement *s, hyc_place *o) {
 
 static hyc_ref place_resident(const hyc_placement *s, hyc_place *o) {
     int area = s->p->at[o->buffer].area[s->side];
-    o->area[s->side] = hyc_is_writable(s->p, area) && !hyc_keeps_to_slots(o->use)
-                           ? area
-                           : hyc_acquire(s->p, o->use->last_name, s->side, false);
+    const bool stays = hyc_is_writable(s->p, area) && !hyc_is_strided(s->p->in, area) &&
+                       !hyc_keeps_to_slots(o->use);
+    o->area[s->side] = stays ? area : hyc_acquire(s->p, o->use->last_name, s->side, false);
     return hyc_in(o->area[s->side]);
 }
 
@@ -93,11 +95,12 @@ static hyc_ref place_download(const hyc_placement *s, hyc_place *o) {
 
 static void place_new_contents(const hyc_placement *s, hyc_place *o) {
     hyc_planner *p = s->p;
+    o->unpacks = hyc_unpacks_slices(s, o);
     if (hyc_has_partials(s, o)) {
         o->to = hyc_take_partials(s, o);
     } else if (is_mapped(s, o) && hyc_must_download(s->g, o->use) && !is_resident(s, o)) {
         o->to = place_download(s, o);
-    } else if (!hyc_keeps_to_slots(o->use) &&
+    } else if (!hyc_keeps_to_slots(o->use) && !o->unpacks &&
                (is_resident(s, o) || hyc_is_writable(p, p->at[o->buffer].area[s->side]))) {
         o->to = place_resident(s, o);
     } else {
@@ -166,6 +169,10 @@ static void emit_results(const hyc_placement *s, hyc_place *o) {
         hyc_emit_copy(p, under_last_name(o), place_resident(s, o), o->now);
         if (!o->use->writes)
             p->at[o->buffer].area[s->side] = o->area[s->side];
+    }
+    if (o->unpacks) {
+        o->area[s->side] = hyc_take_home(p, hyc_home(o->buffer, s->side));
+        hyc_emit_copy(p, o->part, hyc_in(o->area[s->side]), o->to);
     }
     if (o->streamed && hyc_must_download(s->g, o->use) && o->area[HYC_CPU_SIDE] == HYC_NOWHERE)
         hyc_emit_copy(p, under_last_name(o), place_download(s, o), o->to);

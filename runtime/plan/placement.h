@@ -18,6 +18,7 @@ typedef struct hyc_place {
      * has chosen this one so. */
     struct hyc_place *lender;
     bool lends;
+    bool unpacks; /* as hyc_unpacks_slices says */
     bool carried; /* each slice appends to a slot, from which the host carries the items on */
 } hyc_place;
 
@@ -46,6 +47,11 @@ bool hyc_is_read_ahead(const hyc_placement *s, const hyc_place *o);
 void hyc_prepare_carry(const hyc_placement *s, hyc_place *o);
 hyc_port hyc_connect_to_carry(const hyc_placement *s, hyc_place *o);
 void hyc_emit_carry(const hyc_placement *s);
+
+/* strides.c. The first takes old contents out of a strided array, unless each slice is to copy its
+ * own. The second says whether each slice is to copy its new contents into one. */
+void hyc_pack_operand(const hyc_placement *s, const hyc_place *o);
+bool hyc_unpacks_slices(const hyc_placement *s, const hyc_place *o);
 
 /* partials.c. The first says whether a reduction is made elsewhere, and then combined into its
  * buffer. The last three come before a stage, in each slice, and afterwards. */

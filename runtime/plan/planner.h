@@ -115,6 +115,12 @@ void hyc_measure_loop(hyc_planner *p, const hyc_routine *routine); /* if a count
 void hyc_check_count(hyc_planner *p, int count, int routine);
 void hyc_check_given_counts(hyc_planner *p);
 
+/* strides.c. The first says whether an area is a caller's strided array. The second says whether a
+ * routine on that side may yet use the buffer, or one that it swaps with, once `step` is reached.
+ */
+bool hyc_is_strided(const hyc_plan_inputs *in, int area);
+bool hyc_may_use_from(const hyc_planner *p, int step, int buffer, hyc_side side);
+
 /* slicing.c */
 /* How many slices suit these bytes crossing the bus, and these held on the GPU meanwhile. */
 size_t hyc_bus_slices(const hyc_plan_inputs *in, size_t crossing, size_t held);

@@ -78,7 +78,9 @@ static bool is_free_home(const hyc_planner *p, int buffer, hyc_side side) {
         return false;
     if (role == HYC_STATE)
         return side == HYC_CPU_SIDE || !p->in->budget;
-    return hyc_side_of(p->in->memory[buffer]) == side;
+    return hyc_side_of(p->in->memory[buffer]) == side &&
+           !(hyc_is_strided(p->in, hyc_home(buffer, side)) &&
+             hyc_may_use_from(p, p->step, buffer, side));
 }
 
 /* The buffer's own home, or that of an output which it swaps with. */

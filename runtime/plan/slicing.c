@@ -1,5 +1,6 @@
 /* Requires a group's uses, and the residency before it. Produces the length of its slices. */
 #include "plan/group.h"
+#include "plan/sums.h"
 
 #include <math.h>
 
@@ -26,7 +27,7 @@ typedef struct traffic {
     size_t up, down, held;
     size_t items;             /* that slices could append */
     size_t touched, partials; /* outside folds; and for one slice */
-    bool staged, folds;
+    bool staged, folds, strided;
     bool appends_for_gpu; /* some list is to stay there */
 } traffic;
 
@@ -60,6 +61,7 @@ static traffic traffic_of(const hyc_group_plan *g) {
             (up && hyc_memory_of(p->cache, p->at[buffer].area[HYC_CPU_SIDE]) != HYC_PINNED) ||
             (down && hyc_download_memory(p, buffer) != HYC_PINNED);
         t.folds |= u->folds;
+        t.strided |= !u->whole && hyc_is_strided(p->in, hyc_home(buffer, HYC_CPU_SIDE));
     }
     return t;
 }
@@ -136,7 +138,8 @@ static size_t slices_on_cpu(const hyc_group_plan *g, const traffic *t) {
         threads = hyc_clamp(g->indices / in->limits.costly_indices, 1, threads);
     if (!hyc_is_enabled(in, HYC_OPT_SLICE) || (small && (!g->compute_bound || threads == 1)))
         return 0;
-    bool one_each = !g->compute_bound && g->run_count == 1 && !t->folds && !g->appends && !g->scans;
+    bool one_each = !g->compute_bound && g->run_count == 1 && !t->folds && !t->strided &&
+                    !g->appends && !g->scans;
     size_t slices = one_each ? threads : hyc_round_up(strips + 1, threads);
     if (g->may_loop && in->options.stops_soon)
         slices = hyc_clamp(
@@ -246,6 +249,11 @@ bool hyc_choose_slices(hyc_group_plan *g) {
         return true;
     traffic t = traffic_of(g);
     size_t slices = group->side == HYC_GPU_SIDE ? slices_on_gpu(g, &t) : slices_on_cpu(g, &t);
+    const int64_t inherited = hyc_inherited_slices(g->p->cache, group->first, group->end);
+    if (inherited && !in->budget) { /* they are slices of the flattened loop */
+        g->slice_length = inherited == HYC_UNSLICED ? 0 : inherited;
+        return !g->by_rows;
+    }
     if (slices == 0)
         return true;
     g->slice_length = hyc_slice_length(g->indices, hyc_clamp(slices, 1, g->indices));

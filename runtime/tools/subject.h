@@ -17,10 +17,9 @@ typedef struct hyc_subject {
 
 /* Copies what an input or state buffer holds when the call begins, to memory of any kind. */
 static inline hyc_status hyc_fetch_initial(const hyc_subject *subject, int buffer, void *to) {
-    size_t bytes = subject->arguments.bytes[buffer];
     if (subject->algorithm->buffers[buffer].role == HYC_STATE)
-        return hyc_load_state(subject->ex, buffer, to, bytes);
-    return hyc_transfer(subject->env, to, subject->arguments.data[buffer], bytes);
+        return hyc_load_state(subject->ex, buffer, to, subject->arguments.bytes[buffer]);
+    return hyc_gather(subject->env, to, hyc_array_of(&subject->arguments, buffer));
 }
 
 #endif

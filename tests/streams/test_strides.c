@@ -9,6 +9,7 @@ enum { HEIGHT = 300, WIDTH = 520, ROWS = 250, COLS = 200, TOP = 7, LEFT = 9, RIG
 
 static short frame[HEIGHT][WIDTH][3], found[HEIGHT][WIDTH][3];
 static int counts[ROWS][2];
+static double shade;
 static crop *cropper;
 static crop_Input in;
 static crop_Output out;
@@ -20,7 +21,8 @@ static short value_at(int y, int x, int c) {
 static void aim_at(typeof(*frame) *picture) {
     in = (crop_Input){{picture[TOP][LEFT], {ROWS, COLS, 3}, {sizeof *frame}}};
     out = (crop_Output){{picture[TOP][RIGHT], {ROWS, COLS, 3}, {sizeof *frame}},
-                        {counts[0], ROWS, {sizeof *counts}}};
+                        {counts[0], ROWS, {sizeof *counts}},
+                        {&shade, 1}};
 }
 
 static void set_up() {
@@ -48,7 +50,8 @@ static int count_wrong(int calls) {
     return wrong;
 }
 
-/* The two regions lie side by side in one frame, and only their elements cross the bus. */
+/* The two regions lie side by side in one frame, and only their elements cross the bus. Submitted
+ * calls round their sum as P_process does. */
 START_TEST(takes_regions_of_one_frame)
 {
     const memory_kind kind = _i % MEMORY_KINDS;
@@ -56,14 +59,16 @@ START_TEST(takes_regions_of_one_frame)
     void *picture = caller_allocate(kind, sizeof frame);
     caller_copy(kind, picture, frame, sizeof frame);
     aim_at(picture);
-    assert_ok(crop_set_policy(cropper, &(crop_Policy){device, HYC_CPU}));
+    assert_ok(crop_set_policy(cropper, &(crop_Policy){device, HYC_CPU, device}));
     assert_ok(crop_process(cropper, &in, &out));
     const bool crosses = (device == HYC_GPU) != (kind == GPU_MEMORY);
     ck_assert_uint_eq(crop_stats(cropper).bytes_to_gpu, crosses * sizeof(short[ROWS][COLS][3]));
+    const double processed = shade;
     hyc_ticket ticket;
     assert_ok(crop_submit(cropper, &in, &out, &ticket));
     assert_ok(crop_submit(cropper, &in, &out, &ticket));
     assert_ok(crop_wait(cropper, ticket));
+    ck_assert_msg(shade == processed, "the sums differ by %g", shade - processed);
     caller_copy(kind, found, picture, sizeof frame);
     ck_assert_int_eq(count_wrong(3), 0);
     caller_free(kind, picture);
@@ -72,7 +77,7 @@ END_TEST
 
 START_TEST(verify_tune_and_auto_take_strides)
 {
-    assert_ok(crop_set_policy(cropper, &(crop_Policy){HYC_AUTO, HYC_AUTO}));
+    assert_ok(crop_set_policy(cropper, &(crop_Policy){HYC_AUTO, HYC_AUTO, HYC_AUTO}));
     for (int k = 0; k < 4; k++)
         assert_ok(crop_process(cropper, &in, &out));
     assert_ok(crop_verify(cropper, &in, &out, nullptr));
@@ -86,7 +91,8 @@ START_TEST(a_stride_may_be_negative_or_repeat_an_input)
 {
     short row[4][3] = {{1}, {2}, {3}, {4}}, print[2][4][3];
     in = (crop_Input){{row[3], {2, 4, 3}, {}}};
-    out = (crop_Output){{**print, {2, 4, 3}, {}}, {counts[1], 2, {-(ptrdiff_t)sizeof *counts}}};
+    out = (crop_Output){
+        {**print, {2, 4, 3}, {}}, {counts[1], 2, {-(ptrdiff_t)sizeof *counts}}, {&shade, 1}};
     assert_ok(hyc_set_strides((hyc_instance *)cropper, 0, (ptrdiff_t[]){0, -6, 2}));
     assert_ok(crop_process(cropper, &in, &out));
     ck_assert(print[0][0][0] == -4 && print[0][3][0] == -1 && print[1][1][0] == -3);

@@ -77,6 +77,16 @@ typedef struct hyc_past_failure {
     char *message;
 } hyc_past_failure;
 
+/* How P_process would slice the floating-point sums of calls like the latest. */
+typedef struct hyc_sums {
+    bool exist;
+    hyc_arguments arguments; /* that call's, and the slices */
+    hyc_residency *state;    /* by buffer, when the instance was last settled */
+    bool has_tuned_sweeps;   /* likewise */
+    /* A first call may differ from the rest, because it moves state. So the next asks again. */
+    enum { HYC_UNCUT_FOR_NOW, HYC_UNCUT, HYC_MAY_CUT } verdict;
+} hyc_sums;
+
 struct hyc_stream_state {
     hyc_counter finished; /* the latest ticket that has */
     hyc_instance *instance;
@@ -93,6 +103,7 @@ struct hyc_stream_state {
     int auto_calls;     /* that `auto` has had to choose sides in */
     double auto_bytes,
         too_many_bytes; /* of those calls' buffers; of one that did not fit when cut */
+    hyc_sums sums;
     int omp_threads;
     unsigned forks; /* that had been made when its threads began */
 
@@ -103,7 +114,7 @@ struct hyc_stream_state {
     int spoiled_stations;       /* the state that so many of the first ones write is spoiled */
     _Atomic bool must_settle;   /* the caller has been told of such a failure */
     hyc_past_failure *failures;
-    int failure_count, failure_capacity;
+    int failure_count;
     hyc_ticket forgotten; /* the latest failure that has been dropped */
 };
 
@@ -120,6 +131,10 @@ void hyc_take_back_state(hyc_stream_state *stream);
 /* routes.c: sets a call's sites and what it follows, and finds the memory for those sites. */
 hyc_status hyc_route(hyc_stream_state *stream, hyc_submission *call);
 void hyc_free_sites(hyc_stream_state *stream);
+
+/* sums.c. The second sets a call's `sum_slices`, or gives false if the order must not be cut. */
+void hyc_start_sums(hyc_sums *sums, const hyc_algorithm *algorithm, hyc_arena *arena);
+bool hyc_slice_sums(hyc_stream_state *stream, hyc_submission *call);
 
 /* stations.c */
 hyc_status hyc_start_stations(hyc_line *line); /* requires the lock */

@@ -31,6 +31,7 @@ static hyc_status make_submissions(hyc_stream_state *stream, int depth) {
         for (int k = 0; k < HYC_MAX_STATIONS; k++)
             HYC_NEW(arena, call->sites[k], 2 * buffers);
     }
+    hyc_start_sums(&stream->sums, algorithm, arena);
     stream->depth = depth;
     return HYC_OK;
 }

@@ -152,7 +152,7 @@ static hyc_status open_line(hyc_stream_state *stream, hyc_line *line) {
 }
 
 static hyc_status choose_line(hyc_stream_state *stream, hyc_submission *call) {
-    if (may_cut(stream)) {
+    if (may_cut(stream) && hyc_slice_sums(stream, call)) {
         HYC_RETURN_IF_ERROR(open_line(stream, &stream->cut));
         const hyc_status status = hyc_route(stream, call);
         if (status != HYC_ERROR_MEMORY)

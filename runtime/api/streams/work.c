@@ -21,6 +21,9 @@ static void set_section_arguments(hyc_station *station, const hyc_submission *ca
     hyc_arguments *to = &station->arguments;
     memcpy(to->sizes, call->arguments.sizes, algorithm->size_count * sizeof *to->sizes);
     memcpy(to->bytes, call->arguments.bytes, algorithm->buffer_count * sizeof *to->bytes);
+    memcpy(to->sum_slices, call->arguments.sum_slices,
+           algorithm->buffer_count * sizeof *to->sum_slices);
+    to->has_sum_slices = true;
     if (to->params_version != call->arguments.params_version)
         memcpy(station->params, call->params, algorithm->params_bytes);
     to->params_version = call->arguments.params_version;

@@ -42,7 +42,7 @@ static hyc_status start_trial(search *s) {
     const hyc_subject *subject = s->tuner->subject;
     const hyc_arguments *real = &subject->arguments;
     hyc_describe_trial(&s->trial, subject, &s->tuner->arena, 0, subject->algorithm->step_count);
-    s->trial.arguments.memory = real->memory;
+    s->trial.arguments.strided = real->strided;
     s->trial.arguments.pending = real->pending;
     HYC_RETURN_IF_ERROR(hyc_create_executor(&s->trial.ex, subject->env, &s->trial.algorithm));
     for (int b = 0; b < subject->algorithm->buffer_count; b++) {
@@ -54,7 +54,11 @@ static hyc_status start_trial(search *s) {
                                              real->bytes[b], &s->copies[b]));
         else if (at->written)
             HYC_RETURN_IF_ERROR(hyc_store_state(s->trial.ex, b, home->data, real->bytes[b]));
-        s->trial.arguments.data[b] = s->copies[b].data ? s->copies[b].data : real->data[b];
+        if (s->copies[b].data)
+            hyc_set_array(&s->trial.arguments, b, s->copies[b].data,
+                          (hyc_location){.memory = real->memory[b]});
+        else
+            hyc_copy_array(&s->trial.arguments, b, real, b);
     }
     return HYC_OK;
 }
