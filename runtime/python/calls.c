@@ -30,7 +30,7 @@ static bool was_quick(PyObject *algorithm, PyObject *extents) {
 /* Returns None once the call is over, or an Aside that is to be run when the lock is free. */
 static PyObject *take_and_run(PyObject *bound, PyObject *algorithm, PyObject *arrays,
                               PyObject *tool) {
-    PyObject *taken = hyc_take_arrays(bound, arrays), *result = Py_None;
+    PyObject *taken = hyc_take_arrays(bound, arrays, nullptr), *result = Py_None;
     if (!taken)
         return nullptr;
     PyObject *words = PyTuple_GetItem(taken, 0), *extents = PyTuple_GetItem(taken, 1);
@@ -82,7 +82,24 @@ static PyObject *run(PyObject *bound, PyObject *const *arguments, ptrdiff_t) {
 }
 
 static PyObject *take(PyObject *bound, PyObject *const *arguments, ptrdiff_t) {
-    return hyc_take_arrays(bound, arguments[0]);
+    return hyc_take_arrays(bound, arguments[0], nullptr);
+}
+
+/* enqueue(arrays) returns the status. */
+static PyObject *enqueue(PyObject *bound, PyObject *const *arguments, ptrdiff_t) {
+    void *stream = nullptr;
+    PyObject *taken = hyc_take_arrays(bound, arguments[0], &stream);
+    if (!taken)
+        return nullptr;
+    const hyc_words *words = (hyc_words *)PyBytes_AsString(PyTuple_GetItem(taken, 0));
+    hyc_instance *self = hyc_instance_of(bound);
+    void *thread = PyEval_SaveThread();
+    hyc_show_views(self, words);
+    const hyc_status status =
+        hyc_hide_views(self, words, hyc_enqueue_call(self, HYC_IN_AND_OUT(words), stream));
+    PyEval_RestoreThread(thread);
+    Py_DecRef(taken);
+    return PyLong_FromLong(status);
 }
 
 static PyObject *take_state(PyObject *bound, PyObject *const *arguments, ptrdiff_t) {
@@ -93,6 +110,7 @@ static PyObject *take_state(PyObject *bound, PyObject *const *arguments, ptrdiff
 PyObject *hyc_python_bind(const char *name, PyObject *bound) {
     static PyMethodDef functions[] = {{"process", process, .flags = METH_FASTCALL},
                                       {"run", run, .flags = METH_FASTCALL},
+                                      {"enqueue", enqueue, .flags = METH_FASTCALL},
                                       {"take", take, .flags = METH_FASTCALL},
                                       {"take_state", take_state, .flags = METH_FASTCALL}};
     PyMethodDef *function = functions;

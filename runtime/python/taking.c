@@ -17,6 +17,7 @@ typedef struct taker {
     const hyc_python_module *module;
     bool follows_copies;
     void *followed;  /* the latest stream that the host has waited for */
+    void **adopted;  /* or null: the stream that the call itself goes onto */
     PyObject *asked; /* the latest kind that was asked for its stream */
 } taker;
 
@@ -114,7 +115,9 @@ static bool follow_copies(taker *t, const field *f) {
 }
 
 static bool follow_stream(taker *t, void *stream) {
-    if (!stream || stream == t->followed)
+    if (t->adopted && !*t->adopted)
+        *t->adopted = stream;
+    if (!stream || stream == t->followed || (t->adopted && stream == *t->adopted))
         return true;
     t->followed = stream;
     const int error = hyc_wait_for_stream(stream);
@@ -259,8 +262,9 @@ static PyObject *zeros(size_t bytes) {
     return result;
 }
 
-PyObject *hyc_take_arrays(PyObject *bound, PyObject *arrays) {
+PyObject *hyc_take_arrays(PyObject *bound, PyObject *arrays, void **stream) {
     taker t = start(bound, PyTuple_GetItem(bound, HYC_ENTRIES), arrays);
+    t.adopted = stream;
     size_t inputs = sizeof(hyc_words) + PyTuple_Size(t.entries) * sizeof(struct hyc_strides);
     size_t outputs = (inputs + t.module->input_bytes + sizeof(size_t) - 1) & -sizeof(size_t);
     PyObject *packed = zeros(outputs + t.module->output_bytes);

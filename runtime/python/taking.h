@@ -29,8 +29,10 @@ static inline hyc_instance *hyc_instance_of(PyObject *bound) {
 }
 
 /* `arrays` is a list. This puts new arrays in place of the outputs that are None, and appends what
- * must outlive the call. It returns a pair: the words, and bytes that stand for the shapes. */
-PyObject *hyc_take_arrays(PyObject *bound, PyObject *arrays);
+ * must outlive the call. It returns a pair: the words, and bytes that stand for the shapes. Unless
+ * `stream` is null it gets the first stream of the arrays, which the host then does not wait for.
+ */
+PyObject *hyc_take_arrays(PyObject *bound, PyObject *arrays, void **stream);
 
 /* For one entry and one array. It returns the address and the extents, or an empty tuple if the
  * array is not dense. */

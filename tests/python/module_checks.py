@@ -210,6 +210,10 @@ class Parameters(Checks):
 
 
 class Refusals(Checks):
+    def test_only_calls_on_the_gpu_are_enqueued(self) -> None:
+        with self.refused(sampler.PolicyError, "routine 'admit' is on the CPU"):
+            self.algorithm.enqueue(**arguments())
+
     def test_unfit_arrays(self) -> None:
         shared = native(numpy.zeros((2, 3), "f4"))
         for error, part, changes in (

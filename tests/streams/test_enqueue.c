@@ -137,3 +137,18 @@ TEST_GROUP(enqueue, NEEDS_DEVICE) {
     tcase_add_test(tests, the_next_call_that_waits_reports_an_assertion);
     tcase_add_loop_test(tests, a_call_can_be_captured_after_a_plain_one, 0, 2);
 }
+
+START_TEST(python_enqueues_on_the_current_stream)
+{
+    skip_unless(text("%s -c 'import importlib.util as u; assert u.find_spec(\"torch\")'",
+                     python_program()));
+    assert_contains(must_run("PYTHONPATH=\"$BUILD/tests/streams.gen\" %s -B "
+                             "\"$ROOT/tests/streams/enqueue_checks.py\"",
+                             python_program()),
+                    "\nOK\n");
+}
+END_TEST
+
+TEST_GROUP(pytorch_graphs, NEEDS_GPU) {
+    tcase_add_test(tests, python_enqueues_on_the_current_stream);
+}

@@ -102,8 +102,9 @@ class Instance(Generic[Params]):
             KINDS,
             numpy.empty,
         )
-        self._process, self._run, self._take, self._take_state = (
-            library.bind(name, bound) for name in (b"process", b"run", b"take", b"take_state")
+        self._process, self._run, self._queue, self._take, self._take_state = (
+            library.bind(name, bound)
+            for name in (b"process", b"run", b"enqueue", b"take", b"take_state")
         )
 
         packed, text = binding.pack(self._params), _policy_text(policy)
@@ -221,6 +222,12 @@ class Instance(Generic[Params]):
             return signals.Aside(self._handle, call)
         signals.watch(self._handle, call)
         return None
+
+    def _enqueue(self, arrays: list[Any]) -> Any:
+        with self._handle.lock:
+            self._quick = None  # the next call waits for this one
+            self._handle.check(self._queue(arrays))
+        return self._binding.returned(arrays)
 
     def _submit(self, arrays: list[Any]) -> Future:
         handle, ticket, future = self._handle, ctypes.c_uint64(), Future()
