@@ -277,6 +277,32 @@ static void describe_lanes(const nest_writer *w, scope *loop, int depth) {
             add_term(w, item, "totals", k);
 }
 
+/* The first element that the body updates, of those that move along a row with the innermost loop.
+ */
+static void describe_stored(const nest_writer *w, scope *loop) {
+    const model_routine *source = &w->model->routines[w->routine];
+    const char *at[HYC_MAX_INDICES];
+    for (int index = 0; index < HYC_MAX_INDICES; index++)
+        at[index] = index == w->inner ? "hyc_next" : index_names[index];
+    for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
+        const hyc_access *access = &w->table->accesses[use->access];
+        const int rank = w->model->algorithm.buffers[access->buffer].rank;
+        model_element element = {.access = use->access};
+        bool suits = access->mode == HYC_UPDATE && use->subscripts[rank - 1].axis.index == w->inner;
+        for (int axis = 0; axis < rank; axis++) {
+            const model_subscript *subscript = &use->subscripts[axis];
+            suits &= subscript->direct && subscript->never_below && subscript->never_above;
+            element.axes[axis] = subscript->axis;
+        }
+        if (suits) {
+            scope *item = add_item(loop, "stored");
+            set_text(item, "name", "%s", element_name(w->loops, w->routine, &element));
+            set_text(item, "offset", "%s", element_offset(w->loops, w->routine, &element, at));
+            return;
+        }
+    }
+}
+
 /* The innermost loop runs in stretches. Points outside the interior go one by one. If it `reduces`,
  * the others run in lanes while they fill them. */
 static void describe_inner_loop(const nest_writer *w, scope *loop, int depth, bool reduces) {
@@ -284,6 +310,9 @@ static void describe_inner_loop(const nest_writer *w, scope *loop, int depth, bo
     set_text(loop, "margin", "%*s", 4 * depth, "");
     set_flag(loop, "plain", w->nest->ranges[w->inner].plain);
     describe_point(w, loop);
+    set_list(loop, "stored");
+    if (w->method.simd && w->nest->term_count == 0 && !is_costly(w->model, w->routine))
+        describe_stored(w, loop);
     set_list(loop, "at_edge");
     if (w->has_interior) {
         scope *edge = add_point(w, loop, "at_edge", depth + 3);

@@ -21,6 +21,18 @@ static inline int64_t hyc_end_of_stretch(int64_t first, int64_t end, int longest
     return (uint64_t)end - (uint64_t)first > (uint64_t)longest ? first + longest : end;
 }
 
+enum { HYC_LINE_BYTES = 64 };
+
+/* Cuts a long stretch short where the element at `offset`, which is that of its `first` point,
+ * reaches a cache line. No vector that the next stretch stores then spans two lines. */
+static inline int64_t hyc_stop_at_line(const void *elements, size_t bytes, int64_t offset,
+                                       int64_t first, int64_t stop) {
+    const size_t gap = (0 - (uintptr_t)elements - (uintptr_t)offset * bytes) % HYC_LINE_BYTES;
+    const bool pays =
+        HYC_LINE_BYTES % bytes == 0 && (size_t)(stop - first) * bytes > (size_t)8 * HYC_LINE_BYTES;
+    return pays && gap >= bytes ? first + (int64_t)(gap / bytes) : stop;
+}
+
 /* The middle of the k-th of `count` equal parts of a range that is not empty. */
 static inline int64_t hyc_nest_sample(hyc_nest_range range, int k, int count) {
     const uint64_t part = hyc_nest_length(range) / count;
@@ -30,7 +42,7 @@ static inline int64_t hyc_nest_sample(hyc_nest_range range, int k, int count) {
 /* For a ragged row that starts at `first`: fetches the elements of some rows further on, and keeps
  * them from pushing what the rows gather out of the cache. */
 static inline void hyc_fetch_ahead(const void *elements, size_t bytes, int64_t first) {
-    enum { HYC_BYTES_AHEAD = 1024, HYC_LINE_BYTES = 64 };
+    enum { HYC_BYTES_AHEAD = 1024 };
     const uintptr_t start = (uintptr_t)elements + (uintptr_t)first * bytes + HYC_BYTES_AHEAD;
     // NOLINTBEGIN(performance-no-int-to-ptr): it may lie past the array's end
     __builtin_prefetch((const void *)start, 0, 0);
