@@ -14,45 +14,54 @@ constexpr size_t PITCH = 3 * COLS;
 
 bool reports;
 
-/* The median time of one call, with DEPTH in flight. */
+/* The time of one call, with DEPTH in flight. */
 template <typename Start, typename Finish>
 double time_stream(int calls, Start start, Finish finish) {
-    std::vector<double> times(REPEATS + 1);
-    for (double &time : times) {
-        time = microseconds([&] {
-            for (int k = 0; k < calls + DEPTH; k++) {
-                if (k >= DEPTH)
-                    finish(k % DEPTH);
-                if (k < calls)
-                    start(k % DEPTH);
-            }
-        });
-    }
-    return median({times.begin() + 1, times.end()}) / calls;
+    return microseconds([&] {
+               for (int k = 0; k < calls + DEPTH; k++) {
+                   if (k >= DEPTH)
+                       finish(k % DEPTH);
+                   if (k < calls)
+                       start(k % DEPTH);
+               }
+           }) /
+           calls;
 }
 
-void print_row(const char *work, double blocking, double submitted, double peer, bool same) {
-    std::printf("%-28s %9.1f %9.1f %9.1f %6.2fx%s\n", work, blocking, submitted, peer,
-                peer / submitted, same ? "" : "  WRONG");
+struct Times {
+    double blocking, submitted, by_hand;
+};
+
+void print_row(const char *work, Times times, bool same) {
+    std::printf("%-28s %9.1f %9.1f %9.1f %6.2fx%s\n", work, times.blocking, times.submitted,
+                times.by_hand, times.by_hand / times.submitted, same ? "" : "  WRONG");
+    std::fflush(stdout);
 }
 
-/* `Algorithm` is the C++ class. Gives the times of process and of submit. */
-template <typename Algorithm, typename Arrays>
-std::pair<double, double> time_both(Algorithm &blocking, Algorithm &submitting, int calls,
-                                    Arrays arrays) {
+/* `Algorithm` is the C++ class. The three take turns, after one turn that does not count. */
+template <typename Algorithm, typename Arrays, typename Peer, typename Start>
+Times time_all(Algorithm &blocking, Algorithm &submitting, Arrays arrays, Peer &peer,
+               Start start_peer, int calls) {
     hyc_ticket tickets[DEPTH];
-    const double one_by_one = time_stream(
-        calls, [&](int lane) { blocking.process(arrays(lane).first, arrays(lane).second); },
-        [](int) {});
-    const double in_flight = time_stream(
-        calls,
-        [&](int lane) {
-            tickets[lane] = submitting.submit(arrays(lane).first, arrays(lane).second);
-        },
-        [&](int lane) { submitting.wait(tickets[lane]); });
+    std::vector<double> times[3];
+    for (int k = 0; k <= REPEATS; k++) {
+        times[0].push_back(time_stream(
+            calls / 3, [&](int lane) { blocking.process(arrays(lane).first, arrays(lane).second); },
+            [](int) {}));
+        times[1].push_back(time_stream(
+            calls,
+            [&](int lane) {
+                tickets[lane] = submitting.submit(arrays(lane).first, arrays(lane).second);
+            },
+            [&](int lane) { submitting.wait(tickets[lane]); }));
+        times[2].push_back(time_stream(calls, start_peer, [&](int lane) { peer.finish(lane); }));
+    }
     if (reports)
         submitting.report();
-    return {one_by_one, in_flight};
+    const auto typical = [&](int who) {
+        return median({times[who].begin() + 1, times[who].end()});
+    };
+    return {typical(0), typical(1), typical(2)};
 }
 
 /* Noise, and a bright square that is elsewhere in each lane's frame. */
@@ -71,17 +80,17 @@ void time_video(const char *work, unsigned char *const *frames, int rows, int co
     const video_cpp::Policy policy("gpu");
     video_cpp::video blocking({}, policy), submitting({}, policy);
     scene seen[DEPTH];
-    const auto [one_by_one, in_flight] = time_both(blocking, submitting, calls, [&](int lane) {
+    const auto arrays = [&](int lane) {
         return std::pair{
             video_Input{{frames[lane] + first, {size_t(rows), size_t(cols), 3}, {PITCH}}},
             video_Output{{&seen[lane], 1}}};
-    });
+    };
     VideoPeer peer(rows, cols, !is_pinned);
-    const double by_hand = time_stream(
-        calls, [&](int lane) { peer.start(lane, {frames[lane] + first, rows, cols, PITCH}); },
-        [&](int lane) { peer.finish(lane); });
+    const Times times = time_all(
+        blocking, submitting, arrays, peer,
+        [&](int lane) { peer.start(lane, {frames[lane] + first, rows, cols, PITCH}); }, calls);
     const scene &last = seen[(calls - 1) % DEPTH];
-    print_row(work, one_by_one, in_flight, by_hand,
+    print_row(work, times,
               last.count > 0 && last.count == peer.known.count &&
                   std::abs(last.blobs[0].x - peer.known.blobs[0].x) < 1);
 }
@@ -99,21 +108,21 @@ void time_radio() {
     radio_cpp::radio blocking({}, policy), submitting({}, policy);
     blocking.write_taps(taps, TAPS);
     submitting.write_taps(taps, TAPS);
-    const auto [one_by_one, in_flight] = time_both(blocking, submitting, CALLS, [&](int lane) {
+    const auto arrays = [&](int lane) {
         return std::pair{radio_Input{{signal + lane * SAMPLES, SAMPLES}},
                          radio_Output{{power + lane * BINS, BINS}}};
-    });
+    };
     RadioPeer peer(taps);
-    const double by_hand = time_stream(
-        CALLS,
+    const Times times = time_all(
+        blocking, submitting, arrays, peer,
         [&](int lane) { peer.start(lane, signal + lane * SAMPLES, peer_power + lane * BINS); },
-        [&](int lane) { peer.finish(lane); });
+        CALLS);
     double error = 0, total = 0;
     for (int k = 0; k < DEPTH * BINS; k++) {
         error += std::abs(power[k] - peer_power[k]);
         total += peer_power[k];
     }
-    print_row("64K samples, filter and FFT", one_by_one, in_flight, by_hand, error < 1e-4 * total);
+    print_row("64K samples, filter and FFT", times, error < 1e-4 * total);
 }
 
 __global__ void add_one(float *x) {
@@ -124,15 +133,12 @@ __global__ void add_one(float *x) {
 template <typename Launch>
 double time_launches(cudaStream_t stream, Launch launch) {
     constexpr int LAUNCHES = 200;
-    std::vector<double> times(41);
-    for (double &time : times) {
-        time = microseconds([&] {
-            for (int k = 0; k < LAUNCHES; k++)
-                launch();
-        });
-        CHECK(cudaStreamSynchronize(stream));
-    }
-    return median(times) / LAUNCHES;
+    CHECK(cudaStreamSynchronize(stream));
+    return microseconds([&] {
+               for (int k = 0; k < LAUNCHES; k++)
+                   launch();
+           }) /
+           LAUNCHES;
 }
 
 void time_enqueue() {
@@ -140,11 +146,14 @@ void time_enqueue() {
     CHECK(cudaStreamCreate(&stream));
     float *x = on_gpu<float>(BLOCK);
     nudge_cpp::nudge algorithm;
-    const double enqueued =
-        time_launches(stream, [&] { algorithm.enqueue({}, {{x, BLOCK}}, stream); });
-    const double launched = time_launches(stream, [&] { add_one<<<1, BLOCK, 0, stream>>>(x); });
-    std::printf("the host's time for an enqueued call: %.2f us; for a launch: %.2f us\n", enqueued,
-                launched);
+    std::vector<double> enqueued, launched;
+    for (int k = 0; k < 101; k++) {
+        enqueued.push_back(
+            time_launches(stream, [&] { algorithm.enqueue({}, {{x, BLOCK}}, stream); }));
+        launched.push_back(time_launches(stream, [&] { add_one<<<1, BLOCK, 0, stream>>>(x); }));
+    }
+    std::printf("the host's time for an enqueued call: %.2f us; for a launch: %.2f us\n",
+                median(enqueued), median(launched));
 }
 
 } // namespace

@@ -197,8 +197,10 @@ static void describe_gpu_nest(loop_writer *writer, int chain) {
     if (writer->model->routines[nest_of_chain(writer->model, chain)].nest->has_args)
         set_flag(writer->names, "has_args", true);
     set_text(add_item(writer->names, "gpu_nests"), "text", "%s", text);
-    set_text(add_item(writer->names, "all_members"), "routine", "%s",
-             writer->model->algorithm.routines[nest_of_chain(writer->model, chain)].name);
+    const int routine = nest_of_chain(writer->model, chain);
+    scope *member = add_item(writer->names, "all_members");
+    set_text(member, "routine", "%s", writer->model->algorithm.routines[routine].name);
+    set_text(member, "routine_number", "%d", routine);
     set_text(writer->names, "any_asserts", "hyc_any_asserts");
 }
 

@@ -1,4 +1,5 @@
 /* Takes in a call's arguments. This is the one place that decides what a change to them undoes. */
+#include "base/hash.h"
 #include "exec/parts.h"
 
 hyc_arguments hyc_new_arguments(const hyc_algorithm *algorithm, hyc_arena *arena) {
@@ -52,6 +53,16 @@ bool hyc_has_same_shapes(const hyc_executor *ex, const hyc_arguments *a, const h
     return true;
 }
 
+bool hyc_keeps_plans(const hyc_executor *ex, const hyc_arguments *fresh) {
+    const hyc_arguments *old = &ex->arguments;
+    bool same = hyc_has_same_shapes(ex, old, fresh) &&
+                memcmp(old->sum_slices, fresh->sum_slices,
+                       ex->stated->buffer_count * sizeof *old->sum_slices) == 0;
+    for (int k = 0; k < ex->flow.callers.count; k++)
+        same &= hyc_lie_alike(old, fresh, ex->flow.callers.items[k]);
+    return same;
+}
+
 /* Parameters that decide a shape are set anew whenever that shape comes back, so contents count. */
 static bool adopt_params(hyc_executor *ex, const hyc_arguments *fresh) {
     hyc_arguments *old = &ex->arguments;
@@ -64,6 +75,19 @@ static bool adopt_params(hyc_executor *ex, const hyc_arguments *fresh) {
 
 static bool is_resized(const hyc_executor *ex, const hyc_arguments *fresh) {
     return memcmp(ex->arguments.sizes, fresh->sizes, ex->stated->size_count * sizeof(int64_t)) != 0;
+}
+
+static uint64_t key_of_arrays(const hyc_executor *ex) {
+    const hyc_arguments *given = &ex->arguments;
+    uint64_t key = 1;
+    for (int k = 0; k < ex->flow.callers.count; k++) {
+        const int b = ex->flow.callers.items[k];
+        const hyc_layout *layout = &given->layouts[b];
+        key = hyc_mix(hyc_mix(key, (uintptr_t)given->data[b]), given->allocation[b]);
+        for (size_t axis = 0; axis < layout->rank; axis++)
+            key = hyc_mix(hyc_mix(key, layout->axes[axis].count), layout->axes[axis].stride);
+    }
+    return key;
 }
 
 bool hyc_adopt_arguments(hyc_executor *ex, const hyc_arguments *fresh) {
@@ -98,7 +122,7 @@ bool hyc_adopt_arguments(hyc_executor *ex, const hyc_arguments *fresh) {
     if (resized && ex->cache.rewriting)
         hyc_update_sizes(ex->cache.rewriting);
     if (moved)
-        ex->array_epoch++;
+        ex->array_key = key_of_arrays(ex);
     return ex->cache.plans.count > 0;
 }
 

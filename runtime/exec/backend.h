@@ -65,6 +65,9 @@ struct hyc_backend {
     /* Makes a note, which starts as null, stand for the work that is now on a stream of the
      * caller's. A null stream is both of this thread's default ones. */
     hyc_status (*note)(hyc_stream callers, void **note);
+    /* Likewise for the work that is now in the main queue. */
+    hyc_status (*note_queue)(hyc_gpu *gpu, void **note);
+    hyc_status (*follow_note)(hyc_gpu *gpu, void *note); /* the main queue waits for it */
     void (*free_note)(hyc_gpu *gpu, void *note);
 
     /* Between the first two, the main queue is a stream of the caller's, which follows the work of

@@ -23,24 +23,36 @@ static hyc_status run_timed_op(hyc_call_state *call, const hyc_op *op) {
     return hyc_end_interval(call, &interval);
 }
 
-/* Runs this operation, or the graph that begins with it. After a graph, `op` is its last. */
+/* Replays the graph that begins with this operation, if there is one. `op` is then its last. */
+static hyc_status try_graph(hyc_call_state *call, const hyc_op **op, bool *replayed) {
+    const int more = (*op)->graph_ops - 1;
+    if (more < 0 || call->arguments->timed)
+        return HYC_OK;
+    hyc_note_begun(call, (*op)[more].last_step);
+    HYC_RETURN_IF_ERROR(hyc_replay_ops(call, *op, replayed));
+    *op += *replayed ? more : 0;
+    return HYC_OK;
+}
+
 static hyc_status run_op_or_graph(hyc_call_state *call, const hyc_op **op) {
-    int more = (*op)->graph_ops - 1;
     bool replayed = false;
     HYC_RETURN_IF_ERROR(hyc_check_stop(call));
-    if (more >= 0 && !call->arguments->timed) {
-        hyc_note_begun(call, (*op)[more].last_step);
-        HYC_RETURN_IF_ERROR(hyc_replay_ops(call, *op, &replayed));
-    }
-    if (replayed) {
-        *op += more;
+    HYC_RETURN_IF_ERROR(try_graph(call, op, &replayed));
+    if (replayed)
         return HYC_OK;
-    }
     hyc_note_begun(call, (*op)->last_step);
     return call->arguments->timed ? run_timed_op(call, *op) : run_op(call, *op);
 }
 
-/* An enqueued call has no tickets, which cost time, and no graphs, which cannot be captured. */
+static void end_plan(hyc_call_state *call, const hyc_plan *plan) {
+    hyc_note_begun(call, plan->block->end);
+    hyc_history_of_plan(call, plan)->ran_in_epoch = call->ex->epoch;
+    for (int side = 0; side < 2; side++)
+        call->ex->outcome.bytes_to[side] += plan->bytes_to[side];
+}
+
+/* An enqueued call has no tickets, which cost time. On a stream of the caller's it has no graphs,
+ * which cannot be captured. */
 static hyc_status enqueue_plan(hyc_call_state *call, const hyc_plan *plan) {
     HYC_FOR_OPS(op, plan) {
         if (op->kind == HYC_OP_ENTER || op->kind == HYC_OP_WAIT)
@@ -50,10 +62,14 @@ static hyc_status enqueue_plan(hyc_call_state *call, const hyc_plan *plan) {
                              call->ex->cache.inputs.budget
                                  ? "the data must stream through the GPU's memory"
                                  : "the host must know a list's count");
+        bool replayed = false;
+        if (call->arguments->may_record)
+            HYC_RETURN_IF_ERROR(try_graph(call, &op, &replayed));
         hyc_note_begun(call, op->last_step);
-        HYC_RETURN_IF_ERROR(hyc_enqueue(call, op, nullptr, HYC_MAIN_QUEUE));
+        if (!replayed)
+            HYC_RETURN_IF_ERROR(hyc_enqueue(call, op, nullptr, HYC_MAIN_QUEUE));
     }
-    hyc_note_begun(call, plan->block->end);
+    end_plan(call, plan);
     return hyc_flush(call);
 }
 
@@ -85,10 +101,7 @@ static hyc_status run_plan(hyc_call_state *call, bool *flag) {
         if (ex->flow.lists.count > 0)
             hyc_count_list_crossings(call, plan, &crossing, hyc_next_op(op));
     }
-    hyc_note_begun(call, plan->block->end);
-    hyc_history_of_plan(call, plan)->ran_in_epoch = ex->epoch;
-    for (int side = 0; side < 2; side++)
-        ex->outcome.bytes_to[side] += plan->bytes_to[side];
+    end_plan(call, plan);
     if (call->arguments->timed)
         hyc_count_crossings(ex, plan);
     return HYC_OK;

@@ -23,7 +23,8 @@ typedef struct hyc_arguments {
     uint64_t *allocation; /* likewise, as in hyc_location */
     hyc_location pending; /* if its allocation is not 0, the host has yet to follow its stream */
     bool timed;
-    bool enqueued; /* the main queue is a stream of the caller's, and the host must not wait */
+    bool enqueued;   /* the host must not wait; the main queue may be a stream of the caller's */
+    bool may_record; /* though it is enqueued, since the main queue is the executor's own */
 
     /* For the sections of submitted calls. */
     int64_t *sum_slices; /* as in hyc_plan_inputs */
@@ -55,6 +56,12 @@ static inline void hyc_copy_array(hyc_arguments *to, int buffer, const hyc_argum
                   (hyc_location){from->memory[b], .allocation = from->allocation[b]});
     if (from->layouts[b].rank > 0)
         to->layouts[buffer] = from->layouts[b];
+}
+
+/* Whether plans for the one's array suit the other's. */
+static inline bool hyc_lie_alike(const hyc_arguments *a, const hyc_arguments *b, int buffer) {
+    return a->memory[buffer] == b->memory[buffer] &&
+           (a->layouts[buffer].rank > 0) == (b->layouts[buffer].rank > 0);
 }
 
 static inline hyc_strided_array hyc_array_of(const hyc_arguments *arguments, int buffer) {
@@ -98,7 +105,7 @@ typedef struct hyc_executor {
     struct hyc_history *history; /* what running the plans has shown, and their graphs */
     /* Graphs hold arguments by value. `epoch` changes with any of those but the callers' arrays. */
     _Atomic uint64_t epoch;
-    uint64_t array_epoch;
+    uint64_t array_key;        /* a hash of those */
     struct hyc_kept **kept[2]; /* by side, then by lane; then by routine, unless it is null */
     void **address;            /* by area */
     int address_capacity;
@@ -142,6 +149,8 @@ hyc_plan_inputs hyc_inputs_for(const hyc_executor *ex, const hyc_arguments *argu
 hyc_status hyc_locate_arrays(const hyc_executor *ex, hyc_arguments *arguments);
 /* Takes these over, and drops whatever they make stale. Says whether the plans still hold. */
 bool hyc_adopt_arguments(hyc_executor *ex, const hyc_arguments *arguments);
+/* Whether they would, for a station, whose sides and options never change. */
+bool hyc_keeps_plans(const hyc_executor *ex, const hyc_arguments *arguments);
 
 /* shelf.c: the sides of the plans that are shelved for these shapes, or null if there are none. */
 const hyc_side *hyc_shelved_sides(const hyc_executor *ex, const hyc_arguments *arguments);

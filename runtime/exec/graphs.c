@@ -11,11 +11,18 @@ void hyc_forget_graph(hyc_environment *env, hyc_graph *graph) {
     graph->handle = nullptr;
 }
 
+static void forget_op(hyc_environment *env, hyc_op_history *h) {
+    hyc_forget_graph(env, &h->graph);
+    for (int k = 0; h->earlier && k < HYC_EARLIER_GRAPHS; k++)
+        hyc_forget_graph(env, &h->earlier[k].graph);
+    free(h->earlier);
+}
+
 void hyc_forget_history(hyc_executor *ex) {
     hyc_history *h = ex->history;
     hyc_forget_traces(ex);
     for (int k = 0; k < h->op_capacity; k++)
-        hyc_forget_graph(ex->env, &h->ops[k].graph);
+        forget_op(ex->env, &h->ops[k]);
     free(h->plans);
     free(h->ops);
     free(h->loops);
@@ -33,11 +40,11 @@ bool hyc_uses_arrays(const hyc_executor *ex, const hyc_op *op) {
 
 bool hyc_is_current(hyc_executor *ex, hyc_graph *graph) {
     bool same =
-        graph->epoch == ex->epoch && (!graph->uses_arrays || graph->array_epoch == ex->array_epoch);
+        graph->epoch == ex->epoch && (!graph->uses_arrays || graph->array_key == ex->array_key);
     if (!same)
         hyc_forget_graph(ex->env, graph);
     graph->epoch = ex->epoch;
-    graph->array_epoch = ex->array_epoch;
+    graph->array_key = ex->array_key;
     return same;
 }
 
@@ -100,6 +107,22 @@ static hyc_status enqueue_ops(hyc_call_state *call, const void *work) {
     return HYC_OK;
 }
 
+/* Exchanges the graph for that of this call's arrays, or else for the oldest, which is stale. */
+static void recall_graph(const hyc_executor *ex, hyc_op_history *h) {
+    if (!h->graph.uses_arrays || !h->graph.epoch || h->graph.array_key == ex->array_key ||
+        (!h->earlier && !(h->earlier = calloc(HYC_EARLIER_GRAPHS, sizeof *h->earlier))))
+        return;
+    int k = 0;
+    while (k < HYC_EARLIER_GRAPHS - 1 && h->earlier[k].graph.array_key != ex->array_key)
+        k++;
+    const hyc_earlier_graph found = h->earlier[k];
+    memmove(h->earlier + 1, h->earlier, k * sizeof found);
+    *h->earlier = (hyc_earlier_graph){h->graph, h->repeats};
+    h->graph = found.graph;
+    h->graph.uses_arrays = true;
+    h->repeats = found.repeats;
+}
+
 hyc_status hyc_replay_ops(hyc_call_state *call, const hyc_op *first, bool *done) {
     hyc_executor *ex = call->ex;
     hyc_op_history *h = hyc_history_of_op(call, first);
@@ -107,6 +130,7 @@ hyc_status hyc_replay_ops(hyc_call_state *call, const hyc_op *first, bool *done)
         consider(call, first, h);
     if (h->graph.refused)
         return HYC_OK;
+    recall_graph(ex, h);
     h->repeats = hyc_is_current(ex, &h->graph) ? h->repeats + (h->repeats <= h->patience) : 0;
     /* Launchers set themselves up in an ordinary run. */
     if (h->repeats == 0 || h->repeats < h->patience ||

@@ -7,17 +7,27 @@
 #include "exec/stage_costs.h"
 
 typedef struct hyc_graph {
-    void *handle;                /* the back end's, or null */
-    uint64_t epoch, array_epoch; /* in which it was last wanted; 0 before the first time */
-    bool uses_arrays;            /* of the callers */
-    bool refused;                /* it cannot be recorded, or would not pay */
+    void *handle;              /* the back end's, or null */
+    uint64_t epoch, array_key; /* in which it was last wanted; 0 before the first time */
+    bool uses_arrays;          /* of the callers */
+    bool refused;              /* it cannot be recorded, or would not pay */
 } hyc_graph;
 
+/* A graph for arrays other than the latest call's, and its `repeats`. */
+typedef struct hyc_earlier_graph {
+    hyc_graph graph;
+    int repeats;
+} hyc_earlier_graph;
+
+/* A stream of calls takes turns with a few sets of arrays. */
+enum { HYC_EARLIER_GRAPHS = 7 };
+
 typedef struct hyc_op_history {
-    hyc_graph graph;       /* of its graph_ops */
-    int patience, repeats; /* unchanged runs before that is recorded; and so far */
-    bool starts_early;     /* its kernels may */
-    hyc_stage_cost cost;   /* of a stage on the CPU */
+    hyc_graph graph;            /* of its graph_ops */
+    int patience, repeats;      /* unchanged runs before that is recorded; and so far */
+    bool starts_early;          /* its kernels may */
+    hyc_earlier_graph *earlier; /* the latest first; null until the arrays change */
+    hyc_stage_cost cost;        /* of a stage on the CPU */
 } hyc_op_history;
 
 typedef struct hyc_plan_history {
@@ -44,11 +54,11 @@ typedef struct hyc_loop_history {
 
     /* For its traces. Each graph that the device refuses leaves them less. */
     enum { HYC_ANY_GATES, HYC_SHORT_GATED, HYC_NO_GATES, HYC_NO_TRACES } allows;
-    uint64_t call, epoch, array_epoch; /* of the latest */
-    bool uses_arrays;                  /* of the callers */
-    bool is_fickle;                    /* its graphs have gone stale since the previous call */
-    uint64_t timed_epoch;              /* in which the next has been measured */
-    int most_launches;                 /* that take no longer than a graph may; 0 for any number */
+    uint64_t call, epoch, array_key; /* of the latest */
+    bool uses_arrays;                /* of the callers */
+    bool is_fickle;                  /* its graphs have gone stale since the previous call */
+    uint64_t timed_epoch;            /* in which the next has been measured */
+    int most_launches;               /* that take no longer than a graph may; 0 for any number */
     hyc_contest contest;
 } hyc_loop_history;
 

@@ -16,7 +16,7 @@ typedef struct hyc_shelved {
     hyc_plan_cache cache;
     const hyc_plan *first_plan;
     hyc_history *history;
-    uint64_t epoch, array_epoch;
+    uint64_t epoch, array_key;
     struct hyc_kept **kept[2];
     void **address;
     int address_capacity;
@@ -47,7 +47,7 @@ static void exchange(hyc_executor *ex, hyc_shelved *entry) {
     EXCHANGE(first_plan);
     EXCHANGE(history);
     EXCHANGE(epoch);
-    EXCHANGE(array_epoch);
+    EXCHANGE(array_key);
     EXCHANGE(kept[HYC_CPU_SIDE]);
     EXCHANGE(kept[HYC_GPU_SIDE]);
     EXCHANGE(address);

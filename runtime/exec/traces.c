@@ -98,11 +98,11 @@ static bool admits(void *context, const hyc_plan *plan) {
 static void note_arguments(const hyc_executor *ex, hyc_loop_history *loop) {
     if (loop->call != ex->calls)
         loop->is_fickle =
-            loop->call > 0 && (loop->epoch != ex->epoch ||
-                               (loop->uses_arrays && loop->array_epoch != ex->array_epoch));
+            loop->call > 0 &&
+            (loop->epoch != ex->epoch || (loop->uses_arrays && loop->array_key != ex->array_key));
     loop->call = ex->calls;
     loop->epoch = ex->epoch;
-    loop->array_epoch = ex->array_epoch;
+    loop->array_key = ex->array_key;
 }
 
 /* Recording takes longer the longer the trace, so one that will not outlast its call is short. */

@@ -84,23 +84,34 @@ static bool is_plain_cpu_stub(const cutter *c, const hyc_step *step) {
            !(c->algorithm->routines[step->target].flags & HYC_OVER);
 }
 
-/* Cuts between two routines on different sides, and perhaps beside those stubs. It takes the last
+/* The check of a list's count fails as an assertion does. */
+static bool asserts_on_gpu(const cutter *c, const hyc_step *step) {
+    const hyc_kernels *kernels = c->algorithm->kernels;
+    return c->sides[step->target] == HYC_GPU_SIDE && kernels &&
+           (c->flow->lists.count > 0 || kernels->asserts_in(step->target));
+}
+
+/* Cuts between two routines on different sides, and perhaps beside those stubs. Also before a stub
+ * for the GPU where the host would wait to learn of an assertion. It takes the last
  * place that it can, so that swaps stay with what they follow. Gives the number of sections, even
  * if there is no room for all. */
 static int find_cuts(const cutter *c, bool at_stubs, hyc_section *sections) {
     const hyc_step *steps = c->algorithm->steps, *previous = nullptr;
     int count = 1, place = 0;
+    bool asserted = false; /* in this section */
     sections[0].first = 0;
     for (int s = 0; s < c->algorithm->step_count; s++) {
         place = c->bonds[s] == 0 ? s : place;
         if (steps[s].kind != HYC_RUN)
             continue;
-        const bool cuts =
-            previous && place > previous - steps &&
-            (c->sides[previous->target] != c->sides[steps[s].target] ||
-             (at_stubs && (is_plain_cpu_stub(c, previous) || is_plain_cpu_stub(c, &steps[s]))));
+        const bool waits = asserted && is_hand_written(c, &steps[s]);
+        const bool cuts = previous && place > previous - steps &&
+                          (c->sides[previous->target] != c->sides[steps[s].target] ||
+                           (at_stubs && (waits || is_plain_cpu_stub(c, previous) ||
+                                         is_plain_cpu_stub(c, &steps[s]))));
         if (cuts && count++ < HYC_MAX_SECTIONS)
             sections[count - 1].first = place;
+        asserted = (asserted && !cuts) || asserts_on_gpu(c, &steps[s]);
         previous = &steps[s];
     }
     return count;
@@ -128,10 +139,11 @@ static usage *find_usage(const cutter *c, hyc_section *section) {
     const hyc_algorithm *part = &section->algorithm;
     usage *of = HYC_NEW(c->arena, of, part->buffer_count);
     HYC_NEW(c->arena, section->sides, part->buffer_count);
-    section->uses_gpu = false;
+    section->uses_gpu = section->asserts = false;
     for (int s = 0; s < part->step_count; s++) {
         const bool runs = part->steps[s].kind == HYC_RUN;
         section->uses_gpu |= runs && c->sides[part->steps[s].target] == HYC_GPU_SIDE;
+        section->asserts |= runs && asserts_on_gpu(c, &part->steps[s]);
         touch touches[HYC_MAX_ACCESSES];
         for (int k = touches_of(part, s, touches) - 1; k >= 0; k--) {
             usage *u = &of[touches[k].buffer];

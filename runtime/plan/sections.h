@@ -12,6 +12,7 @@ typedef struct hyc_section {
     hyc_algorithm algorithm;
     int first; /* among the whole order's steps */
     bool uses_gpu;
+    bool asserts;    /* some body on the GPU may fail */
     hyc_side *sides; /* by buffer: of the first routine here that has it */
 } hyc_section;
 

@@ -1,4 +1,5 @@
 /* The random specs try many more layouts, through hyc_set_strides. */
+#include "api/instance.h"
 #include "crop.h"
 #include "tests/cases/caller_memory.h"
 #include "tests/support/support.h"
@@ -100,6 +101,25 @@ START_TEST(a_stride_may_be_negative_or_repeat_an_input)
 }
 END_TEST
 
+/* The two regions begin at one address, and differ only in their strides. */
+START_TEST(regions_that_take_turns_each_keep_a_graph)
+{
+    short (*picture)[WIDTH][3] = caller_allocate(GPU_MEMORY, sizeof frame), print[2][3];
+    caller_copy(GPU_MEMORY, picture, frame, sizeof frame);
+    assert_ok(crop_set_policy(cropper, &(crop_Policy){HYC_GPU, HYC_GPU, HYC_GPU}));
+    out.print = (typeof(out.print)){*print, {2, 1, 3}, {}};
+    out.counts.count = 2;
+    for (int call = 0; call < 80; call++) {
+        const int step = 1 + call % 2;
+        in = (crop_Input){{**picture, {2, 1, 3}, {step * (ptrdiff_t)sizeof *frame}}};
+        assert_ok(crop_process(cropper, &in, &out));
+        ck_assert_int_eq(print[1][2], -value_at(step, 0, 2));
+    }
+    ck_assert(((hyc_instance *)cropper)->subject.ex->outcome.reused_graph);
+    caller_free(GPU_MEMORY, picture);
+}
+END_TEST
+
 START_TEST(refuses_bad_strides)
 {
     out.print.strides[0] = 6 * COLS - 2;
@@ -124,6 +144,7 @@ TEST_GROUP(strides, NEEDS_DEVICE) {
     tcase_add_loop_test(tests, takes_regions_of_one_frame, 0, 2 * MEMORY_KINDS);
     tcase_add_test(tests, verify_tune_and_auto_take_strides);
     tcase_add_test(tests, a_stride_may_be_negative_or_repeat_an_input);
+    tcase_add_test(tests, regions_that_take_turns_each_keep_a_graph);
     tcase_add_test(tests, refuses_bad_strides);
 }
 

@@ -299,9 +299,9 @@ START_TEST(the_report_and_the_trace_show_each_station)
     unsetenv("HYCUDA_TRACE");
     const char *report = read_file("report");
     assert_contains(report, "mill: 4 submitted calls took");
-    assert_contains(report, "mill, station 5 of 5: call 4 of 4");
+    assert_contains(report, "mill, station 6 of 7: call 4 of 4");
     assert_contains(report, "busy for");
-    assert_contains(read_file("trace.json"), "mill, station 2 of 5");
+    assert_contains(read_file("trace.json"), "mill, station 3 of 7");
     assert_contains(read_file("trace.json"), "upload sifted");
 }
 END_TEST

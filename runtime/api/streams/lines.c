@@ -12,9 +12,12 @@ static bool rewrites_input(const hyc_algorithm *whole, const hyc_section *sectio
 /* A station for transfers stands on each side of a section that uses the GPU. */
 static void lay_out(hyc_line *line, const hyc_algorithm *whole, const hyc_section *sections,
                     int count) {
-    bool copies = false;
-    for (int k = 0; k < count; k++)
+    bool copies = false, uses_gpu = false;
+    for (int k = 0; k < count; k++) {
         copies |= rewrites_input(whole, &sections[k]);
+        uses_gpu |= sections[k].uses_gpu;
+    }
+    line->count = uses_gpu && line->staging.inputs;
     for (const hyc_section *section = sections; section < sections + count; section++) {
         line->count += copies || section->uses_gpu;
         for (int b = 0; b < whole->buffer_count; b++) {
@@ -25,7 +28,7 @@ static void lay_out(hyc_line *line, const hyc_algorithm *whole, const hyc_sectio
         line->stations[line->count++].section = section;
         copies = section->uses_gpu;
     }
-    line->count += copies;
+    line->count += copies + (uses_gpu && line->staging.outputs);
 }
 
 static void describe_station(hyc_line *line, hyc_station *station, const hyc_algorithm *whole) {
@@ -39,6 +42,7 @@ static void describe_station(hyc_line *line, hyc_station *station, const hyc_alg
     station->algorithm.name = name;
     station->arguments = hyc_new_arguments(&station->algorithm, arena);
     station->arguments.sides = line->sides;
+    station->arguments.may_record = true;
     station->arguments.params = station->params = hyc_take_aligned(arena, whole->params_bytes);
 }
 
@@ -52,6 +56,7 @@ static hyc_status design(hyc_stream_state *stream, hyc_line *line, const hyc_sid
         line->count = 1;
         return HYC_OK;
     }
+    line->staging = stream->staging;
     line->sides = hyc_duplicate(arena, sides, whole->routine_count * sizeof *sides);
     HYC_NEW(arena, line->last_writer, whole->buffer_count);
     HYC_NEW(arena, line->holders, whole->buffer_count);
@@ -69,6 +74,7 @@ static hyc_status equip(hyc_station *station, const hyc_environment *front) {
     if (!station->section) /* copies leave some cores to the other stations */
         options.threads -= options.threads / 4;
     hyc_open_like(&station->env, front, &station->algorithm, &options);
+    station->env.inputs.bodies_assert &= station->section && station->section->asserts;
     HYC_RETURN_IF_ERROR(hyc_create_executor(&station->ex, &station->env, &station->algorithm));
     station->reporter = hyc_reporter_for(station->ex);
     return HYC_OK;
@@ -76,7 +82,9 @@ static hyc_status equip(hyc_station *station, const hyc_environment *front) {
 
 hyc_status hyc_build_line(hyc_stream_state *stream, hyc_line *line, const hyc_side *sides) {
     const size_t bytes = stream->front->env.algorithm->routine_count * sizeof *sides;
-    if (line->count > 0 && (!sides || memcmp(line->sides, sides, bytes) == 0))
+    if (line->count > 0 &&
+        (!sides || (memcmp(line->sides, sides, bytes) == 0 &&
+                    memcmp(&line->staging, &stream->staging, sizeof line->staging) == 0)))
         return HYC_OK;
     hyc_free_line(line);
     hyc_status status = design(stream, line, sides);

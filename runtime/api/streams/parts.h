@@ -8,7 +8,7 @@
 #include "base/counter.h"
 #include "plan/sections.h"
 
-enum { HYC_MAX_STATIONS = 2 * HYC_MAX_SECTIONS + 1 };
+enum { HYC_MAX_STATIONS = 2 * HYC_MAX_SECTIONS + 3 };
 
 /* Where a call has a buffer between two stations. The first two are its own memory, by side. */
 typedef enum hyc_site : uint8_t {
@@ -28,7 +28,9 @@ typedef struct hyc_submission {
     hyc_site *sites[HYC_MAX_STATIONS]; /* by buffer of the station's algorithm */
     /* By station: an earlier call that must be over first, since they share an array; or 0. */
     hyc_ticket follows[HYC_MAX_STATIONS];
-    void *notes[2]; /* the back end's, of the work on the caller's streams */
+    /* The back end's. The first `note_count` stand for work that the next station must follow: on
+     * the caller's streams, or what an earlier station has left in its queue. */
+    void *notes[2];
     int note_count;
     int gpu; /* as in hyc_options */
     _Atomic bool cancelled;
@@ -54,11 +56,21 @@ typedef struct hyc_station {
     hyc_arguments arguments;
     void *params;
     hyc_reporter reporter;
+    bool is_ahead;       /* it has passed calls on whose work may still be in its queue */
+    double call_seconds; /* of the latest call that it had to itself, from start to end */
+    bool is_sampled;     /* that time has stood in for that of calls which overlapped */
     double busy_seconds;
     uint64_t calls;
 } hyc_station;
 
+/* Whether a line has a station at its start that copies plain inputs to pinned memory, and one at
+ * its end that does the reverse for outputs. The bus is then busy while the host copies. */
+typedef struct hyc_staging {
+    bool inputs, outputs;
+} hyc_staging;
+
 typedef struct hyc_line {
+    hyc_staging staging;
     hyc_station *stations;
     int count;        /* 0 until it is built */
     hyc_side *sides;  /* by routine; those that it was cut for */
@@ -102,7 +114,8 @@ struct hyc_stream_state {
     bool assumes_state; /* the front takes for written some state that may not be */
     int auto_calls;     /* that `auto` has had to choose sides in */
     double auto_bytes,
-        too_many_bytes; /* of those calls' buffers; of one that did not fit when cut */
+        too_many_bytes;  /* of those calls' buffers; of one that did not fit when cut */
+    hyc_staging staging; /* that some call has wanted */
     hyc_sums sums;
     int omp_threads;
     unsigned forks; /* that had been made when its threads began */
@@ -122,13 +135,16 @@ static inline hyc_submission *hyc_submission_of(const hyc_stream_state *stream, 
     return &stream->submissions[ticket % stream->depth];
 }
 
-/* lines.c. Null sides build the whole line. One that was cut for other sides is replaced. */
+/* lines.c. Null sides build the whole line. One that was cut for other sides or staging is
+ * replaced. */
 hyc_status hyc_build_line(hyc_stream_state *stream, hyc_line *line, const hyc_side *sides);
 void hyc_free_line(hyc_line *line);
 void hyc_lend_state(hyc_stream_state *stream);
 void hyc_take_back_state(hyc_stream_state *stream);
 
-/* routes.c: sets a call's sites and what it follows, and finds the memory for those sites. */
+/* routes.c. The first adds to the stream's staging what a call wants, and says whether that is new.
+ * The second sets a call's sites and what it follows, and finds the memory for those sites. */
+bool hyc_want_staging(hyc_stream_state *stream, const hyc_submission *call);
 hyc_status hyc_route(hyc_stream_state *stream, hyc_submission *call);
 void hyc_free_sites(hyc_stream_state *stream);
 
@@ -142,8 +158,9 @@ void hyc_stop_stations(hyc_line *line);
 void hyc_watch_for_forks(hyc_stream_state *stream);
 void hyc_survive_fork(hyc_stream_state *stream); /* comes before any use of the threads */
 
-/* work.c: a station's part of one call. */
+/* work.c: a station's part of one call; and the host's wait for the call's notes. */
 hyc_status hyc_work_on(hyc_station *station, hyc_submission *call);
+hyc_status hyc_await_notes(const hyc_stream_state *stream, hyc_submission *call);
 
 /* tickets.c: keeps the outcome of a submission that is to be reused. It requires the lock. */
 hyc_status hyc_retire_submission(hyc_stream_state *stream, hyc_submission *call);

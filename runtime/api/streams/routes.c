@@ -7,7 +7,7 @@ typedef struct router {
     hyc_line *line;
     const hyc_algorithm *algorithm;
     hyc_submission *call;
-    size_t large;
+    const hyc_limits *limits;
 } router;
 
 static bool is_result(const router *r, int buffer) {
@@ -18,11 +18,35 @@ static bool has(const router *r, int buffer, hyc_site site) {
     return r->line->holders[buffer] >> site & 1;
 }
 
-static hyc_site choose_site(const router *r, const hyc_section *section, int b) {
+/* The first section after this station that takes or gives the buffer, or null. */
+static const hyc_section *next_user(const router *r, int station, int b) {
+    while (++station < r->line->count) {
+        const hyc_section *section = r->line->stations[station].section;
+        if (section && section->algorithm.buffers[b].role != HYC_SCRATCH)
+            return section;
+    }
+    return nullptr;
+}
+
+static bool wants_on_gpu(const router *r, int station, int b) {
+    const hyc_section *section = r->line->stations[station].section;
     const hyc_arguments *given = &r->call->arguments;
     /* Only a section knows how much of a list is to cross. */
-    const bool wants_gpu = section->sides[b] == HYC_GPU_SIDE && given->bytes[b] >= r->large &&
-                           !hyc_is_list(r->algorithm, b);
+    if (section->sides[b] != HYC_GPU_SIDE || hyc_is_list(r->algorithm, b))
+        return false;
+    if (section->algorithm.buffers[b].role != HYC_OUTPUT)
+        return has(r, b, HYC_OWN_GPU) || given->bytes[b] >= r->limits->handed_over;
+    const bool is_pinned = !is_result(r, b) || given->memory[b] == HYC_PINNED;
+    const hyc_section *next = next_user(r, station, b);
+    /* A kernel stores a small one across the bus by itself. */
+    return (next && next->sides[b] == HYC_GPU_SIDE) ||
+           given->bytes[b] >= (is_pinned ? r->limits->small : r->limits->handed_over);
+}
+
+static hyc_site choose_site(const router *r, int station, int b) {
+    const hyc_section *section = r->line->stations[station].section;
+    const hyc_arguments *given = &r->call->arguments;
+    const bool wants_gpu = wants_on_gpu(r, station, b);
     const bool may_use_callers =
         is_result(r, b) ||
         (section->algorithm.buffers[b].role == HYC_INPUT && has(r, b, HYC_CALLERS));
@@ -42,6 +66,42 @@ static void bring(const router *r, int b, hyc_site site, int station) {
     r->line->holders[b] |= 1 << site;
 }
 
+static bool is_staged(const hyc_arguments *given, const hyc_limits *limits, int b) {
+    return given->memory[b] == HYC_PLAIN && given->bytes[b] >= limits->handed_over &&
+           given->bytes[b] <= limits->pinned;
+}
+
+bool hyc_want_staging(hyc_stream_state *stream, const hyc_submission *call) {
+    const hyc_executor *ex = stream->front->subject.ex;
+    hyc_staging wanted = stream->staging;
+    for (int k = 0; ex->env->backend && k < ex->flow.callers.count; k++) {
+        const int b = ex->flow.callers.items[k];
+        if (is_staged(&call->arguments, &ex->env->inputs.limits, b)) {
+            wanted.inputs |= ex->stated->buffers[b].role != HYC_OUTPUT;
+            wanted.outputs |= ex->stated->buffers[b].role != HYC_INPUT;
+        }
+    }
+    return hyc_update(&stream->staging, &wanted, sizeof wanted);
+}
+
+/* The line's first station can stage only what no section has written. */
+static void fetch(const router *r, int b, hyc_site site, int station) {
+    if (site == HYC_OWN_GPU && r->line->holders[b] == 1 << HYC_CALLERS && r->line->staging.inputs &&
+        is_staged(&r->call->arguments, r->limits, b) && (station == 1 || !is_result(r, b)))
+        bring(r, b, HYC_OWN_HOST, 0);
+    bring(r, b, site, station);
+}
+
+/* Its last can stage only what no later section reads. */
+static void deliver(const router *r, int b, int station) {
+    if (r->line->holders[b] == 1 << HYC_OWN_GPU && r->line->staging.outputs &&
+        is_staged(&r->call->arguments, r->limits, b) && !next_user(r, station, b)) {
+        bring(r, b, HYC_OWN_HOST, station);
+        station = r->line->count - 1;
+    }
+    bring(r, b, HYC_CALLERS, station);
+}
+
 /* Whatever a section lacks was there by the time of the latest station for transfers. */
 static void route_section(const router *r, int station, int latest_transfers) {
     const hyc_section *section = r->line->stations[station].section;
@@ -49,13 +109,13 @@ static void route_section(const router *r, int station, int latest_transfers) {
     for (int k = 0; k < callers->count; k++) {
         const int b = callers->items[k];
         const hyc_role role = section->algorithm.buffers[b].role;
-        const hyc_site site = r->call->sites[station][b] = choose_site(r, section, b);
+        const hyc_site site = r->call->sites[station][b] = choose_site(r, station, b);
         if (role != HYC_OUTPUT)
-            bring(r, b, site, latest_transfers);
+            fetch(r, b, site, latest_transfers);
         if (role != HYC_INPUT)
             r->line->holders[b] = 1 << site;
         if (role != HYC_INPUT && is_result(r, b) && r->line->last_writer[b] == station)
-            bring(r, b, HYC_CALLERS, station + 1);
+            deliver(r, b, station + 1);
     }
 }
 
@@ -134,7 +194,7 @@ static void follow_conflicts(const hyc_stream_state *stream, const router *r) {
 
 hyc_status hyc_route(hyc_stream_state *stream, hyc_submission *call) {
     const hyc_environment *env = &stream->front->env;
-    const router r = {&stream->cut, env->algorithm, call, env->inputs.limits.handed_over};
+    const router r = {&stream->cut, env->algorithm, call, &env->inputs.limits};
     choose_sites(&r);
     follow_conflicts(stream, &r);
     return provide_sites(stream, &r);

@@ -64,13 +64,11 @@ static void serve(hyc_station *station, hyc_submission *call) {
     if (call->status != HYC_OK)
         return;
     hyc_await_counter(&stream->finished, call->follows[station - line_of(station)->stations]);
-    const double start = hyc_now();
     hyc_status status = check_state(stream, call);
     if (status == HYC_OK)
         status = hyc_work_on(station, call);
     if (status != HYC_OK)
         note_failure(station, call, status);
-    station->busy_seconds += hyc_now() - start;
     station->calls++;
 }
 
@@ -78,6 +76,9 @@ static void pass_on(hyc_station *station, hyc_submission *call) {
     hyc_line *line = line_of(station);
     const bool is_last = station + 1 == line->stations + line->count;
     if (is_last) {
+        /* After a failure the arrays may still be in use. */
+        while (call->note_count > 0)
+            hyc_await_notes(station->stream, call);
         line->last_end = hyc_now();
         call->stats.seconds = line->last_end - call->start;
     }

@@ -144,12 +144,13 @@ static void report_station(FILE *file, hyc_station *station, double seconds) {
         hyc_print_report(file, station->ex);
     else
         fprintf(file, "%s: nothing to copy\n", station->algorithm.name);
-    fprintf(file, "  busy for %.0f%% of the time, %.1f us a call\n",
-            100 * station->busy_seconds / seconds,
+    fprintf(file, "  busy for %s%.0f%% of the time, %.1f us a call\n",
+            station->is_sampled ? "at most " : "", 100 * fmin(station->busy_seconds / seconds, 1),
             1e6 * station->busy_seconds / fmax((double)station->calls, 1));
     hyc_restart_sampling(&station->reporter);
     station->busy_seconds = 0;
     station->calls = 0;
+    station->is_sampled = false;
 }
 
 bool hyc_report_stream(FILE *file, hyc_stream_state *stream) {

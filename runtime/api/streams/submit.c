@@ -132,13 +132,17 @@ static hyc_status open_gpu_for(hyc_stream_state *stream, const hyc_line *line) {
     return HYC_OK;
 }
 
+static void settle(hyc_stream_state *stream) {
+    hyc_leave_gpu(&stream->front->env);
+    hyc_settle_stream(stream);
+}
+
 static hyc_status open_line(hyc_stream_state *stream, hyc_line *line) {
     if (stream->line == line)
         return HYC_OK;
     const hyc_instance *self = stream->instance;
     const hyc_numbers *states = &self->subject.ex->flow.states;
-    hyc_leave_gpu(&stream->front->env);
-    hyc_settle_stream(stream);
+    settle(stream);
     for (int k = 0; k < states->count; k++)
         HYC_RETURN_IF_ERROR(hyc_check_state(self, states->items[k]));
     const bool is_cut = line == &stream->cut;
@@ -153,12 +157,13 @@ static hyc_status open_line(hyc_stream_state *stream, hyc_line *line) {
 
 static hyc_status choose_line(hyc_stream_state *stream, hyc_submission *call) {
     if (may_cut(stream) && hyc_slice_sums(stream, call)) {
+        if (hyc_want_staging(stream, call))
+            settle(stream);
         HYC_RETURN_IF_ERROR(open_line(stream, &stream->cut));
         const hyc_status status = hyc_route(stream, call);
         if (status != HYC_ERROR_MEMORY)
             return status;
-        hyc_leave_gpu(&stream->front->env);
-        hyc_settle_stream(stream);
+        settle(stream);
         hyc_free_line(&stream->cut);
         hyc_free_sites(stream);
         stream->too_many_bytes = weight_of(stream->front);

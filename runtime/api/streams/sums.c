@@ -27,8 +27,7 @@ static bool take_arguments(hyc_arguments *kept, const hyc_executor *ex, const hy
                    hyc_update(kept->bytes, call->bytes, ex->stated->buffer_count * sizeof(size_t));
     for (int k = 0; k < ex->flow.callers.count; k++) {
         const int b = ex->flow.callers.items[k];
-        changed |= kept->memory[b] != call->memory[b] ||
-                   (kept->layouts[b].rank > 0) != (call->layouts[b].rank > 0);
+        changed |= !hyc_lie_alike(kept, call, b);
         hyc_copy_array(kept, b, call, b);
     }
     return changed;

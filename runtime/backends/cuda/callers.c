@@ -109,6 +109,14 @@ hyc_status hyc_cuda_note(hyc_stream callers, void **note) {
     return HYC_CHECK(cudaEventRecord(event, callers ? callers : cudaStreamPerThread));
 }
 
+hyc_status hyc_cuda_note_queue(hyc_gpu *gpu, void **note) {
+    return hyc_cuda_note(((hyc_cuda *)gpu)->streams[HYC_MAIN_QUEUE], note);
+}
+
+hyc_status hyc_cuda_follow_note(hyc_gpu *gpu, void *note) {
+    return HYC_CHECK(cudaStreamWaitEvent(((hyc_cuda *)gpu)->streams[HYC_MAIN_QUEUE], note, 0));
+}
+
 /* A thread with no context would be given one on GPU 0. */
 hyc_status hyc_cuda_await_note(hyc_gpu *gpu, void *note) {
     const hyc_cuda_api *api = hyc_loaded_cuda();

@@ -74,6 +74,8 @@ hyc_status hyc_cuda_follow_caller(hyc_gpu *gpu, const hyc_location *array);
 int hyc_cuda_selected();
 hyc_status hyc_cuda_note(hyc_stream callers, void **note);
 hyc_status hyc_cuda_await_note(hyc_gpu *gpu, void *note);
+hyc_status hyc_cuda_note_queue(hyc_gpu *gpu, void **note);
+hyc_status hyc_cuda_follow_note(hyc_gpu *gpu, void *note);
 void hyc_cuda_free_note(hyc_gpu *gpu, void *note);
 
 /* borrowing.c */

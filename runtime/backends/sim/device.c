@@ -284,13 +284,29 @@ static hyc_status note(hyc_stream callers, void **made) {
     return attempt(__func__, HYC_ERROR_DEVICE);
 }
 
+/* A note is a queue. If the main one has only copies, it takes them, and whoever waits for it does
+ * them. Routines need this thread, so they run now. */
+static hyc_status note_queue(hyc_gpu *gpu, void **made) {
+    queue *main = &((simulator *)gpu)->queues[HYC_MAIN_QUEUE];
+    ATTEMPT();
+    for (const command *c = main->head; c; c = c->next)
+        if (c->kind != MOVE && c->kind != STRIDED_MOVE)
+            return drain(gpu);
+    if (!*made && !(*made = malloc(sizeof *main)))
+        return hyc_no_memory();
+    *(queue *)*made = *main;
+    *main = (queue){};
+    return HYC_OK;
+}
+
 static hyc_status await_note(hyc_gpu *gpu, void *made) {
-    (void)gpu, (void)made;
+    for (command *c; made && (c = pop(made)); free(c))
+        perform((simulator *)gpu, c);
     return attempt(__func__, HYC_ERROR_DEVICE);
 }
 
-static void free_note(hyc_gpu *gpu, void *made) {
-    (void)gpu, (void)made;
+static void free_note(hyc_gpu *, void *made) {
+    free(made);
 }
 
 hyc_stream hyc_sim_captured_stream() {
@@ -476,6 +492,8 @@ const hyc_backend hyc_sim_backend = {
     .leave = leave,
     .follow = follow,
     .note = note,
+    .note_queue = note_queue,
+    .follow_note = await_note,
     .await_note = await_note,
     .free_note = free_note,
     .borrow = borrow,

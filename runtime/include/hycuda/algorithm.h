@@ -479,6 +479,7 @@ typedef struct hyc_kernels {
     hyc_status (*loop)(const hyc_loop_kernel *loop, const hyc_frame *frame, hyc_call *call);
     bool asserts;           /* some body has an assertion */
     bool per_thread_stream; /* built with --default-stream per-thread */
+    bool (*asserts_in)(int routine);
 } hyc_kernels;
 
 typedef struct hyc_backend hyc_backend;

@@ -1,5 +1,6 @@
 #include "tools/auto/auto.h"
 
+#include "base/hash.h"
 #include "tools/auto/contest.h"
 #include "tools/auto/snapshot.h"
 #include "tools/auto/tuning_file.h"
@@ -84,11 +85,6 @@ static bool retreat_to_cpu(hyc_subject *subject) {
     return any;
 }
 
-static uint64_t mix(uint64_t key, uint64_t value) {
-    key = (key ^ value) * 0x9e3779b97f4a7c15;
-    return key ^ key >> 32;
-}
-
 /* Calls are of one kind if they have the same policy and kinds of memory, and their sizes agree in
  * their leading bits. So calls whose sizes keep changing a little still learn from each other. */
 static uint64_t key_of(const hyc_subject *subject) {
@@ -98,12 +94,12 @@ static uint64_t key_of(const hyc_subject *subject) {
     for (int s = 0; s < algorithm->size_count; s++) {
         const uint64_t size = algorithm->sizes[s].varies ? 0 : subject->arguments.sizes[s];
         const int dropped = 63 - __builtin_clzll(size >> (LEADING_BITS - 1) | 1);
-        key = mix(key, size >> dropped << dropped);
+        key = hyc_mix(key, size >> dropped << dropped);
     }
     for (int b = 0; b < algorithm->buffer_count; b++)
-        key = mix(key, subject->arguments.memory[b]);
+        key = hyc_mix(key, subject->arguments.memory[b]);
     for (int r = 0; r < algorithm->routine_count; r++)
-        key = mix(key, subject->policy[r]);
+        key = hyc_mix(key, subject->policy[r]);
     return key;
 }
 
