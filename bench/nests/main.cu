@@ -2,6 +2,7 @@
  * Each answer is compared with the peer's. Arguments keep the rows whose names start so. */
 #include "across.h"
 #include "along.h"
+#include "batched.h"
 #include "bench/kit/timing.h"
 #include "bench/nests/peers.cuh"
 #include "both.h"
@@ -9,6 +10,7 @@
 #include "distances.h"
 #include "double_product.h"
 #include "forces.h"
+#include "gram.h"
 #include "lu.h"
 #include "product.h"
 #include "row_sums.h"
@@ -205,6 +207,34 @@ void time_doubles(cublasHandle_t blas, size_t m, size_t n, size_t l) {
     });
 }
 
+void time_batches(cublasHandle_t blas, size_t count, size_t n) {
+    const std::string name = shaped("products, " + std::to_string(count) + " of", {n, n, n});
+    if (!is_wanted(name))
+        return;
+    gpu_array<float> a(count * n * n), b(count * n * n), c(count * n * n);
+    const batched_Input in = {{a.data, {count, n, n}}, {b.data, {count, n, n}}};
+    const batched_Output out = {{c.data, {count, n, n}}};
+    COMPARE(batched, name, "cuBLAS", c, [&] {
+        HYC_MUST(cublasSgemmStridedBatched(blas, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, b.data, n,
+                                           n * n, a.data, n, n * n, &zero, c.data, n, n * n,
+                                           count));
+    });
+}
+
+void time_triangle(cublasHandle_t blas, size_t n, size_t m) {
+    const std::string name = shaped("triangle", {n, n, m});
+    if (!is_wanted(name))
+        return;
+    gpu_array<float> a(n * m), c(n * n);
+    const gram_Input in = {{a.data, {n, m}}};
+    const gram_Output out = {{c.data, {n, n}}};
+    COMPARE(gram, name, "cuBLAS", c, [&] {
+        HYC_MUST(cudaMemsetAsync(c.data, 0, c.count * sizeof(float)));
+        HYC_MUST(cublasSsyrk(blas, CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_T, n, m, &one, a.data, m,
+                             &zero, c.data, n));
+    });
+}
+
 void time_distances(size_t n) {
     const std::string name = shaped("distances", {n, n, n});
     if (!is_wanted(name))
@@ -377,6 +407,10 @@ int main(int argc, char **argv) {
     time_doubles(blas, 2048, 2048, 2048);
     time_doubles(blas, 1000, 1100, 1200);
     time_doubles(blas, 65536, 16, 1024);
+    time_batches(blas, 1024, 64);
+    time_batches(blas, 16384, 20);
+    time_triangle(blas, 3000, 2000);
+    time_triangle(blas, 300, 20000);
     time_distances(2048);
     time_vectors(blas, 8192, 8192);
     time_vectors(blas, 1 << 22, 16);

@@ -18,6 +18,30 @@ static void set_truth(scope *item, const char *name, bool value) {
     set_text(item, name, "%s", value ? "true" : "false");
 }
 
+/* Each value and term is within its buffer, so every extent that the index subscripts bounds it. */
+static void bound_box(const loop_writer *writer, scope *box, const mapping *map, int index,
+                      const model_element *elements, int count) {
+    for (const model_element *element = elements; element < elements + count; element++) {
+        const hyc_buffer *buffer = buffer_of(map, element->access);
+        for (int axis = 0; axis < buffer->rank && has(element->indices, index); axis++)
+            if (element->axes[axis].index == index)
+                append_text(box, "extents", ", ", "%s", size_value(writer, buffer->extents[axis]));
+    }
+}
+
+static void describe_boxes(const loop_writer *writer, scope *item, const mapping *map) {
+    set_text(item, "boxed", "%u", map->boxed);
+    set_list(item, "boxes");
+    for (int k = 0; k < map->rank; k++) {
+        if (!has(map->boxed, k))
+            continue;
+        scope *box = add_item(item, "boxes");
+        set_text(box, "index", "%d", k);
+        bound_box(writer, box, map, k, map->nest->values, map->nest->value_count);
+        bound_box(writer, box, map, k, map->nest->terms, map->nest->term_count);
+    }
+}
+
 static void describe_form(scope *item, const mapping *map) {
     set_text(item, "method", "%s", method_names[map->method]);
     set_text(item, "terms", "%s", "");
@@ -230,6 +254,7 @@ char *write_gpu_nest(loop_writer *writer, int chain) {
         scope *pass = add_item(item, "passes");
         set_text(pass, "pass", "%d", k);
         describe_form(pass, &passes.items[k]);
+        describe_boxes(writer, pass, &passes.items[k]);
         describe_factors(pass, &passes.items[k], find_product(writer, routine));
     }
     return fill_skeleton(item, "nests/kernels.cu.in");

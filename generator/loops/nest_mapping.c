@@ -12,6 +12,10 @@ static int last_of(unsigned set) {
     return index;
 }
 
+static const model_routine *source_of(const mapping *map) {
+    return &map->model->routines[map->routine - map->model->algorithm.routines];
+}
+
 /* The index along which an element's neighbours in memory lie, or -1. */
 static int nearest_index(const mapping *map, const model_element *element) {
     for (int axis = buffer_of(map, element->access)->rank - 1; axis >= 0; axis--)
@@ -51,7 +55,7 @@ static bool has_room_for(const mapping *map, const model_element *term) {
 unsigned needs_of(const mapping *map, unsigned set) {
     unsigned needs = 0;
     for (int k = 0; k < map->nest->index_count; k++)
-        if (has(set, k))
+        if (has(set & ~map->boxed, k))
             needs |= map->nest->ranges[k].indices;
     return needs;
 }
@@ -83,7 +87,7 @@ static int put_in_order(mapping *map, int place, unsigned set, int last) {
 /* Whether the host knows every range, and none depends on an index. */
 static bool is_box(const mapping *map) {
     for (int k = 0; k < map->nest->index_count; k++)
-        if (map->nest->ranges[k].reads || map->nest->ranges[k].indices)
+        if (map->nest->ranges[k].reads || needs_of(map, 1u << k))
             return false;
     return true;
 }
@@ -131,10 +135,20 @@ static void map_points(mapping *map) {
         map->method = BY_TURNS;
 }
 
+/* Tiles run the body at the points of a box that are outside the ranges too, and drop the terms. */
+static bool may_run_outside(const mapping *map) {
+    const model_routine *source = source_of(map);
+    for (const model_use *use = source->uses; use < source->uses + source->use_count; use++)
+        if ((use->kind != USE_VALUE && use->kind != USE_TERM) ||
+            map->routine->accesses[use->access].window.scale)
+            return false;
+    return true;
+}
+
 /* Whether it has the shape of a matrix product over its last two outer indices. */
 static bool suits_tiles(const mapping *map) {
     if (map->outer < 2 || map->rank != map->outer + 1 || !is_box(map) || !is_pure(map) ||
-        map->routine->flags & HYC_HEAVY)
+        map->routine->flags & HYC_HEAVY || (map->boxed && !may_run_outside(map)))
         return false;
     const int i = map->order[map->outer - 2], j = map->order[map->outer - 1];
     bool with_i = false, with_j = false;
@@ -157,7 +171,7 @@ static void map_reduction(mapping *map, unsigned kept) {
     map->outer = put_in_order(
         map, 0, kept, nearest & kept ? last_of(nearest & kept) : nearest_index(map, map->terms[0]));
     put_in_order(map, map->outer, reduced, last_of(nearest & reduced));
-    map->shares = kept && !nearest && nearest_indices(map, reduced, reduced) &&
+    map->shares = kept && !map->boxed && !nearest && nearest_indices(map, reduced, reduced) &&
                   !(needs_of(map, reduced) & kept) && !(map->routine->flags & HYC_HEAVY) &&
                   is_pure(map);
     map->along = nearest & reduced;
@@ -171,8 +185,23 @@ static void map_reduction(mapping *map, unsigned kept) {
 /* Whether lanes go along a row whose length is read from a buffer. */
 static bool is_ragged(const mapping *map) {
     const int last = map->order[map->rank - 1];
-    return map->outer == map->rank - 1 && !map->across && needs_of(map, 1u << last) &&
-           map->nest->ranges[last].reads;
+    return map->outer == map->rank - 1 && !map->across && !map->boxed &&
+           needs_of(map, 1u << last) && map->nest->ranges[last].reads;
+}
+
+/* Boxes the kept indices whose ranges depend on kept ones. False if one needs another index, or has
+ * a check, which a box might never reach. */
+static bool box_kept(mapping *map, unsigned kept) {
+    for (int k = 0; k < map->nest->index_count; k++) {
+        const model_range *range = &map->nest->ranges[k];
+        if (!has(kept, k) || !range->indices)
+            continue;
+        if (range->indices & ~kept || range->reads || source_of(map)->ranges[k].room_count > 0 ||
+            map->nest->has_args)
+            return false;
+        map->boxed |= 1u << k;
+    }
+    return true;
 }
 
 /* False if the kept indices are not independent of the others. */
@@ -180,7 +209,7 @@ static bool map_pass(mapping *map) {
     const unsigned kept = map->term_count > 0 ? map->terms[0]->indices : map->all;
     if (kept == map->all)
         map_points(map);
-    else if (!needs_of(map, kept))
+    else if (box_kept(map, kept))
         map_reduction(map, kept);
     else
         return false;

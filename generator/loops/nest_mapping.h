@@ -20,6 +20,7 @@ typedef struct mapping {
     unsigned all; /* its indices, as a set */
     gpu_method method;
     int order[HYC_MAX_INDICES], outer;
+    unsigned boxed;
     bool reduces, along, across, shares;
 } mapping;
 
@@ -43,7 +44,7 @@ static inline const hyc_buffer *buffer_of(const mapping *map, int access) {
     return &map->model->algorithm.buffers[map->routine->accesses[access].buffer];
 }
 
-/* The indices that the ranges of those in `set` depend on. */
+/* The indices that the ranges of those in `set` depend on. A boxed one depends on none. */
 unsigned needs_of(const mapping *map, unsigned set);
 
 /* The index whose next value is the very next element, or -1. */

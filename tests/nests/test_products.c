@@ -1,6 +1,8 @@
-/* Nests of three and four plain indices. */
+/* Nests of three and four indices. */
 #include "products.h"
 #include "tests/nests/fixture.h"
+
+#include <limits.h>
 
 DEFINE_SUBJECT(products)
 
@@ -22,6 +24,11 @@ static void expect_floats(int64_t m, int64_t n, int64_t l, const double *b) {
                 pairs[2 * (i * n + j)] += w[k] * left * right;
                 pairs[2 * (i * n + j) + 1] += left + right;
             }
+    double *gram = UPDATED(out.gram, m, m);
+    FOR(i, m)
+        FOR(j, i + 1)
+            FOR(k, l)
+                gram[i * m + j] -= a[i * l + k] * a[j * l + k];
 }
 
 static void expect_other_layouts(int64_t m, int64_t n, int64_t l) {
@@ -35,6 +42,13 @@ static void expect_other_layouts(int64_t m, int64_t n, int64_t l) {
                 turned[j * m + i] += at[k * m + i] * bt[j * l + k] + (double)(i + 2 * j + k % 3);
                 distance[i * n + j] += fabs(p[i * l + k] - q[j * l + k]);
                 last[j] += at[k * m + i] * bt[j * l + k];
+            }
+    double *spread = OUTPUT(out.spread, INT_MIN, m, m);
+    FOR(i, m)
+        FOR(lag, m - i - 1)
+            FOR(k, l) {
+                double *cell = &spread[i * m + i + 1 + lag];
+                *cell = fmax(*cell, p[lag * l + k] - p[i * l + k]);
             }
 }
 

@@ -96,6 +96,7 @@ struct Form {
     bool along, across; /* memory is contiguous along the last inner index; the last outer one */
     bool scales;        /* it has hyc_factors, and is more than their product */
     bool shares;        /* every row runs over the same values */
+    unsigned boxed;     /* kept indices that run over a box around their ranges; see is_in_ranges */
 };
 
 template <class... Elements>
@@ -313,6 +314,30 @@ HYC_NEST_INLINE constexpr T smaller(T a, T b) {
 template <class T>
 HYC_NEST_INLINE constexpr T larger(T a, T b) {
     return b > a ? b : a;
+}
+
+template <class... Extents>
+HYC_NEST_INLINE Range box_within(Extents... extents) {
+    int64_t least = INT64_MAX;
+    ((least = smaller<int64_t>(least, extents)), ...);
+    return {0, least};
+}
+
+/* A kept index whose range depends on other kept ones, as in a triangle, is boxed: hyc_range_of
+ * gives all the values that its buffers have room for, and `hyc_unboxed` has the true range. */
+template <class Nest, int D = 0>
+__device__ __forceinline__ bool is_in_ranges([[maybe_unused]] const ContextOf<Nest> &c,
+                                             [[maybe_unused]] const Point &p) {
+    if constexpr (Nest::hyc_form.boxed >> D == 0) {
+        return true;
+    } else {
+        if constexpr (Nest::hyc_form.boxed >> D & 1) {
+            const Range range = Nest::hyc_unboxed::hyc_range_of(Index<D>{}, c, p);
+            if (p.at[D] < range.lower || p.at[D] >= range.upper)
+                return false;
+        }
+        return is_in_ranges<Nest, D + 1>(c, p);
+    }
 }
 
 HYC_NEST_INLINE constexpr int64_t divide_up(int64_t count, int64_t unit) {

@@ -21,7 +21,10 @@ hyc_status launch_method(const Launcher &launcher, const ContextOf<Nest> &c, Ext
     } else if constexpr (method == Method::ragged) {
         return launch_ragged<Nest>(launcher, c, lengths, extents);
     } else {
-        if constexpr (method == Method::tiles) {
+        /* A box has points outside the ranges, which only a plain formula may be given. */
+        constexpr Form form = Nest::hyc_form;
+        if constexpr (method == Method::tiles &&
+                      (!form.boxed || (form.guesses && !form.can_fail))) {
             const Tiling<Nest> tiling(launcher, lengths);
             if (tiling.pays())
                 return tiling.launch(c);

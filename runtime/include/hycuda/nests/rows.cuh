@@ -32,7 +32,7 @@ void rows_kernel(const __grid_constant__ ContextOf<Nest> c, const Teams teams, c
 #pragma unroll
         for (int r = 0; r < Walk::height; r++)
             walk.points[r] = rows.point(smaller(row + r * teams.count(), rows.count - 1));
-        if (row < rows.count && !has_failed<Nest>())
+        if (row < rows.count && !has_failed<Nest>() && is_in_ranges<Nest>(c, walk.points[0]))
             walk.walk(c, walk.template range<Walk::outer>(c), share);
 
         if constexpr (Walk::reduces) {

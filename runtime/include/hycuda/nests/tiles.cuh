@@ -310,6 +310,25 @@ struct Tile<Nest, Layout, List<V...>, List<T...>> : Layout {
         } while (done < length);
     }
 
+    /* Every thread of the block calls this. */
+    __device__ __forceinline__ bool meets_ranges(const ContextOf<Nest> &c) const {
+        bool meets = false;
+#pragma unroll
+        for (int n = 0; n < own_i * own_j; n++)
+            meets |= is_in_ranges<Nest>(c, point(n / own_j, n % own_j));
+        return __syncthreads_or(meets);
+    }
+
+    /* Minus zero is the identity that leaves every cell's bits as they are. */
+    __device__ __forceinline__ void drop_outside(const ContextOf<Nest> &c) {
+#pragma unroll
+        for (int n = 0; n < own_i * own_j; n++)
+            if (!is_in_ranges<Nest>(c, point(n / own_j, n % own_j)))
+                ((get<T>(sums[n / own_j][n % own_j]) =
+                      T::mode == HYC_SUM ? TypeOf<T>(-TypeOf<T>(0)) : TypeOf<T>(T::identity)),
+                 ...);
+    }
+
     /* Stores or folds a term's sums into the tile that starts at `cells`, and has these strides.
      * Where it can, it takes each run with one wide access. */
     template <class Term, bool Stores, class Cell>
@@ -386,7 +405,12 @@ __global__ __launch_bounds__(block_threads, Tile<Nest, Layout>::resident_blocks)
     tile.last_j = smaller<int64_t>(width - left, Own::width) - 1;
     const Range range = Nest::hyc_range_of(Index<Own::k>{}, c, tile.corner);
     const int64_t skipped = blockIdx.y * part_length;
-    tile.run_range(c, range.lower + skipped, smaller(range.length() - skipped, part_length));
+    constexpr bool is_boxed = Nest::hyc_form.boxed != 0;
+    const bool is_empty = is_boxed && !tile.meets_ranges(c);
+    tile.run_range(c, range.lower + skipped,
+                   is_empty ? 0 : smaller(range.length() - skipped, part_length));
+    if constexpr (is_boxed)
+        tile.drop_outside(c);
 
     if (gridDim.y > 1)
         tile.put_parts(parts, blockIdx.y * rows.count + (plane * height + top) * width + left,
