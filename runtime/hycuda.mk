@@ -61,7 +61,7 @@ HYCUDA_LOOP_FLAGS ?= -O3 -fopenmp-simd -fno-math-errno -fno-trapping-math -fcx-f
 
 # A body vectorises only if its own short loops are unrolled first, and if each pair of the rows
 # that it writes in one buffer is tested for overlap. GCC's own limits are too low for both.
-HYCUDA_GCC_LOOP_FLAGS ?= --param=max-completely-peel-times=32 --param=max-peel-branches=512 \
+HYCUDA_GCC_LOOP_FLAGS ?= --param=max-completely-peel-times=32 \
     --param=max-completely-peeled-insns=2000 --param=vect-max-version-for-alias-checks=512
 hycuda_loop_flags = $(if $(findstring clang,$(shell $(CC) --version)),,$(HYCUDA_GCC_LOOP_FLAGS)) \
                     $(HYCUDA_LOOP_FLAGS)
