@@ -17,6 +17,10 @@
     "coshf tanh tanhf erf erff erfc erfcf cbrt cbrtf hypot hypotf ceil ceilf round roundf "        \
     "trunc truncf copysign copysignf isnan isinf isfinite"
 
+#define ATOMIC_CALLS                                                                               \
+    "hyc_atomic_add hyc_atomic_min hyc_atomic_max hyc_atomic_or hyc_atomic_and "                   \
+    "hyc_atomic_exchange hyc_atomic_cas"
+
 bool is_known_word(c_token token) {
     return c_token_in(token, CHEAP_CALLS " " MATHS_CALLS);
 }
@@ -75,7 +79,7 @@ static void weigh(weighing *w, const code *text, int first, int end) {
     for (int place = first; place < end && !(w->flags & HYC_MAY_LOOP); place++) {
         const bool calls = is_call(w->m, text, place);
         w->operations += code_has(text, place, "+ - * / += -= *= /= ^ >> << ?");
-        if (calls && code_has(text, place, MATHS_CALLS))
+        if (calls && code_has(text, place, MATHS_CALLS " " ATOMIC_CALLS))
             w->flags |= HYC_COSTLY;
         else if (calls ? !weigh_helper(w, text->tokens[place])
                        : code_has(text, place, "for while do goto"))

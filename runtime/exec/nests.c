@@ -11,9 +11,10 @@
 #include <string.h>
 
 enum {
-    LEAST_WORK = 16384, /* that pays for calling the team */
-    CELL_WORK = 4,      /* of clearing and merging one private total */
-    MOST_TURNS = 64,    /* shares of an uneven nest for each thread */
+    LEAST_WORK = 16384,             /* that pays for calling the team */
+    LEAST_APPENDING_WORK = 1 << 18, /* and for its sinks, whose items must then be joined */
+    CELL_WORK = 4,                  /* of clearing and merging one private total */
+    MOST_TURNS = 64,                /* shares of an uneven nest for each thread */
     MOST_PRIVATE_CELLS = 1 << 25,
     PADDING = 256 /* bytes, so that threads share no cache line */
 };
@@ -297,8 +298,9 @@ hyc_status hyc_share_nest(const hyc_nest_job *job, const hyc_frame *frame, hyc_c
      * small nest whose body may loop is cut for all threads, whoever then runs the shares. */
     const int threads = hyc_thread_count(call);
     const bool measured = job->work < (double)LEAST_WORK * threads && hyc_may_loop(call);
-    s.split =
-        choose_split(job, measured || job->work >= LEAST_WORK ? threads : 1, frame->sink_count > 0);
+    const bool appends = frame->sink_count > 0;
+    const bool pays = job->work >= (appends ? LEAST_APPENDING_WORK : LEAST_WORK);
+    s.split = choose_split(job, measured || pays ? threads : 1, appends);
 
     if (hyc_stops_soon(call))
         add_turns(&s.split, job);
