@@ -63,12 +63,11 @@ static inline bool hyc_can_slice_on(const hyc_plan_inputs *in, int routine, hyc_
 }
 
 /* Whether its launches may go into a graph. Where kernels have assertions, those of hand-written
- * routines may not, since the host must check before each. Nor may routines with lists or scans:
- * a gated graph of them has hung on an H200, perhaps because all their blocks must run at once. */
+ * routines may not, since the host must check before each. */
 static inline bool hyc_can_replay(const hyc_plan_inputs *in, int routine) {
     unsigned flags = HYC_GPU_BODY | (in->bodies_assert || in->stubs_assert ? 0 : HYC_REPLAY);
     const unsigned own = in->algorithm->routines[routine].flags;
-    return in->sides[routine] == HYC_GPU_SIDE && own & flags && !(own & (HYC_LISTS | HYC_SCANS));
+    return in->sides[routine] == HYC_GPU_SIDE && own & flags;
 }
 
 static inline bool hyc_sees_round(const hyc_algorithm *algorithm, int step) {

@@ -11,6 +11,7 @@ enum {
     RAGGED,
     TRIANGLE,
     FRONTIER,
+    SEARCH,
     PEAKS,
     ROWS,
     BY_HAND,

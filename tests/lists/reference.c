@@ -1,6 +1,7 @@
 /* The cases of picks.hycuda as plain loops. */
 #include "world.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct reference {
@@ -97,6 +98,26 @@ static void frontier(const reference *r) {
     }
 }
 
+static void search(const reference *r) {
+    const int64_t n = (int64_t)r->shape.n;
+    int *levels = malloc((2 * n + 1) * sizeof(int)), *queue = levels + n, length = 0;
+    for (int i = 0; i < n; i++)
+        if ((levels[i] = i % 61 ? -1 : 0) == 0)
+            queue[length++] = i;
+    for (int f = 0; f < length; *r->total += queue[f++]) {
+        for (int64_t k = r->starts[queue[f]]; k < r->starts[queue[f] + 1]; k++) {
+            const int node = (int)((7 * k + 3) % n);
+            if (levels[node] < 0)
+                levels[queue[length++] = node] = levels[queue[f]] + 1;
+        }
+    }
+    *r->owned = 0;
+    for (int i = 0; i < n; i++)
+        if (levels[i] >= 0)
+            append_own(r, levels[i]);
+    free(levels);
+}
+
 static void peaks(const reference *r) {
     const size_t cols = r->shape.cols;
     *r->owned = 0;
@@ -134,7 +155,7 @@ int64_t run_reference(const world *w, picks_Params params) {
     static void (*const cases[])(const reference *) = {
         [FILTER] = filter, [REFILTER] = refilter, [AGAIN] = again,       [KEEP] = keep,
         [RAGGED] = ragged, [TRIANGLE] = triangle, [FRONTIER] = frontier, [PEAKS] = peaks,
-        [ROWS] = rows,     [BY_HAND] = by_hand,   [RECORDS] = records};
+        [ROWS] = rows,     [BY_HAND] = by_hand,   [RECORDS] = records,   [SEARCH] = search};
     const reference r = {w->shape,     params.every, w->at[X],      w->at[STARTS],
                          w->at[GRID],  w->at[GIVEN], w->at[OWN],    w->at[A],
                          w->at[C],     w->at[PAIRS], w->at[BINNED], w->at[B],

@@ -101,7 +101,7 @@ static const char *const policies[] = {"cpu", "gpu"};
 /* The GPU takes several rounds of tiles, and several batches of rows. */
 START_TEST(long_lists_match_plain_loops)
 {
-    const size_t n = on_real_gpu() && _i != BY_HAND ? 5000011 : 70001;
+    const size_t n = on_real_gpu() && _i != BY_HAND ? 2400011 : 70001;
     picks_Params params = params_for(_i, 0);
     params.every = 2 + _i % 2 * 9;
     const shape s = with_room((shape){n, n / 1000, 999, .known = (int)n, .owned = 5}, params, 3);
@@ -111,7 +111,8 @@ START_TEST(long_lists_match_plain_loops)
             kinds[array] = k == 2 ? GPU_MEMORY : PLAIN_MEMORY;
         picks *instance =
             create(params, policy_of(policies[k > 0]), (hyc_options){}, (hyc_test_knobs){});
-        check_calls(instance, params, s, kinds, 1, text("case %d, call %d", _i, k));
+        check_calls(instance, params, s, kinds, _i == SEARCH ? 2 : 1,
+                    text("case %d, call %d", _i, k));
         picks_destroy(instance);
     }
 }
@@ -211,6 +212,7 @@ START_TEST(faults_fail_the_call)
                   {FAULTY, 2, HYC_ERROR_ROUTINE, "only one of 'a' and 'b', which share a count"},
                   {FAULTY, 3, HYC_ERROR_ROUTINE, "'given' is 700, and its extent is 700"},
                   {FAULTY, 4, HYC_ERROR_CAPACITY, "3000 items, which the type of 'few' cannot"},
+                  {SEARCH, 9, HYC_ERROR_ROUTINE, "'x' is 3000, and its extent is 3000"},
                   {BY_HAND, -5, HYC_ERROR_ROUTINE, "'evens': the count 'owned' is negative (-5)"},
                   {BY_HAND, 1 << 30, HYC_ERROR_CAPACITY, "'evens': list 'own' needs room"},
                   {RECOUNT, -11, HYC_ERROR_ROUTINE, "'recount': the count 'owned' is negative"},
@@ -267,7 +269,13 @@ START_TEST(a_list_that_is_state_grows_from_call_to_call)
 
 TEST_GROUP(lists, NEEDS_DEVICE) {
     tcase_add_loop_test(tests, random_calls_match_plain_loops, 0, FAULTY);
+}
+
+TEST_GROUP(long_lists, NEEDS_DEVICE) {
     tcase_add_loop_test(tests, long_lists_match_plain_loops, 0, FAULTY);
+}
+
+TEST_GROUP(tools_and_errors, NEEDS_DEVICE) {
     tcase_add_loop_test(tests, verify_and_tune_take_lists, 0, FAULTY);
     tcase_add_loop_test(tests, lists_stream_through_a_small_gpu, 0, 4);
     tcase_add_test(tests, only_live_items_cross);

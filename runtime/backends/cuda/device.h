@@ -21,6 +21,7 @@ typedef struct hyc_graph_builder {
     int node_count, first_gated;
     uint16_t landings[HYC_LOOP_NODES]; /* counted from `first_gated` */
     int landing_count;
+    bool gates_cooperative; /* such a launch follows a gate */
 } hyc_graph_builder;
 
 /* The use of the caller's streams as the main queue. */

@@ -140,6 +140,8 @@ hyc_status hyc_cuda_record_landing(hyc_gpu *gpu) {
 
 /* Only kernels can be switched off, so this fails if a launcher has queued anything else there. */
 static hyc_status finish_loop(const hyc_graph_builder *b, recorded *made) {
+    if (b->gates_cooperative) /* CUDA 13.0 accepts it, but the graph then hangs */
+        return hyc_error(HYC_ERROR_DEVICE, "a gate cannot switch off a cooperative launch");
     made->is_loop = b->graph != b->whole;
     made->loop.landing_count = b->landing_count;
     memcpy(made->loop.landings, b->landings, b->landing_count * sizeof *b->landings);
@@ -189,6 +191,7 @@ hyc_status hyc_cuda_record_begin(hyc_gpu *gpu, hyc_recording how) {
     append(b, nullptr);
     b->node_count = b->first_gated = b->landing_count = 0;
     b->starts_early = how.early;
+    b->gates_cooperative = false;
     HYC_TRY(cudaGraphCreate(&b->whole, 0));
     b->graph = b->whole;
     hyc_status status = how.gated ? begin_loop(b) : HYC_OK;
@@ -204,6 +207,7 @@ hyc_status hyc_cuda_record_kernel(hyc_cuda *cuda, const hyc_kernel *kernel) {
                                              .blockDim = {kernel->threads, 1, 1},
                                              .sharedMemBytes = (unsigned)kernel->shared_bytes,
                                              .kernelParams = (void **)kernel->arguments};
+    b->gates_cooperative |= kernel->together && b->first_gated > 0;
     bool early = kernel->early && may_start_early(cuda);
     size_t dependencies = early ? 0 : dependency_count(b);
     cudaGraphNode_t node;
