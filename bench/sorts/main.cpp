@@ -6,6 +6,7 @@
 #include "peak.h"
 #include "prefix.h"
 #include "real_prefix.h"
+#include "refilter.h"
 #include "row_peaks.h"
 #include "sort_keys.h"
 #include "sort_pairs.h"
@@ -13,6 +14,7 @@
 
 #include <hycuda/kit/checked.h>
 
+#include <bit>
 #include <cmath>
 #include <cstdio>
 #include <cstring>
@@ -215,6 +217,21 @@ void time_filter(int n, int percent, bool from_host) {
            peer_time, got == items());
 }
 
+/* The peer is told the length, and hycuda only the capacity. */
+void time_short_list(int length, size_t capacity) {
+    START(refilter);
+    const array<int> x(capacity, [](size_t k) { return noise(k) % 100; }), kept(capacity);
+    const array<int> known(1, [=](size_t) { return length; });
+    const array<int64_t> count(1);
+    compare(
+        "filter, room for 2^" + std::to_string(std::countr_zero(capacity)), length, count,
+        [&] {
+            instance.process({{known.data, 1}, {x.data, capacity}},
+                             {{count.data, 1}, {kept.data, capacity}});
+        },
+        [&] { peer().filter(x.data, kept.data, count.data, length, 50); });
+}
+
 void time_prefix(int n) {
     START(prefix);
     const array<int> x(n, [](size_t k) { return noise(k) % 16; }), below(n);
@@ -277,6 +294,8 @@ void time_all(const std::set<std::string> &groups) {
         if (wants("arg"))
             time_peak(n);
     }
+    if (wants("filter"))
+        time_short_list(1 << 12, 1 << 26);
     if (wants("arg")) {
         time_row_peaks(1 << 16, 1000);
         time_row_peaks(1 << 22, 10);

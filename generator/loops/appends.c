@@ -43,6 +43,56 @@ void describe_append(const loop_writer *writer, scope *body, int routine, int ac
         ADD_STATEMENT(body, "epilogue", "*hyc_at_%s = %s;", name, item);
 }
 
+void start_tasks(loop_writer *writer) {
+    const hyc_algorithm *algorithm = &writer->model->algorithm;
+    set_list(writer->names, "tasks");
+    set_list(writer->names, "counts");
+    for (int k = 0; k < algorithm->size_count; k++)
+        if (hyc_is_count_size(algorithm, k))
+            set_text(add_item(writer->names, "counts"), "name", "%s", writer->fields[k]);
+}
+
+static int appended_counts(const hyc_algorithm *algorithm, const hyc_routine *routine) {
+    int counts = 0;
+    for (const hyc_access *a = routine->accesses; a < routine->accesses + routine->access_count;
+         a++)
+        counts += a->appends && algorithm->buffers[a->buffer].is_count;
+    return counts;
+}
+
+/* Whether a %repeat runs this code, appends, and tests a flag. */
+static bool is_in_frontier_loop(const model *m, int repeat, int code) {
+    bool runs = false, appends = false, tests = false;
+    for (int s = repeat + 1, depth = 1; depth > 0; s++) {
+        const hyc_step *step = &m->algorithm.steps[s];
+        depth += (step->kind == HYC_REPEAT || step->kind == HYC_IF) - (step->kind == HYC_END);
+        tests |= (step->kind == HYC_BREAK || step->kind == HYC_IF) && !step->on_size;
+        if (step->kind == HYC_RUN && step->chain) {
+            runs |= m->chain_members[step->chain - m->chains].code == code;
+            appends |= appended_counts(&m->algorithm, &m->algorithm.routines[step->target]) > 0;
+        }
+    }
+    return runs && appends && tests;
+}
+
+bool describe_task(loop_writer *writer, scope *item, int chain) {
+    const model *m = writer->model;
+    const loop loop = chain_loop(m, chain);
+    const hyc_routine *last = &m->algorithm.routines[loop.members->routines[loop.member_count - 1]];
+    const bool unordered = last->flags & HYC_UNORDERED && appended_counts(&m->algorithm, last) == 1;
+    set_text(item, "tally_class", "%s", unordered ? "UnorderedTally" : "Tally");
+    bool resides = false;
+    for (int s = 0; s < m->algorithm.step_count && !resides; s++)
+        resides = m->algorithm.steps[s].kind == HYC_REPEAT && is_in_frontier_loop(m, s, chain);
+    set_text(item, "opcode", "%d", resides ? chain + 1 : 0);
+    if (resides)
+        set_text(add_item(writer->names, "tasks"), "walker",
+                 nest_of_chain(m, chain) >= 0 ? "hyc::nests::WalkerOf<hyc_nest_%d>"
+                                              : "hyc_loops::ShortTiles<hyc_chain_%d, hyc_scope>",
+                 chain);
+    return resides;
+}
+
 static const char *const spellings[HYC_MAX_INDICES] = {"hyc_p.at[0]", "hyc_p.at[1]", "hyc_p.at[2]",
                                                        "hyc_p.at[3]"};
 
@@ -85,6 +135,7 @@ char *write_appending_nest(loop_writer *writer, int chain) {
     set_text(item, "routine", "%s", m->algorithm.routines[routine].name);
     set_text(item, "routine_number", "%d", routine);
     set_flag(item, "brief", is_brief(m, routine));
+    describe_task(writer, item, chain);
     describe_ranges(item, nest);
     describe_operands(writer, item, chain);
     set_text(item, "values_and_terms", "%s", "");

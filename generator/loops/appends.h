@@ -10,4 +10,9 @@ void describe_append(const loop_writer *writer, scope *body, int routine, int ac
 /* The kernel of a nest that appends. */
 char *write_appending_nest(loop_writer *writer, int chain);
 
+/* The second says how a chain or an appending nest runs as a task on the GPU, and gives whether it
+ * is a case of the resident kernel. */
+void start_tasks(loop_writer *writer);
+bool describe_task(loop_writer *writer, scope *item, int chain);
+
 #endif

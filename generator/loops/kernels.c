@@ -114,7 +114,7 @@ static void describe_operands(const loop_writer *writer, scope *item, const loop
         [TOTAL] = "Total<HYC_${op}, ${type}> &hyc_of_${name}",
         [CELLS] = "Cells<HYC_${op}, ${type}, ${size_numbers}> &hyc_of_${name}",
         [ITEM] = "Items<${type}> &hyc_of_${name}",
-        [TALLY] = "Tally<${type}, ${counted}, ${last_routine}> &hyc_of_${name}",
+        [TALLY] = "${tally_class}<${type}, ${counted}, ${last_routine}> &hyc_of_${name}",
     };
     set_text(item, "signature", "const hyc_scope *hyc_in, uint32_t%s, hyc_span hyc_here",
              loop->member_count > 1 ? " hyc_members" : "");
@@ -169,7 +169,8 @@ static void describe_chain(loop_writer *writer, int number) {
     set_text(item, "title", "%s", loop_title(writer, &loop));
     set_text(writer->names, "any_asserts", "hyc_any_asserts");
     set_flag(item, "masked", loop.member_count > 1);
-    set_flag(item, "ordered", is_ordered(&loop) || has_scans(m, &loop));
+    const bool resides = describe_task(writer, item, number);
+    set_flag(item, "in_tiles", resides || is_ordered(&loop) || has_scans(m, &loop));
     set_text(item, "last_routine", "%d", loop.members->routines[loop.member_count - 1]);
     set_flag(item, "spans", takes_spans(m, &loop));
     set_flag(item, "packs", takes_packs(m, &loop));
@@ -217,6 +218,7 @@ char *render_kernels(scope *names, const model *m) {
     set_list(writer.names, "chains");
     set_list(writer.names, "cases");
     set_list(writer.names, "gpu_nests");
+    start_tasks(&writer);
     set_flag(writer.names, "has_args", false);
     set_list(writer.names, "all_members");
     set_flag(writer.names, "has_sweeps", m->algorithm.sweep_count > 0);

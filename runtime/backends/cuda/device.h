@@ -2,7 +2,7 @@
 #ifndef HYC_CUDA_DEVICE_H
 #define HYC_CUDA_DEVICE_H
 
-#include "backends/cuda/kernels.h"
+#include "backends/cuda/programs.h"
 #include "base/cuda/driver_api.h"
 #include "exec/executor.h"
 
@@ -22,6 +22,7 @@ typedef struct hyc_graph_builder {
     uint16_t landings[HYC_LOOP_NODES]; /* counted from `first_gated` */
     int landing_count;
     bool gates_cooperative; /* such a launch follows a gate */
+    hyc_program_writer program;
 } hyc_graph_builder;
 
 /* The use of the caller's streams as the main queue. */

@@ -19,6 +19,7 @@
 
 typedef struct recorded {
     cudaGraphExec_t graph;
+    hyc_resident *program; /* in its place, or null */
 #if HYC_HAS_LOOP_GRAPHS
     bool is_loop;
     hyc_loop loop;
@@ -124,6 +125,7 @@ hyc_status hyc_cuda_record_gate(hyc_gpu *gpu, const hyc_gate *gate) {
     hyc_gate_node node = {*gate, b->again, hyc_cuda_workspace(cuda, HYC_RECORDER),
                           b->node_count + 1 - b->first_gated, gpu->mailbox};
     HYC_RETURN_IF_ERROR(hyc_launch_gate(gpu, HYC_RECORDER, &node, cuda->starts_early));
+    hyc_write_gate(&b->program, gate);
     b->after_gate = true;
     return note_new_nodes(b);
 }
@@ -134,6 +136,7 @@ hyc_status hyc_cuda_record_landing(hyc_gpu *gpu) {
     if (b->landing_count == HYC_LOOP_NODES)
         return hyc_error(HYC_ERROR_DEVICE, "the loop is too long to record");
     b->landings[b->landing_count++] = (uint16_t)(b->node_count - b->first_gated);
+    hyc_write_landing(&b->program);
     b->after_gate = true;
     return HYC_OK;
 }
@@ -191,6 +194,7 @@ hyc_status hyc_cuda_record_begin(hyc_gpu *gpu, hyc_recording how) {
     append(b, nullptr);
     b->node_count = b->first_gated = b->landing_count = 0;
     b->starts_early = how.early;
+    hyc_start_program(&b->program);
     b->gates_cooperative = false;
     HYC_TRY(cudaGraphCreate(&b->whole, 0));
     b->graph = b->whole;
@@ -257,6 +261,8 @@ hyc_status hyc_cuda_record_stub(hyc_cuda *cuda, hyc_launch *launch) {
 }
 
 static hyc_status instantiate(hyc_cuda *cuda, recorded *made) {
+    if ((made->program = hyc_finish_program(cuda)))
+        return HYC_OK;
     HYC_RETURN_IF_ERROR(finish_loop(&cuda->builder, made));
     HYC_TRY(cudaGraphInstantiate(&made->graph, cuda->builder.whole, 0));
     return HYC_CHECK(cudaGraphUpload(made->graph, cuda->streams[HYC_MAIN_QUEUE]));
@@ -279,6 +285,8 @@ hyc_status hyc_cuda_replay(hyc_gpu *gpu, void *graph, int64_t times) {
     hyc_cuda *cuda = (hyc_cuda *)gpu;
     recorded *r = graph;
     HYC_RETURN_IF_ERROR(hyc_cuda_open_queue(cuda, HYC_MAIN_QUEUE));
+    if (r->program)
+        return hyc_run_program(cuda, r->program, times);
     HYC_RETURN_IF_ERROR(start_loop(cuda, r, times));
     return HYC_CHECK(cudaGraphLaunch(r->graph, cuda->streams[HYC_MAIN_QUEUE]));
 }
@@ -287,5 +295,6 @@ void hyc_cuda_forget(hyc_gpu *gpu, void *graph) {
     recorded *r = graph;
     if (r->graph && !((hyc_cuda *)gpu)->was_reset)
         cudaGraphExecDestroy(r->graph);
+    free(r->program);
     free(r);
 }

@@ -151,6 +151,7 @@ hyc_status launch_operands(const Scope &scope, const hyc_frame *frame, Operands.
 template <class Chain, class Scope>
 hyc_status launch_chain(const Scope &scope, const hyc_frame *frame, hyc_call *) {
     return OperandsOf<Chain>::pass(frame, [&](auto... operands) {
+        offer_chain<Chain>(scope, frame, operands...);
         if constexpr ((decltype(operands)::is_ordered || ...))
             return launch_ordered<Chain>(scope, frame, operands...);
         else

@@ -1,8 +1,9 @@
 /* The operands of a body that appends. Each thread holds its items in a pack. A Tally finds their
- * places from a prefix sum, and each list of that count stores its own there. */
+ * places, and each list of that count stores its own there. */
 #ifndef HYCUDA_LOOPS_APPENDS_CUH
 #define HYCUDA_LOOPS_APPENDS_CUH
 
+#include <hycuda/loops/barrier.cuh>
 #include <hycuda/loops/counts.cuh>
 #include <hycuda/loops/prefix.cuh>
 
@@ -16,24 +17,20 @@ struct Places {
 
 /* The count of some lists, which has the number `Size` among the sizes. */
 template <class T, int Size, int Routine>
-struct Tally : Operand {
-    using Sums = Prefix<int64_t, unsigned>;
+struct Count : Operand {
     static constexpr bool is_ordered = true;
-    static constexpr size_t signal_bytes = Sums::signal_bytes;
 
     Place from, to; /* the first only if the lists keep their items */
-    Sums sums;
-    hyc_gpu gpu = {};
+    hyc_mailbox *mailbox = nullptr;
     int64_t room = 0;
     int size = Size;     /* a step with arguments may have another count */
     bool is_own = false; /* as in hyc_frame */
 
-    __host__ __device__ Tally(Place from, Place to) : from(from), to(to) {}
+    __host__ __device__ Count(Place from, Place to) : from(from), to(to) {}
 
     void reserve(Resources &resources) {
         const hyc_frame *frame = resources.frame;
-        sums.reserve(resources);
-        gpu = *frame->gpu;
+        mailbox = frame->gpu->mailbox;
         is_own = frame->own_lists;
         for (int k = 0; frame->appender && k < frame->appender->replacement_count; k++)
             if (frame->appender->replacements[k].size == Size)
@@ -43,40 +40,18 @@ struct Tally : Operand {
             room = int64_t(highest<T>);
     }
 
-    __device__ __forceinline__ void begin() {
-        if (!from.present)
-            return;
-        /* It is out of range only in a call that has failed. */
-        __shared__ int64_t kept;
-        if (threadIdx.x == 0)
-            kept = int64_t(*static_cast<const T *>(from.address));
-        __syncthreads();
-        sums.start(kept < 0 ? 0 : kept);
-        __syncthreads();
-    }
-
     template <class At>
     __device__ __forceinline__ Pack<bool, At::length> blank(At) const {
         return {};
     }
 
-    /* Every thread of the grid calls this. */
-    template <int Length>
-    __device__ __forceinline__ Places place(const Pack<bool, Length> &appended) {
-        const unsigned taken = bits_of(appended);
-        return {taken, sums.before(__popc(taken)), room};
-    }
-
-    __device__ __forceinline__ void end_block() {
-        if (to.present && Sums::has_total())
-            settle(sums.total);
-    }
-
-    __device__ __forceinline__ void gather() {
-        sums.clear();
-    }
-
   protected:
+    /* It is out of range only in a call that has failed. */
+    __device__ __forceinline__ int64_t kept() const {
+        const int64_t count = from.present ? int64_t(*static_cast<const T *>(from.address)) : 0;
+        return count < 0 ? 0 : count;
+    }
+
     template <int Length>
     static __device__ __forceinline__ unsigned bits_of(const Pack<bool, Length> &flags) {
         unsigned bits = 0;
@@ -91,10 +66,107 @@ struct Tally : Operand {
             *static_cast<int64_t *>(to.address) = count;
         else
             *static_cast<T *>(to.address) = T(count < room ? count : room);
-        if (count > room)
-            report_count(gpu.mailbox, gpu.failed, Routine, size, count);
+        if (count > room) {
+            report_count(mailbox, hyc_this_block().failed, Routine, size, count);
+            hyc_this_block().routine[threadIdx.x] = hyc_block_state::FAILED;
+        }
     }
 };
+
+/* Gives items their places in the order of the indices. */
+template <class T, int Size, int Routine>
+struct Tally : Count<T, Size, Routine> {
+    using Sums = Prefix<int64_t, unsigned>;
+    static constexpr size_t signal_bytes = Sums::signal_bytes;
+
+    Sums sums;
+
+    using Count<T, Size, Routine>::Count;
+
+    void reserve(Resources &resources) {
+        Count<T, Size, Routine>::reserve(resources);
+        sums.reserve(resources);
+    }
+
+    /* The block's other threads might read the count after the last block has stored it. */
+    __device__ __forceinline__ void begin() {
+        if (!this->from.present)
+            return;
+        __shared__ int64_t kept;
+        if (threadIdx.x == 0)
+            kept = this->kept();
+        __syncthreads();
+        sums.start(kept);
+        __syncthreads();
+    }
+
+    /* Every thread of the grid calls this. */
+    template <int Length>
+    __device__ __forceinline__ Places place(const Pack<bool, Length> &appended) {
+        const unsigned taken = this->bits_of(appended);
+        return {taken, sums.before(__popc(taken)), this->room};
+    }
+
+    __device__ __forceinline__ void end_block() {
+        if (this->to.present && Sums::has_total())
+            this->settle(sums.total);
+    }
+
+    __device__ __forceinline__ void gather() {
+        sums.clear();
+    }
+};
+
+/* Gives them their places in the order of the blocks' asking. A task has at most one of these,
+ * since the GridBarrier does the counting. */
+template <class T, int Size, int Routine>
+struct UnorderedTally : Count<T, Size, Routine> {
+    /* Each warp asks for itself. That takes less time, but too many would queue at the count. */
+    bool by_warps = false;
+
+    using Count<T, Size, Routine>::Count;
+
+    __device__ __forceinline__ void begin() {
+        if (!this->from.present)
+            return;
+        if (threadIdx.x == 0)
+            GridBarrier::get().items = this->kept();
+        __syncthreads();
+    }
+
+    /* Every thread of a block calls this, or with `by_warps` of a warp. */
+    template <int Length>
+    __device__ __forceinline__ Places place(const Pack<bool, Length> &appended) {
+        const unsigned taken = this->bits_of(appended), own = __popc(taken);
+        const unsigned lane = threadIdx.x % warp_threads, last = warp_threads - 1;
+        const unsigned up_to_lane = Length == 1
+                                        ? __popc(__ballot_sync(whole_warp, own) << (last - lane))
+                                        : sum_up_to_lane(own);
+        const unsigned asked = lane == last ? up_to_lane : 0;
+        GridBarrier &barrier = GridBarrier::get();
+        const int64_t first =
+            by_warps ? barrier.take_places(asked) : barrier.take_places_together(asked);
+        return {taken, __shfl_sync(whole_warp, first, last) + (up_to_lane - own), this->room};
+    }
+
+    /* In each block's first thread, when a phase has ended. */
+    __device__ __forceinline__ void conclude() const {
+        GridBarrier &barrier = GridBarrier::get();
+        const int64_t count = barrier.items;
+        if (!this->to.present || (barrier.has_deferred && !barrier.has_failed))
+            return;
+        barrier.count_address = this->to.address;
+        barrier.count = count;
+        barrier.items = 0;
+        barrier.has_failed |= count > this->room;
+        this->settle(count);
+    }
+};
+
+template <class Operand>
+constexpr bool is_unordered = false;
+template <class T, int Size, int Routine>
+constexpr bool is_unordered<UnorderedTally<T, Size, Routine>> = true;
 
 /* A list that is appended to. */
 template <class T>
@@ -119,7 +191,7 @@ struct Items : Operand {
         if constexpr (Length == 1 || staged_bytes == 0) {
             put(list + places.first, places.room - places.first, places.taken, items);
         } else {
-            const unsigned lane = threadIdx.x % warp_threads;
+            const int lane = threadIdx.x % warp_threads;
             const int64_t first = __shfl_sync(whole_warp, places.first, 0);
             const int own = int(places.first - first);
             int count = __shfl_sync(whole_warp, own + __popc(places.taken), warp_threads - 1);
@@ -127,10 +199,19 @@ struct Items : Operand {
                         ? count
                         : int(first < places.room) * int(places.room - first);
             T *const staged = reinterpret_cast<T *>(staging_of_warp());
-            put(staged + own, Length, places.taken, items);
+            T *next = staged + own;
+            HYC_FOR_SPAN(k, Length) {
+                if (places.taken >> k & 1)
+                    *next++ = items.at[k];
+            }
             __syncwarp();
-            for (int k = lane; k < count; k += warp_threads)
-                list[first + k] = staged[k];
+            T *const own_list = list + first + lane;
+            HYC_FOR_SPAN(k, Length) {
+                if (k % 4 == 0 && k * int{warp_threads} >= count)
+                    break;
+                if (k * int{warp_threads} + lane < count)
+                    own_list[k * warp_threads] = staged[k * warp_threads + lane];
+            }
             __syncwarp();
         }
     }
@@ -146,8 +227,8 @@ struct Items : Operand {
         return shared_memory() + threadIdx.x / warp_threads * warp_bytes;
     }
 
-    template <class Room, int Length>
-    static __device__ __forceinline__ void put(T *to, Room room, unsigned taken,
+    template <int Length>
+    static __device__ __forceinline__ void put(T *to, int64_t room, unsigned taken,
                                                const Pack<T, Length> &items) {
         int count = 0;
         HYC_FOR_SPAN(k, Length) {

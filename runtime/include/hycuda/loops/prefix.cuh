@@ -39,36 +39,6 @@ __device__ __forceinline__ T sum_up_to_lane(T value) {
     return value;
 }
 
-/* For all threads of a grid whose blocks run at once. Afterwards each sees the others' stores. */
-class GridBarrier {
-  public:
-    void reserve(Resources &resources) {
-        arrivals = static_cast<uint64_t *>(reserve_signals(resources, sizeof(uint64_t)));
-    }
-
-    __device__ __forceinline__ void wait() {
-        __syncthreads();
-        expected += gridDim.x;
-        if (threadIdx.x == 0 && gridDim.x > 1) {
-            __threadfence();
-            atomicAdd(reinterpret_cast<unsigned long long *>(arrivals), 1);
-            while (*static_cast<volatile uint64_t *>(arrivals) < expected)
-                ;
-            __threadfence();
-        }
-        __syncthreads();
-    }
-
-    /* For the block that ends last, if there are several. */
-    __device__ __forceinline__ void clear() {
-        *arrivals = 0;
-    }
-
-  private:
-    uint64_t *arrivals = nullptr;
-    uint64_t expected = 0;
-};
-
 /* `Term` holds the sum of one tile of every block. */
 template <class Sum, class Term = Sum>
 class Prefix {

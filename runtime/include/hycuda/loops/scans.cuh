@@ -88,6 +88,13 @@ struct Scanned : Element<T> {
     unsigned warp_bytes = 0;
     bool has_scanned = false; /* the kernel may be running only earlier members of its chain */
 
+    /* Eight words fill the banks of shared memory. Lanes that would meet there reorder theirs. */
+    template <int Words>
+    static __device__ __forceinline__ unsigned swizzled(unsigned word) {
+        static_assert((Words & (Words - 1)) == 0);
+        return word ^ (word / 8 % Words);
+    }
+
     template <int Words>
     __device__ __forceinline__ void store_together(T *own, const void *pack) const {
         const unsigned lane = threadIdx.x % warp_threads;
@@ -97,11 +104,11 @@ struct Scanned : Element<T> {
         uint4 words[Words];
         memcpy(words, pack, sizeof words);
         HYC_FOR_SPAN(k, Words) {
-            staged[lane * Words + k] = words[k];
+            staged[swizzled<Words>(lane * Words + k)] = words[k];
         }
         __syncwarp();
         HYC_FOR_SPAN(k, Words) {
-            of_warp[k * warp_threads + lane] = staged[k * warp_threads + lane];
+            of_warp[k * warp_threads + lane] = staged[swizzled<Words>(k * warp_threads + lane)];
         }
         __syncwarp();
     }

@@ -103,6 +103,17 @@ struct Tile : Span<Length, 1, uint64_t> {
     }
 };
 
+/* Whether the k-th index of a span is in the loop. */
+template <class At>
+__device__ __forceinline__ bool is_live(const At &, int) {
+    return true;
+}
+
+template <int Length>
+__device__ __forceinline__ bool is_live(const Tile<Length> &at, int k) {
+    return at.has(k);
+}
+
 struct ColumnPlace {
     uint64_t first_row; /* of the slice, in the loop */
     uint64_t row;       /* of the column, in the slice */
