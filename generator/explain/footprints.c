@@ -123,6 +123,7 @@ static void print_passes(const forecast *f, FILE *out, int routine) {
                                                [BY_RAGGED] = "ragged rows laid end to end",
                                                [BY_TILES] = "tiles of totals in registers",
                                                [BY_TURNS] = "squares turned in shared memory",
+                                               [BY_WINDOWS] = "strips of neighbouring cells",
                                                [BY_COPIES] =
                                                    "a copy of the results for each block"};
     arena memory = {};

@@ -8,11 +8,9 @@
 static const char *const spellings[HYC_MAX_INDICES] = {"hyc_p.at[0]", "hyc_p.at[1]", "hyc_p.at[2]",
                                                        "hyc_p.at[3]"};
 
-static const char *const method_names[] = {[BY_ROWS] = "rows",
-                                           [BY_RAGGED] = "ragged",
-                                           [BY_TILES] = "tiles",
-                                           [BY_TURNS] = "turns",
-                                           [BY_COPIES] = "copies"};
+static const char *const method_names[] = {[BY_ROWS] = "rows",       [BY_RAGGED] = "ragged",
+                                           [BY_TILES] = "tiles",     [BY_TURNS] = "turns",
+                                           [BY_WINDOWS] = "windows", [BY_COPIES] = "copies"};
 
 static void set_truth(scope *item, const char *name, bool value) {
     set_text(item, name, "%s", value ? "true" : "false");

@@ -1,6 +1,9 @@
 #include "generator/loops/nest_mapping.h"
 
 #include "base/rules.h"
+#include "generator/loops/interior.h"
+
+#include <string.h>
 
 /* Each pass reads all the values again. */
 enum { MOST_PASSES = 4 };
@@ -164,6 +167,21 @@ static bool suits_tiles(const mapping *map) {
     return with_i && with_j;
 }
 
+/* Whether a last subscript has the last outer and the last inner index, each with steps of 1. */
+static bool suits_windows(const mapping *map) {
+    if (map->outer < 1 || !is_box(map) || !is_pure(map))
+        return false;
+    const model_routine *source =
+        &map->model->routines[map->routine - map->model->algorithm.routines];
+    const unsigned both = 1u << map->order[map->outer - 1] | 1u << map->order[map->rank - 1];
+    for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
+        const model_subscript *last = &use->subscripts[buffer_of(map, use->access)->rank - 1];
+        if (indices_of_subscript(source, last) == both && !strchr(last->form, '*'))
+            return true;
+    }
+    return false;
+}
+
 static void map_reduction(mapping *map, unsigned kept) {
     const unsigned reduced = map->all & ~kept;
     const unsigned nearest = nearest_indices(map, reduced, kept ? kept : reduced);
@@ -180,6 +198,8 @@ static void map_reduction(mapping *map, unsigned kept) {
         nearest ? nearest & kept : map->shares || map->outer > 1 || has(kept, map->rank - 1);
     if (suits_tiles(map))
         map->method = BY_TILES;
+    else if (suits_windows(map))
+        map->method = BY_WINDOWS;
 }
 
 /* Whether lanes go along a row whose length is read from a buffer. */

@@ -6,7 +6,14 @@
 #include "generator/model.h"
 #include "parser/arena.h"
 
-typedef enum gpu_method { BY_ROWS, BY_RAGGED, BY_TILES, BY_TURNS, BY_COPIES } gpu_method;
+typedef enum gpu_method {
+    BY_ROWS,
+    BY_RAGGED,
+    BY_TILES,
+    BY_TURNS,
+    BY_WINDOWS,
+    BY_COPIES
+} gpu_method;
 
 /* One pass over a nest's loops. <hycuda/nests/description.cuh> explains the members. */
 typedef struct mapping {

@@ -6,7 +6,8 @@ DEFINE_SUBJECT(windows)
 
 static const struct {
     int64_t rows, cols, n, count;
-} sizes[] = {{0, 5, 0, 3}, {1, 1, 9, 0}, {7, 2, 1100, 5}, {4, 530, 5, 9000}, {90, 70, 600, 520}};
+} sizes[] = {{0, 5, 0, 3},      {1, 1, 9, 0},       {7, 2, 1100, 5},
+             {4, 530, 5, 9000}, {90, 70, 600, 520}, {300, 451, 130003, 31}};
 
 static int64_t clamp(int64_t at, int64_t extent) {
     return at < 0 ? 0 : at < extent ? at : extent - 1;
@@ -52,8 +53,9 @@ END_TEST
 START_TEST(a_window_one_step_outside_fails_the_call)
 {
     start(_i);
-    FOR_RANGE(k, 2, 4)
-        for (params.shift = -1; params.shift <= 1; params.shift += 2) {
+    FOR_RANGE(k, 2, COUNT_OF(sizes))
+        for (params.shift = -1; params.shift <= 1 && affords(sizes[k].n * sizes[k].count);
+             params.shift += 2) {
             begin_case(text("sizes %d, shift %d", (int)k, params.shift));
             expect_images(1, 1);
             expect_filtered(sizes[k].n, sizes[k].count);

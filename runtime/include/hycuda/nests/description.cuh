@@ -74,11 +74,11 @@ struct Context {
     bool has_elements; /* no buffer is empty */
 };
 
-enum class Method { rows, ragged, tiles, turns, copies };
+enum class Method { rows, ragged, tiles, turns, windows, copies };
 
 /* Sets of indices have bit k for index k. */
 struct Form {
-    Method method; /* `tiles` and `turns` fall back on `rows` */
+    Method method; /* `tiles`, `turns` and `windows` fall back on `rows` */
     int routine, rank;
     bool any_can_fail; /* some body of the spec has an assertion */
     bool can_fail;     /* this body or its bounds have one */

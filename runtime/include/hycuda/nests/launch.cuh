@@ -8,6 +8,7 @@
 #include <hycuda/nests/rows.cuh>
 #include <hycuda/nests/tiling.cuh>
 #include <hycuda/nests/turns.cuh>
+#include <hycuda/nests/windows.cuh>
 
 namespace hyc::nests {
 
@@ -28,6 +29,11 @@ hyc_status launch_method(const Launcher &launcher, const ContextOf<Nest> &c, Ext
             const Tiling<Nest> tiling(launcher, lengths);
             if (tiling.pays())
                 return tiling.launch(c);
+        } else if constexpr (method == Method::windows) {
+            if constexpr (Strip<Nest>::fits) {
+                if (const Windows<Nest> windows(lengths); windows.pays(launcher))
+                    return windows.launch(launcher, c);
+            }
         } else if constexpr (method == Method::turns) {
             if constexpr (Square<Nest>::fits && !folds<Nest>) {
                 if (const int64_t squares = count_squares<Nest>(lengths))
