@@ -79,6 +79,41 @@ static void join(draft *chain, const hyc_routine *routine) {
     chain->members[chain->member_count++] = routine;
 }
 
+/* Whether the chain has an element that the routine has too, so that fusing them spares its load.
+ */
+static bool shares_element(const draft *chain, const hyc_routine *routine) {
+    for (int i = 0; i < routine->access_count; i++)
+        if (routine->accesses[i].view == HYC_ELEMENT &&
+            find_operand(chain, routine->accesses[i]) < chain->operand_count)
+            return true;
+    return false;
+}
+
+/* Makes the chain of the steps from `first` on, up to `limit` at most, and gives their end. */
+static int grow(const analysis *a, draft *chain, int first, int limit) {
+    int end = first;
+    chain->member_count = chain->operand_count = 0;
+    do
+        join(chain, body_run_by(a, end++));
+    while (end < limit && may_join(chain, body_run_by(a, end)));
+    return end;
+}
+
+/* A chain is as long as can be, but leaves its last member to the next chain if only there it
+ * shares an element. */
+static int draft_chain(const analysis *a, draft *chain, int first) {
+    const int end = grow(a, chain, first, a->step_count), last = end - 1;
+    if (last == first || !body_run_by(a, end))
+        return end;
+    grow(a, chain, last, end);
+    if (may_join(chain, body_run_by(a, end)) && shares_element(chain, body_run_by(a, end))) {
+        grow(a, chain, first, last);
+        if (!shares_element(chain, body_run_by(a, last)))
+            return last;
+    }
+    return grow(a, chain, first, end);
+}
+
 /* The elements that nothing outside one run of the chain can read, or null if there are none. */
 static const bool *find_register_only(analysis *a, const draft *chain, const int *uses,
                                       bool in_loop) {
@@ -197,10 +232,7 @@ void form_chains(analysis *a) {
         end = first + 1;
         if (!body_run_by(a, first))
             continue;
-        chain->member_count = chain->operand_count = 0;
-        join(chain, body_run_by(a, first));
-        while (may_join(chain, body_run_by(a, end)))
-            join(chain, body_run_by(a, end++));
+        end = draft_chain(a, chain, first);
         const int number =
             place_chain(a, &all, &bound, chain,
                         find_register_only(a, chain, uses, a->step_loops[first] != NOT_FOUND));

@@ -74,7 +74,8 @@ static const char *why_apart(const listing *l, int first, int step) {
     if (a->steps[step].member > 0)
         return "the CPU has one loop only for a whole chain, unless a body with a loop is in "
                "several";
-    return "a chain ends here: it is full, or a routine is %cpu, %gpu or has a %stub";
+    return "a chain ends here: it is full, the next one gains more from that step, or a routine is "
+           "%cpu, %gpu or has a %stub";
 }
 
 static void print_run(const listing *l, const hyc_op *run, const hyc_op *stage) {

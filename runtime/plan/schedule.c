@@ -19,20 +19,25 @@ static bool runs_alone(const hyc_planner *p, int step, hyc_side side) {
     return alone;
 }
 
+/* A chain joins as a whole, since fusing its members saves more than slicing one with the group. */
 static bool can_join(const hyc_planner *p, const hyc_group *group, int step) {
+    const int first = step;
     const hyc_step *steps = p->algorithm->steps;
     if (steps[group->first].kind != HYC_RUN || steps[step].kind != HYC_RUN ||
         p->in->sides[steps[step].target] != group->side)
         return false;
-    bool chained = hyc_follows_in_chain(p->in, step);
-    if (!chained &&
-        (!hyc_is_enabled(p->in, HYC_OPT_FUSE) || step - group->first >= p->in->limits.group_steps ||
-         runs_alone(p, group->first, group->side) || runs_alone(p, step, group->side)))
+    if (hyc_follows_in_chain(p->in, step))
+        return true;
+    if (!hyc_is_enabled(p->in, HYC_OPT_FUSE) || step - group->first >= p->in->limits.group_steps ||
+        runs_alone(p, group->first, group->side) || runs_alone(p, step, group->side))
         return false;
-    for (int s = group->first; s < (chained ? step - steps[step].member : step); s++)
-        if (hyc_obstacle(hyc_routine_at(p->algorithm, s), hyc_routine_at(p->algorithm, step)) !=
-            HYC_NO_OBSTACLE)
-            return false;
+    do {
+        for (int s = group->first; s < first; s++)
+            if (hyc_obstacle(hyc_routine_at(p->algorithm, s), hyc_routine_at(p->algorithm, step)) !=
+                HYC_NO_OBSTACLE)
+                return false;
+    } while (++step < p->block->end && hyc_follows_in_chain(p->in, step) &&
+             p->in->sides[steps[step].target] == group->side);
     return true;
 }
 

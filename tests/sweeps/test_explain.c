@@ -67,7 +67,18 @@ START_TEST(says_why_a_loop_is_no_sweep)
                     text("%%repeat (100)\n          no sweep: %s", refusals[_i].reason));
 }
 
+/* 'load' could end the chain of 'grow', but only with 'step' does it share an element. */
+START_TEST(fuses_a_step_with_the_stencil_that_updates_it)
+{
+    const char *routines =
+        "grow : u (rw) %for (y < m, x < n) { u += 1; }\n"
+        "load : v (w) %for (y < m, x < n) { v = x; }\n" STEP("u (r, whole), v (rw)", "v += u[x];");
+    assert_contains(explain_loop(routines, "grow, load, step, %swap (u, v)", "--policy gpu"),
+                    "load + step, fused");
+}
+
 TEST_GROUP(explain, NEEDS_NOTHING) {
     tcase_add_test(tests, shows_the_depth_and_the_halo);
+    tcase_add_test(tests, fuses_a_step_with_the_stencil_that_updates_it);
     tcase_add_loop_test(tests, says_why_a_loop_is_no_sweep, 0, sizeof refusals / sizeof *refusals);
 }
