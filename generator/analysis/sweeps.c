@@ -350,10 +350,12 @@ static const char *judge(const draft *d) {
         return "it has too many steps or buffers";
     if (!d->table->repeats && !saves_traffic(d))
         return "together its steps would move no less data";
-    /* As on the coarse levels of a multigrid, whose data is in the cache anyway. */
+    /* The coarse levels of a multigrid are in the cache anyway. In three dimensions, many taps take
+     * longer than the memory does, and a tile's rim adds to them. */
     for (int k = 0; k < sweep->level_count && !d->table->repeats; k++)
-        if (d->routines[k]->replacement_count && d->routines[k]->flags & HYC_HEAVY)
-            return "it runs once on another grid, and a body with a loop is slow to compile";
+        if (d->routines[k]->flags & HYC_HEAVY &&
+            (d->routines[k]->replacement_count || d->table->rank == HYC_MAX_GRID_RANK))
+            return "it runs once, and on this grid a body with a loop would gain nothing";
     if (d->f->count == MOST_SWEEPS)
         return "the order has too many sweeps";
     const model *m = d->f->a->model;

@@ -170,6 +170,18 @@ START_TEST(takes_grids_of_any_size)
     }
 }
 
+/* On a GPU the other tests' grids are so small that they get fine tiles. */
+START_TEST(takes_a_grid_that_fills_the_gpu)
+{
+    const setting how = {"gpu", GPU_MEMORY, .threads = 1};
+    const subject plain = start(&how, 2001, 2100 + _i, false, 0);
+    const subject swept = start(&how, 2001, 2100 + _i, true, 0);
+    for (int part = 0; part < PARTS; part++)
+        compare(&swept, &plain, part, 11);
+    stop(&plain);
+    stop(&swept);
+}
+
 START_TEST(agrees_with_a_plain_loop)
 {
     enum { ROWS = 120, COLS = 101, CELLS = ROWS * COLS, STEPS = 19 };
@@ -288,4 +300,8 @@ TEST_GROUP(orders, NEEDS_DEVICE) {
     tcase_add_loop_test(tests, reports_and_serves_the_tools, 1, 3);
     tcase_add_test(tests, reports_a_loop_around_a_sweep);
     tcase_add_test(tests, runs_the_steps_when_they_are_on_two_devices);
+}
+
+TEST_GROUP(large_orders, NEEDS_GPU) {
+    tcase_add_loop_test(tests, takes_a_grid_that_fills_the_gpu, 0, 2);
 }

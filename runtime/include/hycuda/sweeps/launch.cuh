@@ -30,7 +30,6 @@ __global__ __launch_bounds__(Tile<Sweep>::threads, least_blocks<Sweep>) void swe
     const loops::Ending ending, Operands... operands) {
     loops::start_kernel<Sweep::hyc_can_fail, loops::Successor::once_running>(ending.gpu);
     if constexpr ((Operands::is_total || ...)) {
-        /* There may be room for the totals of fewer blocks than there are tiles. */
 #pragma unroll 1
         for (unsigned tile = blockIdx.x; tile < cuts.tiles; tile += gridDim.x) {
             __syncthreads(); /* the last tile's rims have been read */
@@ -46,8 +45,17 @@ template <class Sweep, class Scope, class... Operands>
 loops::OperandList<Operands...> list_operands(void (*)(const Scope *, const Tile<Sweep> &,
                                                        Operands &...));
 
+/* The same sweep in small tiles. They waste more on their rims, but spread a small plane over more
+ * multiprocessors. */
+template <class Sweep>
+struct Fine : Sweep {
+    static constexpr hyc_tiling hyc_tile = hyc_fine_tiling(&Sweep::hyc_tile);
+};
+
 template <class Sweep>
 class Runner {
+    template <class>
+    friend class Runner;
     using Whole = Tile<Sweep>;
     using List = decltype(list_operands(&Sweep::template hyc_run<Whole>));
 
@@ -59,11 +67,18 @@ class Runner {
     template <class Scope>
     static hyc_status run([[maybe_unused]] const Scope &scope,
                           [[maybe_unused]] const hyc_frame *frame) {
-        if constexpr (depth > 0)
+        if constexpr (depth == 0) {
+            return HYC_OK;
+        } else {
+            if constexpr (Whole::rank == 2 && Whole::rows > Tile<Fine<Sweep>>::rows) {
+                using Small = Runner<Fine<Sweep>>;
+                if (Small::suits(frame->sizes, frame->rounds) &&
+                    Small::busiest_load(frame) < 0.8 * busiest_load(frame))
+                    return Small::run(scope, frame);
+            }
             return List::pass(frame,
                               [&](auto... operands) { return launch(scope, frame, operands...); });
-        else
-            return HYC_OK;
+        }
     }
 
     /* The grid may be too small for the whole depth, or the card's shared memory for any. */
@@ -134,13 +149,23 @@ class Runner {
         return cuts;
     }
 
+    /* The cells of all the tiles that one multiprocessor gets. */
+    static double busiest_load(const hyc_frame *frame) {
+        const unsigned each = frame->gpu->multiprocessors;
+        return double((cuts_for(frame).tiles + each - 1) / each) * Whole::Y::length *
+               Whole::X::length;
+    }
+
     template <class Scope, class... Operands>
     static hyc_status launch(const Scope &scope, const hyc_frame *frame, Operands... operands) {
         const typename Whole::Cuts cuts = cuts_for(frame);
         auto *const kernel = sweep_kernel<Sweep, Scope, Operands...>;
         if (shared_bytes > loops::default_shared_bytes)
             cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
-        const loops::Grid grid = {loops::limit_blocks<Operands...>(cuts.tiles, cuts.tiles),
+        /* With totals each block's end has a cost, so a block takes several tiles. */
+        const unsigned limit =
+            (Operands::is_total || ...) ? 12 * frame->gpu->multiprocessors : cuts.tiles;
+        const loops::Grid grid = {loops::limit_blocks<Operands...>(cuts.tiles, limit),
                                   Whole::threads, shared_bytes};
         const loops::Ending ending =
             loops::ending_of(loops::reserve(frame, grid.blocks, operands...));

@@ -47,7 +47,7 @@ class Rounds {
     bool running = true;
 
   public:
-    static constexpr int patch_rows = Whole::rows, patch_columns = Whole::columns;
+    static constexpr int patch_columns = Whole::columns;
 
     int rounds_done = 0;
 
@@ -73,6 +73,14 @@ class Rounds {
             for (; rounds_left() > 0; rounds_done++)
                 round(*this);
         }
+    }
+
+    /* Not a loop, which nvcc may find too large to unroll. The patches would then be in memory. */
+    template <int Row = 0, class Visit>
+    HYC_SWEEP_INLINE void for_rows(Visit visit) const {
+        visit(Row);
+        if constexpr (Row + 1 < Whole::rows)
+            for_rows<Row + 1>(visit);
     }
 
     template <class Past, class Plane>

@@ -84,37 +84,51 @@ HYC_CONSTEXPR bool hyc_patch_fits(const hyc_tiling *tiling, const hyc_sweep_form
            cells * form->operations * (marches ? rounds : 1) <= HYC_MOST_OPERATIONS;
 }
 
-/* The smallest patch: a row of it is one wide access. */
-HYC_CONSTEXPR hyc_tiling hyc_least_tiling(const hyc_sweep_form *form) {
-    const hyc_tiling by_rank[] = {{{1, 1, 1}, {1, 1, 32}, 16, 0},
-                                  {{1, 1, 1}, {1, 8, 32}, 2, 0},
-                                  {{1, 1, 1}, {1, 32, 16}, 1, 0}};
-    hyc_tiling tiling = by_rank[form->rank - 1];
-    tiling.patch[HYC_X] = form->widest_bytes <= 4 ? 4 : form->widest_bytes <= 8 ? 2 : 1;
-    return tiling;
+/* The smallest patch: a row of it is one wide access. A tile that marches has a multiprocessor to
+ * itself, and twice the registers for each thread if it has `few_threads`. */
+HYC_CONSTEXPR hyc_tiling hyc_least_tiling(const hyc_sweep_form *form, bool few_threads) {
+    const int columns = form->widest_bytes <= 4 ? 4 : form->widest_bytes <= 12 ? 2 : 1;
+    const int across = few_threads && columns < 4 ? 32 : 16;
+    const hyc_tiling by_rank[] = {
+        {{1, 1, columns}, {1, 1, 32}, 16, 0},
+        {{1, 1, columns}, {1, 8, 32}, 2, 0},
+        {{1, 1, columns}, {1, (few_threads ? 256 : 512) / across, across}, 1, 0}};
+    return by_rank[form->rank - 1];
 }
 
-/* Tries each depth with ever larger patches. A change must gain a little, since a larger patch
- * takes longer to compile and a deeper halo suits fewer grids. */
-HYC_CONSTEXPR hyc_tiling hyc_choose_tiling(const hyc_sweep_form *form) {
-    const int grown = form->rank == 1 ? HYC_X : HYC_Y, words = form->rank == 3 ? 88 : 72;
-    /* With cells of 12 bytes nvcc keeps a patch in memory, and the steps are ten times faster. */
-    const bool is_odd = form->widest_bytes > 8 && form->widest_bytes % 16 != 0;
-    const int deepest = is_odd ? 0 : form->repeats ? HYC_DEEPEST_SWEEP : 1;
-    hyc_tiling best = hyc_least_tiling(form);
-    double to_beat = 0.8 / (form->stepped_bytes + form->operations / 4.0);
-    for (hyc_tiling tiling = best; tiling.patch[grown] <= 16;
+/* Tries each depth with ever larger patches, and puts in `best` what beats it. A change must gain a
+ * little, since a larger patch takes longer to compile and a deeper halo suits fewer grids. */
+HYC_CONSTEXPR void hyc_try_patches(const hyc_sweep_form *form, bool few_threads, hyc_tiling *best,
+                                   double *to_beat) {
+    const int grown = form->rank == 1 ? HYC_X : HYC_Y;
+    const int words = form->rank < 3 ? 72 : few_threads ? 176 : 88;
+    const int deepest = form->repeats ? HYC_DEEPEST_SWEEP : 1;
+    for (hyc_tiling tiling = hyc_least_tiling(form, few_threads); tiling.patch[grown] <= 16;
          tiling.patch[grown] +=
          grown == HYC_X ? tiling.patch[grown] : 1 + tiling.patch[grown] / 4) {
         for (tiling.depth = 1; tiling.depth <= deepest; tiling.depth++) {
             const double speed = hyc_sweep_speed(&tiling, form, tiling.depth);
-            if (speed > to_beat && hyc_patch_fits(&tiling, form, tiling.depth, words)) {
-                best = tiling;
-                to_beat = 1.02 * speed;
+            if (speed > *to_beat && hyc_patch_fits(&tiling, form, tiling.depth, words)) {
+                *best = tiling;
+                *to_beat = 1.02 * speed;
             }
         }
     }
+}
+
+HYC_CONSTEXPR hyc_tiling hyc_choose_tiling(const hyc_sweep_form *form) {
+    hyc_tiling best = hyc_least_tiling(form, false);
+    double to_beat = 0.8 / (form->stepped_bytes + form->operations / 4.0);
+    hyc_try_patches(form, false, &best, &to_beat);
+    if (form->rank == 3)
+        hyc_try_patches(form, true, &best, &to_beat);
     return best;
+}
+
+/* For a plane with too few of those tiles to occupy the GPU. */
+HYC_CONSTEXPR hyc_tiling hyc_fine_tiling(const hyc_tiling *usual) {
+    const hyc_tiling fine = {{1, 2, usual->patch[HYC_X]}, {1, 16, 16}, 3, usual->depth};
+    return fine;
 }
 
 #endif
