@@ -176,6 +176,12 @@ typedef struct model_subscript {
     const char *form;              /* "2 * i + 1", or null if it could not be read */
 } model_subscript;
 
+/* On the GPU, being inside does not spare a later index its edge rules. All cells of a column share
+ * that work, and so the warps at the ends of rows need no slower path. */
+static inline bool keeps_rule_on_gpu(hyc_edge edge, const model_subscript *subscript) {
+    return edge != HYC_EDGE_FAIL && subscript->has_margins && subscript->margin_index > 0;
+}
+
 typedef enum use_kind {
     USE_MEMORY,   /* the element itself */
     USE_VARIABLE, /* the variable that has the buffer's name */
@@ -277,7 +283,7 @@ typedef struct model_routine {
     int index_count;
     /* Away from these, by index, fewer of its subscripts need a check or an edge rule. */
     bool has_margins;
-    model_margins margins[HYC_MAX_INDICES];
+    model_margins margins[HYC_MAX_INDICES], gpu_margins[HYC_MAX_INDICES];
     model_borders borders; /* for the CPU's loop, if that is no nest */
     const model_access *accesses;
     const model_use *uses;

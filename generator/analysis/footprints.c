@@ -245,6 +245,9 @@ static void widen_margins(body_uses *found) {
                 continue;
             model_margins *margins = &details->margins[each->margin_index];
             *margins = wider_margins(*margins, each->margins);
+            margins = &details->gpu_margins[each->margin_index];
+            if (!keeps_rule_on_gpu(details->accesses[use->access].edge, each))
+                *margins = wider_margins(*margins, each->margins);
             details->has_margins = true;
         }
     }

@@ -2,11 +2,10 @@
  * kernels. */
 #include "base/rules.h"
 #include "generator/loops/appends.h"
+#include "generator/loops/borrowing.h"
 #include "generator/loops/describe.h"
 #include "generator/loops/loops.h"
 #include "generator/loops/nests.h"
-
-enum { COLUMN_LENGTH = 4 };
 
 static bool has_kind(const loop *loop, operand_kind kind) {
     for (int k = 0; k < loop->operand_count; k++)
@@ -34,38 +33,84 @@ static bool takes_spans(const model *m, const loop *loop) {
                                     count_members(m, loop, HYC_HEAVY) == 0);
 }
 
-/* The condition that a column keeps the margins of all members, or "" if none has any. */
-static const char *spell_inside(const loop_writer *writer, const loop *loop, int length) {
-    const hyc_routine *shape = loop_shape(writer->model, loop);
+/* What a column must keep to, so that `hyc_inside` holds for it. */
+typedef struct column_limits {
     model_margins margins[HYC_MAX_INDICES];
-    const bool any = find_margins(writer->model, loop, margins);
-    const char *text = "";
-    for (int k = 0; any && k < shape->rank; k++)
-        text = scope_format(
-            writer->names,
-            "%s%shyc_indices.at[0].of[%d] >= %d && hyc_indices.at[%d].of[%d] < %s - %d", text,
-            k ? " &&\n               " : "", k, margins[k].start, length - 1, k,
-            size_value(writer, shape->bounds[k]), margins[k].end);
+    const char *condition; /* beside the margins */
+    bool any;
+} column_limits;
+
+static void limit_column(const loop_writer *writer, int routine, column_limits *limits) {
+    const hyc_algorithm *algorithm = &writer->model->algorithm;
+    const model_routine *source = &writer->model->routines[routine];
+    limits->any |= source->has_margins;
+    for (int k = 0; k < HYC_MAX_INDICES; k++)
+        limits->margins[k] = wider_margins(limits->margins[k], source->gpu_margins[k]);
+    /* A rule that is kept still loses its check for an empty extent. */
+    for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
+        const hyc_buffer *buffer =
+            &algorithm->buffers[algorithm->routines[routine].accesses[use->access].buffer];
+        for (int axis = 0; axis < buffer->rank && axis < HYC_MAX_RANK; axis++)
+            if (keeps_rule_on_gpu(source->accesses[use->access].edge, &use->subscripts[axis]) &&
+                !use->subscripts[axis].has_elements)
+                limits->condition = scope_format(writer->names, "%s && %s > 0", limits->condition,
+                                                 size_value(writer, buffer->extents[axis]));
+    }
+}
+
+static const char *spell_inside(const loop_writer *writer, const hyc_routine *shape,
+                                const column_limits *limits) {
+    const char *text = limits->condition;
+    for (int k = 0; k < shape->rank; k++) {
+        const model_margins margins = limits->margins[k];
+        if (margins.start > 0)
+            text =
+                scope_format(writer->names, "%s &&\n               hyc_indices.at[0].of[%d] >= %d",
+                             text, k, margins.start);
+        if (margins.end > 0)
+            text = scope_format(
+                writer->names,
+                "%s &&\n               hyc_indices.at[hyc_span::length - 1].of[%d] < %s - %d", text,
+                k, size_value(writer, shape->bounds[k]), margins.end);
+    }
     return text;
 }
 
 /* A body that reads around its own place in a grid takes a few rows at a time, unless one is work
  * enough. Then columns of one row still let it drop its checks. */
+static int choose_column_length(const model *m, const loop *loop, const column_limits *limits) {
+    const hyc_routine *shape = loop_shape(m, loop);
+    if (shape->rank < 2 || is_ordered(loop) || hyc_is_counted(&m->algorithm, shape))
+        return 0;
+    bool reads_whole = false, has_row = false, is_wide = false;
+    bool shares_loads = limits->margins[0].start > 0 || limits->margins[0].end > 0;
+    for (const hyc_access *operand = loop->operands; operand < loop->operands + loop->operand_count;
+         operand++) {
+        reads_whole |= kind_of(operand) == WHOLE && operand->mode == HYC_READ;
+        is_wide |=
+            m->algorithm.buffers[operand->buffer].type.bytes > 4 && kind_of(operand) == WHOLE;
+        has_row |= kind_of(operand) == ROW;
+        shares_loads &= kind_of(operand) != WHOLE || operand->mode == HYC_READ;
+    }
+    if (has_row || (count_members(m, loop, HYC_HEAVY) > 0 && !shares_loads))
+        return limits->any;
+    /* Without loads to share, a column only has to keep 16 bytes on their way from memory. */
+    return !reads_whole ? 0 : is_wide && !shares_loads ? 2 : 4;
+}
+
 static void describe_columns(const loop_writer *writer, scope *item, const loop *loop) {
     const hyc_routine *shape = loop_shape(writer->model, loop);
-    bool reads_whole = false, light = count_members(writer->model, loop, HYC_HEAVY) == 0;
-    for (int k = 0; k < loop->operand_count; k++) {
-        reads_whole |= kind_of(&loop->operands[k]) == WHOLE && loop->operands[k].mode == HYC_READ;
-        light &= kind_of(&loop->operands[k]) != ROW;
-    }
-    const int length = light ? COLUMN_LENGTH : 1;
-    const char *inside = spell_inside(writer, loop, length);
-    const bool columns = shape->rank > 1 && !is_ordered(loop) && (light ? reads_whole : *inside);
-    set_text(item, "column_length", "%d", columns ? length : 0);
-    set_text(item, "inside", "%s", inside);
+    column_limits limits = {.condition = "true"};
+    for (int member = 0; member < loop->member_count; member++)
+        limit_column(writer, loop->members->routines[member], &limits);
+    const int length = choose_column_length(writer->model, loop, &limits);
+    set_text(item, "column_length", "%d", length);
+    set_text(item, "inside", "%s", spell_inside(writer, shape, &limits));
     set_text(item, "row_length", "%s", "");
-    for (int axis = 1; columns && axis < shape->rank; axis++)
+    for (int axis = 1; length > 0 && axis < shape->rank; axis++) {
         append_text(item, "row_length", " * ", "%s", size_value(writer, shape->bounds[axis]));
+        set_text(item, "last_extent", "%s", size_value(writer, shape->bounds[axis]));
+    }
 }
 
 static void describe_indices(const loop_writer *writer, scope *item, const hyc_routine *shape) {
@@ -216,6 +261,7 @@ static bool has_lists(const model *m) {
 char *render_kernels(scope *names, const model *m) {
     loop_writer writer = start_writer(names, m);
     set_list(writer.names, "chains");
+    set_list(writer.names, "borrowers");
     set_list(writer.names, "cases");
     set_list(writer.names, "gpu_nests");
     start_tasks(&writer);
@@ -231,7 +277,7 @@ char *render_kernels(scope *names, const model *m) {
             continue;
         if (nest_of_chain(m, k) >= 0)
             describe_gpu_nest(&writer, k);
-        else
+        else if (!borrow_kernel(&writer, k))
             describe_chain(&writer, k);
     }
     return finish_writer(&writer, "loops/kernels.cu.in");

@@ -60,6 +60,15 @@ static const char *spell_reach(const loop_writer *writer, const model_subscript 
     return subscript->near ? sides : TEXT("%s | HYC_FAR", sides);
 }
 
+/* When the subscript needs no edge rule. */
+static const char *when_plain(const loop_writer *writer, int routine, int access,
+                              const model_subscript *subscript, const char *value) {
+    const model_routine *source = &writer->model->routines[routine];
+    return source->has_margins && keeps_rule_on_gpu(source->accesses[access].edge, subscript)
+               ? "(hyc_inside && !HYC_ON_DEVICE)"
+               : when_inside(writer, routine, subscript, value);
+}
+
 /* Adds the check of a halo, inside the brackets. */
 static brackets with_promise(const loop_writer *writer, int routine, int access, int axis,
                              const model_subscript *subscript, brackets around) {
@@ -94,7 +103,8 @@ static brackets guard_subscript(const loop_writer *writer, int routine, int acce
     const char *function = axis == 0 && table->window.wraps
                                ? "hyc_wrap_rows(hyc_in->hyc_unwrapped & hyc_has_windows, "
                                : functions[edge];
-    const char *rule = TEXT("%s%s ? 0 : %s, %s, HYC_INTEGER(", function, inside,
+    const char *rule = TEXT("%s%s ? 0 : %s, %s, HYC_INTEGER(", function,
+                            when_plain(writer, routine, access, subscript, "hyc_nearby"),
                             spell_reach(writer, subscript), extent);
     return subscript->has_elements ? (brackets){rule, "))"}
                                    : (brackets){TEXT("%s%s", check, rule), ")))"};
@@ -148,8 +158,9 @@ static element_text spell_zero_edge(const loop_writer *writer, int routine, int 
                          (brackets){TEXT("const int64_t %s = HYC_INTEGER(", value), "); "});
         offset = TEXT("(%s * %s + %s)", offset, extent, value);
         if (!is_proved(&subscripts[axis]))
-            inside = TEXT("%s && (%s || HYC_IS_WITHIN(%s, %s))", inside,
-                          when_inside(writer, routine, &subscripts[axis], value), value, extent);
+            inside =
+                TEXT("%s && (%s || HYC_IS_WITHIN(%s, %s))", inside,
+                     when_plain(writer, routine, access, &subscripts[axis], value), value, extent);
     }
     text.tail = TEXT("%s hyc_read = HYC_ZERO; if (%s) hyc_read = %s%s]; hyc_read; }))",
                      writer->model->buffers[buffer - writer->model->algorithm.buffers].type_name,

@@ -3,6 +3,7 @@
 #define HYCUDA_CHAIN_CUH
 
 #include <hycuda/loops/cells.cuh>
+#include <hycuda/loops/columns.cuh>
 #include <hycuda/loops/modulus.h>
 #include <hycuda/loops/ordered.cuh>
 
@@ -12,37 +13,20 @@ constexpr unsigned chain_threads = 256, most_blocks = 1 << 23;
 
 struct Slice {
     uint64_t first, count;
-    uint64_t packed;         /* so many elements go in packs or columns, and the rest one by one */
-    uint64_t first_row, row; /* for columns: the slice's first index, and the elements of each */
+    uint64_t packed; /* so many elements go in packs, and the rest one by one */
     uint32_t members;
+    Columns columns;
 };
 
 /* The part of a slice that is within a list's count. */
 template <class Chain, class Scope>
 __device__ __forceinline__ Slice live_part([[maybe_unused]] const Scope &scope, Slice slice) {
     if constexpr (Chain::hyc_is_counted) {
-        const uint64_t unit = Chain::hyc_column_length ? Chain::hyc_column_length * slice.row
-                                                       : Chain::hyc_pack_length;
         slice.count = live_indices<Chain>(scope, slice.first, slice.count);
         if (slice.packed > slice.count)
-            slice.packed = slice.count - slice.count % unit;
+            slice.packed = slice.count - slice.count % Chain::hyc_pack_length;
     }
     return slice;
-}
-
-/* The `number`-th column of the slice. A warp takes one path, so that it never runs both. */
-template <class Chain, class Scope, class... Operands>
-__device__ __forceinline__ void run_column(const Scope &scope, const Slice &slice, uint64_t number,
-                                           Operands &...operands) {
-    constexpr int length = Chain::hyc_column_length;
-    const uint64_t group = number / slice.row;
-    const ColumnPlace place = {slice.first_row, group * length, number - group * slice.row,
-                               slice.row};
-    if constexpr (Chain::hyc_has_margins) {
-        if (__all_sync(__activemask(), Chain::hyc_is_inside(&scope, Column<length, false>{place})))
-            return Chain::hyc_run(&scope, slice.members, Column<length, true>{place}, operands...);
-    }
-    Chain::hyc_run(&scope, slice.members, Column<length, false>{place}, operands...);
 }
 
 /* This thread's part of the slice. */
@@ -50,22 +34,28 @@ template <class Chain, class Scope, class... Operands>
 __device__ __forceinline__ void run_slice(const Scope &scope, const Slice &slice,
                                           Operands &...operands) {
     constexpr int length = Chain::hyc_pack_length;
+    constexpr bool has_columns = Chain::hyc_column_length > 0;
     const uint64_t thread = blockIdx.x * chain_threads + threadIdx.x;
     const uint64_t threads = gridDim.x * chain_threads;
 
-    if constexpr (Chain::hyc_column_length > 0) {
-#pragma unroll 1
-        for (uint64_t k = thread; k < slice.packed / Chain::hyc_column_length; k += threads)
-            run_column<Chain>(scope, slice, k, operands...);
-    } else if constexpr (length > 1) {
+    if constexpr (length > 1) {
 #pragma unroll 1
         for (uint64_t k = thread * length; k < slice.packed; k += threads * length)
             Chain::hyc_run(&scope, slice.members, Span<length, 1, uint64_t>{slice.first, k},
                            operands...);
     }
+    uint32_t tile = blockIdx.x;
 #pragma unroll 1
-    for (uint64_t k = slice.packed + thread; k < slice.count; k += threads)
-        Chain::hyc_run(&scope, slice.members, OneElement{slice.first, k}, operands...);
+    do {
+        Elements rest = {slice.packed + thread, slice.count, threads};
+        if constexpr (has_columns) {
+            if (slice.columns.tiles > 0)
+                rest = run_column<Chain>(scope, slice.members, slice.columns, tile, operands...);
+        }
+#pragma unroll 1
+        for (uint64_t k = rest.first; k < rest.end; k += rest.step)
+            Chain::hyc_run(&scope, slice.members, OneElement{slice.first, k}, operands...);
+    } while (has_columns && (tile += gridDim.x) < slice.columns.tiles);
 }
 
 template <class Chain, class Scope, class... Operands>
@@ -90,27 +80,15 @@ inline uint64_t packed_elements(uint64_t count, int length, bool may_loop, int m
     return length > 1 && use_packs ? count - count % length : 0;
 }
 
-/* Likewise for columns, which need whole rows that are long enough to fill a warp's accesses. */
-inline uint64_t elements_in_columns(const Slice &slice, int length, int multiprocessors) {
-    const uint64_t least = uint64_t{2} * chain_threads * length * multiprocessors;
-    const bool use_columns = slice.row >= warp_threads && slice.first % slice.row == 0 &&
-                             (length == 1 || slice.count >= least);
-    return use_columns ? slice.count - slice.count % (slice.row * length) : 0;
-}
-
 template <class Chain, class Scope>
 Slice slice_of([[maybe_unused]] const Scope &scope, const hyc_frame *frame) {
     const int multiprocessors = frame->gpu->multiprocessors;
     [[maybe_unused]] constexpr bool may_loop = Chain::hyc_may_loop; /* or nvcc calls it unused */
-    Slice slice = {uint64_t(frame->first), uint64_t(frame->count), 0, 0, 0, frame->members};
-    if constexpr (Chain::hyc_column_length > 0) {
-        slice.row = Chain::hyc_row_length(&scope);
-        slice.packed = elements_in_columns(slice, Chain::hyc_column_length, multiprocessors);
-        slice.first_row = slice.packed ? slice.first / slice.row : 0;
-    } else {
-        slice.packed =
-            packed_elements(slice.count, Chain::hyc_pack_length, may_loop, multiprocessors);
-    }
+    Slice slice = {uint64_t(frame->first), uint64_t(frame->count), 0, frame->members, {}};
+    slice.packed = packed_elements(slice.count, Chain::hyc_pack_length, may_loop, multiprocessors);
+    if constexpr (Chain::hyc_column_length > 0)
+        slice.columns = cut_into_columns<Chain::hyc_column_length, chain_threads>(
+            frame, Chain::hyc_row_length(&scope), Chain::hyc_last_extent(&scope));
     return slice;
 }
 
@@ -118,23 +96,21 @@ template <class Chain, class Scope, class... Operands>
 hyc_status launch_operands(const Scope &scope, const hyc_frame *frame, Operands... operands) {
     constexpr unsigned folded_arrays = (0 + ... + Operands::is_cells);
     constexpr bool has_cells = folded_arrays > 0;
-    constexpr int column = Chain::hyc_column_length;
     auto *const kernel = chain_kernel<Chain, Scope, Operands...>;
     const Slice slice = slice_of<Chain>(scope, frame);
-    const uint64_t threads =
-        slice.packed ? slice.packed / (column ? column : Chain::hyc_pack_length) : slice.count;
-    const uint64_t wanted = (threads + chain_threads - 1) / chain_threads;
+    const uint64_t threads = slice.packed ? slice.packed / Chain::hyc_pack_length : slice.count;
+    const uint64_t wanted =
+        slice.columns.tiles ? slice.columns.tiles : (threads + chain_threads - 1) / chain_threads;
 
     /* 24 blocks for each multiprocessor make whole waves at nearly any occupancy. Blocks that
-     * reduce into an array cost more to start and end, so there are fewer of those. Columns find
-     * their neighbours in the cache only if they run in order: a block for each group of them, or
-     * a single wave where each block's end has a cost. */
+     * reduce into an array cost more to start and end, so there are fewer of those. Tiles of
+     * columns find their neighbours in the cache if they run in order, so each gets a block unless
+     * a block's end has a cost. */
     constexpr bool few = has_cells || Chain::hyc_is_counted; /* a list may well be short */
-    uint64_t limit = frame->gpu->multiprocessors * (few ? 8 : 24);
-    if (column > 0 && !few && wanted > limit)
-        limit = (Operands::is_total || ...) || frame->ticket
-                    ? resident_blocks(kernel, {0, chain_threads}, frame->gpu)
-                    : most_blocks;
+    const bool ends_freely = !few && !(Operands::is_total || ...) && !frame->ticket;
+    const uint64_t limit = slice.columns.tiles > 0 && ends_freely
+                               ? most_blocks
+                               : frame->gpu->multiprocessors * (few ? 8 : 24);
     const unsigned blocks = limit_blocks<Operands...>(wanted, limit);
 
     const Resources resources =
@@ -157,6 +133,20 @@ hyc_status launch_chain(const Scope &scope, const hyc_frame *frame, hyc_call *) 
         else
             return launch_operands<Chain>(scope, frame, operands...);
     });
+}
+
+/* Likewise, for a chain whose members are those of a longer one from `first` on. `places` has its
+ * operand for each of that one's, or -1. */
+template <size_t Count>
+hyc_status launch_part(hyc_function *whole, int first, const int (&places)[Count], hyc_frame frame,
+                       hyc_call *call) {
+    hyc_operand operands[Count] = {};
+    for (size_t k = 0; k < Count; k++)
+        if (places[k] >= 0)
+            operands[k] = frame.operands[places[k]];
+    frame.operands = operands;
+    frame.members <<= first;
+    return whole(&frame, call);
 }
 
 } // namespace hyc::loops

@@ -55,7 +55,7 @@ template <int Length, int Stride, class Flat>
 struct Span {
     static constexpr int length = Length;
     static constexpr bool consecutive = Stride == 1;
-    static constexpr bool inside = false; /* it is known to keep the margins of every body */
+    static constexpr bool inside = false; /* it is known to keep the margins that bodies need */
 
     Flat first; /* of the slice, in the loop */
     Flat start; /* of the span, in the slice */
@@ -113,39 +113,6 @@ template <int Length>
 __device__ __forceinline__ bool is_live(const Tile<Length> &at, int k) {
     return at.has(k);
 }
-
-struct ColumnPlace {
-    uint64_t first_row; /* of the slice, in the loop */
-    uint64_t row;       /* of the column, in the slice */
-    uint64_t within;    /* its place in that row */
-    uint64_t row_length;
-};
-
-/* A span along the first index. A stencil's cells in it share most of what they read. */
-template <int Length, bool Inside>
-struct Column : ColumnPlace {
-    static constexpr int length = Length;
-    static constexpr bool consecutive = false, inside = Inside;
-
-    __device__ __forceinline__ int64_t offset(int k) const {
-        return (row + k) * row_length + within;
-    }
-
-    template <class... Bounds>
-    __device__ __forceinline__ auto indices(uint64_t second, Bounds... inner) const {
-        constexpr int rank = 2 + sizeof...(Bounds);
-        const uint64_t bounds[rank - 1] = {second, static_cast<uint64_t>(inner)...};
-        const Indices<rank - 1> rest = divide(within, bounds);
-        Pack<Indices<rank>, Length> pack;
-        HYC_FOR_SPAN(k, Length) {
-            pack.at[k].of[0] = first_row + row + k;
-            HYC_FOR_SPAN(axis, rank - 1) {
-                pack.at[k].of[axis + 1] = rest.of[axis];
-            }
-        }
-        return pack;
-    }
-};
 
 /* The vector words (4, 8 or 16 bytes) in which a pack of T is loaded and stored. They are `usable`
  * if the elements are consecutive and a word is wider than T's alignment. */
