@@ -128,6 +128,27 @@ bool is_wanted(const std::string &name) {
     return name.starts_with(wanted);
 }
 
+/* The best of several forms. */
+template <Points Shape, class T, int... Lengths>
+double tuned_speed(const Problem<Shape, T> &problem, bool settles) {
+    constexpr int wide = 16 / sizeof(T);
+    unsigned *changes = nullptr;
+    if (settles)
+        HYC_MUST(cudaMalloc(&changes, ROUNDS * sizeof *changes));
+    const auto time = [&](auto *diffuse) {
+        return problem.checked_speed(problem.u.get(), REPEATS, [&] {
+            if (settles)
+                HYC_MUST(cudaMemsetAsync(changes, 0, ROUNDS * sizeof *changes));
+            diffuse(problem.u.get(), problem.spare.get(), problem.side, ROUNDS, RATE, changes);
+        });
+    };
+    const double best = std::max(
+        {time(problem.side % wide == 0 ? diffuse_with_tuned_cuda<Shape, T, wide, Lengths>
+                                       : diffuse_with_tuned_cuda<Shape, T, 1, Lengths>)...});
+    cudaFree(changes);
+    return best;
+}
+
 template <Points Shape, class T>
 void report_on_gpu(const std::string &name, const Problem<Shape, T> &problem, double own) {
     const double copy = problem.speed(median_microseconds(REPEATS, [&] {
@@ -137,7 +158,12 @@ void report_on_gpu(const std::string &name, const Problem<Shape, T> &problem, do
     }));
     const double textbook =
         problem.speed(median_microseconds(REPEATS, [&] { problem.run_textbook(problem.u.get()); }));
-    printf("%-22s %8.0f %8.0f %8.0f %7.2fx\n", name.c_str(), own, copy, textbook, own / copy);
+    printf("%-22s %8.0f %8.0f %8.0f %7.2fx", name.c_str(), own, copy, textbook, own / copy);
+    if constexpr (Shape != Points::nine) {
+        const double tuned = tuned_speed<Shape, T, 2, 4, 8>(problem, name.starts_with("settle"));
+        printf(" %8.0f %7.2fx", tuned, own / tuned);
+    }
+    puts("");
 }
 
 #define COMPARE(P, shape, T, ...)                                                                  \
@@ -188,7 +214,8 @@ void compare_capped(size_t side, size_t cap) {
 }
 
 void compare_on_gpu() {
-    printf("%-22s %8s %8s %8s %8s\n", "spec and side", "hycuda", "copy", "textbook", "to copy");
+    printf("%-22s %8s %8s %8s %8s %8s %8s\n", "spec and side", "hycuda", "copy", "textbook",
+           "to copy", "tuned", "to tuned");
     COMPARE(five, five, float, 8192, 8191, 2048, 2047)
     COMPARE(five_double, five, double, 8192, 8191)
     COMPARE(nine, nine, float, 8192, 8191)
