@@ -178,7 +178,7 @@ template <class Kernel, class ReserveAll>
 Resources reserve_with_cells(Kernel *kernel, const hyc_frame *frame, Grid grid, uint64_t points,
                              unsigned arrays, ReserveAll reserve_all) {
     const bool fills_gpu = grid.blocks > unsigned(frame->gpu->multiprocessors);
-    Resources resources = {frame, grid.blocks, workspace_header_bytes, 0};
+    Resources resources = {frame, grid.blocks};
     resources.points = points;
     resources.threads = grid.threads;
     resources.folded_arrays = arrays;

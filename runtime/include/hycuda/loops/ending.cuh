@@ -63,9 +63,6 @@ __device__ __forceinline__ void end_kernel(const Ending &ending, Operands &...op
     ending.signal.send();
 }
 
-/* The workspace holds the count of ended blocks in its header. */
-constexpr size_t workspace_header_bytes = 16;
-
 /* At least one, and no more than the signals have room for. */
 template <class... Operands>
 unsigned limit_blocks(uint64_t wanted, uint64_t limit) {
@@ -77,7 +74,7 @@ unsigned limit_blocks(uint64_t wanted, uint64_t limit) {
 
 template <class... Operands>
 Resources reserve(const hyc_frame *frame, unsigned blocks, Operands &...operands) {
-    Resources resources = {frame, blocks, workspace_header_bytes, 0};
+    Resources resources = {frame, blocks};
     (operands.reserve(resources), ...);
     return resources;
 }

@@ -29,14 +29,14 @@ constexpr size_t round_up(size_t bytes, size_t unit) {
     return (bytes + unit - 1) / unit * unit;
 }
 
-/* The workspace and shared memory of one launch, from which each operand reserves its part. */
+/* The signals and shared memory of one launch, from which each operand reserves its part. */
 struct Resources {
     const hyc_frame *frame;
     unsigned blocks;
-    size_t workspace_bytes, shared_bytes; /* taken so far */
-    size_t signal_bytes = 0;              /* likewise */
-    size_t total_bytes = 0;               /* of the signals, for the posts of totals */
-    unsigned staging_bytes_of_warp = 0;   /* at the start of shared memory, for any operand */
+    size_t shared_bytes = 0;            /* taken so far */
+    size_t signal_bytes = 0;            /* likewise */
+    size_t total_bytes = 0;             /* of the signals, for the posts of totals */
+    unsigned staging_bytes_of_warp = 0; /* at the start of shared memory, for any operand */
 
     /* For cells.cuh. A kernel that says nothing of itself gets methods that suit any. */
     uint64_t points = frame->count;

@@ -113,8 +113,7 @@ Resources reserve_for_task(const hyc_frame *frame, uint64_t wanted, Operands &..
     const uint64_t limit =
         std::min<uint64_t>(most_task_blocks(frame->gpu),
                            (HYC_SIGNAL_BYTES - sizeof(hyc_barrier_words)) / signal_bytes);
-    Resources resources = {frame, limit_blocks<>(wanted, limit), workspace_header_bytes,
-                           staging * tile_threads};
+    Resources resources = {frame, limit_blocks<>(wanted, limit), staging * tile_threads};
     resources.staging_bytes_of_warp = staging * warp_threads;
     (operands.reserve(resources), ...);
     return resources;
