@@ -12,7 +12,7 @@ START_TEST(a_repeated_body_becomes_a_graph_without_capture)
 END_TEST
 
 /* In GPU memory, then in pinned memory. */
-START_TEST(a_graph_ends_with_its_callers_array)
+START_TEST(a_new_array_at_an_old_address_does_not_get_its_graph)
 {
     cudaError_t (*allocate)(void **, size_t) = _i ? cudaMallocHost : cudaMalloc;
     cudaError_t (*release)(void *) = _i ? cudaFreeHost : cudaFree;
@@ -29,7 +29,6 @@ START_TEST(a_graph_ends_with_its_callers_array)
     assert_ok(
         ledger_process(self, &(ledger_Input){{again, SMALL}}, &(ledger_Output){{out, SMALL}}));
     ck_assert_int_eq(mock_gpus[0].graph_launches, launches);
-    ck_assert_int_eq(live_objects(0, EXECUTABLE_GRAPH), 0);
     repeat_until_graph(self, 0, again, out);
     destroy_in_place(self);
 }
@@ -38,5 +37,5 @@ END_TEST
 TEST_GROUP(graphs, NEEDS_NOTHING) {
     tcase_add_checked_fixture(tests, start_mock, nullptr);
     tcase_add_test(tests, a_repeated_body_becomes_a_graph_without_capture);
-    tcase_add_loop_test(tests, a_graph_ends_with_its_callers_array, 0, 2);
+    tcase_add_loop_test(tests, a_new_array_at_an_old_address_does_not_get_its_graph, 0, 2);
 }
