@@ -71,7 +71,7 @@ int hyc_sweep_depth(const hyc_plan_inputs *in, const hyc_sweep *sweep, const cha
         *obstacle = "the grid is so small that one kernel runs the loop";
         return 0;
     }
-    if (side == HYC_CPU_SIDE && depth > most_rounds_on_cpu(in, sweep))
+    if (side != HYC_GPU_SIDE && depth > most_rounds_on_cpu(in, sweep))
         depth = most_rounds_on_cpu(in, sweep);
     if (in->knobs.sweep_depth > 0 && depth > in->knobs.sweep_depth)
         depth = in->knobs.sweep_depth;
