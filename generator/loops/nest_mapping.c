@@ -167,9 +167,10 @@ static bool suits_tiles(const mapping *map) {
     return with_i && with_j;
 }
 
-/* Whether a last subscript has the last outer and the last inner index, each with steps of 1. */
+/* Whether a last subscript has the last outer and the last inner index, each with steps of 1. A
+ * strip stores all its cells, so no index may be boxed. */
 static bool suits_windows(const mapping *map) {
-    if (map->outer < 1 || !is_box(map) || !is_pure(map))
+    if (map->outer < 1 || map->boxed || !is_box(map) || !is_pure(map))
         return false;
     const model_routine *source =
         &map->model->routines[map->routine - map->model->algorithm.routines];

@@ -131,7 +131,18 @@ START_TEST(leaves_out_no_block_of_a_huge_order)
 }
 END_TEST
 
+/* Strips would fill the cells outside the triangle too. */
+START_TEST(a_window_over_a_triangle_gets_no_strips)
+{
+    const char *said = must_run("hycuda $ROOT/tests/explain/windows.hycuda --explain --policy gpu "
+                                "--set n=500 --set taps=16");
+    assert_contains(said, "on the GPU: strips of neighbouring cells\n\nlower (");
+    assert_contains(said, "on the GPU: teams of threads to rows\n");
+}
+END_TEST
+
 TEST_GROUP(explain, NEEDS_NOTHING) {
+    tcase_add_test(tests, a_window_over_a_triangle_gets_no_strips);
     tcase_add_test(tests, gives_transfers_with_their_reasons);
     tcase_add_test(tests, says_why_neighbours_do_not_fuse);
     tcase_add_test(tests, counts_no_memory_for_fused_scratch);
