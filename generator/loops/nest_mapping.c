@@ -172,8 +172,7 @@ static bool suits_tiles(const mapping *map) {
 static bool suits_windows(const mapping *map) {
     if (map->outer < 1 || map->boxed || !is_box(map) || !is_pure(map))
         return false;
-    const model_routine *source =
-        &map->model->routines[map->routine - map->model->algorithm.routines];
+    const model_routine *source = source_of(map);
     const unsigned both = 1u << map->order[map->outer - 1] | 1u << map->order[map->rank - 1];
     for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
         const model_subscript *last = &use->subscripts[buffer_of(map, use->access)->rank - 1];

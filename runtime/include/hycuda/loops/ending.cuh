@@ -48,8 +48,8 @@ __device__ __forceinline__ bool is_last_block(const Ending &ending) {
     return __syncthreads_or(last);
 }
 
-/* Every thread calls this last. Totals need no count of ended blocks, whose fences would double the
- * time of a small kernel: the block that is numbered last waits for their posts. */
+/* Every thread calls this last. Totals need no count of ended blocks, whose fences would slow a
+ * small kernel: the block that is numbered last waits for their posts. */
 template <class... Operands>
 __device__ __forceinline__ void end_kernel(const Ending &ending, Operands &...operands) {
     (operands.end_block(), ...);
