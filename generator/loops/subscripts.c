@@ -13,12 +13,17 @@ static const hyc_buffer *buffer_of(const loop_writer *writer, int routine, int a
     return &algorithm->buffers[algorithm->routines[routine].accesses[access].buffer];
 }
 
+/* The macro that takes an offset over one more extent. */
+static const char *step_over(const loop_writer *writer, int extent) {
+    return writer->model->sizes[extent].constant ? "HYC_FIXED_OFFSET" : "HYC_OFFSET";
+}
+
 const char *offset_in(const loop_writer *writer, int buffer, const char *const *subscripts) {
     const hyc_buffer *table = &writer->model->algorithm.buffers[buffer];
     const char *offset = TEXT("(int64_t)(%s)", subscripts[0]);
     for (int axis = 1; axis < table->rank; axis++)
-        offset = TEXT("(%s * %s + (%s))", offset, size_value(writer, table->extents[axis]),
-                      subscripts[axis]);
+        offset = TEXT("%s(%s, %s, (%s))", step_over(writer, table->extents[axis]), offset,
+                      size_value(writer, table->extents[axis]), subscripts[axis]);
     return offset;
 }
 
@@ -132,9 +137,9 @@ static element_text spell_offset(const loop_writer *writer, int routine, int acc
                 TEXT("HYC_WITH_NEARBY(%shyc_nearby%s, ", around->open, around->close), ")"};
         *around = with_promise(writer, routine, access, axis, &subscripts[axis], *around);
         if (kept & ((1U << axis) - 1)) {
-            text.head = TEXT("(%s", text.head);
+            text.head = TEXT("%s(%s", step_over(writer, buffer->extents[axis]), text.head);
             around->open =
-                TEXT(" * %s + %s", size_value(writer, buffer->extents[axis]), around->open);
+                TEXT(", %s, %s", size_value(writer, buffer->extents[axis]), around->open);
             around->close = TEXT("%s)", around->close);
         }
     }
@@ -156,7 +161,8 @@ static element_text spell_zero_edge(const loop_writer *writer, int routine, int 
         text.axes[axis] =
             with_promise(writer, routine, access, axis, &subscripts[axis],
                          (brackets){TEXT("const int64_t %s = HYC_INTEGER(", value), "); "});
-        offset = TEXT("(%s * %s + %s)", offset, extent, value);
+        offset =
+            TEXT("%s(%s, %s, %s)", step_over(writer, buffer->extents[axis]), offset, extent, value);
         if (!is_proved(&subscripts[axis]))
             inside =
                 TEXT("%s && (%s || HYC_IS_WITHIN(%s, %s))", inside,

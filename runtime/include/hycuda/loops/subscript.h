@@ -69,6 +69,30 @@ static inline HYC_CALLABLE T hyc_copy_of(T value) {
 #define HYC_INTEGER(...) ((int64_t)((__VA_ARGS__) | 0))
 #define HYC_IS_WITHIN(subscript, extent) ((uint64_t)(subscript) < (uint64_t)(extent))
 
+/* One step of a row-major offset, over an extent that is a constant or any other. A kernel that
+ * knows all offsets to fit in 32 bits hides hyc_offsets_are_narrow with an argument to the body,
+ * which saves most of their arithmetic. */
+#define HYC_FIXED_OFFSET(outer, extent, inner) ((outer) * (extent) + (inner))
+#ifdef __CUDACC__
+enum { hyc_offsets_are_narrow = false };
+#define HYC_NARROW_PARAMETER , const bool hyc_offsets_are_narrow = false
+#define HYC_OFFSET(...) hyc_offset(hyc_offsets_are_narrow, __VA_ARGS__)
+
+static __host__ __device__ __forceinline__ int64_t hyc_offset([[maybe_unused]] bool narrow,
+                                                              int64_t outer, int64_t extent,
+                                                              int64_t inner) {
+#if HYC_ON_DEVICE
+    /* With a cast for the extent too, nvcc would widen the whole expression again. */
+    if (narrow)
+        return int32_t(outer) * __double2loint(__longlong_as_double(extent)) + int32_t(inner);
+#endif
+    return outer * extent + inner;
+}
+#else
+#define HYC_NARROW_PARAMETER
+#define HYC_OFFSET HYC_FIXED_OFFSET
+#endif
+
 /* Whether the loop has tested the subscripts that are made of indices and sizes. Only the
  * loops of nests do, so there a body hides this with what its caller says. */
 enum { hyc_in_interior = false };
@@ -186,7 +210,7 @@ HYC_INLINE int64_t hyc_wrap_edge(int reach, int64_t extent, int64_t subscript) {
 enum { hyc_has_windows = true };
 
 HYC_INLINE int64_t hyc_wrap_rows(bool unwrapped, int reach, int64_t extent, int64_t subscript) {
-    return unwrapped ? subscript : hyc_wrap_edge(reach, extent, subscript);
+    return hyc_wrap_edge(reach, unwrapped ? 0 : extent, subscript); /* a turn of 0 moves nothing */
 }
 
 HYC_INLINE int64_t hyc_mirror_edge(int reach, int64_t extent, int64_t subscript) {
