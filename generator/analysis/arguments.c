@@ -159,6 +159,19 @@ static void bind_counts(const analysis *a, binding *bound, const bool *named) {
                 bound->buffers[k] = count_of(a, bound->buffers[list]);
 }
 
+/* The routine's code has the types of its counts built in. */
+static bool check_counts(analysis *a, const binding *bound) {
+    for (int k = 0; k < routine_of(a, bound)->access_count; k++) {
+        const int listed = listed_buffer(a, bound, k);
+        if (a->buffers[listed].is_count &&
+            !may_stand_for(a, bound->step->at, bound->buffers[k], listed)) {
+            report_advice(a->sink, "a list brings its count along, so give both counts one type");
+            return false;
+        }
+    }
+    return true;
+}
+
 /* Fills in the buffer of each access; false after an error. */
 static bool resolve_arguments(analysis *a, binding *bound) {
     const routine_syntax *routine = routine_of(a, bound);
@@ -184,7 +197,7 @@ static bool resolve_arguments(analysis *a, binding *bound) {
     }
     if (sound)
         bind_counts(a, bound, seen);
-    return sound;
+    return sound && check_counts(a, bound);
 }
 
 /* The first argument that has a size as an extent decides it; check_shape finds any that differs.

@@ -40,6 +40,7 @@ static const struct {
     {"k (io) : int, 1", "", "%swap (@c, k), f", "swaps along with its lists"},
     {"", "", "%swap (a, b, @a, b), f", "is in this swap twice"},
     {"", "a (r)", "f (a = @x)", "cannot stand for 'a'"},
+    {"k (io) : char, 1; z (io) : int, k <= n", "a (r)", "@f (a = z)", "cannot stand for 'c'"},
     {"", "a (r), b (r)", "@f (a = e)", "needs the shape [d <= n] for 'b'"},
 };
 

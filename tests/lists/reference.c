@@ -54,13 +54,6 @@ static void refilter(const reference *r) {
     }
 }
 
-static void again(const reference *r) {
-    refilter(r);
-    *r->total = INT64_MIN;
-    for (int64_t j = 0; j < *r->owned; j++)
-        *r->total = r->own[j] > *r->total ? r->own[j] : *r->total;
-}
-
 static void keep(const reference *r) {
     for (int round = 0; round < 2; round++) {
         for (size_t i = 0; i < r->shape.n; i++)
@@ -153,7 +146,7 @@ static void records(const reference *r) {
 
 int64_t run_reference(const world *w, picks_Params params) {
     static void (*const cases[])(const reference *) = {
-        [FILTER] = filter, [REFILTER] = refilter, [AGAIN] = again,       [KEEP] = keep,
+        [FILTER] = filter, [REFILTER] = refilter, [AGAIN] = refilter,    [KEEP] = keep,
         [RAGGED] = ragged, [TRIANGLE] = triangle, [FRONTIER] = frontier, [PEAKS] = peaks,
         [ROWS] = rows,     [BY_HAND] = by_hand,   [RECORDS] = records,   [SEARCH] = search};
     const reference r = {w->shape,     params.every, w->at[X],      w->at[STARTS],

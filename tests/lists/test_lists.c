@@ -261,7 +261,7 @@ START_TEST(a_list_that_is_state_grows_from_call_to_call)
         ck_assert(own[k] == x[k % 9] && log[k] == x[k % 9]);
     assert_fails(run_on(&w, instance, PROCESS), HYC_ERROR_CAPACITY, "room for 45 items");
     assert_ok(picks_reset(instance));
-    assert_ok(picks_write_seen(instance, &(int){41}, 1));
+    assert_ok(picks_write_seen(instance, &(int64_t){41}, 1));
     assert_fails(run_on(&w, instance, PROCESS), HYC_ERROR_STATE, "the count 'seen' is 41");
     picks_destroy(instance);
     free_world(&w);
