@@ -108,9 +108,13 @@ enum { BLOCK = 512 };
 #define SET_TOTAL(k, number)                                                                       \
     (floating ? (void)(reals[k] = (number).real) : (void)(bits[k] = (number).bits))
     const char *old = c->old;
-    for (size_t k = 0; k < count; k++)
-        SET_TOTAL(k, old ? hyc_load(type, old + (first + k) * type.bytes)
-                         : hyc_identity_of(type, mode));
+    const size_t loaded = old ? count : 0;
+#pragma omp simd
+    for (size_t k = 0; k < loaded; k++)
+        SET_TOTAL(k, hyc_load(type, old + (first + k) * type.bytes));
+#pragma omp simd
+    for (size_t k = loaded; k < count; k++)
+        SET_TOTAL(k, hyc_identity_of(type, mode));
     for (int64_t p = 0; p < c->count; p++) {
         const char *partial =
             (const char *)c->partials + p * c->stride + first * partial_type.bytes;

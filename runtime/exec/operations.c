@@ -104,7 +104,8 @@ hyc_status hyc_apply_on_host(hyc_executor *ex, const hyc_op *op, const hyc_slice
     }
     if (op->kind == HYC_OP_COMBINE) {
         hyc_combination c = hyc_combination_of(ex, op, slice);
-        hyc_combine_on_host(&c, c.elements * c.count > in->limits.threaded_terms ? in->threads : 1);
+        const bool shared = !slice && c.elements * c.count > in->limits.threaded_terms;
+        hyc_combine_on_host(&c, shared ? in->threads : 1);
         return HYC_OK;
     }
     hyc_move move = hyc_move_of(ex, op, slice);

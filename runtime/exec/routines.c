@@ -12,7 +12,7 @@ typedef struct context {
     hyc_call call; /* first, so that a routine's pointer leads here */
     hyc_executor *ex;
     hyc_side side;
-    int lane, routine, loans;
+    int lane, routine, loans, threads;
     const hyc_step *step;
     atomic_flag lending;      /* the routine's own threads may borrow too */
     struct hyc_kept unstored; /* a handle that there was no memory to keep */
@@ -60,6 +60,12 @@ static hyc_status run_pass(const hyc_executor *ex, const hyc_pass *pass, hyc_fun
     return function(&frame, call);
 }
 
+/* A slice of a nest is already one thread's share. */
+static int threads_for(const hyc_launch *launch, const hyc_routine *routine) {
+    const bool is_share = launch->frame.own_lists && routine->flags & HYC_NEST;
+    return launch->op->run.side == HYC_CPU_SIDE && !is_share ? launch->ex->cache.inputs.threads : 1;
+}
+
 static hyc_status invoke(const hyc_launch *launch, int step, hyc_function *function,
                          hyc_stream stream) {
     hyc_executor *ex = launch->ex;
@@ -75,6 +81,7 @@ static hyc_status invoke(const hyc_launch *launch, int step, hyc_function *funct
     c.side = op->run.side;
     c.lane = launch->lane;
     c.routine = r;
+    c.threads = threads_for(launch, routine);
     c.step = &ex->algorithm->steps[step];
     c.loans = 0;
     atomic_flag_clear_explicit(&c.lending, memory_order_relaxed);
@@ -210,8 +217,7 @@ void hyc_keep(hyc_call *call, void *handle, void (*releaser)(void *)) {
 }
 
 int hyc_thread_count(const hyc_call *call) {
-    const context *c = (const context *)call;
-    return c->side == HYC_CPU_SIDE ? c->ex->cache.inputs.threads : 1;
+    return ((const context *)call)->threads;
 }
 
 const hyc_limits *hyc_limits_of(const hyc_call *call) {

@@ -47,24 +47,33 @@ static void plan_flattened(hyc_planner *p, hyc_group group) {
 
 /* What the routines of some steps have among them. */
 typedef struct survey {
-    bool window, large_buffer, ordered;
+    bool window, large_buffer, ordered, nest;
 } survey;
 
 static bool belongs_to_list(const hyc_algorithm *algorithm, int buffer) {
     return algorithm->buffers[buffer].is_count || hyc_is_list(algorithm, buffer);
 }
 
+/* On the CPU, a sweep has tiles of its own, and a hand-written routine may have threads. */
+static bool can_take_rows(const hyc_planner *p, int routine, hyc_side side) {
+    return hyc_can_slice_on(p->in, routine, side) &&
+           (side == HYC_GPU_SIDE ||
+            (hyc_is_body_on(p->in, routine, side) && !hyc_pass_of(p->cache->rewriting, routine)));
+}
+
 /* Whether a group could be sliced along the same first index as the one that `first` begins. What a
  * reduction has to keep is judged when its group begins, so nothing may come before it. */
 static bool shares_rows(const hyc_planner *p, const hyc_group *group, int first, survey *found) {
     const hyc_step *steps = p->algorithm->steps;
+    const hyc_side side = p->in->sides[steps[first].target];
     if (steps[group->first].kind == HYC_SWAP)
-        return !steps[group->first].one_way &&
+        return side == HYC_GPU_SIDE && !steps[group->first].one_way &&
                !belongs_to_list(p->algorithm, steps[group->first].target) &&
                !belongs_to_list(p->algorithm, steps[group->first].other);
     for (int s = group->first; s < group->end; s++) {
         const hyc_routine *routine = hyc_routine_at(p->algorithm, s);
-        if (group->side != HYC_GPU_SIDE || !hyc_can_slice_on(p->in, steps[s].target, group->side) ||
+        found->nest |= routine->flags & HYC_NEST;
+        if (group->side != side || !can_take_rows(p, steps[s].target, side) ||
             routine->bounds[0] != hyc_routine_at(p->algorithm, first)->bounds[0] ||
             hyc_is_counted(p->algorithm, routine) || hyc_index_count(p->in->sizes, routine) == 0)
             return false;
@@ -82,7 +91,8 @@ static bool shares_rows(const hyc_planner *p, const hyc_group *group, int first,
 }
 
 /* How many of these groups might share a stage by rows. That is for windows, and for keeping what
- * passes between routines on a GPU that has no room for all of it. */
+ * passes between routines on a GPU that has no room for all of it. On the CPU it keeps the rows of
+ * a matrix in the cache, between a nest and its neighbours. */
 static int count_candidates(const hyc_planner *p, const hyc_group *groups, int count) {
     const hyc_plan_inputs *in = p->in;
     int most_steps = in->budget ? in->limits.streamed_steps : in->limits.group_steps, n = 0;
@@ -93,7 +103,9 @@ static int count_candidates(const hyc_planner *p, const hyc_group *groups, int c
                        groups[n].end - groups->first <= most_steps)) &&
            shares_rows(p, &groups[n], groups->first, &found))
         n++;
-    bool wanted = in->budget ? found.window || n > 1 : found.window && found.large_buffer;
+    bool wanted = groups->side == HYC_CPU_SIDE ? found.nest && found.large_buffer && n > 1
+                  : in->budget                 ? found.window || n > 1
+                                               : found.window && found.large_buffer;
     return wanted && !in->options.index_count ? n : 0;
 }
 

@@ -152,6 +152,35 @@ static size_t slices_on_cpu(const hyc_group_plan *g, const traffic *t) {
     return slices > 1 ? slices : 0;
 }
 
+/* A thread takes some rows through all the runs, so that it fetches them from memory only once.
+ * False if the runs cannot share such slices: each must be long beside what it touches whole. */
+static bool choose_rows_on_cpu(hyc_group_plan *g) {
+    enum { STRIPS_IN_SLICE = 4, FEWEST_ROWS = 4, WHOLE_SHARE = 3 };
+    const hyc_plan_inputs *in = g->p->in;
+    const traffic t = traffic_of(g);
+    size_t reused = 0, whole = 0;
+    HYC_FOR_USES(u, g) {
+        if (hyc_has_halo(u->widest))
+            return false;
+        whole += u->whole ? hyc_partial_bytes(g, u) : 0;
+        reused += !u->whole && u->first_run < u->last_run ? u->footprint.bytes : 0;
+    }
+    const size_t aim = STRIPS_IN_SLICE * in->limits.strip;
+    const size_t slices = hyc_round_up(hyc_divide_up(t.held + 1, aim), in->threads);
+    const int64_t length = hyc_slice_length(g->indices, slices);
+    if (g->appends || g->scans || t.strided || length < FEWEST_ROWS ||
+        WHOLE_SHARE * whole > t.held / g->indices * length)
+        return false;
+    if (reused < aim || 3 * reused < t.held || !hyc_is_enabled(in, HYC_OPT_SLICE) ||
+        hyc_inherited_slices(g->p->cache, g->group.first, g->group.end) == HYC_UNSLICED)
+        return true;
+    g->slice_length = length;
+    g->flights = in->threads;
+    g->accumulates = slices > (size_t)in->threads;
+    g->compute_bound = true; /* rows may differ in cost */
+    return true;
+}
+
 size_t hyc_slot_bytes(const hyc_group_plan *g, int64_t length) {
     size_t bytes = 0;
     HYC_FOR_USES(u, g)
@@ -244,6 +273,8 @@ bool hyc_choose_slices(hyc_group_plan *g) {
     if (g->indices < 2 ||
         !hyc_can_slice_on(in, in->algorithm->steps[group->first].target, group->side))
         return true;
+    if (group->side == HYC_CPU_SIDE && g->by_rows)
+        return choose_rows_on_cpu(g);
     if (group->side == HYC_CPU_SIDE &&
         hyc_routine_at(in->algorithm, group->first)->flags & HYC_NEST)
         return true;
