@@ -91,9 +91,17 @@ void hyc_team_watch_for_forks() {
     pthread_once(&once, watch);
 }
 
+static thread_local int threads_at_work;
+
+int hyc_threads_at_work() {
+    return threads_at_work;
+}
+
 static hyc_status run_share(hyc_tasks tasks, int thread, int threads) {
-    for (int task = thread; task < tasks.count; task += threads)
+    for (int task = thread; task < tasks.count; task += threads) {
+        threads_at_work = threads;
         HYC_RETURN_IF_ERROR(tasks.run(tasks.context, task));
+    }
     return HYC_OK;
 }
 

@@ -17,6 +17,9 @@ typedef struct hyc_tasks {
  * failure, with its message, becomes the caller's. */
 hyc_status hyc_team_run(int threads, hyc_tasks tasks);
 
+/* At the start of a task: how many threads the tasks were dealt to. */
+int hyc_threads_at_work();
+
 typedef struct hyc_steps {
     hyc_status (*next)(void *context, bool *done);
     void *context;

@@ -50,7 +50,8 @@ static hyc_status run_slice(cpu_stage *c, hyc_slice slice) {
 /* A slice stays with its lane from call to call, and so do its cache lines and handles. */
 static hyc_status run_own_slices(cpu_stage *c, int lane) {
     const int64_t slices = hyc_slice_count(&c->cut), lanes = c->cut.lanes;
-    const int64_t share = c->cut.compute_bound ? 1 : (int64_t)hyc_divide_up(slices, lanes);
+    const int64_t share =
+        c->cut.compute_bound || c->cut.ordered ? 1 : (int64_t)hyc_divide_up(slices, lanes);
     for (int64_t k = lane * share; k < slices; k += lanes * share)
         for (int64_t number = k; number < k + share && number < slices; number++)
             if (number >= c->done)
@@ -58,7 +59,8 @@ static hyc_status run_own_slices(cpu_stage *c, int lane) {
     return HYC_OK;
 }
 
-/* A slice waits only for earlier ones, which some thread is then running. */
+/* For an ordered stage whose lanes do not all have a thread. A slice waits only for earlier ones,
+ * which some thread is then running. */
 static hyc_status take_slices(cpu_stage *c, int lane) {
     const int64_t slices = hyc_slice_count(&c->cut);
     for (int64_t number; !c->failed && (number = c->done + c->taken++) < slices;)
@@ -68,8 +70,9 @@ static hyc_status take_slices(cpu_stage *c, int lane) {
 
 static hyc_status run_lane(void *context, int lane) {
     cpu_stage *c = context;
+    const bool takes = c->cut.ordered && hyc_threads_at_work() < c->cut.lanes;
     const double start = c->timed ? hyc_now() : 0;
-    HYC_RETURN_IF_ERROR((c->cut.ordered ? take_slices : run_own_slices)(c, lane));
+    HYC_RETURN_IF_ERROR((takes ? take_slices : run_own_slices)(c, lane));
     if (c->timed)
         c->nanoseconds += (int64_t)(1e9 * (hyc_now() - start));
     return HYC_OK;
