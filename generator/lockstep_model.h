@@ -1,6 +1,7 @@
 /* Compilers do not vectorise the loop around a body's own long loop. So the CPU turns the two
  * inside out: a gang of neighbouring indices takes the body's loop in lockstep, and keeps the
- * body's locals in arrays between rounds. <hycuda/loops/gang.h> has the rest. */
+ * body's locals in arrays between rounds. Nor do they vectorise a fold, so a gang notes a round's
+ * folds, and makes them afterwards. <hycuda/loops/gang.h> has the rest. */
 #ifndef GENERATOR_LOCKSTEP_MODEL_H
 #define GENERATOR_LOCKSTEP_MODEL_H
 
@@ -15,22 +16,39 @@ typedef struct model_local {
     const char *seed; /* of one that has the same for all indices; or null */
 } model_local;
 
-/* Tokens count from the body's first. */
+/* A statement of the loop that folds, and that an index runs at most once in a round. */
+typedef struct model_deferral {
+    int token; /* its first */
+    int access;
+    const model_use *use; /* null for a call of hyc_fold */
+} model_deferral;
+
+/* Tokens count from the body's first. A body that has folds to defer but no long loop is taken for
+ * the statement of a loop with one round, whose heading has no tokens. */
 typedef struct model_lockstep {
     int keyword;    /* `for` or `while` */
     int test, step; /* where these start. A `while` has its step at `first` */
     int first, end; /* of the loop's statement */
-    int lane_index; /* that differs among the lanes: the last, or in a nest the one that is kept */
-    /* In a nest. Bit k: the loop reads rows of access k, one for each lane. */
+    int lane_index; /* that differs among the lanes: the last, unless they are kept */
+    /* It is a nest of two plain ranges, whose terms all keep the lanes' index and are named only
+     * after the loop. That is pure, and has no draws or folds. */
+    bool lanes_are_kept;
+    /* Then bit k: the loop reads rows of access k, one for each lane. */
     uint64_t turned;
     const model_local *locals;
-    int local_count;
+    const model_deferral *deferrals;
+    int local_count, deferral_count;
     /* If all indices have the same rounds: the counter, which is not among the locals, its first
-     * value, and an expression for the one after its last. Otherwise null. */
+     * value, and an expression for the one after its last. Otherwise null. A body without a loop
+     * has only the last two. */
     const char *counter, *lower, *upper;
     bool is_pure;    /* up to the loop's end it has no effect, and no index leaves before another */
     bool in_bundles; /* several rounds may run between two visits to the arrays */
 } model_lockstep;
+
+static inline bool has_heading(const model_lockstep *loop) {
+    return loop->first > 0;
+}
 
 /* Whether the loop has this use, and its first subscript is the lanes' index. */
 static inline bool reads_lanes_row(const model_lockstep *loop, const model_use *use) {

@@ -182,6 +182,14 @@ static inline bool keeps_rule_on_gpu(hyc_edge edge, const model_subscript *subsc
     return edge != HYC_EDGE_FAIL && subscript->has_margins && subscript->margin_index > 0;
 }
 
+/* On the CPU it does not spare an earlier index a rule that has no branch. All cells of a row share
+ * that work, and so the rows at the edges vectorise like the others. */
+static inline bool keeps_rule_on_cpu(hyc_edge edge, const model_subscript *subscript, int rank) {
+    return subscript->has_margins && subscript->margin_index < rank - 1 &&
+           subscript->has_elements &&
+           (edge == HYC_EDGE_CLAMP || (edge == HYC_EDGE_WRAP && subscript->near));
+}
+
 typedef enum use_kind {
     USE_MEMORY,   /* the element itself */
     USE_VARIABLE, /* the variable that has the buffer's name */
@@ -207,6 +215,7 @@ typedef struct model_use {
 typedef struct model_counter {
     const char *name;
     int first, end;
+    int64_t span; /* how many values lie in its range, if that is a constant; else 0 */
 } model_counter;
 
 /* `(x) % n`, where 0 <= x < 2n is proved. */
@@ -283,7 +292,9 @@ typedef struct model_routine {
     int index_count;
     /* Away from these, by index, fewer of its subscripts need a check or an edge rule. */
     bool has_margins;
-    model_margins margins[HYC_MAX_INDICES], gpu_margins[HYC_MAX_INDICES];
+    model_margins margins[HYC_MAX_INDICES];
+    /* Each device needs only some of those, since it keeps some edge rules inside. */
+    model_margins cpu_margins[HYC_MAX_INDICES], gpu_margins[HYC_MAX_INDICES];
     model_borders borders; /* for the CPU's loop, if that is no nest */
     const model_access *accesses;
     const model_use *uses;

@@ -60,9 +60,11 @@ HYCUDA_LIBS = -L$(HYCUDA_PREFIX)/lib $(HYCUDA_LDLIBS) \
 HYCUDA_LOOP_FLAGS ?= -O3 -fopenmp-simd -fno-math-errno -fno-trapping-math -fcx-fortran-rules $(CPU_ARCH)
 
 # A body vectorises only if its own short loops are unrolled first, and if each pair of the rows
-# that it writes in one buffer is tested for overlap. GCC's own limits are too low for both.
+# that it writes in one buffer is tested for overlap. GCC's own limits are too low for both. The last
+# parameter ends an AVX-512 loop with one masked vector, in place of a narrower loop and a scalar one.
 HYCUDA_GCC_LOOP_FLAGS ?= --param=max-completely-peel-times=32 \
-    --param=max-completely-peeled-insns=2000 --param=vect-max-version-for-alias-checks=512
+    --param=max-completely-peeled-insns=2000 --param=vect-max-version-for-alias-checks=512 \
+    --param=vect-partial-vector-usage=1
 hycuda_loop_flags = $(if $(findstring clang,$(shell $(CC) --version)),,$(HYCUDA_GCC_LOOP_FLAGS)) \
                     $(HYCUDA_LOOP_FLAGS)
 

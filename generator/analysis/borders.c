@@ -5,6 +5,9 @@
 /* A test for a wider border stays in the body. So does one whose side has more tokens. */
 enum { WIDEST_BORDER = 16, LONGEST_SIDE = 32 };
 
+#define BEFORE_SIDE "( [ && || & | ? : , ; { } ="
+#define AFTER_SIDE ") ] && || & | ? : , ;"
+
 typedef struct reader {
     analysis *a;
     const model_routine *source;
@@ -65,17 +68,16 @@ static bool settle_test(reader *r, int place, form least, form most, bool *holds
 static int start_of_side(const reader *r, int place) {
     int first = place, depth = 0;
     while (first > 0 && place - first < LONGEST_SIDE &&
-           (depth > 0 || !has(r, first - 1, "( && || & | ? : , ; { } =")))
+           (depth > 0 || !has(r, first - 1, BEFORE_SIDE)))
         first--, depth += has(r, first, ")") - has(r, first, "(");
-    return has(r, first - 1, "( && || & | ? : , ; { } =") ? first : place;
+    return has(r, first - 1, BEFORE_SIDE) ? first : place;
 }
 
 static int end_of_side(const reader *r, int place) {
     int end = place + 1;
-    while (end < r->body->count && end - place < LONGEST_SIDE &&
-           !has(r, end, ") && || & | ? : , ;"))
+    while (end < r->body->count && end - place < LONGEST_SIDE && !has(r, end, AFTER_SIDE))
         end = r->body->after[end];
-    return has(r, end, ") && || & | ? : , ;") ? end : place + 1;
+    return has(r, end, AFTER_SIDE) ? end : place + 1;
 }
 
 /* The generated code asks for the marks of the test's names, so a local that hides one only keeps

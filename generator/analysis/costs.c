@@ -21,6 +21,10 @@
     "hyc_atomic_add hyc_atomic_min hyc_atomic_max hyc_atomic_or hyc_atomic_and "                   \
     "hyc_atomic_exchange hyc_atomic_cas"
 
+bool is_maths_call(c_token token) {
+    return c_token_in(token, MATHS_CALLS);
+}
+
 bool is_known_word(c_token token) {
     return c_token_in(token, CHEAP_CALLS " " MATHS_CALLS);
 }

@@ -9,6 +9,9 @@
 /* Whether it may call a function or use a macro, other than those of a few instructions. */
 bool makes_calls(const model *m, int routine);
 
+/* Whether it is a function such as `exp`. */
+bool is_maths_call(c_token token);
+
 /* Whether it is a keyword that takes brackets, or a function of C or hycuda that bodies often call.
  */
 bool is_known_word(c_token token);

@@ -236,6 +236,11 @@ static void prepare_for_nest(body_uses *found, int access) {
     require_rooms(found, access);
 }
 
+static void widen(model_margins *by_index, const model_subscript *subscript) {
+    model_margins *margins = &by_index[subscript->margin_index];
+    *margins = wider_margins(*margins, subscript->margins);
+}
+
 static void widen_margins(body_uses *found) {
     model_routine *details = &found->a->routine_details[found->routine];
     for (const model_use *use = found->uses; use < found->uses + found->count; use++) {
@@ -243,11 +248,12 @@ static void widen_margins(body_uses *found) {
              each++) {
             if (!each->has_margins && !each->nearby)
                 continue;
-            model_margins *margins = &details->margins[each->margin_index];
-            *margins = wider_margins(*margins, each->margins);
-            margins = &details->gpu_margins[each->margin_index];
-            if (!keeps_rule_on_gpu(details->accesses[use->access].edge, each))
-                *margins = wider_margins(*margins, each->margins);
+            const hyc_edge edge = details->accesses[use->access].edge;
+            widen(details->margins, each);
+            if (!keeps_rule_on_cpu(edge, each, details->index_count))
+                widen(details->cpu_margins, each);
+            if (!keeps_rule_on_gpu(edge, each))
+                widen(details->gpu_margins, each);
             details->has_margins = true;
         }
     }

@@ -14,6 +14,7 @@ enum {
     LONGEST_BUNDLED = 200,
     MOST_UNROLLED = 32,
     MOST_TURNED = 2,
+    MOST_DEFERRALS = 16,
     MOST_ACCESSES = 64
 };
 
@@ -33,6 +34,7 @@ typedef struct reader {
     const bool *declares;
     model_lockstep loop;
     model_local *locals;
+    model_deferral *deferrals;
 } reader;
 
 static bool has(const reader *r, int place, const char *words) {
@@ -244,6 +246,58 @@ static int array_at(const reader *r, int place) {
     return -1;
 }
 
+static const model_use *use_at(const reader *r, int place) {
+    const model_routine *source = r->source;
+    for (const model_use *use = source->uses; use < source->uses + source->use_count; use++)
+        if (use->token == place)
+            return use;
+    return nullptr;
+}
+
+static void note_fold(reader *r, int place) {
+    const model_use *use = use_at(r, place);
+    const bool is_call = has(r, place, "hyc_fold") && has(r, place + 3, ",");
+    const int access = array_at(r, is_call ? place + 2 : place);
+    if (access >= 0 && (is_call || (use && use->kind == USE_FOLD)))
+        *ARENA_APPEND(r->a->arena, r->deferrals, r->loop.deferral_count) =
+            (model_deferral){place, access, use};
+}
+
+/* Notes the folds that the statement here reaches through blocks and `if` alone, since a macro
+ * could repeat any other. Gives a token that is not within the statement. */
+static int find_deferrals(reader *r, int place) {
+    if (has(r, place, "{")) {
+        for (int i = place + 1; i < r->body->after[place] - 1;)
+            i = find_deferrals(r, i);
+        return r->body->after[place];
+    }
+    if (has(r, place, "if") && has(r, place + 1, "(")) {
+        const int end = find_deferrals(r, r->body->after[place + 1]);
+        return has(r, end, "else") ? find_deferrals(r, end + 1) : end;
+    }
+    note_fold(r, place);
+    const int end = has(r, place, "for") ? end_of_statement(r, place) : 0;
+    return end ? end : next_of(r, place, ";") + 1;
+}
+
+/* Whether the token is the `hyc_fold` or the buffer of such a fold. */
+static bool is_deferred(const reader *r, int place) {
+    for (int k = 0; k < r->loop.deferral_count; k++)
+        if (place == r->deferrals[k].token ||
+            (!r->deferrals[k].use && place == r->deferrals[k].token + 2))
+            return true;
+    return false;
+}
+
+/* Noting a fold costs about as much as making it, so the rest of the round must be dear. */
+static bool repays_deferring(const reader *r) {
+    bool dear = false;
+    for (int i = r->loop.test; i < r->loop.end; i++)
+        dear |= has(r, i, DRAWS " sqrt sqrtf hyc_sqrt hyc_rsqrt") ||
+                is_maths_call(code_token(r->body, i));
+    return dear && r->loop.deferral_count <= MOST_DEFERRALS;
+}
+
 static bool has_checks(const reader *r, int first, int end) {
     const model_routine *source = r->source;
     for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
@@ -252,7 +306,7 @@ static bool has_checks(const reader *r, int first, int end) {
         for (int axis = 0; use->token >= first && use->token < end && axis < rank; axis++) {
             const model_subscript *each = &use->subscripts[axis];
             if (each->promised ||
-                !((each->never_below && each->never_above) ||
+                !((each->never_below && each->never_above) || is_deferred(r, use->token) ||
                   (each->has_margins && source->has_margins) || (has_rule && each->has_elements)))
                 return true;
         }
@@ -291,18 +345,24 @@ static bool stays_in_registers(const reader *r, int name) {
     return true;
 }
 
-/* Whether the use here is such as `points[i][d]`, in a nest, with nothing to check or convert. */
+/* Whether the use here is such as `points[i][d]`, with nothing to check or convert. */
 static bool may_turn(const reader *r, int place) {
-    const model_routine *source = r->source;
-    for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
-        const hyc_buffer *buffer = &r->a->buffers[r->table->accesses[use->access].buffer];
-        if (use->token == place)
-            return source->nest && buffer->rank == 2 && buffer->type.bytes >= sizeof(float) &&
-                   buffer->type.bytes <= sizeof(double) && reads_lanes_row(&r->loop, use) &&
-                   use->subscripts[0].never_above && use->subscripts[1].never_below &&
-                   use->subscripts[1].never_above;
-    }
-    return false;
+    const model_use *use = use_at(r, place);
+    if (!use || !r->loop.lanes_are_kept)
+        return false;
+    const hyc_buffer *buffer = &r->a->buffers[r->table->accesses[use->access].buffer];
+    return buffer->rank == 2 && buffer->type.bytes >= sizeof(float) &&
+           buffer->type.bytes <= sizeof(double) && reads_lanes_row(&r->loop, use) &&
+           use->subscripts[0].never_above && use->subscripts[1].never_below &&
+           use->subscripts[1].never_above;
+}
+
+/* Whether the use here is a variable of a nest's body. A value is loaded anew for each round. */
+static bool is_variable(const reader *r, int place) {
+    const model_use *use = use_at(r, place);
+    return use && r->source->nest && !r->loop.lanes_are_kept &&
+           (use->kind == USE_TERM || use->kind == USE_VARIABLE ||
+            (use->kind == USE_VALUE && !has_heading(&r->loop)));
 }
 
 static bool may_read(reader *r, int place, int access) {
@@ -315,6 +375,8 @@ static bool may_read(reader *r, int place, int access) {
 
 static bool may_vectorise_at(reader *r, int place) {
     const int array = array_at(r, place);
+    if (is_deferred(r, place) || is_variable(r, place))
+        return true;
     if (array >= 0)
         return may_read(r, place, array);
     if (has(r, place + 1, "[") && declaration_of(r, place) >= 0)
@@ -337,10 +399,11 @@ static bool may_vectorise(reader *r) {
 
 static bool is_pure(const reader *r) {
     for (int i = 0; i < r->loop.end; i++)
-        if (is_opaque(r, i) || has(r, i, EFFECTS " break") ||
-            (array_at(r, i) >= 0 && r->table->accesses[array_at(r, i)].mode != HYC_READ))
+        if (!is_deferred(r, i) && !is_variable(r, i) &&
+            (is_opaque(r, i) || has(r, i, EFFECTS " break") ||
+             (array_at(r, i) >= 0 && r->table->accesses[array_at(r, i)].mode != HYC_READ)))
             return false;
-    return r->loop.counter && !has_checks(r, 0, r->loop.end);
+    return r->loop.upper && !has_checks(r, 0, r->loop.end);
 }
 
 /* Whether the stream is only drawn from, and as often by each index that is still in the loop. */
@@ -374,12 +437,10 @@ static void choose_bundles(reader *r) {
     }
 }
 
-/* Each phase starts the body's function afresh, and only its elements and totals are carried over.
- */
+/* Each phase starts the body's function afresh, and only its variables are carried over. */
 static bool can_resume(const reader *r) {
     for (int k = 0; k < r->table->access_count; k++)
-        if (r->source->accesses[k].start == START_VARIABLE || r->table->accesses[k].appends ||
-            r->table->accesses[k].scans)
+        if (r->table->accesses[k].appends || r->table->accesses[k].scans)
             return false;
     for (int i = 0; i < r->loop.end; i++)
         if (array_at(r, i) >= 0 && r->source->accesses[array_at(r, i)].start == START_STAGED)
@@ -387,12 +448,9 @@ static bool can_resume(const reader *r) {
     return !has_any(r, 0, r->body->count, "goto static") && !strchr(r->source->body.text, '#');
 }
 
-/* A nest must have two plain ranges, and write only terms that all keep one of them. */
-static int find_lane_index(const model_routine *source) {
-    const model_nest *nest = source->nest;
-    if (!nest)
-        return source->index_count - 1;
-    if (nest->index_count != 2 || !nest->ranges[0].plain || !nest->ranges[1].plain ||
+/* Of a nest that has two plain ranges, and writes only terms that all keep one of them; else -1. */
+static int find_kept_index(const model_nest *nest) {
+    if (!nest || nest->index_count != 2 || !nest->ranges[0].plain || !nest->ranges[1].plain ||
         nest->stores || nest->term_count == 0)
         return -1;
     const unsigned kept = nest->terms[0].indices;
@@ -402,37 +460,58 @@ static int find_lane_index(const model_routine *source) {
     return kept == 1 ? 0 : kept == 2 ? 1 : -1;
 }
 
-/* A nest's gang carries no terms from phase to phase, and no lane leaves it early. */
-static bool suits_nest(const reader *r) {
+static bool suits_kept_lanes(const reader *r) {
     for (int k = 0; k < r->loop.local_count; k++)
         if (r->locals[k].is_rng)
             return false;
-    return r->loop.is_pure && __builtin_popcountll(r->loop.turned) <= MOST_TURNED;
+    return r->loop.is_pure && has_heading(&r->loop) &&
+           __builtin_popcountll(r->loop.turned) <= MOST_TURNED;
+}
+
+static bool read_long_loop(reader *r) {
+    int place = 0;
+    while (!has(r, place, "for while") || is_short_loop(r, place)) {
+        place = has(r, place, TYPES) ? read_declaration(r, place) : end_of_statement(r, place);
+        if (place == 0)
+            return false;
+    }
+    if (!has(r, place + 1, "(") || !read_heading(r, place))
+        return false;
+    read_counter_of(r);
+    find_deferrals(r, r->loop.first);
+    return true;
+}
+
+static bool read_as_one_round(reader *r) {
+    r->loop = (model_lockstep){.end = r->body->count, .lower = "0", .upper = "1"};
+    r->locals = nullptr;
+    for (int place = 0; place < r->body->count;)
+        place = find_deferrals(r, place);
+    return r->loop.deferral_count > 0;
+}
+
+static const model_lockstep *try_lanes(reader r, int index, bool kept) {
+    r.loop.lane_index = index;
+    r.loop.lanes_are_kept = kept;
+    if (index < 0 || !may_vectorise(&r))
+        return nullptr;
+    r.loop.is_pure = is_pure(&r);
+    if (kept && !suits_kept_lanes(&r))
+        return nullptr;
+    choose_bundles(&r);
+    r.loop.locals = r.locals;
+    r.loop.deferrals = r.deferrals;
+    return hyc_duplicate(r.a->arena, &r.loop, sizeof r.loop);
 }
 
 const model_lockstep *find_lockstep(analysis *a, int routine, const code *body,
                                     const bool *declares) {
     reader r = {a, &a->routines[routine], &a->routine_details[routine], body, .declares = declares};
-    r.loop.lane_index = find_lane_index(r.source);
-    if (!(r.table->flags & HYC_CPU_BODY) || !(r.table->flags & HYC_HEAVY) ||
-        r.loop.lane_index < 0 || body->count > LONGEST_BODY ||
-        r.table->access_count > MOST_ACCESSES || a->sink->errors > 0)
+    if (!(r.table->flags & HYC_CPU_BODY) || body->count > LONGEST_BODY ||
+        r.table->access_count > MOST_ACCESSES || a->sink->errors > 0 ||
+        !(read_long_loop(&r) || read_as_one_round(&r)) || !can_resume(&r) ||
+        (r.loop.deferral_count > 0 && !repays_deferring(&r)))
         return nullptr;
-    int place = 0;
-    while (!has(&r, place, "for while") || is_short_loop(&r, place)) {
-        place = has(&r, place, TYPES) ? read_declaration(&r, place) : end_of_statement(&r, place);
-        if (place == 0)
-            return nullptr;
-    }
-    if (!has(&r, place + 1, "(") || !read_heading(&r, place) || !can_resume(&r))
-        return nullptr;
-    read_counter_of(&r);
-    if (!may_vectorise(&r))
-        return nullptr;
-    r.loop.is_pure = is_pure(&r);
-    if (r.source->nest && !suits_nest(&r))
-        return nullptr;
-    choose_bundles(&r);
-    r.loop.locals = r.locals;
-    return hyc_duplicate(a->arena, &r.loop, sizeof r.loop);
+    const model_lockstep *kept = try_lanes(r, find_kept_index(r.source->nest), true);
+    return kept ? kept : try_lanes(r, r.source->index_count - 1, false);
 }

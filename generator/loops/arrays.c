@@ -2,6 +2,7 @@
 
 #include "base/rules.h"
 #include "generator/describe.h"
+#include "generator/lockstep_model.h"
 #include "generator/loops/candidates.h"
 #include "generator/loops/interior.h"
 #include "generator/loops/nests.h"
@@ -36,7 +37,17 @@ static const char *own_element(const array *self, const char **subscripts) {
     return TEXT("hyc_at_%s[%s]", self->name, offset_in(writer, self->access.buffer, subscripts));
 }
 
+/* A variable that a gang keeps from phase to phase. */
+static void carry(scope *body, const model_routine *source, const char *type, const char *name) {
+    if (!source->lockstep || source->lockstep->lanes_are_kept)
+        return;
+    scope *item = add_item(body, "carried");
+    set_text(item, "seen_type", "%s", type);
+    set_text(item, "name", "%s", name);
+}
+
 static void declare_variable(const array *self) {
+    carry(self->body, self->source, self->seen_type, self->name);
     const char *subscripts[HYC_MAX_RANK], *element = own_element(self, subscripts);
     ADD_STATEMENT(self->body, "prologue", "%s %s = %s;", self->seen_type, self->name,
                   self->access.mode == HYC_WRITE ? "HYC_ZERO" : load(self, element));
@@ -192,6 +203,8 @@ static void describe_arg(const loop_writer *writer, scope *body, int routine, in
     set_text(item, "number", "%d", number);
     set_text(item, "type", "%s", element_type(writer, routine, term));
     set_text(item, "label", "%s", variable_of_term(writer, routine, number));
+    carry(body, &writer->model->routines[routine], element_type(writer, routine, term),
+          variable_of_term(writer, routine, number));
     set_text(item, "peak", "%s", variable_of_term(writer, routine, term->arg_of - 1));
     append_text(body, "signature", ",\n        ", "%s",
                 fill_template(item, "${candidate} *const hyc_term_${number}"));
@@ -205,6 +218,7 @@ static void describe_term(const loop_writer *writer, scope *body, int routine, i
     const model_element *term = &writer->model->routines[routine].nest->terms[number];
     const char *type = element_type(writer, routine, term);
     const char *variable = variable_of_term(writer, routine, number);
+    carry(body, &writer->model->routines[routine], type, variable);
     append_text(body, "signature", ",\n        ", "%s *const hyc_term_%d", type, number);
     ADD_STATEMENT(body, "prologue", "%s %s = HYC_FIRST_TERM(%s, %s);", type, variable,
                   element_op(writer, routine, term), type);

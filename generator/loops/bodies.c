@@ -255,8 +255,10 @@ static void describe_buffer(const loop_writer *writer, scope *body, int routine,
     set_flag(item, "updated_element", kind == ELEMENT && access->mode == HYC_UPDATE);
     set_flag(item, "written_element", kind == ELEMENT && access->mode == HYC_WRITE);
     set_flag(item, "written_row", kind == ROW && access->mode == HYC_WRITE);
-    if (hyc_writes(access->mode) && (kind == ELEMENT || kind == TOTAL))
+    if (hyc_writes(access->mode) && (kind == ELEMENT || kind == TOTAL)) {
         add_view(body, "results", item);
+        add_view(body, "carried", item);
+    }
 }
 
 static void add_constant(scope *body, const char *name, const char *value) {
@@ -280,7 +282,7 @@ static void describe_indices(const loop_writer *writer, scope *body, const model
 }
 
 static void describe_body(loop_writer *writer, int number) {
-    static const char *const lists[] = {"accesses", "results",  "constants",
+    static const char *const lists[] = {"accesses", "results",  "carried",      "constants",
                                         "prologue", "epilogue", "append_checks"};
     const hyc_routine *routine = &writer->model->algorithm.routines[number];
     const model_routine *source = &writer->model->routines[number];

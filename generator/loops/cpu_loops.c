@@ -20,14 +20,14 @@ static const char *index_in_segment(const loop_writer *writer, const hyc_routine
 /* The arguments of hyc_cut_at_margins, or "" for a loop that has none. */
 static const char *spell_margins(const loop_writer *writer, const loop *loop) {
     const hyc_routine *shape = loop_shape(writer->model, loop);
-    model_margins margins[HYC_MAX_INDICES];
-    bool any = find_margins(writer->model, loop, margins);
+    model_margins margins[HYC_MAX_INDICES] = {};
+    bool any = false;
     for (int member = 0; member < loop->member_count; member++) {
-        const model_borders *borders =
-            &writer->model->routines[loop->members->routines[member]].borders;
-        any |= borders->count > 0;
+        const model_routine *source = &writer->model->routines[loop->members->routines[member]];
+        any |= source->has_margins || source->borders.count > 0;
         for (int k = 0; k < shape->rank; k++)
-            margins[k] = wider_margins(margins[k], borders->margins[k]);
+            margins[k] = wider_margins(
+                margins[k], wider_margins(source->cpu_margins[k], source->borders.margins[k]));
     }
     const char *text = any ? "true" : "";
     for (int k = 0; any && k < shape->rank; k++) {

@@ -200,18 +200,6 @@ int count_members(const model *m, const loop *loop, unsigned flag) {
     return count;
 }
 
-bool find_margins(const model *m, const loop *loop, model_margins margins[HYC_MAX_INDICES]) {
-    bool any = false;
-    memset(margins, 0, HYC_MAX_INDICES * sizeof *margins);
-    for (int member = 0; member < loop->member_count; member++) {
-        const model_routine *source = &m->routines[loop->members->routines[member]];
-        any |= source->has_margins;
-        for (int k = 0; k < HYC_MAX_INDICES; k++)
-            margins[k] = wider_margins(margins[k], source->margins[k]);
-    }
-    return any;
-}
-
 const usage *find_usage(loop_writer *writer, const loop *loop, unsigned flag) {
     usage *uses = ARENA_NEW(&writer->arena, usage, loop->operand_count + 1);
     for (int member = 0; member < loop->member_count; member++) {

@@ -62,9 +62,6 @@ loop routine_loop(loop_writer *writer, int routine);
 /* How many of its members have this flag. */
 int count_members(const model *m, const loop *loop, unsigned flag);
 
-/* Whether any member has margins. By index, it gives the widest. */
-bool find_margins(const model *m, const loop *loop, model_margins margins[HYC_MAX_INDICES]);
-
 /* How some of a loop's members use one operand; bit k stands for member k. */
 typedef struct usage {
     uint32_t users, readers, writers;

@@ -1,22 +1,11 @@
 #include "generator/loops/gangs.h"
 
+#include "generator/describe.h"
 #include "generator/lockstep_model.h"
 
+#include <string.h>
+
 #define TEXT(...) scope_format(writer->names, __VA_ARGS__)
-
-static void add_phase(scope *gang, const char *list, const char *phase, const char *rounds) {
-    scope *item = add_item(gang, list);
-    set_text(item, "phase", "%s", phase);
-    set_text(item, "rounds", "%s", rounds);
-}
-
-static void describe_phases(scope *item, const model_lockstep *loop) {
-    add_phase(item, "entering", "HYC_ENTERING", "0, 0");
-    add_phase(item, "round", "HYC_LOOPING", "1, hyc_left.lower");
-    set_list(item, "bundle");
-    if (loop->in_bundles)
-        add_phase(item, "bundle", "HYC_LOOPING", "HYC_ROUNDS_IN_BUNDLE, hyc_left.lower");
-}
 
 static void describe_turned(const loop_writer *writer, scope *item, int routine) {
     const model *m = writer->model;
@@ -34,14 +23,80 @@ static void describe_turned(const loop_writer *writer, scope *item, int routine)
     }
 }
 
+/* The statement that makes a fold, from what a lane has noted. */
+static const char *spell_fold(const loop_writer *writer, const model_deferral *fold, int buffer) {
+    const hyc_buffer *table = &writer->model->algorithm.buffers[buffer];
+    if (!fold->use)
+        return TEXT(
+            "hyc_fold(%s, HYC_NOTED(hyc_notes->hyc_places[0]), HYC_NOTED(hyc_notes->hyc_values))",
+            table->name);
+    const char *subscripts[HYC_MAX_RANK];
+    for (int axis = 0; axis < table->rank; axis++)
+        subscripts[axis] = TEXT("HYC_CHECKED(false, %s, %s, HYC_NOTED(hyc_notes->hyc_places[%d]))",
+                                name_subscript(writer, buffer, axis),
+                                size_value(writer, table->extents[axis]), axis);
+    return TEXT("HYC_FOLD_AT(%s, %s, HYC_NOTED(hyc_notes->hyc_values))", table->name,
+                offset_in(writer, buffer, subscripts));
+}
+
+static int line_of_token(const model_routine *source, int place) {
+    c_lexer lexer = {source->body.text, strchr(source->body.text, '\0')};
+    c_token token = c_next_token(&lexer);
+    while (place-- > 0)
+        token = c_next_token(&lexer);
+    int line = source->body.line;
+    for (const char *at = source->body.text; at < token.text; at++)
+        line += *at == '\n';
+    return line;
+}
+
+static void describe_deferrals(const loop_writer *writer, scope *item, int routine) {
+    const model_routine *source = &writer->model->routines[routine];
+    const hyc_routine *table = &writer->model->algorithm.routines[routine];
+    set_list(item, "deferrals");
+    for (int k = 0; k < source->lockstep->deferral_count; k++) {
+        const model_deferral *fold = &source->lockstep->deferrals[k];
+        const hyc_access *access = &table->accesses[fold->access];
+        scope *each = add_item(item, "deferrals");
+        describe_access(writer, each, access, table->rank);
+        set_text(each, "number", "%d", k);
+        set_text(each, "places", "%d",
+                 fold->use ? writer->model->algorithm.buffers[access->buffer].rank : 1);
+        set_text(each, "statement", "%s", spell_fold(writer, fold, access->buffer));
+        set_place(each, writer->model, line_of_token(source, fold->token));
+    }
+}
+
+/* `rounds` is null for the phase that enters the loop. */
+static void add_phase(const loop_writer *writer, scope *gang, int routine, const char *list,
+                      const char *rounds) {
+    scope *item = add_item(gang, list);
+    set_flag(item, "enters", !rounds);
+    set_text(item, "phase", rounds ? "HYC_LOOPING" : "HYC_ENTERING");
+    set_text(item, "rounds", "%s", rounds ? rounds : "0");
+    set_list(item, "deferrals");
+    if (rounds)
+        describe_deferrals(writer, item, routine);
+}
+
 void describe_gang(const loop_writer *writer, scope *item, int routine) {
     const model_lockstep *loop = writer->model->routines[routine].lockstep;
     set_text(item, "routine", "%s", writer->model->algorithm.routines[routine].name);
     set_text(item, "pure", "%s", loop->is_pure ? "true" : "false");
     set_text(item, "counter", "%s", loop->counter ? loop->counter : "");
-    set_text(item, "lower", "%s", loop->counter ? loop->lower : "0");
-    set_text(item, "upper", "%s", loop->counter ? loop->upper : "INT64_MAX");
-    describe_phases(item, loop);
+    set_text(item, "lower", "%s", loop->upper ? loop->lower : "0");
+    set_text(item, "upper", "%s", loop->upper ? loop->upper : "INT64_MAX");
+    set_flag(item, "nest", writer->model->routines[routine].nest);
+    set_flag(item, "kept", loop->lanes_are_kept);
+    set_text(item, "for_lanes", loop->turned ? "HYC_FOR_ALL_LANES" : "HYC_FOR_LANES");
+    set_text(item, "repeats", loop->turned ? "true" : loop->is_pure ? "hyc_maths" : "false");
+    set_text(item, "most_rounds", loop->in_bundles ? "HYC_ROUNDS_IN_BUNDLE" : "1");
+    describe_deferrals(writer, item, routine);
+    add_phase(writer, item, routine, "entering", nullptr);
+    add_phase(writer, item, routine, "round", "1");
+    set_list(item, "bundle");
+    if (loop->in_bundles)
+        add_phase(writer, item, routine, "bundle", "HYC_ROUNDS_IN_BUNDLE");
     describe_turned(writer, item, routine);
     set_list(item, "locals");
     set_list(item, "streams");
@@ -83,14 +138,31 @@ static void read_turned(const loop_writer *writer, token_edit *edits, const code
     }
 }
 
+/* Either spelling becomes `HYC_DEFER(fold, (HYC_PLACE(fold, 0, subscript), ...), value)`. */
+static void defer_fold(const loop_writer *writer, token_edit *edits, const code *body,
+                       const model_deferral *fold, int number) {
+    const char *noted = TEXT("hyc_gang->hyc_fold_%d", number);
+    int open = fold->token + 1;
+    edits[fold->token].instead = TEXT("HYC_DEFER(%s, (", noted);
+    if (!fold->use) {
+        int comma = open + 3;
+        while (comma < body->count && !code_has(body, comma, ", )"))
+            comma = body->after[comma];
+        edits[open].instead = TEXT("HYC_PLACE(%s, 0, (int64_t)(", noted);
+        edits[open + 1].instead = edits[open + 2].instead = "";
+        edits[comma].instead = "))),";
+    }
+    for (int axis = 0; code_has(body, open, "["); axis++, open = body->after[open]) {
+        edits[open].instead = TEXT("HYC_PLACE(%s, %d, ", noted, axis);
+        edits[body->after[open] - 1].instead =
+            code_has(body, body->after[open], "[") ? "), " : "))";
+    }
+}
+
 /* `for (start; test; step) statement` becomes
  * `{ start; RESUME for (; more rounds; step) if (!(test)) break; else statement SUSPEND }`. */
-token_edit *rewrite_for_gang(loop_writer *writer, int routine, const code *body) {
-    const model_lockstep *loop = writer->model->routines[routine].lockstep;
-    const char *name = writer->model->algorithm.routines[routine].name;
-    token_edit *edits = rewrite_subscripts(writer, routine, body);
-    loosen_locals(writer, edits, body, loop);
-    read_turned(writer, edits, body, routine);
+static void rewrite_loop(const loop_writer *writer, token_edit *edits, const code *body,
+                         const model_lockstep *loop, const char *name) {
     const char *step = "";
     for (int i = loop->step; i < loop->first - 1; i++)
         step = TEXT("%s %.*s", step, (int)body->tokens[i].length, body->tokens[i].text);
@@ -103,5 +175,22 @@ token_edit *rewrite_for_gang(loop_writer *writer, int routine, const code *body)
                   loop->counter ? "false && " : ""));
     surround(writer, edits, body, loop->first - 1, ")) break; else if (true", "");
     surround(writer, edits, body, loop->end - 1, "", TEXT(" HYC_SUSPEND_%s }", name));
+}
+
+token_edit *rewrite_for_gang(loop_writer *writer, int routine, const code *body) {
+    const model_lockstep *loop = writer->model->routines[routine].lockstep;
+    const char *name = writer->model->algorithm.routines[routine].name;
+    token_edit *edits = rewrite_subscripts(writer, routine, body);
+    loosen_locals(writer, edits, body, loop);
+    read_turned(writer, edits, body, routine);
+    for (int k = 0; k < loop->deferral_count; k++)
+        defer_fold(writer, edits, body, &loop->deferrals[k], k);
+    if (has_heading(loop)) {
+        rewrite_loop(writer, edits, body, loop, name);
+    } else {
+        surround(writer, edits, body, 0, TEXT("HYC_RESUME_%s HYC_FOR_ROUNDS((void)0) { ", name),
+                 "");
+        surround(writer, edits, body, loop->end - 1, "", TEXT(" } HYC_SUSPEND_%s", name));
+    }
     return edits;
 }

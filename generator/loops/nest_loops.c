@@ -59,12 +59,18 @@ static int strip_levels(const nest_method *method) {
 }
 
 /* Where the runtime may cut the range of the loop that has so many inside it. */
-static int grain_of_loop(const nest_method *method, int inside) {
-    enum { INNER_GRAIN = 256, COLUMN_GRAIN = 64, ROW_GRAIN = 6 };
+static int grain_of_loop(const nest_writer *w, int inside) {
+    enum { INNER_GRAIN = 256, COLUMN_GRAIN = 64, LANE_GRAIN = 16, ROW_GRAIN = 6 };
+    const nest_method *method = &w->method;
+    const model_lockstep *lockstep = w->model->routines[w->routine].lockstep;
     if (inside < method->unrolled)
         return 0;
+    if (lockstep && from_inside(w, inside) == lockstep->lane_index)
+        return LANE_GRAIN;
     if (method->strided)
         return 1;
+    if (inside == 0 && !method->tiled && w->table->flags & HYC_MAY_LOOP)
+        return LANE_GRAIN;
     if (inside == method->unrolled ||
         (method->strips && method->depth - inside == strip_levels(method)))
         return INNER_GRAIN;
@@ -90,13 +96,23 @@ static void describe_streams(const nest_writer *w, scope *item, int index) {
     }
 }
 
+/* How deeply the bound nests elements, as `starts[front[f]]` does two. */
+static int depth_of_elements(const model_bound *bound) {
+    int deepest = 0;
+    for (int k = 0; bound && k < HYC_MAX_RANK; k++) {
+        const int depth = depth_of_elements(bound->operands[k]);
+        deepest = depth > deepest ? depth : deepest;
+    }
+    return deepest + (bound && bound->kind == BOUND_ELEMENT);
+}
+
 static void describe_index(nest_writer *w, int index) {
     int level = 0;
     while (w->method.order[level] != index)
         level++;
     const int inside = w->method.depth - 1 - level;
     const bool fixed = w->method.fixed >> index & 1;
-    const int grain = grain_of_loop(&w->method, inside);
+    const int grain = grain_of_loop(w, inside);
     scope *item = w->at_level[level] = add_item(w->names, "indices");
     set_text(item, "index", "%d", index);
     set_text(item, "level", "%d", level);
@@ -110,6 +126,9 @@ static void describe_index(nest_writer *w, int index) {
     if (inside < w->method.unrolled)
         set_text(item, "count", "%s", size_value(w->loops, w->nest->ranges[index].upper));
     set_text(item, "margin", "%*s", 4 * (level + 1), "");
+    set_flag(item, "scattered",
+             !fixed && depth_of_elements(w->model->routines[w->routine].ranges[index].lower) > 1);
+    set_text(item, "outer", "%d", index - 1);
     describe_streams(w, item, index);
     set_list(item, "totals");
     set_list(item, "bundle");
@@ -323,9 +342,14 @@ static void describe_inner_loop(const nest_writer *w, scope *loop, int depth, bo
     set_list(loop, "in_lanes");
     /* Candidates' lanes cost more than they save unless they are vectors. */
     const bool vectorises = w->method.simd && !(w->table->flags & HYC_HEAVY);
-    if (reduces && (vectorises || !w->nest->has_args))
+    if (w->method.in_gangs) {
+        scope *gang = add_item(loop, "gang");
+        set_text(gang, "margin", "%*s", 4 * (depth + 1), "");
+        describe_gang(w->loops, gang, w->routine);
+    } else if (reduces && (vectorises || !w->nest->has_args)) {
         describe_lanes(w, loop, depth + 4);
-    add_point(w, loop, "one_by_one", depth + 2);
+    }
+    set_flag(add_point(w, loop, "one_by_one", depth + 2), "leaves_gang", w->method.in_gangs);
 }
 
 static void describe_bundle(const nest_writer *w, scope *loop) {
@@ -361,19 +385,18 @@ static void describe_loops(const nest_writer *w) {
 
 /* A strip in the interior takes several steps of the `reduced` index for each pass over its lanes.
  */
-static void describe_strip_bundle(const nest_writer *w, scope *strip, int reduced) {
-    set_list(strip, "strip_bundle");
-    if (!w->method.simd || w->table->flags & HYC_HEAVY || w->nest->scatters)
-        return;
-    scope *item = add_point(w, strip, "strip_bundle", 6);
+static scope *add_steps(const nest_writer *w, scope *strip, const char *list, const char *steps) {
+    const int reduced = from_inside(w, 0);
+    scope *item = add_point(w, strip, list, 6);
     set_text(item, "corners_inside", "%s", "");
     for (int corner = 0; corner < 4 && w->has_interior; corner++) {
         const char *at[HYC_MAX_INDICES];
         memcpy(at, index_names, sizeof at);
         at[w->inner] = corner % 2 ? "hyc_strip.end - 1" : "hyc_strip.first";
-        at[reduced] = corner / 2 ? "hyc_start + HYC_BUNDLE - 1" : "hyc_start";
+        at[reduced] = corner / 2 ? scope_format(item, "hyc_start + %s - 1", steps) : "hyc_start";
         append_text(item, "corners_inside", "", " &&\n                %s", spell_test(w, at));
     }
+    return item;
 }
 
 static void describe_strips(nest_writer w) {
@@ -390,12 +413,22 @@ static void describe_strips(nest_writer w) {
     set_flag(item, "in_strip", true);
     w.inner = w.method.order[column_level];
     describe_inner_loop(&w, item, 3, false);
-    describe_strip_bundle(&w, item, from_inside(&w, 0));
+    set_list(item, "strip_bundle");
+    set_list(item, "long_window");
+    if (!w.method.simd || w.table->flags & HYC_HEAVY || w.nest->scatters)
+        return;
+    add_steps(&w, item, "strip_bundle", "HYC_BUNDLE");
+    if (w.method.depth - strip_levels(&w.method) > 1 || is_costly(w.model, w.routine))
+        return;
+    scope *window = add_steps(&w, item, "long_window", "hyc_taken");
+    set_flag(window, "in_tile", true);
+    set_text(window, "rows", "%d", w.nest->term_count == 1 ? 8 : w.nest->term_count == 2 ? 4 : 2);
 }
 
 /* The lanes take the kept index. The other loops remain for shapes that do not suit a gang. */
-static void describe_lockstep(nest_writer w) {
-    scope *item = add_item(w.names, "gang");
+static void describe_kept_gang(nest_writer w) {
+    scope *item = add_item(w.names, "kept_gang");
+    set_text(item, "margin", "%*s", 16, "");
     w.inner = w.model->routines[w.routine].lockstep->lane_index;
     set_text(item, "index", "%d", w.inner);
     set_text(item, "reduced", "%d", 1 - w.inner);
@@ -457,8 +490,9 @@ char *write_cpu_nest(loop_writer *writer, int chain) {
                                        is_costly(m, routine)
                                    ? WIDE_LOOP
                                    : NARROW_LOOP);
-    static const char *const unset[] = {"arrays",   "short_loops", "loops", "loop_ends", "strips",
-                                        "in_strip", "lanes",       "edge",  "gang"};
+    static const char *const unset[] = {"arrays", "short_loops", "loops",       "loop_ends",
+                                        "strips", "in_strip",    "lanes",       "edge",
+                                        "gang",   "kept_gang",   "leaves_gang", "in_tile"};
     for (size_t k = 0; k < COUNT_OF(unset); k++)
         set_list(w.names, unset[k]);
     w.inner = from_inside(&w, w.method.unrolled);
@@ -469,8 +503,8 @@ char *write_cpu_nest(loop_writer *writer, int chain) {
         describe_index(&w, index);
     describe_arrays(&w);
     describe_results(&w);
-    if (m->routines[routine].lockstep)
-        describe_lockstep(w);
+    if (m->routines[routine].lockstep && !w.method.in_gangs)
+        describe_kept_gang(w);
     if (w.method.strips)
         describe_strips(w);
     if (w.method.tiled)

@@ -1,5 +1,6 @@
 #include "generator/loops/nest_method.h"
 
+#include "generator/lockstep_model.h"
 #include "generator/loops/interior.h"
 
 enum { SHORT_RANGE = 8, MOST_UNROLLED = 64, MOST_TILED_TERMS = 4 };
@@ -265,26 +266,27 @@ static bool is_strided(const model *m, int routine, int index) {
 
 nest_method choose_nest_method(const model *m, int routine) {
     const model_nest *nest = m->routines[routine].nest;
+    const model_lockstep *lockstep = m->routines[routine].lockstep;
     nest_method method = {
         .nest = nest,
         .depth = nest->index_count,
         .order = {0, 1, 2, 3},
         .fixed = find_fixed_ranges(nest),
         .simd = has_no_checks_inside(m, routine),
+        .in_gangs = lockstep && !lockstep->lanes_are_kept,
     };
     /* What the body stores is not among the elements, so the spec's order is the best guess. */
-    if (method.fixed == (1U << method.depth) - 1 && !nest->stores) {
-        const bool has_gangs = m->routines[routine].lockstep;
-        if (!has_gangs)
+    if (method.fixed == (1U << method.depth) - 1 && !nest->stores && !method.in_gangs) {
+        if (!lockstep)
             try_tiles(m, routine, &method);
-        if (!has_gangs && !method.tiled)
+        if (!lockstep && !method.tiled)
             try_columns(m, routine, &method);
         if (!method.tiled && !method.strips && !method.unrolled)
             find_best_order(m, routine, method, 0, 0, &method);
     }
     if (!(method.fixed >> method.order[method.depth - 1] & 1)) /* sparse rows are mostly short */
         method.simd &= !nest->ranges[method.order[method.depth - 1]].reads;
-    method.bundled = may_bundle(&method) && has_plain_subscripts(m, routine);
+    method.bundled = !method.in_gangs && may_bundle(&method) && has_plain_subscripts(m, routine);
     method.strided = method.depth == 1 && is_strided(m, routine, 0);
     return method;
 }

@@ -18,8 +18,9 @@ typedef struct nest_method {
      * A strip has neighbouring cells side by side in vectors, and the reduced loops around them. It
      * is used if the cells are more than the values of the last reduced index. */
     bool strips;
-    int unrolled; /* so many last loops are short, and run within one point of the others */
-    bool bundled; /* the innermost loop takes several rounds of the next, which it reduces along */
+    int unrolled;  /* so many last loops are short, and run within one point of the others */
+    bool in_gangs; /* the innermost loop's points take the body's own loop in lockstep */
+    bool bundled;  /* the innermost loop takes several rounds of the next, which it reduces along */
 } nest_method;
 
 nest_method choose_nest_method(const model *m, int routine);

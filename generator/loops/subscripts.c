@@ -69,9 +69,14 @@ static const char *spell_reach(const loop_writer *writer, const model_subscript 
 static const char *when_plain(const loop_writer *writer, int routine, int access,
                               const model_subscript *subscript, const char *value) {
     const model_routine *source = &writer->model->routines[routine];
-    return source->has_margins && keeps_rule_on_gpu(source->accesses[access].edge, subscript)
-               ? "(hyc_inside && !HYC_ON_DEVICE)"
-               : when_inside(writer, routine, subscript, value);
+    const hyc_edge edge = source->accesses[access].edge;
+    const bool on_cpu = keeps_rule_on_cpu(edge, subscript, source->index_count);
+    const bool on_gpu = keeps_rule_on_gpu(edge, subscript);
+    if (!source->has_margins || (!on_cpu && !on_gpu))
+        return when_inside(writer, routine, subscript, value);
+    return !on_cpu   ? "(hyc_inside && !HYC_ON_DEVICE)"
+           : !on_gpu ? "(hyc_inside && HYC_ON_DEVICE)"
+                     : "false";
 }
 
 /* Adds the check of a halo, inside the brackets. */
@@ -404,17 +409,36 @@ static void settle_borders(const loop_writer *writer, token_edit *edits, const c
     }
 }
 
-token_edit *rewrite_subscripts(loop_writer *writer, int routine, const code *body) {
-    token_edit *edits = rewrite_uses(writer, routine, body, spell_use);
-    settle_borders(writer, edits, body, &writer->model->routines[routine].borders, "HYC_IS_INSIDE");
-    return edits;
-}
-
 static int keyword_of(const code *body, const model_counter *loop) {
     int keyword = loop->first - 1;
     while (!code_has(body, keyword, "for"))
         keyword--;
     return keyword;
+}
+
+/* Edge rules make a small window look too large for GCC to unroll, although most of them are then
+ * the same. */
+static void unroll_windows(const loop_writer *writer, token_edit *edits, const code *body,
+                           const model_routine *source) {
+    enum { MOST_COPIES = 64, MOST_TOKENS = 4096 };
+    const model_counter *const end = source->counters + source->counter_count;
+    for (const model_counter *loop = source->counters; loop < end; loop++) {
+        double copies = 1;
+        for (const model_counter *inner = source->counters; inner < end; inner++)
+            if (inner->first >= loop->first && inner->end <= loop->end)
+                copies *= (double)inner->span;
+        if (copies > 0 && copies <= MOST_COPIES &&
+            copies * (loop->end - loop->first) <= MOST_TOKENS)
+            unroll(writer, edits, body, keyword_of(body, loop), "HYC_UNROLL_ON_CPU ");
+    }
+}
+
+token_edit *rewrite_subscripts(loop_writer *writer, int routine, const code *body) {
+    token_edit *edits = rewrite_uses(writer, routine, body, spell_use);
+    if (writer->model->routines[routine].has_margins)
+        unroll_windows(writer, edits, body, &writer->model->routines[routine]);
+    settle_borders(writer, edits, body, &writer->model->routines[routine].borders, "HYC_IS_INSIDE");
+    return edits;
 }
 
 static bool picks_taps(const model *m, const model_stencil *stencil, const model_counter *loop) {

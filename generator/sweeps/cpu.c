@@ -189,11 +189,26 @@ static void describe_paths(const level_writer *w, bool stores) {
     add_path(w, &any, false);
 }
 
+/* Taps that have a rule need no margin, so the cells inside are those of the step's own loop. */
+static model_margins margins_of(const level_writer *w, int axis) {
+    const model_stencil *stencil = w->stencil;
+    const model_routine *source = &w->in->model->routines[stencil->routine];
+    if (source->nest || stencil->across != NO_AXIS)
+        return stencil->margins[axis];
+    model_margins margins =
+        wider_margins(source->cpu_margins[axis], stencil->borders.margins[axis]);
+    for (const model_tap *tap = stencil->taps; tap < stencil->taps + stencil->tap_count; tap++)
+        if (source->accesses[tap->access].edge == HYC_EDGE_FAIL)
+            margins =
+                wider_margins(margins, (model_margins){-tap->offsets[axis], tap->offsets[axis]});
+    return wider_margins(margins, stencil->insets[axis]);
+}
+
 static void describe_axes(const level_writer *w) {
     set_text(w->item, "planes", "%s", missing_axes(w) > 0 ? "1" : "hyc_cells->counts[0]");
     set_text(w->item, "rows", "%s", missing_axes(w) > 1 ? "1" : "hyc_cells->counts[1]");
     for (int axis = -missing_axes(w); axis < w->stencil->rank; axis++) {
-        const model_margins margins = axis < 0 ? (model_margins){} : w->stencil->margins[axis];
+        const model_margins margins = axis < 0 ? (model_margins){} : margins_of(w, axis);
         append_text(w->item, "margins", ", ", "{%d, %d}", margins.start, margins.end);
     }
 }

@@ -44,7 +44,7 @@ typedef struct hyc_limits {
     size_t sweep_cache; /* one thread's rings fit in this much of the second-level cache */
     size_t sweep_row;   /* of a tile, along the last axis */
     size_t sweep_batch; /* one level computes this much at a time, within the first-level cache */
-    size_t sweep_work;  /* operations that pay for another thread */
+    size_t sweep_work;  /* operations that pay for calling the team */
 
     /* Memory. */
     int resting_areas; /* small pinned ones that are set aside before any is used again */

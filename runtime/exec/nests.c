@@ -13,8 +13,9 @@
 enum {
     LEAST_WORK = 16384,             /* that pays for calling the team */
     LEAST_APPENDING_WORK = 1 << 18, /* and for its sinks, whose items must then be joined */
-    CELL_WORK = 4,                  /* of clearing and merging one private total */
-    MOST_TURNS = 64,                /* shares of an uneven nest for each thread */
+    LEAST_SHARED_CELLS = 4096, /* for the team to merge, since they lie in other threads' caches */
+    CELL_WORK = 4,             /* of clearing and merging one private total */
+    MOST_TURNS = 64,           /* shares of an uneven nest for each thread */
     MOST_PRIVATE_CELLS = 1 << 25,
     PADDING = 256 /* bytes, so that threads share no cache line */
 };
@@ -124,7 +125,7 @@ static char *copy_of(const sharing *s, int result, int copy) {
 }
 
 static hyc_nest_range strip_of(const sharing *s, int result, int strip) {
-    return hyc_part_of((hyc_nest_range){0, s->job->results[result].cells}, PADDING, strip,
+    return hyc_part_of((hyc_nest_range){0, s->job->results[result].cells}, HYC_LINE_BYTES, strip,
                        s->strips);
 }
 
@@ -226,7 +227,7 @@ static void run_shares(void *context, int task) {
 static hyc_status run_strips(sharing *s, hyc_call *call, double cells, void (*run)(void *, int)) {
     if (cells == 0)
         return HYC_OK;
-    s->strips = clamped(cells / LEAST_WORK, hyc_thread_count(call));
+    s->strips = cells < LEAST_SHARED_CELLS ? 1 : hyc_thread_count(call);
     return hyc_run_tasks(call, s->strips, run, s);
 }
 
@@ -297,7 +298,8 @@ hyc_status hyc_share_nest(const hyc_nest_job *job, const hyc_frame *frame, hyc_c
     /* Calling some of the team costs as much as calling all, and would move rows between caches. A
      * small nest whose body may loop is cut for all threads, whoever then runs the shares. */
     const int threads = hyc_thread_count(call);
-    const bool measured = job->work < (double)LEAST_WORK * threads && hyc_may_loop(call);
+    const bool measured =
+        threads > 1 && job->work < (double)LEAST_WORK * threads && hyc_may_loop(call);
     const bool appends = frame->sink_count > 0;
     const bool pays = job->work >= (appends ? LEAST_APPENDING_WORK : LEAST_WORK);
     s.split = choose_split(job, measured || pays ? threads : 1, appends);

@@ -43,6 +43,32 @@ START_TEST(finds_loops_for_lockstep)
 }
 END_TEST
 
+/* How many folds are noted for later, or -1 for a body that is not in lockstep. */
+static const struct {
+    const char *body;
+    int deferred;
+} folding[] = {
+    {"h[(int)log(x)]++;", 1},
+    {"if (x > 1) { h[(int)x] += sqrt(x); } else hyc_fold(h, n, 1);", 2},
+    {"for (float a = x; a > 1; a = sqrt(a)) h[(int)a]++;", 1},
+    {"h[(int)x]++;", -1},
+    {"for (int k = 0; k < 3; k++) h[(int)log(x + k)]++;", -1},
+    {"TWICE(hyc_fold(h, (int)log(x), 1));", -1},
+    {"EACH(k) { h[(int)log(x)]++; }", -1},
+};
+
+START_TEST(defers_only_folds_that_run_once_in_a_round)
+{
+    const model *m =
+        must_load(text("%%include: <stdio.h>\n%%%% x (i) : float, n; h (o) : int, 9 %%%%\n"
+                       "f : x (r), h (+) %%for (i < n) { %s } %%%% %%order: f",
+                       folding[_i].body));
+    const model_lockstep *loop = m->routines[0].lockstep;
+    ck_assert_int_eq(loop ? loop->deferral_count : -1, folding[_i].deferred);
+}
+END_TEST
+
 TEST_GROUP(lockstep, NEEDS_NOTHING) {
     tcase_add_loop_test(tests, finds_loops_for_lockstep, 0, COUNT_OF(bodies));
+    tcase_add_loop_test(tests, defers_only_folds_that_run_once_in_a_round, 0, COUNT_OF(folding));
 }

@@ -67,6 +67,46 @@ static void check_pairs(size_t rows, size_t cols, const int *votes, const int *i
     }
 }
 
+typedef struct folds {
+    int64_t bins[5][2], sums[2];
+    int peaks[4];
+    float spans[3];
+} folds;
+
+static void tally(folds *all, int seed, int most) {
+    for (int k = 0; k < most; k++) {
+        const int root = (int)sqrt(seed + k);
+        if (root % 3)
+            all->bins[root % 5][k % 2] -= k;
+        else
+            all->peaks[root % 4] = seed;
+    }
+}
+
+/* Gives the index's element of `trail`. */
+static int climb(folds *all, int index, int most) {
+    int ones = 0;
+    for (int left = index; left > most; left /= 2) {
+        all->sums[0] += left;
+        ones += left % 2;
+        all->spans[(int)sqrt(left) % 3] += 2;
+    }
+    all->sums[1]++;
+    return ones;
+}
+
+/* The seeds count up from 1. */
+static void check_folds(size_t rows, size_t cols, int most, const folds *found, const int *trail) {
+    folds expected = {.peaks = {INT_MIN, INT_MIN, INT_MIN, INT_MIN}};
+    for (size_t k = 0; k < rows * cols; k++) {
+        tally(&expected, (int)k + 1, most);
+        assert_element(trail, k, climb(&expected, (int)k, most));
+    }
+    for (size_t gap = 1; gap < rows; gap++)
+        expected.spans[(int)sqrt((double)gap) % 3] += (float)(cols * (rows - gap));
+    ck_assert_mem_eq(found, &expected, offsetof(folds, spans) + sizeof expected.spans);
+}
+
 START_TEST(each_index_takes_its_own_way)
 {
     const size_t rows = cases[_i].rows, cols = cases[_i].cols, n = rows * cols;
@@ -75,22 +115,29 @@ START_TEST(each_index_takes_its_own_way)
     float *tinge = NEW_ARRAY(float, n);
     uint32_t *walks = NEW_ARRAY(uint32_t, n);
     int *least = NEW_ARRAY(int, cols), *where = NEW_ARRAY(int, cols);
+    int *trail = NEW_ARRAY(int, n);
     int64_t total;
+    folds folded;
     for (size_t k = 0; k < n; k++) {
         seed[k] = marks[2 * k + 1] = (int)k + 1;
         image[k] = (int)(k % PERIOD);
     }
     gangs *instance;
-    assert_ok(gangs_create(&instance, &(gangs_Params){most}, nullptr,
+    assert_ok(gangs_create(&instance, &(gangs_Params){.most = most}, nullptr,
                            &(hyc_options){.threads = cases[_i].threads}));
-    assert_ok(gangs_process(instance,
-                            &(gangs_Input){{seed, n}, {image, {rows, cols}}, {seed, {cols, rows}}},
-                            &(gangs_Output){{marks, {n, 2}},
-                                            {&total, 1},
-                                            {tinge, {rows, cols}},
-                                            {walks, n},
-                                            {least, cols},
-                                            {where, cols}}));
+    const gangs_Input in = {{seed, n}, {image, {rows, cols}}, {seed, {cols, rows}}};
+    const gangs_Output out = {{marks, {n, 2}},
+                              {&total, 1},
+                              {tinge, {rows, cols}},
+                              {walks, n},
+                              {least, cols},
+                              {where, cols},
+                              {*folded.bins, {5, 2}},
+                              {folded.peaks, 4},
+                              {folded.spans, 3},
+                              {folded.sums, 2},
+                              {trail, n}};
+    assert_ok(gangs_process(instance, &in, &out));
     for (size_t k = 0; k < n; k++) {
         int expected[2] = {seed[k], 0};
         const bool at_edge = k % cols == cols - 1;
@@ -105,6 +152,11 @@ START_TEST(each_index_takes_its_own_way)
     }
     ck_assert_int_eq(total, 0);
     check_pairs(rows, cols, seed, image, least, where);
+    check_folds(rows, cols, most, &folded, trail);
+    assert_ok(gangs_set_params(instance, &(gangs_Params){.most = 16, .stray = 1}));
+    assert_fails(gangs_process(instance, &in, &out), HYC_ERROR_ROUTINE,
+                 "subscript 1 of 'bins' is 5");
+    assert_contains(hyc_last_error(), "gangs.hycuda:61");
     gangs_destroy(instance);
     free_arrays();
 }

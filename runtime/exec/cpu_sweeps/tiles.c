@@ -9,6 +9,8 @@ enum { ROW_OVERHEAD = 256 };
 /* The most that HYC_FOR_POINTS adds to a loop. */
 enum { IDLE_POINTS = 64 };
 
+enum { TASKS_AT_THRESHOLD = 8 };
+
 static int64_t length_of(const sweep *s, int axis) {
     return s->ranges[axis].end - s->ranges[axis].first;
 }
@@ -135,7 +137,9 @@ void hyc_tile_sweep(sweep *s, const hyc_limits *limits, int threads) {
         work *= (double)length_of(s, axis);
         cut(s, axis, 1);
     }
-    s->tasks = (int)fmax(fmin(work / (double)limits->sweep_work, threads), 1);
+    /* Calling some of the team costs as much as calling all, so further threads need less work. */
+    const double shares = work / (double)limits->sweep_work;
+    s->tasks = shares < 1 ? 1 : (int)fmin(TASKS_AT_THRESHOLD * shares, threads);
 
     size_t cell_bytes = 1, ring_bytes = 0;
     for (int k = 0; k < job->field_count; k++)

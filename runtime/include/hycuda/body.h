@@ -73,13 +73,15 @@ enum { hyc_starts = true };
 
 /* The generator puts the first before a short loop that compilers would take for too large to
  * unroll, and the second before a long loop of draws, which then have known places in their block.
- */
+ * The third is for loops that only GCC would leave rolled. */
 #ifdef __CUDACC__
 #define HYC_UNROLL_WHOLE _Pragma("unroll")
 #define HYC_UNROLL_BY_BLOCKS _Pragma("unroll 4")
+#define HYC_UNROLL_ON_CPU
 #else
 #define HYC_UNROLL_WHOLE _Pragma("GCC unroll 64")
 #define HYC_UNROLL_BY_BLOCKS
+#define HYC_UNROLL_ON_CPU HYC_UNROLL_WHOLE
 #endif
 
 /* Where `return` goes, so that elements are stored all the same. */

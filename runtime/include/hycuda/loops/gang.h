@@ -5,7 +5,7 @@
 #define HYCUDA_LOOPS_GANG_H
 
 #include <hycuda/loops/dispatch.h>
-#include <hycuda/loops/subscript.h>
+#include <hycuda/loops/lists.h>
 
 /* A bundle is the rounds that a lane takes in one call. It uses up whole blocks of a hyc_rng. */
 enum { HYC_GANG = 64, HYC_ROUNDS_IN_BUNDLE = 4 };
@@ -22,6 +22,15 @@ typedef struct hyc_lane_visit {
     int64_t counter;
 } hyc_lane_visit;
 
+/* A gang points at arrays that are separate variables. In one structure, GCC would test at run time
+ * whether they overlap, over spans so rough that it would always choose the scalar loop. */
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define HYC_POINT_AT_ARRAY(T, name, extents) __typeof__(&(*(T(*) extents)0)[0]) name;
+#define HYC_DECLARE_ARRAY(T, name, extents)                                                        \
+    _Alignas(64) T name extents;                                                                   \
+    hyc_gang.name = name;
+// NOLINTEND(bugprone-macro-parentheses)
+
 HYC_INLINE void hyc_start_gang(int *phases, int length) {
     for (int lane = 0; lane < HYC_GANG; lane++)
         phases[lane] = lane < length ? HYC_ENTERING : HYC_RETURNED;
@@ -34,6 +43,11 @@ HYC_INLINE bool hyc_any_loops(const int *phases) {
     return any;
 }
 
+/* Whether some lane of `hyc_gang` may take so many more of the rounds `hyc_left`. */
+#define HYC_HAS_ROUNDS(count, pure)                                                                \
+    (hyc_left.lower < hyc_left.upper && hyc_left.upper - hyc_left.lower >= (count) &&              \
+     ((pure) || hyc_any_loops(hyc_gang.hyc_phases)))
+
 /* Spare lanes get the last element. */
 #define HYC_LOAD_LANES(lanes, elements, length)                                                    \
     for (int hyc_lane = 0; hyc_lane < (int)(length); hyc_lane++)                                   \
@@ -41,13 +55,17 @@ HYC_INLINE bool hyc_any_loops(const int *phases) {
     for (int hyc_lane = (int)(length); hyc_lane < HYC_GANG; hyc_lane++)                            \
     (lanes)[hyc_lane] = (elements)[(length) - 1]
 
-/* In a nest, each lane's row of a matrix is copied into a column, once for all the other points. */
+/* In a nest, each lane's row of a matrix is copied into a column, once for all the other points.
+ * The next gang's rows start to load meanwhile. */
 enum { HYC_TURNED_COLUMNS = 256 };
 #define HYC_TURN_ROWS(turned, rows, length, columns)                                               \
-    for (int hyc_lane = 0; hyc_lane < HYC_GANG; hyc_lane++)                                        \
-    HYC_ROLLED_LOOP for (int hyc_k = 0; hyc_k < (int)(columns);                                    \
-                         hyc_k++)(turned)[hyc_k][hyc_lane] =                                       \
-        (rows)[HYC_POINT_OF_LANE(hyc_lane, length, true) * (columns) + hyc_k]
+    for (int hyc_lane = 0; hyc_lane < HYC_GANG; hyc_lane++) {                                      \
+        hyc_fetch(rows, sizeof *(rows), (hyc_lane + HYC_GANG) * (columns));                        \
+        HYC_ROLLED_LOOP                                                                            \
+        for (int hyc_k = 0; hyc_k < (int)(columns); hyc_k++)                                       \
+            (turned)[hyc_k][hyc_lane] =                                                            \
+                (rows)[HYC_POINT_OF_LANE(hyc_lane, length, true) * (columns) + hyc_k];             \
+    }
 
 /* The body's loop, in one call. */
 #define HYC_FOR_ROUNDS(...)                                                                        \
@@ -65,8 +83,48 @@ enum { HYC_GANG_VECTOR = 16 };
          hyc_within++)                                                                             \
         if ((pure) || (phases)[hyc_base + hyc_within] == (phase))
 
+/* The same over all lanes of a pure gang, whose locals can then stay in registers. Spare lanes
+ * repeat the last point. */
+#define HYC_FOR_ALL_LANES(phases, phase, length, in_vectors, pure)                                 \
+    for (int hyc_base = 0; hyc_base < 1; hyc_base++)                                               \
+        HYC_PRAGMA(GCC unroll 8)                                                                   \
+    for (int hyc_within = 0; hyc_within < HYC_GANG; hyc_within++)
+
 #define HYC_POINT_OF_LANE(lane, length, repeats)                                                   \
     ((repeats) && (lane) >= (int)(length) ? (int)(length) - 1 : (lane))
+
+/* What the lanes note of one fold statement, in each round of a call. The flags are as wide as a
+ * float, so that they do not make the loop's vectors longer. */
+#define HYC_NOTES(T, places, rounds)                                                               \
+    struct {                                                                                       \
+        _Alignas(64) int hyc_due[rounds][HYC_GANG];                                                \
+        T hyc_values[rounds][HYC_GANG];                                                            \
+        int64_t hyc_places[places][rounds][HYC_GANG];                                              \
+    }
+#define HYC_NOTED(notes) (notes)[hyc_round][hyc_visit.lane]
+#define HYC_PLACE(fold, axis, ...) HYC_NOTED((fold)->hyc_places[axis]) = HYC_INTEGER(__VA_ARGS__)
+#define HYC_DEFER(fold, places, ...)                                                               \
+    (void)(places, HYC_NOTED((fold)->hyc_values) = (__VA_ARGS__), HYC_NOTED((fold)->hyc_due) = 1)
+
+/* Clears the flags, and gives a bit for each of the first `length` that was set. */
+HYC_INLINE uint64_t hyc_take_due(int *due, int length) {
+    unsigned char flags[HYC_GANG];
+    for (int lane = 0; lane < HYC_GANG; lane++) {
+        flags[lane] = (unsigned char)due[lane];
+        due[lane] = 0;
+    }
+    return hyc_bits_of_flags(flags) & UINT64_MAX >> (HYC_GANG - length);
+}
+
+/* Calls `make` for each fold that the lanes have noted in so many rounds. */
+#define HYC_MAKE_FOLDS(fold, rounds, length, make, cells)                                          \
+    HYC_ROLLED_LOOP                                                                                \
+    for (int hyc_round = 0; hyc_round < (rounds); hyc_round++) {                                   \
+        uint64_t hyc_due = hyc_take_due((fold)->hyc_due[hyc_round], length);                       \
+        for (; hyc_due; hyc_due &= hyc_due - 1)                                                    \
+            make(hyc_in, cells, fold, hyc_round,                                                   \
+                 (hyc_lane_visit){.lane = __builtin_ctzll(hyc_due)});                              \
+    }
 
 /* The members of a hyc_rng, each in an array of its own. */
 #define HYC_RNG_MEMBERS(X, ...)                                                                    \

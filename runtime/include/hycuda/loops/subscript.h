@@ -196,8 +196,14 @@ HYC_INLINE int64_t hyc_clamp_edge(int reach, int64_t extent, int64_t subscript) 
 
 /* These two divide only for a subscript that is a whole extent away. */
 HYC_INLINE int64_t hyc_wrap_edge(int reach, int64_t extent, int64_t subscript) {
+#if HYC_ON_DEVICE
     int64_t at = reach & HYC_BELOW && subscript < 0 ? subscript + extent : subscript;
     at = reach & HYC_ABOVE && subscript >= extent ? subscript - extent : at;
+#else
+    /* GCC would copy the code after a conditional for each outcome, and then not vectorise it. */
+    int64_t at = subscript + (reach & HYC_BELOW ? extent & -(int64_t)(subscript < 0) : 0) -
+                 (reach & HYC_ABOVE ? extent & -(int64_t)(subscript >= extent) : 0);
+#endif
     if (reach & HYC_FAR && __builtin_expect(!HYC_IS_WITHIN(at, extent) && extent > 0, 0)) {
         at %= extent;
         at += at < 0 ? extent : 0;

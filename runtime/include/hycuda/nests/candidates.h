@@ -49,15 +49,29 @@ HYC_MAYBE_UNUSED static inline HYC_CALLABLE bool hyc_is_nan(double x) {
         int hyc_steps[width];                                                                      \
     }
 
+/* With a conditional, GCC would branch round the store where no lane changes, and mispredict. */
+#define HYC_REPLACE_IF(condition, held, value)                                                     \
+    do {                                                                                           \
+        typedef __typeof__(__builtin_choose_expr(sizeof(held) > 4, (int64_t)0, 0)) hyc_word;       \
+        union {                                                                                    \
+            __typeof__(+(held)) number;                                                            \
+            hyc_word bits;                                                                         \
+        } hyc_old = {held}, hyc_new = {value};                                                     \
+        if (sizeof hyc_old == sizeof(hyc_word))                                                    \
+            hyc_old.bits = HYC_SELECT(hyc_word, condition, hyc_new.bits, hyc_old.bits);            \
+        else if (condition)                                                                        \
+            hyc_old = hyc_new;                                                                     \
+        (held) = hyc_old.number;                                                                   \
+    } while (0)
+
 #define HYC_OFFER_TO_LANE(op, lanes, lane, step, term)                                             \
     do {                                                                                           \
-        const __typeof__((term).hyc_value) hyc_held = (lanes).hyc_values[lane];                    \
-        const __typeof__((term).hyc_label) hyc_held_label = (lanes).hyc_labels[lane];              \
-        const int hyc_step = (int)(step), hyc_held_step = (lanes).hyc_steps[lane];                 \
-        const bool hyc_wins = (hyc_step == 0) | HYC_VALUE_BEATS(op, (term).hyc_value, hyc_held);   \
-        (lanes).hyc_values[lane] = hyc_wins ? (term).hyc_value : hyc_held;                         \
-        (lanes).hyc_labels[lane] = hyc_wins ? (term).hyc_label : hyc_held_label;                   \
-        (lanes).hyc_steps[lane] = hyc_wins ? hyc_step : hyc_held_step;                             \
+        const int hyc_step = (int)(step);                                                          \
+        const bool hyc_wins =                                                                      \
+            (hyc_step == 0) | HYC_VALUE_BEATS(op, (term).hyc_value, (lanes).hyc_values[lane]);     \
+        HYC_REPLACE_IF(hyc_wins, (lanes).hyc_values[lane], (term).hyc_value);                      \
+        HYC_REPLACE_IF(hyc_wins, (lanes).hyc_labels[lane], (term).hyc_label);                      \
+        HYC_REPLACE_IF(hyc_wins, (lanes).hyc_steps[lane], hyc_step);                               \
     } while (0)
 
 #endif

@@ -39,6 +39,16 @@ static inline int64_t hyc_nest_sample(hyc_nest_range range, int k, int count) {
     return (int64_t)(range.first + part * k + part / 2);
 }
 
+/* Starts to load an element, which need not exist. */
+static inline void hyc_fetch(const void *elements, size_t bytes, int64_t element) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    __builtin_prefetch((const void *)((uintptr_t)elements + (uintptr_t)element * bytes));
+}
+
+/* Rows that lie wherever a list says have their ranges found so many at a time, so that the cache
+ * misses overlap. */
+enum { HYC_ROWS_AHEAD = 32 };
+
 /* For a ragged row that starts at `first`: fetches the elements of some rows further on, and keeps
  * them from pushing what the rows gather out of the cache. */
 static inline void hyc_fetch_ahead(const void *elements, size_t bytes, int64_t first) {

@@ -19,6 +19,13 @@ enum { HYC_BLOCK_ROWS = 192, HYC_BLOCK_COLUMNS = 256 };
 #define HYC_TILE_VECTORS(of_sixteen, vector_bytes)                                                 \
     (HYC_TILE_REGISTERS(of_sixteen, vector_bytes) >= 12 ? 4 : 2)
 
+/* Runs `hyc_row` and `hyc_lane` over a tile of totals, which stays in registers. */
+#define HYC_FOR_TILE                                                                               \
+    HYC_PRAGMA(GCC unroll 8)                                                                       \
+    for (int hyc_row = 0; hyc_row < hyc_rows; hyc_row++)                                           \
+        HYC_LANE_LOOP(hyc_columns)                                                                 \
+    for (int hyc_lane = 0; hyc_lane < hyc_columns; hyc_lane++)
+
 /* Of the processor that the compiler's flags have chosen. */
 #if defined(__AVX512F__)
 #define HYC_VECTOR_BYTES 64
