@@ -179,7 +179,7 @@ void Race::time_peers(Result &result, const Peers &peers) {
 }
 
 static const char *policy_for(Place place) {
-    return place == CPU ? "cpu" : "gpu";
+    return place == AUTO ? "auto" : place == CPU ? "cpu" : "gpu";
 }
 
 static size_t address_in(Place place, const Storage &array) {
@@ -203,16 +203,32 @@ std::string Race::describe(const Spec &spec, Place place) const {
     return text + "]}";
 }
 
-void Race::time_spec(Result &result, const Spec &spec) {
+Work Race::open(const Spec &spec, Place place) const {
     Shape in, out;
     for (const Storage &array : arrays) {
         Shape &words = array.role == INPUT ? in : out;
-        words.push_back(address_in(result.place, array));
+        words.push_back(address_in(place, array));
         words.append_range(array.shape);
     }
-    result.hycuda = time("hycuda", result, spec.open(policy_for(result.place), in, out));
+    return spec.open(policy_for(place), in, out);
+}
+
+void Race::time_spec(Result &result, const Spec &spec) {
+    result.hycuda = time("hycuda", result, open(spec, result.place));
     if (python)
         result.python = time("Python", result, python(describe(spec, result.place).c_str()));
+}
+
+/* From the third call, since `time` leaves out one more. */
+void Race::time_auto(Result &result, const Spec &spec) {
+    const Result &copied = results.end()[-2], &on_cpu = results.back();
+    const Result &better = copied.hycuda < on_cpu.hycuda ? copied : on_cpu;
+    result.peer = better.hycuda;
+    result.peer_name = policy_for(better.place);
+    const Work call = open(spec, AUTO);
+    reset(AUTO, true);
+    call();
+    result.hycuda = time("auto", result, call);
 }
 
 void Race::run(const Spec &spec, const std::function<Peers()> &cuda, const Work &openmp) {
@@ -220,8 +236,12 @@ void Race::run(const Spec &spec, const std::function<Peers()> &cuda, const Work 
     const Peers on_gpu = uses_gpu ? cuda() : Peers(), on_cpu = {{"OpenMP", openmp}};
     for (const Place place : places) {
         Result result = {place, 0, 0, 0, nullptr, true};
-        time_peers(result, place == CPU ? on_cpu : on_gpu);
-        time_spec(result, spec);
+        if (place == AUTO) {
+            time_auto(result, spec);
+        } else {
+            time_peers(result, place == CPU ? on_cpu : on_gpu);
+            time_spec(result, spec);
+        }
         results.push_back(result);
     }
 }

@@ -16,8 +16,9 @@ namespace programs {
 
 enum Role { INPUT, OUTPUT, INOUT };
 
-/* Where a call finds its arrays. From MALLOC memory, the work is done on the GPU. */
-enum Place { GPU, MALLOC, CPU, PLACES };
+/* Where a call finds its arrays. From MALLOC memory, the work is done on the GPU. AUTO leaves the
+ * device to hycuda, and its peer is the spec's better time in the two places before it. */
+enum Place { GPU, MALLOC, CPU, AUTO, PLACES };
 
 using Shape = std::vector<size_t>;
 
@@ -126,7 +127,9 @@ class Race {
     bool check(const char *contender, Place place);
     double time(const char *contender, Result &result, const Work &call);
     void time_peers(Result &result, const Peers &peers);
+    Work open(const Spec &spec, Place place) const;
     void time_spec(Result &result, const Spec &spec);
+    void time_auto(Result &result, const Spec &spec);
     std::string describe(const Spec &spec, Place place) const;
 
     const char *name; /* of the program, and of its spec's class */

@@ -12,7 +12,7 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-const Words SIZES = {"small", "large"}, PLACE_NAMES = {"gpu", "malloc", "cpu"};
+const Words SIZES = {"small", "large"}, PLACE_NAMES = {"gpu", "malloc", "cpu", "auto"};
 
 struct Options {
     Words programs, sizes, places;
@@ -52,7 +52,7 @@ bool parse(Options &options, int argc, char **argv) {
             options.tsv = argv[++k];
         else if (has(SIZES, word))
             options.sizes.push_back(word);
-        else if (has(PLACE_NAMES, word))
+        else if (word != "auto" && has(PLACE_NAMES, word))
             options.places.push_back(word);
         else if (std::ranges::find(all_programs, word, &Program::name) != all_programs.end())
             options.programs.push_back(word);
@@ -64,7 +64,8 @@ bool parse(Options &options, int argc, char **argv) {
 
 void print_usage(const char *command) {
     printf("usage: %s [--tsv FILE] [small] [large] [gpu] [malloc] [cpu] [PROGRAM...]\n"
-           "Where no size, place or program is named, all run. The programs are:\n",
+           "Where no size, place or program is named, all run. With malloc and cpu, the policy\n"
+           "auto is timed too. The programs are:\n",
            command);
     for (const Program &program : all_programs)
         printf("  %s\n", program.name);
@@ -80,6 +81,8 @@ std::vector<Place> choose_places(const Options &options, std::string &machine) {
     for (const Place place : {GPU, MALLOC, CPU})
         if (wants(options.places, PLACE_NAMES[place]) && (has_gpu || place == CPU))
             places.push_back(place);
+    if (has_gpu && wants(options.places, "malloc") && wants(options.places, "cpu"))
+        places.push_back(AUTO);
     return places;
 }
 
@@ -109,7 +112,7 @@ void add_row(Table &table, const char *program, const char *size, const Result &
 }
 
 void print_means(const char *language, const Mean (&means)[PLACES]) {
-    for (const Place place : {GPU, MALLOC, CPU})
+    for (const Place place : {GPU, MALLOC, CPU, AUTO})
         if (const Mean &mean = means[place]; mean.count > 0)
             printf("%-6s from %-6s: a geometric mean of %.2fx over %d rows, and at least %.2fx\n",
                    PLACE_NAMES[place].c_str(), language, std::exp(mean.logs / mean.count),
