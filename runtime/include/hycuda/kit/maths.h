@@ -27,9 +27,11 @@
 #endif
 
 // clang-format off
+/* With one choice on both tests, GCC does not vectorise a max of a max. */
+#define HYC_FIRST_IF(T, is_first, a_is_nan) const T one = (is_first) ? a : b; return (a_is_nan) ? a : one;
 #define HYC_MATHS(T, suffix, a_is_nan, absolute)                                            \
-    HYC_TYPED(T, hyc_min, suffix)(T a, T b) { return ((a < b) | (a_is_nan)) ? a : b; }      \
-    HYC_TYPED(T, hyc_max, suffix)(T a, T b) { return ((a > b) | (a_is_nan)) ? a : b; }      \
+    HYC_TYPED(T, hyc_min, suffix)(T a, T b) { HYC_FIRST_IF(T, a < b, a_is_nan) }            \
+    HYC_TYPED(T, hyc_max, suffix)(T a, T b) { HYC_FIRST_IF(T, a > b, a_is_nan) }            \
     HYC_TYPED(T, hyc_abs, suffix)(T x) { return absolute; }
 
 #define HYC_INTEGER_MATHS(T, suffix)                                                        \
