@@ -62,7 +62,8 @@ HYCUDA_LOOP_FLAGS ?= -O3 -fopenmp-simd -fno-math-errno -fno-trapping-math -fcx-f
 # A body vectorises only if its own short loops are unrolled first, and if each pair of the rows
 # that it writes in one buffer is tested for overlap. GCC's own limits are too low for both. The last
 # parameter ends an AVX-512 loop with one masked vector, in place of a narrower loop and a scalar one.
-HYCUDA_GCC_LOOP_FLAGS ?= --param=max-completely-peel-times=32 \
+# Jump threading turns a row of choices, as in a median or a dilation, into branches that stay.
+HYCUDA_GCC_LOOP_FLAGS ?= -fno-thread-jumps --param=max-completely-peel-times=32 \
     --param=max-completely-peeled-insns=2000 --param=vect-max-version-for-alias-checks=512 \
     --param=vect-partial-vector-usage=1
 hycuda_loop_flags = $(if $(findstring clang,$(shell $(CC) --version)),,$(HYCUDA_GCC_LOOP_FLAGS)) \
