@@ -16,6 +16,10 @@ static inline hyc_nest_range hyc_nest_range_of(hyc_range range) {
  * registers to the path of short rows, which cannot hide a spill. */
 #define HYC_FILLS_LANES(length, width) __builtin_expect((length) >= ((width) < 16 ? 48 : 16), 0)
 
+/* If GCC knows what the lanes start with, it moves the first one's load out of their loop, which
+ * then stays scalar if a term is conditional. */
+#define HYC_HIDE_LANES(lanes) __asm__("" : "+m"(lanes))
+
 /* A strip is so many neighbouring cells, whose lanes stay in the first-level cache while all the
  * reduced indices run. A cell has a `sum` only once its lane has been `drained`. */
 enum { HYC_STRIP = 512 };
