@@ -18,12 +18,13 @@ struct precise {
 
 typedef float _Complex phase;
 
-enum { QUESTIONS = 14 };
+enum { QUESTIONS = 15 };
 
 /* `x` is -0.75f, `four` is 4 and `huge` is -INFINITY, which the compiler must not know. */
 #define ANSWER_ALL(answers, x, four, huge)                                                         \
     do {                                                                                           \
         float whole;                                                                               \
+        double sine, cosine;                                                                       \
         int quotient;                                                                              \
         (answers)[0] = abs(x);                                                                     \
         (answers)[1] = (double)abs((four) * -5000000000);                                          \
@@ -39,6 +40,8 @@ enum { QUESTIONS = 14 };
         (answers)[11] = sizeof remquo(x, x, &quotient);                                            \
         (answers)[12] = fma(x, four, 1);                                                           \
         (answers)[13] = isnan((huge) - (huge)) + isfinite(x);                                      \
+        sincos(x, &sine, &cosine);                                                                 \
+        (answers)[14] = sine - 2 * cosine;                                                         \
     } while (0)
 
 static inline HYC_CALLABLE void answer_all(double *answers, float x, int four, float huge) {

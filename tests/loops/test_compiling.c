@@ -97,6 +97,15 @@ static const char *const vectorisable[] = {
     "make : x (r), pair (w), t (w) %for (i < n) { t = 3 * x; pair[0] = x * x; pair[1] = x; }\n"
     "use : pair (r), t (r), y (w) %for (i < n) { y = pair[0] - pair[1] + t; }\n"
     "%% %order: %default\n",
+
+    "%% x (i) : float, n  y (o) : float, n %%\n"
+    "dilate : x (r, clamp), y (w) %for (i < n) {\n"
+    "    for (int k = -4; k <= 4; k++) y = max(y, x[i + k]);\n"
+    "} %% %order: %default\n",
+
+    "%% x (i) : float, n  y (o) : float, n %%\n"
+    "turn : x (r), y (w) %for (i < n) { float s, c; sincosf(x, &s, &c); y = s + c; }\n"
+    "%% %order: %default\n",
 };
 
 #ifdef __x86_64__
@@ -104,7 +113,8 @@ START_TEST(loops_are_vectorised)
 {
     const outcome result =
         compile(vectorisable[_i], "gcc",
-                "-c -O3 -fno-math-errno -fno-trapping-math -march=haswell -fopt-info-vec-all");
+                "-c $(sed -n 's/gcc_loop_cflags=//p' \"$BUILD/lib/pkgconfig/hycuda.pc\") "
+                "-O3 -fno-math-errno -fno-trapping-math -march=haswell -fopt-info-vec-all");
     ck_assert_int_eq(result.status, 0);
     assert_contains(result.output, "loop vectorized");
     ck_assert_msg(!strstr(result.output, "vectorized 0 loops"), "%s", result.output);

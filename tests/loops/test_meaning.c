@@ -20,8 +20,9 @@ static const size_t counts[] = {1001, 600011};
 
 START_TEST(every_value_is_that_of_the_plain_reading)
 {
-    static const double right[QUESTIONS] = {0.75, 2e10, 4,     2,  0, -0.75, 0.31640625,
-                                            1,    1,    -0.75, -2, 4, -2,    2};
+    const double right[QUESTIONS] = {0.75,  2e10,       4,  2, 0,
+                                     -0.75, 0.31640625, 1,  1, -0.75,
+                                     -2,    4,          -2, 2, sin(-0.75) - 2 * cos(-0.75)};
     const size_t n = counts[_i % COUNT_OF(counts)];
     float *u = NEW_ARRAY(float, n), *uu = NEW_ARRAY(float, n);
     float *twice = NEW_ARRAY(float, n), *looped = NEW_ARRAY(float, n);

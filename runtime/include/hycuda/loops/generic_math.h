@@ -150,10 +150,12 @@ double hyc_real(hyc_other);
 /* A call to the library's would keep the loop from being vectorised. */
 #define HYC_DEFINE_EXTREMES(T, suffix)                                                             \
     static inline T hyc_fmax##suffix(T x, T y) {                                                   \
-        return ((x > y) | (y != y)) ? x : y;                                                       \
+        const T greater = x > y ? x : y;                                                           \
+        return y != y ? x : greater;                                                               \
     }                                                                                              \
     static inline T hyc_fmin##suffix(T x, T y) {                                                   \
-        return ((x < y) | (y != y)) ? x : y;                                                       \
+        const T lesser = x < y ? x : y;                                                            \
+        return y != y ? x : lesser;                                                                \
     }
 HYC_DEFINE_EXTREMES(float, f)
 HYC_DEFINE_EXTREMES(double, )
@@ -164,6 +166,18 @@ HYC_DEFINE_EXTREMES(long double, l)
 #define fmin(...) HYC_MATH(EXTREME, fmin, __VA_ARGS__)
 #define fmaxf(...) HYC_MATH(INLINE, fmaxf, __VA_ARGS__)
 #define fminf(...) HYC_MATH(INLINE, fminf, __VA_ARGS__)
+
+/* CUDA has these, and C does not. */
+#define HYC_DEFINE_SINCOS(T, suffix)                                                               \
+    static inline void hyc_sincos##suffix(T x, __typeof__(x) *sine, __typeof__(x) *cosine) {       \
+        *sine = (sin##suffix)(x);                                                                  \
+        *cosine = (cos##suffix)(HYC_APART_FROM_SINE(x));                                           \
+    }
+HYC_DEFINE_SINCOS(float, f)
+HYC_DEFINE_SINCOS(double, )
+#define HYC_MATH_SINCOS(name, ...) HYC_NOTICE_MATHS hyc_##name(__VA_ARGS__)
+#define sincos(...) HYC_MATH(SINCOS, sincos, __VA_ARGS__)
+#define sincosf(...) HYC_MATH(SINCOS, sincosf, __VA_ARGS__)
 
 #define cosf(...) HYC_MATH(COSINE_FLOAT, cosf, __VA_ARGS__)
 #define acosf(...) HYC_MATH(VECTOR_FLOAT, acosf, __VA_ARGS__)
