@@ -144,7 +144,7 @@ struct RowWalk {
             const auto run = [&](int u) {
                 return run_point<Nest>(
                     c, point(0, index + distance(u)), &doubt,
-                    values_at(c, index, distance(u), typename Nest::hyc_values{}));
+                    values_at(c, point(0, index), distance(u), typename Nest::hyc_values{}));
             };
             Terms<Nest> terms = run(0);
 #pragma unroll
@@ -162,21 +162,35 @@ struct RowWalk {
         return !doubt;
     }
 
-    /* One instruction. The compiler would otherwise work out the whole address anew, in seven. */
-    template <class T>
-    static __device__ __forceinline__ T *beyond(T *element, unsigned distance) {
-        asm("mad.wide.u32 %0, %1, %2, %0;" : "+l"(element) : "r"(distance), "n"(sizeof(T)));
+    /* The value at that distance from `p`, found in one or two instructions. The compiler would
+     * work out each address anew, in seven, and then lack the registers to load them all at once.
+     */
+    template <class V>
+    static __device__ __forceinline__ TypeOf<V> value_at(const ContextOf<Nest> &c, const Point &p,
+                                                         [[maybe_unused]] unsigned distance) {
+        auto *element = V::hyc_address(c, p);
+        if constexpr (V::contiguous == last) {
+            asm("mad.wide.u32 %0, %1, %2, %0;"
+                : "+l"(element)
+                : "r"(distance), "n"(sizeof *element));
+        } else if constexpr (V::indices >> last & 1) {
+            Point next = {};
+            next.at[last] = 1;
+            const uint64_t stride =
+                uintptr_t(V::hyc_address(c, next)) - uintptr_t(V::hyc_address(c, Point{}));
+            asm("mad.lo.u64 %0, %1, %2, %0;"
+                : "+l"(element)
+                : "l"(uint64_t{distance}), "l"(stride));
+        }
         __builtin_assume(__isGlobal(element));
-        return element;
+        return *element;
     }
 
-    /* The values at that distance from `index`. */
     template <class... V>
-    __device__ __forceinline__ ValuesOf<Nest>
-    values_at([[maybe_unused]] const ContextOf<Nest> &c, [[maybe_unused]] int64_t index,
-              [[maybe_unused]] unsigned distance, List<V...>) const {
-        return {{V::contiguous == last ? *beyond(V::hyc_address(c, point(0, index)), distance)
-                                       : *V::hyc_address(c, point(0, index + distance))}...};
+    static __device__ __forceinline__ ValuesOf<Nest>
+    values_at([[maybe_unused]] const ContextOf<Nest> &c, [[maybe_unused]] const Point &p,
+              [[maybe_unused]] unsigned distance, List<V...>) {
+        return {{value_at<V>(c, p, distance)}...};
     }
 
     /* Takes `ahead` steps, or those that are left, with one copy of the body. */
@@ -186,7 +200,7 @@ struct RowWalk {
 #pragma unroll
         for (int u = 0; u < ahead; u++)
             if (u * step < left)
-                values[u] = values_at(c, index, u * step, typename Nest::hyc_values{});
+                values[u] = values_at(c, point(0, index), u * step, typename Nest::hyc_values{});
         left = smaller(left, ahead * step);
 #pragma unroll 1
         for (; left > 0 && !has_failed<Nest>(); left -= step, index += step) {
