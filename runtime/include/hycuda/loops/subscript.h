@@ -104,16 +104,18 @@ enum { hyc_in_interior = false };
 #if HYC_ON_DEVICE && HYC_SAFETY != HYC_SAFETY_OFF
 constexpr bool *hyc_doubt = nullptr;
 
-static __device__ __forceinline__ int64_t hyc_guess(bool *doubt, int64_t extent,
-                                                    int64_t subscript) {
+template <class T>
+static __device__ __forceinline__ int64_t hyc_guess(bool *doubt, int64_t extent, T subscript) {
     const uint32_t last = (extent < INT32_MAX ? extent : INT32_MAX) - 1, low = subscript;
-    *doubt |= (subscript != int32_t(low)) | (low > last);
+    *doubt |= (subscript != T(low)) | (low > last);
     return low < last ? low : last;
 }
+#define HYC_SUBSCRIPT_TYPE auto
 #define HYC_IS_GUESSING (hyc_doubt != nullptr)
 #define HYC_GUESSED(inside, extent, subscript)                                                     \
-    (HYC_IS_GUESSING && !(inside) ? hyc_guess(hyc_doubt, extent, subscript) : subscript)
+    (HYC_IS_GUESSING && !(inside) ? hyc_guess(hyc_doubt, extent, subscript) : int64_t(subscript))
 #else
+#define HYC_SUBSCRIPT_TYPE int64_t
 #define HYC_IS_GUESSING 0
 #define HYC_GUESSED(inside, extent, subscript) subscript
 #endif
@@ -122,7 +124,7 @@ static __device__ __forceinline__ int64_t hyc_guess(bool *doubt, int64_t extent,
  * its edges, where this subscript cannot fail. */
 #define HYC_CHECKED(inside, which, extent, ...)                                                    \
     __extension__({                                                                                \
-        const int64_t hyc_subscript = HYC_INTEGER(__VA_ARGS__);                                    \
+        const HYC_SUBSCRIPT_TYPE hyc_subscript = (__VA_ARGS__) | 0;                                \
         HYC_REQUIRE(HYC_IS_GUESSING || (inside) || HYC_IS_WITHIN(hyc_subscript, extent),           \
                     "out of range", which " is %lld, and its extent is %lld",                      \
                     (long long)hyc_subscript, (long long)(extent))                                 \
