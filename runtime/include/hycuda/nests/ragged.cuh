@@ -158,10 +158,10 @@ void wide_rows_kernel(const __grid_constant__ ContextOf<Nest> c,
     Folding<Nest>::close(c);
 }
 
-/* Bundles have up to 256 points on average, unless that leaves the GPU idle. */
+/* Bundles have up to 128 points on average, unless that leaves the GPU idle. */
 inline int bundle_bits(int64_t rows, int64_t length, int64_t resident_threads) {
     const int spanning = smaller(bits_for(length), +warp_bits);
-    int bits = smaller(larger(bits_for(length) - 3, 0), +warp_bits);
+    int bits = smaller(larger(bits_for(length) - 2, 0), +warp_bits);
     while (bits < spanning && rows < (resident_threads / 2) >> bits)
         bits++;
     return bits;
@@ -214,9 +214,9 @@ hyc_status launch_ragged(const Launcher &launcher, const ContextOf<Nest> &c, con
             : launch(bundles_kernel<Nest>, smaller(blocks, 64 * bundling), bits, pieces);
     if (status != HYC_OK)
         return status;
-    /* Where long rows are the exception, this kernel mostly finds nothing to do. */
-    const int64_t share = int64_t{ragged_warps}
-                          << (pieces.cutting.least_bits + (length > 512 ? 0 : 2));
+    /* Where rows are wide but seldom long, this kernel mostly finds nothing to do. */
+    const int64_t share = int64_t{ragged_warps} << (pieces.cutting.least_bits +
+                                                    (bits < warp_bits || length > 512 ? 0 : 2));
     const Folding<Nest> folding(launcher, c, pieces_kernel<Nest>, ragged_threads, extents.longest);
     return folding.launcher.follow(
         pieces_kernel<Nest>,
