@@ -14,7 +14,6 @@
 #include "lu.h"
 #include "product.h"
 #include "row_sums.h"
-#include "scaled.h"
 #include "sparse.h"
 #include "transpose.h"
 
@@ -175,22 +174,6 @@ void time_product(cublasHandle_t blas, size_t m, size_t n, size_t l) {
         HYC_MUST(cublasSgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, n, m, l, &one, b.data, n, a.data, l,
                              &zero, c.data, n));
     });
-}
-
-/* With a factor, and onto what the result holds. */
-void time_scaled(cublasHandle_t blas, size_t n) {
-    const std::string name = shaped("product", {n, n, n}) + ", scaled";
-    if (!is_wanted(name))
-        return;
-    gpu_array<float> a(n * n), b(n * n), c(n * n), start(n * n);
-    const scaled_Input in = {{a.data, {n, n}}, {b.data, {n, n}}};
-    const scaled_Output out = {{c.data, {n, n}}};
-    const float alpha = scaled_default_params().alpha;
-    const auto gemm = [&] {
-        HYC_MUST(cublasSgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &alpha, b.data, n, a.data, n,
-                             &one, c.data, n));
-    };
-    COMPARE(scaled, name, "cuBLAS", c, gemm, &start);
 }
 
 void time_doubles(cublasHandle_t blas, size_t m, size_t n, size_t l) {
@@ -403,7 +386,6 @@ int main(int argc, char **argv) {
     time_product(blas, 32, 65536, 1024);
     time_product(blas, 8192, 64, 8192);
     time_product(blas, 256, 256, 256);
-    time_scaled(blas, 2048);
     time_doubles(blas, 2048, 2048, 2048);
     time_doubles(blas, 1000, 1100, 1200);
     time_doubles(blas, 65536, 16, 1024);
@@ -423,8 +405,6 @@ int main(int argc, char **argv) {
     time_sparse("sparse, 40 a row", 1 << 19, [](size_t) { return 20 + int(40 * uniform()); });
     time_sparse("sparse, 180 a row", 75000, [](size_t) { return 120 + int(120 * uniform()); });
     time_sparse("sparse, 2,000 a row", 8192, [](size_t) { return 1000 + int(2000 * uniform()); });
-    time_sparse("sparse, power law", 1 << 20, [](size_t) { return power_law(uniform()); });
-    time_sparse("sparse, power law, small", 1 << 16, [](size_t) { return power_law(uniform()); });
     time_sparse("sparse, power law, sorted", 1 << 20,
                 [](size_t row) { return power_law(double(row + 1) / (1 << 20)); });
     time_forces(1 << 14);
