@@ -99,6 +99,14 @@ typedef struct model_element {
     bool is_sole; /* likewise: each cell belongs to one term, at one value of its indices */
 } model_element;
 
+static inline bool is_same_element(const model_element *x, const model_element *y) {
+    bool same = x->access == y->access;
+    for (int axis = 0; axis < HYC_MAX_RANK; axis++)
+        same = same && x->axes[axis].index == y->axes[axis].index &&
+               x->axes[axis].literal == y->axes[axis].literal;
+    return same;
+}
+
 /* What an index's range depends on, beside sizes. The bounds themselves are generated functions. */
 typedef struct model_range {
     unsigned indices; /* bit k: earlier index k */
@@ -173,6 +181,7 @@ typedef struct model_subscript {
     bool never_below, never_above; /* its extent's range */
     bool near;                     /* it is at most one step outside */
     bool has_elements;             /* the extent is not 0 */
+    unsigned unit_steps;           /* bit k: one step of index k moves it by one */
     const char *form;              /* "2 * i + 1", or null if it could not be read */
 } model_subscript;
 

@@ -83,14 +83,6 @@ typedef struct element_list {
     int count;
 } element_list;
 
-static bool is_same_element(const model_element *x, const model_element *y) {
-    bool same = x->access == y->access;
-    for (int axis = 0; axis < HYC_MAX_RANK; axis++)
-        same = same && x->axes[axis].index == y->axes[axis].index &&
-               x->axes[axis].literal == y->axes[axis].literal;
-    return same;
-}
-
 static int intern_element(analysis *a, element_list *list, model_element element, int rank) {
     for (int axis = 0; axis < rank; axis++)
         if (element.axes[axis].index >= 0)

@@ -2,6 +2,7 @@
  * left unread, which only costs a check. */
 #include "generator/analysis/subscripts.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static void add_name(analysis *a, model_use *use, const char *name) {
@@ -80,6 +81,8 @@ static model_subscript read_subscript(body_uses *found, model_use *use, int open
     model_subscript facts = judge_with_halo(found, use->access, &read, open, extent);
     if (axis == 0)
         note_rows(found, use->access, read.least, read.most, &facts);
+    for (int k = 0; k < a->index_count && read.least.known; k++)
+        facts.unit_steps |= (unsigned)(llabs(read.least.by_index[k]) == read.least.divisor) << k;
     if (read.least.known)
         facts.form = source_one_line(a->source, a->arena,
                                      code_span(a->source, found->code, open + 1, close));

@@ -119,13 +119,14 @@ static void print_method(const forecast *f, FILE *out, int routine) {
 }
 
 static void print_passes(const forecast *f, FILE *out, int routine) {
-    static const char *const descriptions[] = {[BY_ROWS] = "teams of threads to rows",
-                                               [BY_RAGGED] = "ragged rows laid end to end",
-                                               [BY_TILES] = "tiles of totals in registers",
-                                               [BY_TURNS] = "squares turned in shared memory",
-                                               [BY_WINDOWS] = "strips of neighbouring cells",
-                                               [BY_COPIES] =
-                                                   "a copy of the results for each block"};
+    static const char *const descriptions[] = {
+        [BY_ROWS] = "teams of threads to rows",
+        [BY_RAGGED] = "ragged rows laid end to end",
+        [BY_TILES] = "tiles of totals in registers",
+        [BY_TURNS] = "squares turned in shared memory",
+        [BY_WINDOWS] = "strips of neighbouring cells",
+        [BY_GANGS] = "the body's loop in lockstep, with its reads staged",
+        [BY_COPIES] = "a copy of the results for each block"};
     arena memory = {};
     if (hyc_appended_list(&f->algorithm.routines[routine]) >= 0) {
         fputs("    on the GPU: tiles of consecutive points, in order\n", out);

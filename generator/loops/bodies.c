@@ -5,6 +5,7 @@
 #include "generator/loops/gangs.h"
 #include "generator/loops/loops.h"
 #include "generator/loops/nests.h"
+#include "generator/loops/phases.h"
 #include "generator/loops/subscripts.h"
 #include "generator/numbers.h"
 #include "generator/sweeps/points.h"
@@ -320,6 +321,12 @@ static void describe_body(loop_writer *writer, int number) {
         set_flag(writer->names, "has_gangs", true);
         describe_gang(writer, gang, number);
         describe_pieces(writer, gang, number, rewrite_for_gang);
+    }
+    set_list(body, "phase");
+    if (find_staged_reads(&writer->arena, writer->model, number).count > 0) {
+        scope *phase = add_view(body, "phase", body);
+        describe_phase(writer, phase, number);
+        describe_pieces(writer, phase, number, rewrite_for_phase);
     }
     if (writer->model->stencils[number]) {
         scope *point = add_view(writer->names, "points", body);

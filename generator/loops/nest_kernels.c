@@ -8,9 +8,9 @@
 static const char *const spellings[HYC_MAX_INDICES] = {"hyc_p.at[0]", "hyc_p.at[1]", "hyc_p.at[2]",
                                                        "hyc_p.at[3]"};
 
-static const char *const method_names[] = {[BY_ROWS] = "rows",       [BY_RAGGED] = "ragged",
-                                           [BY_TILES] = "tiles",     [BY_TURNS] = "turns",
-                                           [BY_WINDOWS] = "windows", [BY_COPIES] = "copies"};
+static const char *const method_names[] = {
+    [BY_ROWS] = "rows",       [BY_RAGGED] = "ragged", [BY_TILES] = "tiles",  [BY_TURNS] = "turns",
+    [BY_WINDOWS] = "windows", [BY_GANGS] = "gangs",   [BY_COPIES] = "copies"};
 
 static void set_truth(scope *item, const char *name, bool value) {
     set_text(item, name, "%s", value ? "true" : "false");
@@ -91,6 +91,14 @@ static scope *add_element(const loop_writer *writer, scope *item, int routine,
     return added;
 }
 
+static void add_value(const loop_writer *writer, scope *item, const mapping *map,
+                      const model_element *value, const char *list, const char *label) {
+    const int routine = routine_of(map);
+    set_text(add_element(writer, item, routine, value, list, label), "base", "Value<%s, %u, %d>",
+             element_memory_type(writer, routine, value), value->indices,
+             contiguous_index(map, value));
+}
+
 /* What the method of copies needs of a term. The first term of an operand that `stores` sets all of
  * it to the identity. */
 static void describe_table(const loop_writer *writer, scope *added, const mapping *map, int term) {
@@ -118,7 +126,7 @@ static void describe_table(const loop_writer *writer, scope *added, const mappin
 /* Unless one thread finds each winner, candidates gather in a ballot. */
 static void describe_arg(const loop_writer *writer, scope *item, scope *added, const mapping *map,
                          const model_element *term) {
-    const int routine = (int)(map->routine - map->model->algorithm.routines);
+    const int routine = routine_of(map);
     const bool stores = term->is_sole && map->method != BY_COPIES;
     const bool sliced = map->routine->accesses[term->access].view == HYC_ROW;
     const hyc_buffer *buffer = buffer_of(map, term->access);
@@ -154,13 +162,13 @@ static void describe_elements(const loop_writer *writer, scope *item, const mapp
     set_list(item, "ballots");
     set_text(item, "values", "%s", "");
     set_text(item, "all_terms", "%s", "");
-    for (int k = 0; k < map->nest->value_count; k++) {
-        const model_element *value = &map->nest->values[k];
-        scope *added = add_element(writer, item, routine, value, "values",
-                                   scope_format(item, "hyc_value_%d", k));
-        set_text(added, "base", "Value<%s, %u, %d>", element_memory_type(writer, routine, value),
-                 value->indices, contiguous_index(map, value));
-    }
+    set_text(item, "reads", "%s", "");
+    for (int k = 0; k < map->nest->value_count; k++)
+        add_value(writer, item, map, &map->nest->values[k], "values",
+                  scope_format(item, "hyc_value_%d", k));
+    for (int k = 0; k < map->reads.count; k++)
+        add_value(writer, item, map, &map->reads.items[k], "reads",
+                  scope_format(item, "hyc_read_%d", k));
     for (int k = 0; k < map->nest->term_count; k++) {
         const model_element *term = &map->nest->terms[k];
         scope *added = add_element(writer, item, routine, term, "all_terms",
@@ -207,11 +215,28 @@ static void describe_emptiness(const loop_writer *writer, scope *item, const map
     }
 }
 
+/* Whether the two staged factors are the only values of i or j, and are one buffer's elements with
+ * those indices exchanged. */
+static bool is_symmetric(const mapping *map, const model_element *first,
+                         const model_element *last) {
+    const int i = map->order[map->outer - 2], j = map->order[map->outer - 1];
+    const model_element *values = map->nest->values;
+    for (const model_element *value = values; value < values + map->nest->value_count; value++)
+        if (value != first && value != last && value->indices & (1u << i | 1u << j))
+            return false;
+    model_element mirrored = *first;
+    for (model_axis *axis = mirrored.axes;
+         axis < mirrored.axes + buffer_of(map, first->access)->rank; axis++)
+        axis->index = axis->index == i ? j : axis->index == j ? i : axis->index;
+    return !map->boxed && is_same_element(&mirrored, last);
+}
+
 /* Tiles take a product apart if it has one value of i and k, and its last factor is the only value
  * of j; or the other way round. */
 static void describe_factors(scope *item, const mapping *map, product found) {
     set_text(item, "factors", "%s", "");
     set_truth(item, "scales", false);
+    set_truth(item, "mirrors", false);
     if (map->method != BY_TILES || !found.last)
         return;
     const unsigned tiled = 1u << map->order[map->outer - 2] | 1u << map->order[map->outer - 1];
@@ -231,6 +256,7 @@ static void describe_factors(scope *item, const mapping *map, product found) {
     set_text(item, "factors", "hyc_value_%d, hyc_value_%d", (int)(first - values),
              (int)(found.last - values));
     set_truth(item, "scales", found.scales);
+    set_truth(item, "mirrors", is_symmetric(map, first, found.last));
 }
 
 char *write_gpu_nest(loop_writer *writer, int chain) {

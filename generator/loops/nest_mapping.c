@@ -1,9 +1,6 @@
 #include "generator/loops/nest_mapping.h"
 
 #include "base/rules.h"
-#include "generator/loops/interior.h"
-
-#include <string.h>
 
 /* Each pass reads all the values again. */
 enum { MOST_PASSES = 4 };
@@ -16,7 +13,7 @@ static int last_of(unsigned set) {
 }
 
 static const model_routine *source_of(const mapping *map) {
-    return &map->model->routines[map->routine - map->model->algorithm.routines];
+    return &map->model->routines[routine_of(map)];
 }
 
 /* The index along which an element's neighbours in memory lie, or -1. */
@@ -167,6 +164,10 @@ static bool suits_tiles(const mapping *map) {
     return with_i && with_j;
 }
 
+static const model_subscript *last_subscript(const mapping *map, const model_use *use) {
+    return &use->subscripts[buffer_of(map, use->access)->rank - 1];
+}
+
 /* Whether a last subscript has the last outer and the last inner index, each with steps of 1. A
  * strip stores all its cells, so no index may be boxed. */
 static bool suits_windows(const mapping *map) {
@@ -174,12 +175,23 @@ static bool suits_windows(const mapping *map) {
         return false;
     const model_routine *source = source_of(map);
     const unsigned both = 1u << map->order[map->outer - 1] | 1u << map->order[map->rank - 1];
-    for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
-        const model_subscript *last = &use->subscripts[buffer_of(map, use->access)->rank - 1];
-        if (indices_of_subscript(source, last) == both && !strchr(last->form, '*'))
+    for (const model_use *use = source->uses; use < source->uses + source->use_count; use++)
+        if ((last_subscript(map, use)->unit_steps & both) == both)
             return true;
-    }
     return false;
+}
+
+/* Whether these indices only pick rows, as `c` does in `centres[c][d]`. Lanes along them would each
+ * read another part of memory. */
+static bool only_pick_rows(const mapping *map, unsigned set) {
+    const model_routine *source = source_of(map);
+    bool picks = false;
+    for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
+        if (last_subscript(map, use)->unit_steps & set)
+            return false;
+        picks |= use->subscripts[0].unit_steps & set;
+    }
+    return picks;
 }
 
 static void map_reduction(mapping *map, unsigned kept) {
@@ -194,8 +206,9 @@ static void map_reduction(mapping *map, unsigned kept) {
                   is_pure(map);
     map->along = nearest & reduced;
     /* Where the values do not tell, the body's own subscripts are taken to follow the loop. */
-    map->across =
-        nearest ? nearest & kept : map->shares || map->outer > 1 || has(kept, map->rank - 1);
+    map->across = nearest ? nearest & kept
+                          : map->shares || map->outer > 1 || has(kept, map->rank - 1) ||
+                                (kept && !needs_of(map, reduced) && only_pick_rows(map, reduced));
     if (suits_tiles(map))
         map->method = BY_TILES;
     else if (suits_windows(map))
@@ -237,6 +250,8 @@ static bool map_pass(mapping *map) {
         map->method = BY_RAGGED;
     if (map->nest->has_args) /* the others hold a total in a number's room */
         map->method = BY_ROWS;
+    if (map->reads.count > 0)
+        map->method = BY_GANGS;
     return true;
 }
 
@@ -251,6 +266,7 @@ static mapping *add_pass(arena *memory, pass_list *passes, const model *m, int r
                      .terms = ARENA_NEW(memory, const model_element *, nest->term_count + 1),
                      .rank = rank,
                      .all = (1u << rank) - 1,
+                     .reads = find_staged_reads(memory, m, routine),
                      .order = {0, 1, 2, 3}};
     return map;
 }

@@ -3,7 +3,7 @@
 #ifndef GENERATOR_LOOPS_NEST_MAPPING_H
 #define GENERATOR_LOOPS_NEST_MAPPING_H
 
-#include "generator/model.h"
+#include "generator/loops/phases.h"
 #include "parser/arena.h"
 
 typedef enum gpu_method {
@@ -12,6 +12,7 @@ typedef enum gpu_method {
     BY_TILES,
     BY_TURNS,
     BY_WINDOWS,
+    BY_GANGS,
     BY_COPIES
 } gpu_method;
 
@@ -28,6 +29,7 @@ typedef struct mapping {
     gpu_method method;
     int order[HYC_MAX_INDICES], outer;
     unsigned boxed;
+    read_list reads; /* for BY_GANGS */
     bool reduces, along, across, shares;
 } mapping;
 
@@ -41,6 +43,10 @@ pass_list map_nest(arena *memory, const model *m, int routine);
 
 static inline bool has(unsigned set, int index) {
     return index >= 0 && set >> index & 1;
+}
+
+static inline int routine_of(const mapping *map) {
+    return (int)(map->routine - map->model->algorithm.routines);
 }
 
 static inline bool is_pure(const mapping *map) {

@@ -1,4 +1,4 @@
-/* Nests of three and four indices. */
+/* Nests of three and four loops. */
 #include "products.h"
 #include "tests/nests/fixture.h"
 
@@ -10,15 +10,39 @@ typedef struct shape {
     int64_t m, n, l, batch;
 } shape;
 
-static void expect_floats(int64_t m, int64_t n, int64_t l, const double *b) {
-    const double *a = INPUT(in.a, m, l), *w = INPUT(in.w, l);
-    double *c = OUTPUT(out.c, 0, m, n), *kept = UPDATED(out.kept, m, n);
+static void expect_nearest(int64_t m, int64_t n, int64_t l, const double *p, const double *q) {
+    double *least = OUTPUT(out.least, INFINITY, m), *closest = OUTPUT(out.closest, -1, m);
+    FOR(i, m)
+        FOR(j, n) {
+            double sum = (double)(j % 2);
+            FOR(k, l)
+                sum += fabs(p[i * l + k] - q[j * l + k]);
+            closest[i] = sum < least[i] ? (double)j : closest[i];
+            fold_min(&least[i], sum);
+        }
+}
+
+static void expect_scores(int64_t m, int64_t n, int64_t l, const double *at, const double *b,
+                          const double *w) {
+    double *scores = OUTPUT(out.scores, 0, n);
+    FOR(i, m)
+        FOR(j, n) {
+            const double bias = (double)(i % 3);
+            scores[j] += i != j ? 1 + 2 * bias : 0;
+            FOR_RANGE(k, 1, l)
+                if (i != j && k % 4 != i % 3)
+                    scores[j] += (at[k * m + i] * w[k] - bias) * b[k * n + j];
+        }
+}
+
+static void expect_floats(int64_t m, int64_t n, int64_t l, const double *b, const double *w) {
+    const double *a = INPUT(in.a, m, l);
+    double *kept = UPDATED(out.kept, m, n);
     double *shortest = OUTPUT(out.shortest, INFINITY, m, n), *pairs = OUTPUT(out.pairs, 0, m, n, 2);
     FOR(i, m)
         FOR(k, l)
             FOR(j, n) {
                 const double left = a[i * l + k], right = b[k * n + j];
-                c[i * n + j] += left * right;
                 kept[i * n + j] += params.alpha * left * right;
                 fold_min(&shortest[i * n + j], left + right + (i + j + k) % 50);
                 pairs[2 * (i * n + j)] += w[k] * left * right;
@@ -31,7 +55,8 @@ static void expect_floats(int64_t m, int64_t n, int64_t l, const double *b) {
                 gram[i * m + j] -= a[i * l + k] * a[j * l + k];
 }
 
-static void expect_other_layouts(int64_t m, int64_t n, int64_t l) {
+static void expect_other_layouts(int64_t m, int64_t n, int64_t l, const double *b,
+                                 const double *w) {
     const double *at = INPUT(in.at, l, m), *bt = INPUT(in.bt, n, l);
     const double *p = INPUT(in.p, m, l), *q = INPUT(in.q, n, l);
     double *turned = OUTPUT(out.turned, 0, n, m), *distance = OUTPUT(out.distance, 0, m, n);
@@ -43,6 +68,12 @@ static void expect_other_layouts(int64_t m, int64_t n, int64_t l) {
                 distance[i * n + j] += fabs(p[i * l + k] - q[j * l + k]);
                 last[j] += at[k * m + i] * bt[j * l + k];
             }
+    double *moments = UPDATED(out.moments, m, m);
+    FOR(k, l)
+        FOR(cell, m * m)
+            moments[cell] += 3 * at[k * m + cell / m] * at[k * m + cell % m];
+    expect_nearest(m, n, l, p, q);
+    expect_scores(m, n, l, at, b, w);
     double *spread = OUTPUT(out.spread, INT_MIN, m, m);
     FOR(i, m)
         FOR(lag, m - i - 1)
@@ -76,9 +107,9 @@ static void check_shapes(int setting, const shape *shapes, int count, bool inexa
         begin_case(text("m %d, n %d, l %d", (int)s->m, (int)s->n, (int)s->l));
         if (inexact)
             use_inexact_inputs();
-        const double *b = INPUT(in.b, s->l, s->n);
-        expect_floats(s->m, s->n, s->l, b);
-        expect_other_layouts(s->m, s->n, s->l);
+        const double *b = INPUT(in.b, s->l, s->n), *w = INPUT(in.w, s->l);
+        expect_floats(s->m, s->n, s->l, b, w);
+        expect_other_layouts(s->m, s->n, s->l, b, w);
         expect_batches(s->m, s->n, s->l, s->batch, b);
         check_call();
     }

@@ -74,11 +74,11 @@ struct Context {
     bool has_elements; /* no buffer is empty */
 };
 
-enum class Method { rows, ragged, tiles, turns, windows, copies };
+enum class Method { rows, ragged, tiles, turns, windows, gangs, copies };
 
 /* Sets of indices have bit k for index k. */
 struct Form {
-    Method method; /* `tiles`, `turns` and `windows` fall back on `rows` */
+    Method method; /* all but `ragged` and `copies` fall back on `rows` */
     int routine, rank;
     bool any_can_fail; /* some body of the spec has an assertion */
     bool can_fail;     /* this body or its bounds have one */
@@ -95,6 +95,7 @@ struct Form {
     bool reduces;       /* the terms keep just the outer indices; else they keep all */
     bool along, across; /* memory is contiguous along the last inner index; the last outer one */
     bool scales;        /* it has hyc_factors, and is more than their product */
+    bool mirrors;       /* their product stays the same if i and j change places */
     bool shares;        /* every row runs over the same values */
     unsigned boxed;     /* kept indices that run over a box around their ranges; see is_in_ranges */
 };

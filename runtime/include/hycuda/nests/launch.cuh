@@ -4,6 +4,7 @@
 #define HYCUDA_NESTS_LAUNCH_CUH
 
 #include <hycuda/nests/copies.cuh>
+#include <hycuda/nests/gangs.cuh>
 #include <hycuda/nests/ragged.cuh>
 #include <hycuda/nests/rows.cuh>
 #include <hycuda/nests/tiling.cuh>
@@ -26,13 +27,18 @@ hyc_status launch_method(const Launcher &launcher, const ContextOf<Nest> &c, Ext
         constexpr Form form = Nest::hyc_form;
         if constexpr (method == Method::tiles &&
                       (!form.boxed || (form.guesses && !form.can_fail))) {
-            const Tiling<Nest> tiling(launcher, lengths);
+            const Tiling<Nest> tiling(launcher, c, lengths);
             if (tiling.pays())
                 return tiling.launch(c);
         } else if constexpr (method == Method::windows) {
-            if constexpr (Strip<Nest>::fits) {
-                if (const Windows<Nest> windows(lengths); windows.pays(launcher))
-                    return windows.launch(launcher, c);
+            if constexpr (Windows<Nest>::fits) {
+                if (const Windows<Nest> windows(launcher, lengths); windows.pays())
+                    return windows.launch(c);
+            }
+        } else if constexpr (method == Method::gangs) {
+            if constexpr (Gangs<Nest>::fits) {
+                if (const Gangs<Nest> gangs(lengths); gangs.pays())
+                    return gangs.launch(launcher, c);
             }
         } else if constexpr (method == Method::turns) {
             if constexpr (Square<Nest>::fits && !folds<Nest>) {

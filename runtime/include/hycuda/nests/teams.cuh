@@ -173,9 +173,12 @@ inline Teams teams_across(const Launcher &launcher, int64_t rows, int64_t length
     return teams;
 }
 
+/* With a single part, the totals are already in their places. */
 template <class Nest>
 hyc_status join_parts(const Launcher &launcher, const ContextOf<Nest> &c, const Parts<Nest> &parts,
                       int64_t rows, int64_t part_count) {
+    if (part_count == 1)
+        return HYC_OK;
     const Teams teams = teams_across(launcher, rows, part_count, 1);
     return launcher.follow(join_parts_kernel<Nest>, divide_up(rows, teams.count()), block_threads,
                            c, teams, parts, unsigned(part_count));

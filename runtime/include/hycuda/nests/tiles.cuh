@@ -8,9 +8,7 @@
 #ifndef HYCUDA_NESTS_TILES_CUH
 #define HYCUDA_NESTS_TILES_CUH
 
-#include <hycuda/nests/layouts.cuh>
-#include <hycuda/nests/staging.cuh>
-#include <hycuda/nests/teams.cuh>
+#include <hycuda/nests/stages.cuh>
 
 namespace hyc::nests {
 
@@ -18,132 +16,36 @@ template <class Nest, class Layout, class = typename Nest::hyc_values,
           class = typename Nest::hyc_terms>
 struct Tile;
 
+template <class Nest, class Layout, class... V>
+using StagesOfTile =
+    Stages<Nest, Layout, index_at<Nest, Nest::hyc_form.outer - 2>,
+           index_at<Nest, Nest::hyc_form.outer - 1>, index_at<Nest, Nest::hyc_form.outer>, V...>;
+
 template <class Nest, class Layout, class... V, class... T>
-struct Tile<Nest, Layout, List<V...>, List<T...>> : Layout {
-    using Layout::height, Layout::width, Layout::own_i, Layout::own_j;
-    using Layout::place_i, Layout::place_j;
+struct Tile<Nest, Layout, List<V...>, List<T...>> : StagesOfTile<Nest, Layout, V...> {
+    using Base = StagesOfTile<Nest, Layout, V...>;
+    using Base::height, Base::width, Base::own_i, Base::own_j, Base::place_i, Base::place_j;
+    using Base::i, Base::j, Base::k, Base::depth, Base::corner, Base::last_i, Base::last_j;
+    using Base::point;
     using Factors = typename Nest::hyc_factors;
     static constexpr int outer = Nest::hyc_form.outer;
-    static constexpr int i = index_at<Nest, outer - 2>, j = index_at<Nest, outer - 1>,
-                         k = index_at<Nest, outer>;
     static constexpr size_t term_bytes = bytes_of(List<T...>{});
 
+    static constexpr int side = larger(+height, +width); /* see is_symmetric */
     static constexpr int run = tile_run, own_bytes = own_i * own_j * term_bytes;
     static constexpr int resident_blocks = own_bytes <= 64 ? 3 : own_bytes <= 256 ? 2 : 1;
     static constexpr int unrolling = !Nest::hyc_form.brief ? 1 : own_i * own_j > 16 ? 16 : 4;
 
-    template <class Value>
-    static constexpr bool has_i = Value::indices >> i & 1;
-    template <class Value>
-    static constexpr bool is_staged =
-        (Value::indices >> k & 1) && (Value::indices & (1 << i | 1 << j));
-    template <class Value>
-    static constexpr int span = has_i<Value> ? height : width;
-
-    static constexpr size_t level_bytes =
-        (size_t{0} + ... + (is_staged<V> ? sizeof(TypeOf<V>) * (span<V> + run) : 0));
-    static constexpr size_t most_stage_bytes = 20 << 10;
-    static constexpr int depth =
-        16 * level_bytes <= most_stage_bytes ? 16 : 8; /* a stage's levels of k */
-
-    /* Two stages, so that one is filled while the other is read. The padding spreads the stores of
-     * one i over the banks. */
-    template <class Value>
-    struct alignas(HYC_WIDEST_ACCESS) Stages {
-        TypeOf<Value> at[2][depth][span<Value> + run];
-    };
-
-    /* Where a thread next copies a value from. Neighbouring threads take neighbouring elements of
-     * memory, so the block covers `places` by `levels` at once. */
-    template <class Value>
-    struct Cursor {
-        static constexpr bool along_k = Value::contiguous == k;
-        static constexpr int places =
-            along_k ? smaller(block_threads / 8, +span<Value>) : span<Value>;
-        static constexpr int levels = block_threads / places, count = span<Value> / places;
-        const TypeOf<Value> *next[count];
-
-        static __device__ __forceinline__ int place(int q) {
-            return (along_k ? threadIdx.x / levels : threadIdx.x % places) + q * places;
-        }
-        static __device__ __forceinline__ int level() {
-            return along_k ? threadIdx.x % levels : threadIdx.x / places;
-        }
-
-        /* Whether it has a copy at `level() + skipped`, in a stage of so many levels. */
-        static __device__ __forceinline__ bool has_level(int skipped, int filled) {
-            return (filled == depth && levels <= depth) || level() + skipped < filled;
-        }
-    };
-
     static constexpr bool fits = !Nest::hyc_form.can_fail && term_bytes <= 16 &&
-                                 (loops::is_number<TypeOf<V>> && ...) &&
-                                 depth * level_bytes <= most_stage_bytes;
+                                 (loops::is_number<TypeOf<V>> && ...) && Base::has_room;
 
-    Point corner;
-    int last_i, last_j; /* in the tile; threads beyond them repeat those points, and store none */
     Terms<Nest> sums[own_i][own_j];
-    Each<Cursor, List<V...>> cursors;
-
-    template <class Value>
-    static __device__ __forceinline__ Stages<Value> &stages() {
-        __shared__ Stages<Value> memory;
-        return memory;
-    }
-
-    __device__ __forceinline__ Point point(int a, int b) const {
-        Point p = corner;
-        p.at[i] += smaller(place_i(a), last_i);
-        p.at[j] += smaller(place_j(b), last_j);
-        return p;
-    }
-
-    /* Of this thread's copy q, at its first level past k = `first`. */
-    template <class Value>
-    __device__ __forceinline__ Point copied_point(int q, int64_t first) const {
-        Point p = corner;
-        p.at[has_i<Value> ? i : j] +=
-            smaller(Cursor<Value>::place(q), has_i<Value> ? last_i : last_j);
-        p.at[k] = first + Cursor<Value>::level();
-        return p;
-    }
-
-    template <class Value>
-    __device__ __forceinline__ void aim(const ContextOf<Nest> &c, int64_t first) {
-        if constexpr (is_staged<Value>) {
-            using Own = Cursor<Value>;
-#pragma unroll
-            for (int q = 0; q < Own::count; q++)
-                get<Value>(cursors).next[q] = Value::hyc_address(c, copied_point<Value>(q, first));
-        }
-    }
-
-    /* Starts to fill a stage with the next levels. */
-    template <class Value>
-    __device__ __forceinline__ void fetch(const ContextOf<Nest> &c, int levels, int which) {
-        if constexpr (is_staged<Value>) {
-            using Own = Cursor<Value>;
-            Point further = {};
-            further.at[k] = smaller(+Own::levels, +depth);
-            const ptrdiff_t stride =
-                Value::hyc_address(c, further) - Value::hyc_address(c, Point{});
-#pragma unroll
-            for (int q = 0; q < Own::count; q++) {
-                auto *&next = get<Value>(cursors).next[q];
-#pragma unroll
-                for (int level = 0; level < depth; level += Own::levels, next += stride)
-                    if (Own::has_level(level, levels))
-                        start_copy(&stages<Value>().at[which][Own::level() + level][Own::place(q)],
-                                   next);
-            }
-        }
-    }
 
     template <class Value>
     static __device__ __forceinline__ TypeOf<Value> value(const ContextOf<Nest> &c, const Point &p,
                                                           int which, int level, int a, int b) {
-        if constexpr (is_staged<Value>)
-            return stages<Value>().at[which][level][has_i<Value> ? place_i(a) : place_j(b)];
+        if constexpr (Base::template is_staged<Value>)
+            return Base::template staged<Value>(which, level, a, b);
         else
             return *Value::hyc_address(c, p);
     }
@@ -175,15 +77,16 @@ struct Tile<Nest, Layout, List<V...>, List<T...>> : Layout {
     template <class First, class Last>
     __device__ __forceinline__ void scale_own_copies(const ContextOf<Nest> &c, int64_t first,
                                                      int which, int levels, List<First, Last>) {
-        using Own = Cursor<First>;
+        using Own = typename Base::template Cursor<First>;
 #pragma unroll
         for (int q = 0; q < Own::count; q++) {
 #pragma unroll
             for (int level = 0; level < depth; level += Own::levels) {
                 if (!Own::has_level(level, levels))
                     continue;
-                auto &cell = stages<First>().at[which][Own::level() + level][Own::place(q)];
-                const Point p = copied_point<First>(q, first + level);
+                auto &cell =
+                    Base::template memory<First>().at[which][Own::level() + level][Own::place(q)];
+                const Point p = this->template copied_point<First>(q, first + level);
                 cell =
                     get<T...>(run_body<Nest>(c, p, nullptr,
                                              std::is_same_v<V, First>  ? cell
@@ -197,36 +100,27 @@ struct Tile<Nest, Layout, List<V...>, List<T...>> : Layout {
     template <class First, class Last>
     __device__ __forceinline__ void multiply_levels(int which, int level, int levels,
                                                     List<First, Last>) {
-        using OfI = std::conditional_t<has_i<First>, First, Last>;
-        using OfJ = std::conditional_t<has_i<First>, Last, First>;
+        using OfI = std::conditional_t<Base::template has_i<First>, First, Last>;
+        using OfJ = std::conditional_t<Base::template has_i<First>, Last, First>;
         level += Layout::level();
         const bool is_filled = levels == depth || level < levels;
         double of_i[own_i], of_j[4];
 #pragma unroll
         for (int a = 0; a < own_i; a++)
-            of_i[a] = is_filled ? stages<OfI>().at[which][level][place_i(a)] : 0;
+            of_i[a] = is_filled ? Base::template staged<OfI>(which, level, a, 0) : 0;
 #pragma unroll
         for (int q = 0; q < 4; q++)
-            of_j[q] = is_filled ? stages<OfJ>().at[which][level][Layout::supplied_j(q)] : 0;
+            of_j[q] = is_filled
+                          ? Base::template memory<OfJ>().at[which][level][Layout::supplied_j(q)]
+                          : 0;
         Layout::multiply(of_i, of_j,
                          [&](int a, int b) -> double & { return get<T...>(sums[a][b]); });
     }
 
-    /* Every thread of the block calls this, and may then read the stage. */
-    __device__ __forceinline__ void await_stage([[maybe_unused]] const ContextOf<Nest> &c,
-                                                [[maybe_unused]] int64_t first,
-                                                [[maybe_unused]] int which,
-                                                [[maybe_unused]] int levels) {
-        await_own_copies();
-        if constexpr (Nest::hyc_form.scales)
-            scale_own_copies(c, first, which, levels, Factors{});
-        __syncthreads();
-    }
-
     template <int Unrolling>
     __device__ __forceinline__ void run_stage([[maybe_unused]] const ContextOf<Nest> &c,
-                                              [[maybe_unused]] int64_t first, int which,
-                                              int levels) {
+                                              Index<Unrolling>, [[maybe_unused]] int64_t first,
+                                              int which, int levels) {
         if constexpr (Layout::is_tensor && has_tensor_cores) {
 #pragma unroll Unrolling
             for (int level = 0; level < levels; level += Layout::levels)
@@ -244,23 +138,12 @@ struct Tile<Nest, Layout, List<V...>, List<T...>> : Layout {
 #pragma unroll
         for (int n = 0; n < own_i * own_j; n++)
             clear(sums[n / own_j][n % own_j]);
-        (aim<V>(c, first), ...);
-        int which = 0;
-        if (count >= depth)
-            (fetch<V>(c, depth, which), ...);
-#pragma unroll 1
-        for (; count >= depth; count -= depth, first += depth, which ^= 1) {
-            await_stage(c, first, which, depth);
-            if (count >= 2 * depth)
-                (fetch<V>(c, depth, which ^ 1), ...);
-            run_stage<unrolling>(c, first, which, depth);
-        }
-        if (count > 0) {
-            (fetch<V>(c, count, which), ...);
-            await_stage(c, first, which, count);
-            run_stage<1>(c, first, which, count);
-        }
-        __syncthreads();
+        const auto scale = [&]([[maybe_unused]] auto... stage) {
+            if constexpr (Nest::hyc_form.scales)
+                scale_own_copies(c, stage..., Factors{});
+        };
+        this->template run_stages<unrolling>(c, first, count, scale,
+                                             [&](auto... stage) { run_stage(c, stage...); });
     }
 
     static constexpr bool has_float_sum = (!std::is_same_v<TypeOf<T>, WideOf<T>> || ...);
@@ -367,24 +250,39 @@ struct Tile<Nest, Layout, List<V...>, List<T...>> : Layout {
     }
 
     template <class Term>
-    __device__ __forceinline__ void put_term(const ContextOf<Nest> &c) const {
-        Point below = corner, beside = corner;
-        below.at[i]++;
-        beside.at[j]++;
-        auto *const cells = Term::hyc_address(c, corner);
-        put_tile<Term, Term::stores>(cells, Term::hyc_address(c, below) - cells,
-                                     Term::hyc_address(c, beside) - cells);
+    __device__ __forceinline__ void put_term(const ContextOf<Nest> &c, bool mirrored) const {
+        const auto cell = [&](int down, int across) {
+            Point p = corner;
+            p.at[i] = mirrored ? corner.at[j] + across : corner.at[i] + down;
+            p.at[j] = mirrored ? corner.at[i] + down : corner.at[j] + across;
+            return Term::hyc_address(c, p);
+        };
+        put_tile<Term, Term::stores>(cell(0, 0), cell(1, 0) - cell(0, 0), cell(0, 1) - cell(0, 0));
     }
 
-    __device__ __forceinline__ void put_terms(const ContextOf<Nest> &c) const {
-        (put_term<T>(c), ...);
+    __device__ __forceinline__ void put_terms(const ContextOf<Nest> &c, bool mirrored) const {
+        (put_term<T>(c, mirrored), ...);
     }
 
-    __device__ __forceinline__ void put_parts(const Parts<Nest> &parts, int64_t place,
-                                              int64_t down) const {
-        (put_tile<T, true>(get<T>(parts.arrays) + place, down, 1), ...);
+    __device__ __forceinline__ void put_parts(const Parts<Nest> &parts, int64_t place, int64_t down,
+                                              int64_t across) const {
+        (put_tile<T, true>(get<T>(parts.arrays) + place, down, across), ...);
     }
 };
+
+/* Whether the results are symmetric. They are then divided into squares of whole tiles, and each
+ * square below the diagonal also gives the one above it. */
+template <class Nest>
+HYC_NEST_INLINE bool is_symmetric([[maybe_unused]] const ContextOf<Nest> &c) {
+    if constexpr (Nest::hyc_form.mirrors) {
+        constexpr int outer = Nest::hyc_form.outer;
+        const Range of_i = Nest::hyc_range_of(Index<index_at<Nest, outer - 2>>{}, c, Point{});
+        const Range of_j = Nest::hyc_range_of(Index<index_at<Nest, outer - 1>>{}, c, Point{});
+        return of_i.lower == of_j.lower && of_i.upper == of_j.upper;
+    } else {
+        return false;
+    }
+}
 
 /* The grid's x counts tiles, and its y the parts of k's range, each of `part_length`. */
 template <class Nest, class Layout>
@@ -396,6 +294,10 @@ __global__ __launch_bounds__(block_threads, Tile<Nest, Layout>::resident_blocks)
     const Rows<Nest> rows(c);
     const int64_t height = rows.length[Own::outer - 2], width = rows.length[Own::outer - 1];
     const auto [plane, top, left] = TilePlace(height, width, Own::height, Own::width);
+
+    const int64_t below = is_symmetric<Nest>(c) ? top / Own::side - left / Own::side : 0;
+    if (below < 0)
+        return;
 
     Own tile;
     tile.corner = rows.point(plane * height * width);
@@ -412,11 +314,15 @@ __global__ __launch_bounds__(block_threads, Tile<Nest, Layout>::resident_blocks)
     if constexpr (is_boxed)
         tile.drop_outside(c);
 
-    if (gridDim.y > 1)
-        tile.put_parts(parts, blockIdx.y * rows.count + (plane * height + top) * width + left,
-                       width);
-    else
-        tile.put_terms(c);
+    const int64_t start = blockIdx.y * rows.count + plane * height * width;
+#pragma unroll 1
+    for (int mirrored = below > 0; mirrored >= 0; mirrored--) {
+        const int64_t down = mirrored ? 1 : width, across = mirrored ? width : 1;
+        if (gridDim.y > 1)
+            tile.put_parts(parts, start + top * down + left * across, down, across);
+        else
+            tile.put_terms(c, mirrored);
+    }
 }
 
 } // namespace hyc::nests

@@ -9,9 +9,9 @@ namespace hyc::nests {
 template <class Nest>
 class Tiling {
   public:
-    Tiling(const Launcher &launcher, const Lengths &lengths)
+    Tiling(const Launcher &launcher, const ContextOf<Nest> &c, const Lengths &lengths)
         : launcher(launcher), lengths(lengths), rows(product_of<Nest>(lengths, 0, outer)),
-          length(lengths.of[index_at<Nest, outer>]) {
+          length(lengths.of[index_at<Nest, outer>]), mirrors(is_symmetric<Nest>(c)) {
         if (length == 0 || rows == 0 || rows < (1 << 21) / length)
             return;
         consider<Large>(1);
@@ -35,9 +35,7 @@ class Tiling {
             return HYC_ERROR_MEMORY;
         const hyc_status status =
             launcher.launch(kernel, tiles, part_count, block_threads, c, part_length, parts);
-        return status == HYC_OK && part_count > 1
-                   ? join_parts<Nest>(launcher, c, parts, rows, part_count)
-                   : status;
+        return status == HYC_OK ? join_parts<Nest>(launcher, c, parts, rows, part_count) : status;
     }
 
   private:
@@ -51,6 +49,7 @@ class Tiling {
     const Launcher &launcher;
     const Lengths &lengths;
     const int64_t rows, length;
+    const bool mirrors;
 
     /* The best so far. */
     void (*kernel)(ContextOf<Nest>, int64_t, Parts<Nest>) = nullptr;
@@ -70,13 +69,15 @@ class Tiling {
                                   divide_up(lengths.of[Own::j], Own::width);
             if (length < Own::depth || count > INT32_MAX || rows < count * (area / 10))
                 return;
+            const int64_t squares = mirrors ? divide_up(lengths.of[Own::i], Own::side) : 1;
+            const int64_t computed = count * (squares + 1) / (2 * squares);
             const int64_t multiprocessors = launcher.multiprocessors(), bytes = rows * term_bytes;
             for (int64_t parts = 1; parts <= 3 * multiprocessors; parts += 1 + parts / 16) {
                 if (parts > 1 &&
                     (parts * 2 * Own::depth > length || parts * bytes > most_borrowed_bytes))
                     break;
                 /* Fewer blocks than a multiprocessor holds cannot keep it busy. */
-                const double turns = larger<double>(divide_up(count * parts, multiprocessors),
+                const double turns = larger<double>(divide_up(computed * parts, multiprocessors),
                                                     (Own::resident_blocks + 1) / 2.0);
                 const double time =
                     turns * cost * area / (128 * 128) * (length / parts + to_start_tile) +
