@@ -7,6 +7,8 @@
 #include "generator/loops/loops.h"
 #include "generator/loops/nests.h"
 
+#include <sys/param.h>
+
 static bool has_kind(const loop *loop, operand_kind kind) {
     for (int k = 0; k < loop->operand_count; k++)
         if (kind_of(&loop->operands[k]) == kind)
@@ -46,15 +48,20 @@ static void limit_column(const loop_writer *writer, int routine, column_limits *
     limits->any |= source->has_margins;
     for (int k = 0; k < HYC_MAX_INDICES; k++)
         limits->margins[k] = wider_margins(limits->margins[k], source->gpu_margins[k]);
-    /* A rule that is kept still loses its check for an empty extent. */
+    /* A rule that is kept still loses its check for an empty extent, and its division for one that
+     * is shorter than the margins. */
     for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
         const hyc_buffer *buffer =
             &algorithm->buffers[algorithm->routines[routine].accesses[use->access].buffer];
-        for (int axis = 0; axis < buffer->rank && axis < HYC_MAX_RANK; axis++)
-            if (keeps_rule_on_gpu(source->accesses[use->access].edge, &use->subscripts[axis]) &&
-                !use->subscripts[axis].has_elements)
-                limits->condition = scope_format(writer->names, "%s && %s > 0", limits->condition,
-                                                 size_value(writer, buffer->extents[axis]));
+        for (int axis = 0; axis < buffer->rank && axis < HYC_MAX_RANK; axis++) {
+            const model_subscript *each = &use->subscripts[axis];
+            if (keeps_rule_on_gpu(source->accesses[use->access].edge, each) &&
+                !(each->has_elements && each->near))
+                limits->condition =
+                    scope_format(writer->names, "%s && %s > %d", limits->condition,
+                                 size_value(writer, buffer->extents[axis]),
+                                 each->near ? 0 : MAX(each->margins.start, each->margins.end));
+        }
     }
 }
 
@@ -98,18 +105,68 @@ static int choose_column_length(const model *m, const loop *loop, const column_l
     return !reads_whole ? 0 : is_wide && !shares_loads ? 2 : 4;
 }
 
+/* How often a use is evaluated, as far as the counters of its loops show. */
+static double count_evaluations(const model_routine *source, const model_use *use) {
+    double times = 1;
+    for (int k = 0; k < source->counter_count; k++)
+        if (use->token >= source->counters[k].first && use->token < source->counters[k].end)
+            times *= (double)MAX(1, source->counters[k].span);
+    return times;
+}
+
+/* About how many registers a routine's operands take in a column: its own elements, and what one
+ * cell reads around it. */
+static int count_live_words(const model *m, int routine, int length) {
+    enum { FLAT_READS = 7 };
+    const hyc_routine *table = &m->algorithm.routines[routine];
+    const model_routine *source = &m->routines[routine];
+    double words = 0;
+    for (int k = 0; k < table->access_count; k++) {
+        const operand_kind kind = kind_of(&table->accesses[k]);
+        double values = kind == ELEMENT ? length : 0;
+        if (kind == WHOLE && !source->accesses[k].subscripted)
+            values = FLAT_READS;
+        for (int use = 0; use < source->use_count; use++)
+            if (kind == WHOLE && source->uses[use].access == k)
+                values += count_evaluations(source, &source->uses[use]);
+        const size_t bytes = m->algorithm.buffers[table->accesses[k].buffer].type.bytes;
+        words += values * (double)(bytes ? (bytes + 3) / 4 : 4);
+    }
+    return (int)MIN(words, INT16_MAX);
+}
+
+/* Adds to the condition under which all offsets fit in 32 bits. */
+static void require_narrow(const model *m, scope *item, const int *extents, int rank) {
+    const char *sizes = "";
+    for (int axis = 0; axis < rank; axis++)
+        sizes = scope_format(item, "%s%shyc_sizes[%d]", sizes, axis ? ", " : "",
+                             hyc_capacity_of(&m->algorithm, extents[axis]));
+    append_text(item, "narrow", " &&\n               ", "hyc_loops::is_narrow({%s})", sizes);
+}
+
 static void describe_columns(const loop_writer *writer, scope *item, const loop *loop) {
-    const hyc_routine *shape = loop_shape(writer->model, loop);
+    const model *m = writer->model;
+    const hyc_routine *shape = loop_shape(m, loop);
     column_limits limits = {.condition = "true"};
     for (int member = 0; member < loop->member_count; member++)
         limit_column(writer, loop->members->routines[member], &limits);
-    const int length = choose_column_length(writer->model, loop, &limits);
+    const int length = choose_column_length(m, loop, &limits);
     set_text(item, "column_length", "%d", length);
+    set_text(item, "narrow", "%s", "");
+    if (length == 0)
+        return;
+    int words = 0;
+    for (int member = 0; member < loop->member_count; member++)
+        words = MAX(words, count_live_words(m, loop->members->routines[member], length));
+    set_text(item, "live_words", "%d", words);
     set_text(item, "inside", "%s", spell_inside(writer, shape, &limits));
-    set_text(item, "row_length", "%s", "");
-    for (int axis = 1; length > 0 && axis < shape->rank; axis++) {
-        append_text(item, "row_length", " * ", "%s", size_value(writer, shape->bounds[axis]));
-        set_text(item, "last_extent", "%s", size_value(writer, shape->bounds[axis]));
+    for (int axis = 0; axis < shape->rank; axis++)
+        append_text(item, "bounds", ", ", "%d", shape->bounds[axis]);
+    require_narrow(m, item, shape->bounds, shape->rank);
+    for (int k = 0; k < loop->operand_count; k++) {
+        const hyc_buffer *buffer = &m->algorithm.buffers[loop->operands[k].buffer];
+        if (kind_of(&loop->operands[k]) == WHOLE || kind_of(&loop->operands[k]) == ROW)
+            require_narrow(m, item, buffer->extents, buffer->rank);
     }
 }
 

@@ -55,14 +55,15 @@ static const char *when_inside(const loop_writer *writer, int routine,
 }
 
 /* Where an edge rule may find the subscript. */
-static const char *spell_reach(const loop_writer *writer, const model_subscript *subscript) {
+static const char *spell_reach(const loop_writer *writer, const model_subscript *subscript,
+                               const char *inside) {
     const char *sides = subscript->never_below   ? "HYC_ABOVE"
                         : subscript->never_above ? "HYC_BELOW"
                                                  : "HYC_BELOW | HYC_ABOVE";
     if (subscript->nearby)
         return TEXT("%s | (HYC_IS_NEAR(hyc_index_%d, 1, hyc_nearby) ? 0 : HYC_FAR)", sides,
                     subscript->nearby - 1);
-    return subscript->near ? sides : TEXT("%s | HYC_FAR", sides);
+    return subscript->near ? sides : TEXT("%s | (%s ? 0 : HYC_FAR)", sides, inside);
 }
 
 /* When the subscript needs no edge rule. */
@@ -115,7 +116,7 @@ static brackets guard_subscript(const loop_writer *writer, int routine, int acce
                                : functions[edge];
     const char *rule = TEXT("%s%s ? 0 : %s, %s, HYC_INTEGER(", function,
                             when_plain(writer, routine, access, subscript, "hyc_nearby"),
-                            spell_reach(writer, subscript), extent);
+                            spell_reach(writer, subscript, inside), extent);
     return subscript->has_elements ? (brackets){rule, "))"}
                                    : (brackets){TEXT("%s%s", check, rule), ")))"};
 }
@@ -416,8 +417,8 @@ static int keyword_of(const code *body, const model_counter *loop) {
     return keyword;
 }
 
-/* Edge rules make a small window look too large for GCC to unroll, although most of them are then
- * the same. */
+/* Edge rules make a small window look too large for a compiler to unroll, although most of them are
+ * then the same. */
 static void unroll_windows(const loop_writer *writer, token_edit *edits, const code *body,
                            const model_routine *source) {
     enum { MOST_COPIES = 64, MOST_TOKENS = 4096 };
@@ -429,7 +430,7 @@ static void unroll_windows(const loop_writer *writer, token_edit *edits, const c
                 copies *= (double)inner->span;
         if (copies > 0 && copies <= MOST_COPIES &&
             copies * (loop->end - loop->first) <= MOST_TOKENS)
-            unroll(writer, edits, body, keyword_of(body, loop), "HYC_UNROLL_ON_CPU ");
+            unroll(writer, edits, body, keyword_of(body, loop), "HYC_UNROLL_WHOLE ");
     }
 }
 

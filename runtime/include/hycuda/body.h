@@ -77,11 +77,9 @@ enum { hyc_starts = true };
 #ifdef __CUDACC__
 #define HYC_UNROLL_WHOLE _Pragma("unroll")
 #define HYC_UNROLL_BY_BLOCKS _Pragma("unroll 4")
-#define HYC_UNROLL_ON_CPU
 #else
 #define HYC_UNROLL_WHOLE _Pragma("GCC unroll 64")
 #define HYC_UNROLL_BY_BLOCKS
-#define HYC_UNROLL_ON_CPU HYC_UNROLL_WHOLE
 #endif
 
 /* Where `return` goes, so that elements are stored all the same. */

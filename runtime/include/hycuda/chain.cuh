@@ -1,4 +1,4 @@
-/* The kernel that runs a chain of %for bodies, or any neighbouring part of it, over a slice. */
+/* The kernels that run a chain of %for bodies, or any neighbouring part of it, over a slice. */
 #ifndef HYCUDA_CHAIN_CUH
 #define HYCUDA_CHAIN_CUH
 
@@ -15,7 +15,6 @@ struct Slice {
     uint64_t first, count;
     uint64_t packed; /* so many elements go in packs, and the rest one by one */
     uint32_t members;
-    Columns columns;
 };
 
 /* The part of a slice that is within a list's count. */
@@ -34,7 +33,6 @@ template <class Chain, class Scope, class... Operands>
 __device__ __forceinline__ void run_slice(const Scope &scope, const Slice &slice,
                                           Operands &...operands) {
     constexpr int length = Chain::hyc_pack_length;
-    constexpr bool has_columns = Chain::hyc_column_length > 0;
     const uint64_t thread = blockIdx.x * chain_threads + threadIdx.x;
     const uint64_t threads = gridDim.x * chain_threads;
 
@@ -44,18 +42,9 @@ __device__ __forceinline__ void run_slice(const Scope &scope, const Slice &slice
             Chain::hyc_run(&scope, slice.members, Span<length, 1, uint64_t>{slice.first, k},
                            operands...);
     }
-    uint32_t tile = blockIdx.x;
 #pragma unroll 1
-    do {
-        Elements rest = {slice.packed + thread, slice.count, threads};
-        if constexpr (has_columns) {
-            if (slice.columns.tiles > 0)
-                rest = run_column<Chain>(scope, slice.members, slice.columns, tile, operands...);
-        }
-#pragma unroll 1
-        for (uint64_t k = rest.first; k < rest.end; k += rest.step)
-            Chain::hyc_run(&scope, slice.members, OneElement{slice.first, k}, operands...);
-    } while (has_columns && (tile += gridDim.x) < slice.columns.tiles);
+    for (uint64_t k = slice.packed + thread; k < slice.count; k += threads)
+        Chain::hyc_run(&scope, slice.members, OneElement{slice.first, k}, operands...);
 }
 
 template <class Chain, class Scope, class... Operands>
@@ -70,6 +59,24 @@ __global__ __launch_bounds__(chain_threads) void chain_kernel(const __grid_const
     end_kernel(ending, operands...);
 }
 
+/* Left to itself, the compiler saves registers by keeping only two or three of a column's loads in
+ * flight. Given a number of blocks for each multiprocessor, it uses the registers that those leave.
+ */
+template <class Chain>
+constexpr int column_blocks = Chain::hyc_column_length == 1 ? 0
+                              : Chain::hyc_live_words <= 64 ? 4
+                                                            : 2;
+
+template <class Chain, class Scope, class... Operands>
+__global__ __launch_bounds__(chain_threads, column_blocks<Chain>) void column_kernel(
+    const __grid_constant__ Scope scope, const Columns<Chain, chain_threads> columns,
+    const Ending ending, Operands... operands) {
+    start_kernel<Chain::hyc_can_fail>(ending.gpu);
+    (operands.begin(), ...);
+    run_folds(HYC_INLINED_LAMBDA { columns.run(scope, operands...); }, operands...);
+    end_kernel(ending, operands...);
+}
+
 /* How many elements to process in packs. Use 16-byte accesses only if there are enough elements to
  * occupy every multiprocessor, or if they let one block do all the work, which needs no workspace.
  * In between, one element for each thread is faster, as it is for a helper that may loop. */
@@ -80,47 +87,53 @@ inline uint64_t packed_elements(uint64_t count, int length, bool may_loop, int m
     return length > 1 && use_packs ? count - count % length : 0;
 }
 
-template <class Chain, class Scope>
-Slice slice_of([[maybe_unused]] const Scope &scope, const hyc_frame *frame) {
-    const int multiprocessors = frame->gpu->multiprocessors;
-    [[maybe_unused]] constexpr bool may_loop = Chain::hyc_may_loop; /* or nvcc calls it unused */
-    Slice slice = {uint64_t(frame->first), uint64_t(frame->count), 0, frame->members, {}};
-    slice.packed = packed_elements(slice.count, Chain::hyc_pack_length, may_loop, multiprocessors);
-    if constexpr (Chain::hyc_column_length > 0)
-        slice.columns = cut_into_columns<Chain::hyc_column_length, chain_threads>(
-            frame, Chain::hyc_row_length(&scope), Chain::hyc_last_extent(&scope));
-    return slice;
+/* 24 blocks for each multiprocessor make whole waves at nearly any occupancy. Blocks that reduce
+ * into an array cost more to start and end, so there are fewer of those. Tiles find their
+ * neighbours in the cache if they run in order, so each gets a block unless a block's end has a
+ * cost. */
+template <class Chain, class... Operands>
+unsigned count_blocks(const hyc_frame *frame, uint64_t threads, uint32_t tiles = 0) {
+    /* A list may well be short. */
+    constexpr bool few = (Operands::is_cells || ...) || Chain::hyc_is_counted;
+    const bool ends_freely = !few && !(Operands::is_total || ...) && !frame->ticket;
+    return limit_blocks<Operands...>(
+        tiles > 0 ? tiles : (threads + chain_threads - 1) / chain_threads,
+        tiles > 0 && ends_freely ? most_blocks : frame->gpu->multiprocessors * (few ? 8 : 24));
+}
+
+template <class Kernel, class Scope, class Part, class... Operands>
+hyc_status launch_blocks(Kernel *kernel, unsigned blocks, const Scope &scope, const Part &part,
+                         const hyc_frame *frame, Operands... operands) {
+    constexpr unsigned folded_arrays = (0 + ... + Operands::is_cells);
+    const Resources resources =
+        folded_arrays > 0
+            ? reserve_with_cells(kernel, frame, {blocks, chain_threads}, frame->count,
+                                 folded_arrays,
+                                 [&](Resources &all) { (operands.reserve(all), ...); })
+            : reserve(frame, blocks, operands...);
+    return launch(kernel, {resources.blocks, chain_threads, resources.shared_bytes}, frame->gpu,
+                  frame->queue, frame->recording && awaits_turn(kernel), scope, part,
+                  ending_of(resources), operands...);
 }
 
 template <class Chain, class Scope, class... Operands>
 hyc_status launch_operands(const Scope &scope, const hyc_frame *frame, Operands... operands) {
-    constexpr unsigned folded_arrays = (0 + ... + Operands::is_cells);
-    constexpr bool has_cells = folded_arrays > 0;
-    auto *const kernel = chain_kernel<Chain, Scope, Operands...>;
-    const Slice slice = slice_of<Chain>(scope, frame);
-    const uint64_t threads = slice.packed ? slice.packed / Chain::hyc_pack_length : slice.count;
-    const uint64_t wanted =
-        slice.columns.tiles ? slice.columns.tiles : (threads + chain_threads - 1) / chain_threads;
-
-    /* 24 blocks for each multiprocessor make whole waves at nearly any occupancy. Blocks that
-     * reduce into an array cost more to start and end, so there are fewer of those. Tiles of
-     * columns find their neighbours in the cache if they run in order, so each gets a block unless
-     * a block's end has a cost. */
-    constexpr bool few = has_cells || Chain::hyc_is_counted; /* a list may well be short */
-    const bool ends_freely = !few && !(Operands::is_total || ...) && !frame->ticket;
-    const uint64_t limit = slice.columns.tiles > 0 && ends_freely
-                               ? most_blocks
-                               : frame->gpu->multiprocessors * (few ? 8 : 24);
-    const unsigned blocks = limit_blocks<Operands...>(wanted, limit);
-
-    const Resources resources =
-        has_cells ? reserve_with_cells(kernel, frame, {blocks, chain_threads}, frame->count,
-                                       folded_arrays,
-                                       [&](Resources &all) { (operands.reserve(all), ...); })
-                  : reserve(frame, blocks, operands...);
-    return launch(kernel, {resources.blocks, chain_threads, resources.shared_bytes}, frame->gpu,
-                  frame->queue, frame->recording && awaits_turn(kernel), scope, slice,
-                  ending_of(resources), operands...);
+    const uint64_t count = frame->count;
+    if constexpr (Chain::hyc_column_length > 0) {
+        if (count > 0 && Chain::hyc_is_narrow(frame->sizes)) {
+            const Columns<Chain, chain_threads> columns(frame);
+            return launch_blocks(column_kernel<Chain, Scope, Operands...>,
+                                 count_blocks<Chain, Operands...>(frame, count, columns.tiles),
+                                 scope, columns, frame, operands...);
+        }
+    }
+    constexpr int length = Chain::hyc_pack_length;
+    [[maybe_unused]] constexpr bool may_loop = Chain::hyc_may_loop; /* or nvcc calls it unused */
+    const uint64_t packed = packed_elements(count, length, may_loop, frame->gpu->multiprocessors);
+    return launch_blocks(chain_kernel<Chain, Scope, Operands...>,
+                         count_blocks<Chain, Operands...>(frame, packed ? packed / length : count),
+                         scope, Slice{uint64_t(frame->first), count, packed, frame->members}, frame,
+                         operands...);
 }
 
 /* The `gpu` function of a hyc_chain. */

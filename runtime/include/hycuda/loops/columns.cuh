@@ -1,4 +1,5 @@
-/* How a chain's kernel runs bodies that read around their own place in a grid.
+/* How a kernel walks a grid whose bodies read around their own place in it. All offsets are in 32
+ * bits.
  *
  * A thread takes a column: a few cells along the first index, which share most of what they read.
  * The columns along the last index make a line. A block takes a tile, which is a piece of several
@@ -10,6 +11,7 @@
 #include <hycuda/loops/span.cuh>
 
 #include <algorithm>
+#include <iterator>
 
 namespace hyc::loops {
 
@@ -34,20 +36,28 @@ struct Divisor {
     }
 };
 
+/* Whether offsets into an array of these extents fit in 32 bits, with room for those of a window
+ * that wraps. */
+inline bool is_narrow(std::initializer_list<int64_t> extents) {
+    double cells = 1;
+    for (const int64_t extent : extents)
+        cells *= std::max<int64_t>(extent, 1);
+    return cells <= 1 << 30;
+}
+
 /* A span along the first index. It starts at a multiple of its length, so that the compiler sees
  * which of its cells share a subscript such as `i / 2`. */
-template <int Length>
+template <int Length, bool Inside>
 struct Column {
     static constexpr int length = Length;
-    static constexpr bool consecutive = false, inside = true;
+    static constexpr bool consecutive = false, inside = Inside, narrow = true;
 
     uint32_t group;        /* its first index, over its length */
     uint32_t middle, last; /* the indices between the first and the last, flattened; and the last */
-    uint32_t first_row;    /* of the slice */
-    uint32_t row_length, within_row;
+    uint32_t start, row_length; /* in the slice */
 
-    __device__ __forceinline__ int64_t offset(int k) const {
-        return int64_t{group * Length + k - first_row} * row_length + within_row;
+    __device__ __forceinline__ uint32_t offset(int k) const {
+        return start + k * row_length;
     }
 
     template <class... Bounds>
@@ -71,74 +81,97 @@ struct Column {
     }
 };
 
-/* Elements of a slice that a thread takes one by one. */
-struct Elements {
-    uint64_t first, end, step;
-};
+/* A slice of a grid. */
+template <class Chain, unsigned Threads>
+class Columns {
+    static constexpr int length = Chain::hyc_column_length, rank = std::size(Chain::hyc_bounds);
 
-/* A slice, cut into tiles. */
-struct Columns {
-    uint32_t tiles; /* 0 if it cannot be cut */
-    uint32_t first_row, end_row, last_extent;
-    uint32_t height;        /* of a tile, in lines */
-    Divisor width;          /* of a tile, in columns */
-    Divisor across, middle; /* the tiles along a line, and the lines of a row */
-};
+    uint32_t members, first, count;
+    Divisor last_extent, middle; /* the cells of a line, and the lines of a row */
+    uint32_t first_row = 0, end_row = 0;
+    uint32_t height = 0;             /* of a tile, in lines */
+    Divisor width = {}, across = {}; /* of a tile, in columns; and the tiles along a line */
 
-/* The slice must be whole rows, which fill a warp's accesses and can be counted in 32 bits. In a
- * small one, long columns would leave multiprocessors idle. */
-template <int Length, unsigned Threads>
-Columns cut_into_columns(const hyc_frame *frame, uint64_t row_length, uint64_t last_extent) {
-    constexpr uint64_t widest = 64, most = 1 << 30;
-    const uint64_t first = frame->first, count = frame->count;
-    const uint64_t least = Length > 1 ? 2 * Threads * Length * frame->gpu->multiprocessors : 1;
-    if (count < least || row_length < warp_threads || row_length > most ||
-        first % row_length != 0 || count % row_length != 0 ||
-        (first + count) / std::min(last_extent, widest) > most)
+  public:
+    uint32_t tiles = 0; /* or 0 if each thread takes single cells */
+
+    /* Tiles need whole rows that fill a warp's accesses. In a small slice, long columns would leave
+     * multiprocessors idle. */
+    explicit Columns(const hyc_frame *frame)
+        : members(frame->members), first(frame->first), count(frame->count),
+          last_extent(product(frame->sizes, rank - 1, rank)),
+          middle(product(frame->sizes, 1, rank - 1)) {
+        constexpr uint32_t widest = 64;
+        const uint32_t row = middle.value * last_extent.value;
+        const uint32_t least = length > 1 ? 2 * Threads * length * frame->gpu->multiprocessors : 1;
+        if (count < least || row < warp_threads || first % row != 0 || count % row != 0)
+            return;
+        first_row = first / row;
+        end_row = (first + count) / row;
+        width = Divisor::of(std::min(last_extent.value, widest));
+        height = Threads / width.value;
+        across = Divisor::of((last_extent.value + width.value - 1) / width.value);
+        const uint32_t groups = (end_row + length - 1) / length - first_row / length;
+        tiles = (groups * middle.value + height - 1) / height * across.value;
+    }
+
+    template <class Scope, class... Operands>
+    __device__ __forceinline__ void run(const Scope &scope, Operands &...operands) const {
+        uint32_t tile = blockIdx.x;
+#pragma unroll 1
+        do {
+            const Cells rest =
+                tiles > 0 ? run_column(scope, tile, operands...)
+                          : Cells{tile * Threads + threadIdx.x, count, gridDim.x * Threads};
+#pragma unroll 1
+            for (uint32_t k = rest.first; k < rest.end; k += rest.step)
+                Chain::hyc_run(&scope, members, cell_at(k), operands...);
+        } while ((tile += gridDim.x) < tiles);
+    }
+
+  private:
+    /* Of the slice, for a thread to take one by one. */
+    struct Cells {
+        uint32_t first, end, step;
+    };
+
+    static Divisor product(const int64_t *sizes, int first_axis, int end_axis) {
+        uint32_t cells = 1;
+        for (int axis = first_axis; axis < end_axis; axis++)
+            cells *= sizes[Chain::hyc_bounds[axis]];
+        return Divisor::of(cells);
+    }
+
+    __device__ __forceinline__ Column<1, false> cell_at(uint32_t offset) const {
+        const auto [line, last] = last_extent.divide(first + offset);
+        const auto [row, within] = middle.divide(line);
+        return {row, within, last, offset, 0};
+    }
+
+    /* Runs this thread's column of a tile if that is whole and inside, or else gives its cells. */
+    template <class Scope, class... Operands>
+    __device__ __forceinline__ Cells run_column(const Scope &scope, uint32_t tile,
+                                                Operands &...operands) const {
+        const auto [tile_y, tile_x] = across.divide(tile);
+        const auto [y, x] = width.divide(threadIdx.x);
+        const auto [groups, within] = middle.divide(tile_y * height + y);
+        const uint32_t group = first_row / length + groups, last = tile_x * width.value + x;
+        /* Its cells that are in the slice. */
+        const int skipped = first_row - group * length, from = max(0, skipped);
+        const int end = min(length, int(end_row - group * length));
+        if (y >= height || last >= last_extent.value || end <= 0)
+            return {};
+        const uint32_t row = middle.value * last_extent.value;
+        const Column<length, true> column = {
+            group, within, last, within * last_extent.value + last - skipped * row, row};
+        /* A warp takes one path, so that it never runs both. */
+        if (!__all_sync(__activemask(),
+                        end - from == length && Chain::hyc_is_inside(&scope, column)))
+            return {column.offset(from), column.offset(end), row};
+        Chain::hyc_run(&scope, members, column, operands...);
         return {};
-    const uint32_t first_row = first / row_length, end_row = (first + count) / row_length;
-    const uint32_t middle = row_length / last_extent;
-    const uint32_t width = std::min(last_extent, widest), height = Threads / width;
-    const uint32_t across = (last_extent + width - 1) / width;
-    const uint32_t lines = ((end_row + Length - 1) / Length - first_row / Length) * middle;
-    return {(lines + height - 1) / height * across,
-            first_row,
-            end_row,
-            uint32_t(last_extent),
-            height,
-            Divisor::of(width),
-            Divisor::of(across),
-            Divisor::of(middle)};
-}
-
-/* Runs this thread's column of a tile if that is whole and inside. Otherwise gives its cells. */
-template <class Chain, class Scope, class... Operands>
-__device__ __forceinline__ Elements run_column(const Scope &scope, uint32_t members,
-                                               const Columns &columns, uint32_t tile,
-                                               Operands &...operands) {
-    constexpr int length = Chain::hyc_column_length;
-    const auto [tile_y, tile_x] = columns.across.divide(tile);
-    const auto [y, x] = columns.width.divide(threadIdx.x);
-    const auto [groups, middle] = columns.middle.divide(tile_y * columns.height + y);
-    const uint32_t group = columns.first_row / length + groups;
-    const uint32_t last = tile_x * columns.width.value + x;
-    const Column<length> column = {group,
-                                   middle,
-                                   last,
-                                   columns.first_row,
-                                   columns.middle.value * columns.last_extent,
-                                   middle * columns.last_extent + last};
-    /* Its cells that are in the slice. */
-    const int first = max(0, int(columns.first_row - group * length));
-    const int end = min(length, int(columns.end_row - group * length));
-    if (y >= columns.height || last >= columns.last_extent || end <= 0)
-        return {};
-    /* A warp takes one path, so that it never runs both. */
-    if (!__all_sync(__activemask(), end - first == length && Chain::hyc_is_inside(&scope, column)))
-        return {uint64_t(column.offset(first)), uint64_t(column.offset(end)), column.row_length};
-    Chain::hyc_run(&scope, members, column, operands...);
-    return {};
-}
+    }
+};
 
 } // namespace hyc::loops
 

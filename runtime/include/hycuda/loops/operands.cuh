@@ -103,9 +103,10 @@ struct Element : Operand {
             asm volatile("prefetch.global.L2 [%0];" : : "l"(start + byte));
     }
 
+    /* With a plain test, nvcc would compile a long body again for when nothing is stored. */
     template <class At>
     __device__ __forceinline__ void store(At at, const Pack<T, At::length> &pack) const {
-        if (stores)
+        if (At::length == 1 ? runs(stores, 1) : stores)
             store_pack(to, at, pack);
     }
 };
@@ -216,7 +217,7 @@ struct Total : Operand {
  *     hyc_pack_length, the same if they are consecutive,
  *     hyc_may_loop, if some member has a loop or a helper,
  *     hyc_column_length, unless it is 0 the number of rows instead; then it also has
- *         hyc_row_length(scope), hyc_last_extent(scope) and hyc_is_inside(scope, span),
+ *         hyc_bounds, hyc_live_words, hyc_is_narrow(sizes) and hyc_is_inside(scope, span),
  *     hyc_opcode, which is its case in the resident kernel or 0,
  *     hyc_is_counted, and if so hyc_live_indices(scope), which a list's count limits, and
  *     hyc_run(scope, members, span, operands...), which runs the members' bodies over the span.

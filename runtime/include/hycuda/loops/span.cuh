@@ -56,6 +56,7 @@ struct Span {
     static constexpr int length = Length;
     static constexpr bool consecutive = Stride == 1;
     static constexpr bool inside = false; /* it is known to keep the margins that bodies need */
+    static constexpr bool narrow = false; /* all offsets are known to fit in 32 bits */
 
     Flat first; /* of the slice, in the loop */
     Flat start; /* of the span, in the slice */
