@@ -21,6 +21,7 @@
 namespace {
 
 constexpr int ROUNDS = 48, REPEATS = 5;
+constexpr int CALLS = 15; /* of an instance on the GPU, whose first few record graphs */
 constexpr float RATE = 0.125F;
 std::string wanted;
 bool any_wrong;
@@ -172,7 +173,7 @@ void report_on_gpu(const std::string &name, const Problem<Shape, T> &problem, do
         if (!is_wanted(name))                                                                      \
             continue;                                                                              \
         const Problem<Points::shape, T> problem(side, ROUNDS);                                     \
-        TIME_SPEC(P, problem, problem.u.get(), "gpu", 0, REPEATS);                                 \
+        TIME_SPEC(P, problem, problem.u.get(), "gpu", 0, CALLS);                                   \
         report_on_gpu(name, problem, own);                                                         \
     }
 

@@ -95,7 +95,7 @@ static void describe_windows(const model *m, scope *item, const model_sweep *swe
                              const model_level *level) {
     const model_stencil *stencil = level->stencil;
     const char *bytes_before = "0";
-    const int lag = reach_of_level(level).of[HYC_Z];
+    const int lag = lag_of_level(level);
     set_list(item, "written");
     set_list(item, "windows");
     set_flag(item, "exchanges", false);
@@ -181,7 +181,11 @@ static void describe_level(loop_writer *writer, scope *parent, const model_sweep
     set_text(item, "routine", "%s", name);
     set_text(item, "routine_number", "%d", stencil->routine);
     set_text(item, "delicate", "%s", stencil->delicate ? "true" : "false");
-    set_text(item, "level_reach", "%s", spell_triple(item, reach_of_level(level)));
+    set_text(item, "lag", "%d", lag_of_level(level));
+    for (int axis = HYC_Y; axis < HYC_AXES; axis++) {
+        const model_margins spread = spread_of_level(writer->model, sweep, number, axis);
+        append_text(item, "spreads", ", ", "{%d, %d}", spread.start, spread.end);
+    }
     describe_windows(writer->model, item, sweep, level);
 
     point_call call = {.inside = "hyc_at.is_inside(hyc_row, hyc_column)",

@@ -32,12 +32,30 @@ int shown_planes(const model_stencil *stencil, int access) {
     return planes;
 }
 
-triple reach_of_level(const model_level *level) {
-    return triple_of(level->reach, level->stencil->rank);
+int lag_of_level(const model_level *level) {
+    return triple_of(level->reach, level->stencil->rank).of[HYC_Z];
 }
 
 int lag_of(const model_sweep *sweep, int field) {
     return triple_of(sweep->fields[field].reach, sweep->table->rank).of[HYC_Z];
+}
+
+model_margins spread_of_level(const model *m, const model_sweep *sweep, int level, int axis) {
+    model_margins spreads[level + 1] = {};
+    for (int k = 0; k <= level; k++) {
+        const model_stencil *stencil = sweep->levels[k].stencil;
+        for (int tap = 0; tap < stencil->tap_count; tap++) {
+            const int field = sweep->levels[k].reads[stencil->taps[tap].access];
+            const int writer = sweep->fields[field].level;
+            const int offset = triple_of(stencil->taps[tap].offsets, stencil->rank).of[axis];
+            const int mirrored = edge_of_tap(m, stencil, tap) == HYC_EDGE_MIRROR ? abs(offset) : 0;
+            const model_margins from = writer < 0 ? (model_margins){} : spreads[writer];
+            spreads[k] =
+                wider_margins(spreads[k], (model_margins){from.start + MAX(-offset, mirrored),
+                                                          from.end + MAX(offset, mirrored)});
+        }
+    }
+    return spreads[level];
 }
 
 bool is_handed_on(const model_sweep *sweep, int field) {
@@ -54,7 +72,7 @@ int earlier_planes(const model_sweep *sweep, int field) {
     for (const model_level *level = sweep->levels; level < sweep->levels + sweep->level_count;
          level++) {
         const model_stencil *stencil = level->stencil;
-        const int lag = reach_of_level(level).of[HYC_Z];
+        const int lag = lag_of_level(level);
         for (const model_tap *tap = stencil->taps; tap < stencil->taps + stencil->tap_count; tap++)
             if (level->reads[tap->access] == field)
                 furthest =
@@ -159,12 +177,29 @@ static void measure_level(const form_writer *writer, const model_level *level, h
     form->operations += level->stencil->cost;
 }
 
+/* Whether an array has the grid's last extent, so that neighbouring cells read along it. */
+static bool reads_arrays(const model *m, const hyc_sweep *table) {
+    for (int k = table->first_array; k < table->first_output; k++) {
+        const hyc_buffer *buffer = &m->algorithm.buffers[table->operands[k].buffer];
+        for (int axis = 0; axis < buffer->rank; axis++)
+            if (buffer->extents[axis] == table->extents[table->rank - 1])
+                return true;
+    }
+    return false;
+}
+
 hyc_sweep_form describe_form(scope *item, const model *m, const model_sweep *sweep) {
     const form_writer writer = {item, m, sweep};
-    hyc_sweep_form form = {.rank = sweep->table->rank, .repeats = sweep->table->repeats};
-    const triple reach = triple_of(sweep->reach, form.rank);
-    for (int axis = 0; axis < HYC_AXES; axis++)
-        form.reach[axis] = reach.of[axis];
+    hyc_sweep_form form = {.rank = sweep->table->rank,
+                           .repeats = sweep->table->repeats,
+                           .reads_arrays = reads_arrays(m, sweep->table)};
+    form.reach[HYC_Z] = triple_of(sweep->reach, form.rank).of[HYC_Z];
+    for (int axis = HYC_Y; axis < HYC_AXES; axis++) {
+        for (int level = 0; level < sweep->level_count; level++) {
+            const model_margins spread = spread_of_level(m, sweep, level, axis);
+            form.reach[axis] = MAX(form.reach[axis], MAX(spread.start, spread.end));
+        }
+    }
     measure_fields(&writer, &form);
     size_sum stepped = {};
     for (int level = 0; level < sweep->level_count; level++)
@@ -173,7 +208,8 @@ hyc_sweep_form describe_form(scope *item, const model *m, const model_sweep *swe
 
     set_text(item, "rank", "%d", form.rank);
     set_flag(item, "repeats", form.repeats);
-    set_text(item, "reach", "%s", spell_triple(item, reach));
+    set_flag(item, "reads_arrays", form.reads_arrays);
+    set_text(item, "reach", "%s", spell_triple(item, triple_of(form.reach, HYC_AXES)));
     set_text(item, "radius", "%s", spell_triple(item, triple_of(form.radius, HYC_AXES)));
     set_text(item, "operations", "%d", form.operations);
     return form;

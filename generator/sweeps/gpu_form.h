@@ -22,11 +22,15 @@ triple radii_of(const model_stencil *stencil, int access);
 /* The planes of an access in which taps reach other rows: none, or so many around the centre. */
 int shown_planes(const model_stencil *stencil, int access);
 
-/* How far from the round's inputs a level's results come. */
-triple reach_of_level(const model_level *level);
+/* How many planes a level is behind the round's inputs. */
+int lag_of_level(const model_level *level);
 
-/* How many planes a field is behind the round's inputs. */
+/* Likewise for a field. */
 int lag_of(const model_sweep *sweep, int field);
+
+/* How far before and after a cell, along y or x, lie the inputs that the level's result for it
+ * comes from. On a staggered grid, that is less than the sum of the levels' radii. */
+model_margins spread_of_level(const model *m, const model_sweep *sweep, int level, int axis);
 
 /* Whether a field is wanted when a round ends, as an output or for the next round. */
 bool is_handed_on(const model_sweep *sweep, int field);

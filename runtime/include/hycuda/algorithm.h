@@ -393,8 +393,8 @@ typedef struct hyc_step {
 /* How one device runs a sweep. */
 typedef struct hyc_sweep_runner {
     hyc_function *run;
-    int depth; /* the most rounds that it takes at once; 0 if it must not be used */
-    int (*depth_for)(const int64_t *sizes); /* or NULL; the same for these sizes, if that is less */
+    int depth; /* the rounds of a pass over a large grid; 0 if it must not be used */
+    int (*depth_for)(const int64_t *sizes); /* or NULL; the best depth for these sizes */
 } hyc_sweep_runner;
 
 /* Steps over one grid that can run as one pass over memory: a run of stencils and swaps, or a

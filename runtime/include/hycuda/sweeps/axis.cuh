@@ -39,7 +39,7 @@ HYC_SWEEP_INLINE Index first_kept(const Cut<Index> &cut, unsigned tile) {
                                : cut.first + cut.lead + Index(tile) * cut.step;
 }
 
-/* The grid's cells on each side of a patch, where they are few. */
+/* So many cells on each side. */
 struct Around {
     int before, after;
 };
@@ -97,14 +97,14 @@ struct Axis {
     }
 
     int thread;
-    Index at;     /* the patch's first cell. One that is off the grid poses as the first patch. */
-    Index offset; /* of that cell in memory */
-    Index place;  /* likewise, if the axis did not wrap */
-    Cells kept;   /* by the tile */
-    Cells needed; /* to compute those; none if the patch is off the grid */
-    bool on_grid; /* all of the patch */
-    Around around;
-    bool inside; /* the whole tile keeps the margins */
+    Index at;      /* the patch's first cell. One that is off the grid poses as the first patch. */
+    Index offset;  /* of that cell in memory */
+    Index place;   /* likewise, if the axis did not wrap */
+    Cells kept;    /* by the tile */
+    Cells needed;  /* to compute those; none if the patch is off the grid */
+    bool on_grid;  /* all of the patch */
+    Around around; /* the grid's cells, where they are few */
+    bool inside;   /* the whole tile keeps the margins */
 
     HYC_SWEEP_INLINE Axis(const Cut<Index> &cut, unsigned tile, int thread) : thread(thread) {
         if constexpr (exists) {

@@ -10,6 +10,7 @@
 #include <hycuda/sweeps/rounds.cuh>
 
 #include <algorithm>
+#include <cmath>
 
 namespace hyc::sweeps {
 
@@ -45,58 +46,67 @@ template <class Sweep, class Scope, class... Operands>
 loops::OperandList<Operands...> list_operands(void (*)(const Scope *, const Tile<Sweep> &,
                                                        Operands &...));
 
-/* The same sweep in small tiles. They waste more on their rims, but spread a small plane over more
- * multiprocessors. */
-template <class Sweep>
-struct Fine : Sweep {
-    static constexpr hyc_tiling hyc_tile = hyc_fine_tiling(&Sweep::hyc_tile);
+/* Of the current GPU; 0 if CUDA fails. */
+inline int attribute(cudaDeviceAttr which) {
+    int device = 0, value = 0;
+    return cudaGetDevice(&device) || cudaDeviceGetAttribute(&value, which, device) ? 0 : value;
+}
+
+/* Some rounds over a range of the grid's first axis. */
+struct Pass {
+    const int64_t *sizes;
+    int64_t first, count;
+    int rounds;
+    bool unwrapped;
+    int multiprocessors;
 };
 
+/* A sweep in one kind of tile. */
 template <class Sweep>
-class Runner {
-    template <class>
-    friend class Runner;
+class Tiled {
     using Whole = Tile<Sweep>;
     using List = decltype(list_operands(&Sweep::template hyc_run<Whole>));
 
     static constexpr size_t shared_bytes = Room<Sweep>::bytes;
 
   public:
-    static constexpr int depth = Sweep::hyc_tile.depth;
-
-    template <class Scope>
-    static hyc_status run([[maybe_unused]] const Scope &scope,
-                          [[maybe_unused]] const hyc_frame *frame) {
-        if constexpr (depth == 0) {
-            return HYC_OK;
-        } else {
-            if constexpr (Whole::rank == 2 && Whole::rows > Tile<Fine<Sweep>>::rows) {
-                using Small = Runner<Fine<Sweep>>;
-                if (Small::suits(frame->sizes, frame->rounds) &&
-                    Small::busiest_load(frame) < 0.8 * busiest_load(frame))
-                    return Small::run(scope, frame);
-            }
-            return List::pass(frame,
-                              [&](auto... operands) { return launch(scope, frame, operands...); });
-        }
+    /* For comparing passes over one grid; infinite if the tiles cannot be placed. The busiest
+     * multiprocessor decides. */
+    static double time_of(const Pass &pass) {
+        constexpr double launch = 50000; /* about 2 us, in the units of one multiprocessor */
+        if (!has_shared_memory() || count_cells(pass) == 0)
+            return HUGE_VAL;
+        const unsigned tiles =
+            (cuts_for(pass).tiles + pass.multiprocessors - 1) / pass.multiprocessors;
+        return launch + double(tiles) * Whole::Y::length * Whole::X::length *
+                            hyc_time_of_cell(&Sweep::hyc_tile, &Sweep::hyc_form, pass.rounds);
     }
 
-    /* The grid may be too small for the whole depth, or the card's shared memory for any. */
-    static int depth_for(const int64_t *sizes) {
-        int rounds = has_shared_memory() ? depth : 0;
-        while (rounds > 0 && !suits(sizes, rounds))
-            rounds--;
-        return rounds;
+    /* For each round. Also infinite on a grid so long and thin that most of a tile would be idle.
+     */
+    static double time_of_round(const Pass &pass) {
+        constexpr double few_cells = 1 << 21;
+        const int rounds = std::min(pass.rounds, int{Sweep::hyc_tile.depth});
+        double usual = 1 / hyc_kept_share(&Sweep::hyc_tile, &Sweep::hyc_form, rounds);
+        for (int axis = 0; axis < HYC_AXES; axis++)
+            usual *= extent(pass.sizes, axis);
+        return count_cells(pass) > std::max(few_cells, 2 * usual) ? HUGE_VAL
+                                                                  : time_of(pass) / pass.rounds;
+    }
+
+    template <class Scope>
+    static hyc_status run(const Scope &scope, const Pass &pass, const hyc_frame *frame) {
+        return List::pass(frame, [&](auto... operands) {
+            return launch(scope, cuts_for(pass), frame, operands...);
+        });
     }
 
   private:
     static bool has_shared_memory() {
         constexpr size_t static_bytes = 8 * 1024;
-        int device = 0, limit = 0;
         return shared_bytes <= loops::default_shared_bytes ||
-               (!cudaGetDevice(&device) &&
-                !cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, device) &&
-                shared_bytes + static_bytes <= size_t(limit));
+               shared_bytes + static_bytes <=
+                   size_t(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin));
     }
 
     static int64_t extent(const int64_t *sizes, int axis) {
@@ -113,52 +123,42 @@ class Runner {
         return double((cells + step - 1) / step) * Along::length;
     }
 
-    /* On a grid that is long and thin, most of each tile would be idle. */
-    static bool suits(const int64_t *sizes, int rounds) {
-        constexpr double few_cells = 1 << 21;
-        const int64_t z = extent(sizes, HYC_Z), y = extent(sizes, HYC_Y), x = extent(sizes, HYC_X);
-        const double cells =
-            z * covered<typename Whole::Y>(y, rounds) * covered<typename Whole::X>(x, rounds);
-        const double usual = z * y * x / hyc_kept_share(&Sweep::hyc_tile, &Sweep::hyc_form, rounds);
-        return Whole::Z::suits(z, rounds) && z <= 1 << 30 && cells > 0 &&
-               cells <= std::max(few_cells, 2 * usual);
+    /* Likewise, of all tiles. */
+    static double count_cells(const Pass &pass) {
+        const int64_t planes = extent(pass.sizes, HYC_Z);
+        if (!Whole::Z::suits(planes, pass.rounds) || planes > 1 << 30)
+            return 0;
+        return planes * covered<typename Whole::Y>(extent(pass.sizes, HYC_Y), pass.rounds) *
+               covered<typename Whole::X>(extent(pass.sizes, HYC_X), pass.rounds);
     }
 
     template <class Along>
-    static auto cut(const hyc_frame *frame, int axis) {
-        const int64_t cells = extent(frame->sizes, axis);
+    static auto cut(const Pass &pass, int axis) {
+        const int64_t cells = extent(pass.sizes, axis);
         if (axis != HYC_AXES - Whole::rank)
-            return Along::cut(cells, 0, cells, frame->rounds, false);
-        return Along::cut(cells, frame->first, frame->first + frame->count, frame->rounds,
-                          frame->unwrapped);
+            return Along::cut(cells, 0, cells, pass.rounds, false);
+        return Along::cut(cells, pass.first, pass.first + pass.count, pass.rounds, pass.unwrapped);
     }
 
-    static typename Whole::Cuts cuts_for(const hyc_frame *frame) {
+    static typename Whole::Cuts cuts_for(const Pass &pass) {
         typename Whole::Cuts cuts = {{},
-                                     cut<typename Whole::Y>(frame, HYC_Y),
-                                     cut<typename Whole::X>(frame, HYC_X),
+                                     cut<typename Whole::Y>(pass, HYC_Y),
+                                     cut<typename Whole::X>(pass, HYC_X),
                                      0,
-                                     frame->rounds};
+                                     pass.rounds};
         cuts.tiles = cuts.y.tiles * cuts.x.tiles;
         if constexpr (Whole::Z::exists) {
-            cuts.z = Whole::Z::cut(extent(frame->sizes, HYC_Z), frame->first,
-                                   frame->first + frame->count, frame->rounds, frame->unwrapped,
-                                   cuts.tiles, least_blocks<Sweep> * frame->gpu->multiprocessors);
+            cuts.z = Whole::Z::cut(extent(pass.sizes, HYC_Z), pass.first, pass.first + pass.count,
+                                   pass.rounds, pass.unwrapped, cuts.tiles,
+                                   least_blocks<Sweep> * pass.multiprocessors);
             cuts.tiles *= cuts.z.tiles;
         }
         return cuts;
     }
 
-    /* The cells of all the tiles that one multiprocessor gets. */
-    static double busiest_load(const hyc_frame *frame) {
-        const unsigned each = frame->gpu->multiprocessors;
-        return double((cuts_for(frame).tiles + each - 1) / each) * Whole::Y::length *
-               Whole::X::length;
-    }
-
     template <class Scope, class... Operands>
-    static hyc_status launch(const Scope &scope, const hyc_frame *frame, Operands... operands) {
-        const typename Whole::Cuts cuts = cuts_for(frame);
+    static hyc_status launch(const Scope &scope, const typename Whole::Cuts &cuts,
+                             const hyc_frame *frame, Operands... operands) {
         auto *const kernel = sweep_kernel<Sweep, Scope, Operands...>;
         if (shared_bytes > loops::default_shared_bytes)
             cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
@@ -172,6 +172,55 @@ class Runner {
         return loops::launch(kernel, grid, frame->gpu, frame->queue,
                              frame->recording && loops::awaits_turn(kernel), scope, cuts, ending,
                              operands...);
+    }
+};
+
+/* The same sweep in small tiles. They waste more on their rims, but spread a small plane over more
+ * multiprocessors. */
+template <class Sweep>
+struct Fine : Sweep {
+    static constexpr hyc_tiling hyc_tile = hyc_fine_tiling(&Sweep::hyc_tile, &Sweep::hyc_form);
+};
+
+/* Chooses the tiles and the depth for a grid. */
+template <class Sweep>
+class Runner {
+    static constexpr int depth = Sweep::hyc_tile.depth, rank = Sweep::hyc_form.rank;
+    static constexpr bool has_fine =
+        rank == 2 && Fine<Sweep>::hyc_tile.patch[HYC_Y] < Sweep::hyc_tile.patch[HYC_Y];
+    using Small = Tiled<std::conditional_t<has_fine, Fine<Sweep>, Sweep>>;
+    using Usual = Tiled<Sweep>;
+
+  public:
+    template <class Scope>
+    static hyc_status run([[maybe_unused]] const Scope &scope,
+                          [[maybe_unused]] const hyc_frame *frame) {
+        if constexpr (depth == 0) {
+            return HYC_OK;
+        } else {
+            const Pass pass = {frame->sizes,  frame->first,     frame->count,
+                               frame->rounds, frame->unwrapped, frame->gpu->multiprocessors};
+            return Small::time_of(pass) < Usual::time_of(pass) ? Small::run(scope, pass, frame)
+                                                               : Usual::run(scope, pass, frame);
+        }
+    }
+
+    /* On a small grid a launch costs more than a wide rim does, so passes may be deeper than on a
+     * large one. But a tile that marches has registers only for its own depth. */
+    static int depth_for(const int64_t *sizes) {
+        const int deepest =
+            Sweep::hyc_form.repeats && rank < 3 && depth > 0 ? HYC_DEEPEST_SWEEP : depth;
+        Pass pass = {sizes, 0,     sizes[Sweep::hyc_extents[0]],
+                     1,     false, std::max(1, attribute(cudaDevAttrMultiProcessorCount))};
+        int best = 0;
+        for (double to_beat = HUGE_VAL; pass.rounds <= deepest; pass.rounds++) {
+            const double time = std::min(Small::time_of_round(pass), Usual::time_of_round(pass));
+            if (time < to_beat) {
+                best = pass.rounds;
+                to_beat = rank < 3 ? time / 1.02 : HUGE_VAL;
+            }
+        }
+        return best;
     }
 };
 

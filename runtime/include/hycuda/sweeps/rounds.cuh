@@ -22,8 +22,8 @@ struct Room {
 struct Level {
     int routine;
     bool delicate, asserts;
-    int reach_z, reach_y,
-        reach_x; /* of its results, within one round; it works reach_z planes behind */
+    int lag;                   /* the planes that it works behind the round's inputs */
+    Around spread_y, spread_x; /* how far from a cell those that it depends on lie */
 };
 
 /* `Inside` says that every cell of the tile keeps the margins of every level. */
@@ -37,6 +37,8 @@ class Rounds {
 
     static constexpr bool repeats = Sweep::hyc_form.repeats;
     static constexpr int depth = Sweep::hyc_tile.depth;
+    /* Along a line no barrier keeps the loads of later rounds from starting early. */
+    static constexpr int unrolled = Whole::rank == 1 && Sweep::hyc_form.reads_arrays ? 4 : 1;
 
     template <class T>
     using Patch = typename Whole::template Patch<T>;
@@ -69,7 +71,7 @@ class Rounds {
                     round(*this);
             }
         } else {
-#pragma unroll 1
+#pragma unroll unrolled
             for (; rounds_left() > 0; rounds_done++)
                 round(*this);
         }
@@ -138,8 +140,8 @@ class Rounds {
         if (!level.delicate && (!level.asserts || is_inside(row, column)))
             return true;
         return running && tile.z.is_on_grid(plane_of(level)) &&
-               tile.z.kept.has(plane_of(level), rounds_left() * Z::reach - level.reach_z) &&
-               is_sound(tile.y, row, level.reach_y) && is_sound(tile.x, column, level.reach_x);
+               tile.z.kept.has(plane_of(level), rounds_left() * Z::reach - level.lag) &&
+               is_sound(tile.y, row, level.spread_y) && is_sound(tile.x, column, level.spread_x);
     }
 
     HYC_SWEEP_INLINE void note(bool succeeded) {
@@ -172,7 +174,7 @@ class Rounds {
 
   private:
     HYC_SWEEP_INLINE int plane_of(const Level &level) const {
-        return plane - rounds_done * Z::reach - level.reach_z;
+        return plane - rounds_done * Z::reach - level.lag;
     }
 
     HYC_SWEEP_INLINE int rounds_left() const {
@@ -180,8 +182,10 @@ class Rounds {
     }
 
     template <class Along>
-    HYC_SWEEP_INLINE bool is_sound(const Along &axis, int cell, int reach) const {
-        return axis.on_grid && axis.kept.has(cell, rounds_left() * Along::reach - reach);
+    HYC_SWEEP_INLINE bool is_sound(const Along &axis, int cell, Around spread) const {
+        const int halo = rounds_left() * Along::reach;
+        return axis.on_grid && cell - spread.before >= axis.kept.first - halo &&
+               cell + spread.after < axis.kept.end + halo;
     }
 };
 
@@ -189,7 +193,8 @@ class Rounds {
  * tile. `half` starts at 0 and goes on from plane to plane. */
 template <class Sweep, class Round>
 HYC_SWEEP_INLINE void run_rounds(const Tile<Sweep> &tile, int plane, unsigned &half, Round round) {
-    if (tile.z.is_inside(plane) && tile.y.inside && tile.x.inside)
+    constexpr bool spares_inside = Sweep::hyc_tile.spares_inside;
+    if (spares_inside && tile.z.is_inside(plane) && tile.y.inside && tile.x.inside)
         Rounds<Sweep, true>(tile, plane, half).run(round);
     else
         Rounds<Sweep, false>(tile, plane, half).run(round);

@@ -21,6 +21,7 @@ enum { HYC_Z, HYC_Y, HYC_X, HYC_AXES };
 typedef struct hyc_sweep_form {
     int rank;
     bool repeats;
+    bool reads_arrays;    /* along x, with loads of its own in each round */
     int reach[HYC_AXES];  /* of one round */
     int radius[HYC_AXES]; /* of any one level */
     int operations;       /* for one cell in one round */
@@ -37,6 +38,7 @@ typedef struct hyc_tiling {
     int threads[HYC_AXES]; /* those along x are in one warp; one along z */
     int blocks;            /* that a multiprocessor should have registers for */
     int depth;             /* 0 if the steps are faster */
+    bool spares_inside;    /* tiles away from the edges have code of their own */
 } hyc_tiling;
 
 enum {
@@ -61,17 +63,22 @@ HYC_CONSTEXPR double hyc_time_of_both(double memory, double arithmetic) {
     return memory > arithmetic ? memory + arithmetic / 3 : arithmetic + memory / 3;
 }
 
-/* Rounds for each unit of time, in which one byte moves or ten operations are done. */
-HYC_CONSTEXPR double hyc_sweep_speed(const hyc_tiling *tiling, const hyc_sweep_form *form,
-                                     int rounds) {
-    const double share = hyc_kept_share(tiling, form, rounds);
+/* What a pass takes for each cell of a tile, in units in which one byte moves or ten operations are
+ * done. */
+HYC_CONSTEXPR double hyc_time_of_cell(const hyc_tiling *tiling, const hyc_sweep_form *form,
+                                      int rounds) {
     const double cells = tiling->patch[HYC_Y] * tiling->patch[HYC_X];
     const double weight = form->widest_bytes > 4 ? 2 : 1;
     /* Each round also pays for its barrier and its rims, and each pass for its addresses. */
     const double each_round = form->operations * weight + 24 * (1 + form->radius[HYC_Y]) / cells;
-    return share == 0 ? 0
-                      : rounds / hyc_time_of_both(form->swept_bytes * (1 + 1 / share) / 2,
-                                                  (rounds * each_round + 16) / 10 / share);
+    return hyc_time_of_both(form->swept_bytes * (1 + hyc_kept_share(tiling, form, rounds)) / 2,
+                            (rounds * each_round + 16) / 10);
+}
+
+/* Updates of kept cells for each unit of time, on a large grid. */
+HYC_CONSTEXPR double hyc_sweep_speed(const hyc_tiling *tiling, const hyc_sweep_form *form,
+                                     int rounds) {
+    return rounds * hyc_kept_share(tiling, form, rounds) / hyc_time_of_cell(tiling, form, rounds);
 }
 
 /* Whether the patch would neither spill registers nor make too much code. A tile that marches has
@@ -90,9 +97,9 @@ HYC_CONSTEXPR hyc_tiling hyc_least_tiling(const hyc_sweep_form *form, bool few_t
     const int columns = form->widest_bytes <= 4 ? 4 : form->widest_bytes <= 12 ? 2 : 1;
     const int across = few_threads && columns < 4 ? 32 : 16;
     const hyc_tiling by_rank[] = {
-        {{1, 1, columns}, {1, 1, 32}, 16, 0},
-        {{1, 1, columns}, {1, 8, 32}, 2, 0},
-        {{1, 1, columns}, {1, (few_threads ? 256 : 512) / across, across}, 1, 0}};
+        {{1, 1, columns}, {1, 1, 32}, 16, 0, true},
+        {{1, 1, columns}, {1, 8, 32}, 2, 0, true},
+        {{1, 1, columns}, {1, (few_threads ? 256 : 512) / across, across}, 1, 0, true}};
     return by_rank[form->rank - 1];
 }
 
@@ -103,7 +110,9 @@ HYC_CONSTEXPR void hyc_try_patches(const hyc_sweep_form *form, bool few_threads,
     const int grown = form->rank == 1 ? HYC_X : HYC_Y;
     const int words = form->rank < 3 ? 72 : few_threads ? 176 : 88;
     const int deepest = form->repeats ? HYC_DEEPEST_SWEEP : 1;
-    for (hyc_tiling tiling = hyc_least_tiling(form, few_threads); tiling.patch[grown] <= 16;
+    /* Along a line, a long patch would spread a warp's loads from an array over many lines. */
+    const int longest = form->rank == 1 && form->reads_arrays ? 4 : 16;
+    for (hyc_tiling tiling = hyc_least_tiling(form, few_threads); tiling.patch[grown] <= longest;
          tiling.patch[grown] +=
          grown == HYC_X ? tiling.patch[grown] : 1 + tiling.patch[grown] / 4) {
         for (tiling.depth = 1; tiling.depth <= deepest; tiling.depth++) {
@@ -116,19 +125,43 @@ HYC_CONSTEXPR void hyc_try_patches(const hyc_sweep_form *form, bool few_threads,
     }
 }
 
+/* A pass of one round has little work between its loads and its stores, and hides their latency
+ * only with many warps. So its patch shrinks for twice the blocks, unless the rim then takes over.
+ */
+HYC_CONSTEXPR hyc_tiling hyc_lighten(hyc_tiling tiling, const hyc_sweep_form *form) {
+    enum { WORDS = 32 };
+    const int room = WORDS / (tiling.patch[HYC_X] * form->live_words) - 2 * form->radius[HYC_Y];
+    const int rows = room < tiling.patch[HYC_Y] ? room : tiling.patch[HYC_Y];
+    for (int across = 32; across >= 16 && rows > 0; across /= 2) {
+        const hyc_tiling light = {
+            {1, rows, tiling.patch[HYC_X]}, {1, 256 / across, across}, 4, 1, true};
+        if (hyc_kept_share(&light, form, 1) >= 0.75)
+            return light;
+    }
+    return tiling;
+}
+
 HYC_CONSTEXPR hyc_tiling hyc_choose_tiling(const hyc_sweep_form *form) {
     hyc_tiling best = hyc_least_tiling(form, false);
     double to_beat = 0.8 / (form->stepped_bytes + form->operations / 4.0);
     hyc_try_patches(form, false, &best, &to_beat);
     if (form->rank == 3)
         hyc_try_patches(form, true, &best, &to_beat);
-    return best;
+    return form->rank == 2 && best.depth == 1 && form->live_words > 0 ? hyc_lighten(best, form)
+                                                                      : best;
 }
 
-/* For a plane with too few of those tiles to occupy the GPU. */
-HYC_CONSTEXPR hyc_tiling hyc_fine_tiling(const hyc_tiling *usual) {
-    const hyc_tiling fine = {{1, 2, usual->patch[HYC_X]}, {1, 16, 16}, 3, usual->depth};
-    return fine;
+/* For a plane with too few of those tiles to occupy the GPU. Those at its edges then decide the
+ * time, so there is no code for the others. */
+HYC_CONSTEXPR hyc_tiling hyc_fine_tiling(const hyc_tiling *usual, const hyc_sweep_form *form) {
+    const int columns = usual->patch[HYC_X];
+    const hyc_tiling shallow = {{1, 2, columns}, {1, 16, 16}, 3, usual->depth, false};
+    const hyc_tiling deep = {{1, 2, columns},
+                             {1, 32, 16},
+                             columns * form->live_words <= 12 ? 2 : 1,
+                             usual->depth,
+                             false};
+    return form->repeats ? deep : shallow;
 }
 
 #endif
