@@ -1,8 +1,11 @@
 /* Untuned `auto` learns from the calls. Their times here are made up, except where one is late. */
 #include "api/instance.h"
 #include "mill.h"
+#include "survey.h"
 #include "tests/cases/workloads.h"
 #include "tools/auto/contest.h"
+
+#include <stdlib.h>
 
 enum { N = 1 << 12, BONUS = 100 };
 
@@ -184,7 +187,39 @@ START_TEST(a_long_call_with_a_loop_tries_the_cpu_only_if_it_can_stop)
 }
 END_TEST
 
+static hyc_guess guess_for_survey(size_t rows, size_t cols, int64_t draws) {
+    int *cells = calloc((rows + 1) * cols, sizeof *cells);
+    int64_t odd[2];
+    survey *made;
+    assert_ok(survey_create(&made, &(survey_Params){draws}, nullptr, &(hyc_options){.threads = 8}));
+    assert_ok(survey_process(made, &(survey_Input){{cells + cols, {rows, cols}}},
+                             &(survey_Output){{cells, cols}, {odd, 2}}));
+    ck_assert_int_eq(odd[1], draws / 2);
+    hyc_guess guess;
+    hyc_arena arena = {};
+    assert_ok(hyc_guess_call(&guess, &((hyc_instance *)made)->subject, (bool[4]){}, &arena));
+    hyc_arena_free(&arena);
+    survey_destroy(made);
+    free(cells);
+    return guess;
+}
+
+START_TEST(a_table_that_is_read_once_is_not_worth_uploading)
+{
+    const hyc_guess guess = guess_for_survey(20, 200000, 0);
+    ck_assert_double_lt(guess.seconds[HYC_ALL_CPU], guess.seconds[HYC_ALL_GPU]);
+}
+END_TEST
+
+START_TEST(a_wide_nest_may_gain_on_the_gpu_without_large_buffers)
+{
+    ck_assert_double_gt(guess_for_survey(1, 1, 100000).body_gain, 10);
+}
+END_TEST
+
 TEST_GROUP(untuned_auto, NEEDS_DEVICE) {
+    tcase_add_test(tests, a_table_that_is_read_once_is_not_worth_uploading);
+    tcase_add_test(tests, a_wide_nest_may_gain_on_the_gpu_without_large_buffers);
     tcase_add_test(tests, a_late_cpu_gets_one_more_chance_where_that_is_cheap);
     tcase_add_loop_test(tests, the_third_call_runs_once_on_the_faster_side, 0, 8);
     tcase_add_test(tests, many_brief_calls_together_repay_starting_cuda);

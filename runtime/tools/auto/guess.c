@@ -31,6 +31,18 @@ enum {
     GPU_THREADS_FOR_ONE = 32 /* that do as much as one of the CPU's */
 };
 
+/* A body with no loop reaches about one element of a whole buffer for each index, as when it reads
+ * the round's row. */
+static double bytes_reached(const hyc_subject *subject, const hyc_routine *routine, bool is_body,
+                            const hyc_access *access) {
+    const double all = (double)subject->arguments.bytes[access->buffer];
+    if (!is_body || routine->flags & (HYC_MAY_LOOP | HYC_NEST) || access->view != HYC_WHOLE ||
+        access->mode != HYC_READ)
+        return all;
+    return fmin(all, (double)hyc_index_count(subject->arguments.sizes, routine) *
+                         (double)subject->algorithm->buffers[access->buffer].type.bytes);
+}
+
 static double touched_bytes(const hyc_subject *subject, const hyc_step *step, hyc_side side) {
     const hyc_routine *routine = hyc_routine_of(subject->algorithm, step);
     const hyc_chain *chain = step->chain;
@@ -39,14 +51,14 @@ static double touched_bytes(const hyc_subject *subject, const hyc_step *step, hy
     double bytes = 0;
     for (int k = 0; k < (fused ? chain->operand_count : routine->access_count); k++)
         if (!fused || !chain->register_only || !chain->register_only[k])
-            bytes += (double)subject->arguments.bytes[operands[k].buffer];
+            bytes += bytes_reached(subject, routine, fused, &operands[k]);
     return fused ? bytes / chain->member_count : bytes;
 }
 
-/* A body that indexes a whole array by itself seldom does. */
+/* A body that scatters or folds seldom does. */
 static bool vectorises(const hyc_routine *routine) {
     for (int a = 0; a < routine->access_count; a++)
-        if (routine->accesses[a].view == HYC_WHOLE)
+        if (routine->accesses[a].view == HYC_WHOLE && routine->accesses[a].mode != HYC_READ)
             return false;
     return routine->flags & HYC_CPU_BODY;
 }
@@ -161,11 +173,15 @@ static void place_candidates(hyc_guess *guess, const hyc_costs *costs, hyc_arena
 }
 
 /* How many threads of the GPU a routine could keep busy. The tables have the indices only of plain
- * loops; any other routine is taken to have a thread for each element of its largest buffer. */
+ * loops; any other routine is taken to have a thread for each element of its largest buffer. A
+ * nest's ranges need no buffer, so it may be as wide as any size. */
 static double width_of(const hyc_subject *subject, const hyc_routine *routine) {
     if (routine->flags & HYC_GPU_BODY && !(routine->flags & HYC_NEST))
         return (double)hyc_index_count(subject->arguments.sizes, routine);
     double width = 1;
+    for (int s = 0; routine->flags & HYC_NEST && s < subject->algorithm->size_count; s++)
+        if (!subject->algorithm->sizes[s].varies)
+            width = fmax(width, (double)subject->arguments.sizes[s]);
     for (int a = 0; a < routine->access_count; a++) {
         const int b = routine->accesses[a].buffer;
         width = fmax(width, (double)subject->arguments.bytes[b] /
