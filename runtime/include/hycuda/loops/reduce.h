@@ -89,7 +89,7 @@ enum { HYC_LANE_TERMS = 256 };
 
 /* A chain's loop has a lane for each point of a segment, and drains them after HYC_DRAIN_SEGMENTS.
  */
-enum { HYC_LANES_OF_CHAIN = 256, HYC_DRAIN_SEGMENTS = 32 };
+enum { HYC_LANES_OF_CHAIN = 256, HYC_FEWEST_LANES = 16, HYC_DRAIN_SEGMENTS = 32 };
 
 /* These are for a chain's lanes, whose count is not a constant. They stay in loops that are quick
  * to compile. */
@@ -97,14 +97,14 @@ enum { HYC_LANES_OF_CHAIN = 256, HYC_DRAIN_SEGMENTS = 32 };
     HYC_SAFE_LOOP HYC_CLEAR_LANES(op, T, lanes, count)
 #define HYC_DRAIN_CHAIN_LANES(op, total, lanes, count)                                             \
     HYC_PRAGMA(GCC unroll 1)                                                                       \
-    for (int hyc_gap = (count) / 2; hyc_gap > 0; hyc_gap /= 2)                                     \
-        HYC_SAFE_LOOP for (int hyc_lane = 0; hyc_lane < hyc_gap; hyc_lane++)                       \
+    for (int hyc_gap = (count) / 2; hyc_gap >= HYC_FEWEST_LANES; hyc_gap /= 2)                     \
+        HYC_SAFE_LOOP for (int hyc_lane = 0; hyc_lane < (hyc_gap & -HYC_FEWEST_LANES); hyc_lane++) \
             HYC_MERGE(op, (lanes)[hyc_lane], (lanes)[hyc_lane + hyc_gap]);                         \
-    HYC_MERGE(op, total, (lanes)[0])
+    HYC_DRAIN_LANES(op, total, lanes, HYC_FEWEST_LANES)
 
 /* A power of two, for a range of so many points. */
 static inline int hyc_count_lanes(int64_t points) {
-    int lanes = 1;
+    int lanes = HYC_FEWEST_LANES;
     while (lanes < points && lanes < HYC_LANES_OF_CHAIN)
         lanes *= 2;
     return lanes;
@@ -114,8 +114,9 @@ static inline int hyc_count_lanes(int64_t points) {
     for (int hyc_lane = 0; hyc_lane < (count); hyc_lane++)                                         \
     (lanes)[hyc_lane] = HYC_EMPTY_ACCUMULATOR(op, T)
 
-/* `count` is a power of two. */
+/* `count` is a constant power of two. Unrolled, the lanes stay in registers. */
 #define HYC_DRAIN_LANES(op, total, lanes, count)                                                   \
+    HYC_PRAGMA(GCC unroll 4)                                                                       \
     for (int hyc_gap = (count) / 2; hyc_gap > 0; hyc_gap /= 2)                                     \
         for (int hyc_lane = 0; hyc_lane < hyc_gap; hyc_lane++)                                     \
             HYC_MERGE(op, (lanes)[hyc_lane], (lanes)[hyc_lane + hyc_gap]);                         \
