@@ -194,9 +194,10 @@ static inline bool keeps_rule_on_gpu(hyc_edge edge, const model_subscript *subsc
 /* On the CPU it does not spare an earlier index a rule that has no branch. All cells of a row share
  * that work, and so the rows at the edges vectorise like the others. */
 static inline bool keeps_rule_on_cpu(hyc_edge edge, const model_subscript *subscript, int rank) {
-    return subscript->has_margins && subscript->margin_index < rank - 1 &&
+    return (subscript->has_margins || subscript->nearby) && subscript->margin_index < rank - 1 &&
            subscript->has_elements &&
-           (edge == HYC_EDGE_CLAMP || (edge == HYC_EDGE_WRAP && subscript->near));
+           (edge == HYC_EDGE_CLAMP ||
+            (edge == HYC_EDGE_WRAP && (subscript->near || subscript->nearby)));
 }
 
 typedef enum use_kind {

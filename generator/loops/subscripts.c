@@ -61,8 +61,7 @@ static const char *spell_reach(const loop_writer *writer, const model_subscript 
                         : subscript->never_above ? "HYC_BELOW"
                                                  : "HYC_BELOW | HYC_ABOVE";
     if (subscript->nearby)
-        return TEXT("%s | (HYC_IS_NEAR(hyc_index_%d, 1, hyc_nearby) ? 0 : HYC_FAR)", sides,
-                    subscript->nearby - 1);
+        return TEXT("%s | HYC_REACH_FROM(hyc_index_%d)", sides, subscript->nearby - 1);
     return subscript->near ? sides : TEXT("%s | (%s ? 0 : HYC_FAR)", sides, inside);
 }
 
@@ -73,11 +72,10 @@ static const char *when_plain(const loop_writer *writer, int routine, int access
     const hyc_edge edge = source->accesses[access].edge;
     const bool on_cpu = keeps_rule_on_cpu(edge, subscript, source->index_count);
     const bool on_gpu = keeps_rule_on_gpu(edge, subscript);
+    const char *inside = when_inside(writer, routine, subscript, value);
     if (!source->has_margins || (!on_cpu && !on_gpu))
-        return when_inside(writer, routine, subscript, value);
-    return !on_cpu   ? "(hyc_inside && !HYC_ON_DEVICE)"
-           : !on_gpu ? "(hyc_inside && HYC_ON_DEVICE)"
-                     : "false";
+        return inside;
+    return on_cpu && on_gpu ? "false" : TEXT("(%s && %sHYC_ON_DEVICE)", inside, on_gpu ? "!" : "");
 }
 
 /* Adds the check of a halo, inside the brackets. */
@@ -436,6 +434,9 @@ static void unroll_windows(const loop_writer *writer, token_edit *edits, const c
 
 token_edit *rewrite_subscripts(loop_writer *writer, int routine, const code *body) {
     token_edit *edits = rewrite_uses(writer, routine, body, spell_use);
+    for (int i = 0; writer->model->routines[routine].nest && i < body->count; i++)
+        if (!edits[i].instead && code_has(body, i, "hyc_atomic_cas"))
+            edits[i].instead = "HYC_CAS_IN_NEST";
     if (writer->model->routines[routine].has_margins)
         unroll_windows(writer, edits, body, &writer->model->routines[routine]);
     settle_borders(writer, edits, body, &writer->model->routines[routine].borders, "HYC_IS_INSIDE");

@@ -212,6 +212,7 @@ static void run_shares(void *context, int task) {
     for (int r = 0; r < job->result_count; r++)
         own[r] = take_totals(s, r, task);
     hyc_nest_share share = {.frame = s->frame, .totals = own, .shares_cells = s->shares_cells};
+    share.is_alone = s->split.tasks == 1 && !s->frame->own_lists; /* it is no slice of a stage */
     if (job->panel_bytes)
         share.panels = s->memory + task * bytes_of_task(job) + PADDING;
     for (int k = 0; k < HYC_MAX_INDICES; k++)

@@ -82,6 +82,26 @@ enum { hyc_starts = true };
 #define HYC_UNROLL_BY_BLOCKS
 #endif
 
+/* What hyc_atomic_cas becomes in a nest's body. Where one thread runs the whole nest it needs no
+ * lock, which would keep the cache misses of neighbouring points from overlapping. */
+#ifdef __CUDACC__
+#define HYC_CAS_IN_NEST hyc_atomic_cas
+#else
+#define HYC_CAS_IN_NEST(address, expected, desired)                                                \
+    __extension__({                                                                                \
+        __typeof__(*(address)) *const hyc_word = (address);                                        \
+        __typeof__(*hyc_word) hyc_expected = (expected), hyc_desired = (desired), hyc_found;       \
+        if (hyc_in->hyc_is_alone) {                                                                \
+            hyc_found = *hyc_word;                                                                 \
+            if (__builtin_memcmp(&hyc_found, &hyc_expected, sizeof hyc_found) == 0)                \
+                *hyc_word = hyc_desired;                                                           \
+        } else {                                                                                   \
+            hyc_found = hyc_atomic_cas(hyc_word, hyc_expected, hyc_desired);                       \
+        }                                                                                          \
+        hyc_found;                                                                                 \
+    })
+#endif
+
 /* Where `return` goes, so that elements are stored all the same. */
 #define HYC_DONE                                                                                   \
     hyc_done:                                                                                      \

@@ -189,7 +189,13 @@ HYC_INLINE int64_t hyc_greater(int64_t x, int64_t y) {
 /* Where a subscript may be, as far as the generator knows: below 0, past the end, and either by
  * more than one step. The edge rules get this as a constant, and leave out the other cases. For an
  * empty extent they give any value, which a check then refuses. */
-enum { HYC_BELOW = 1, HYC_ABOVE = 2, HYC_FAR = 4 };
+enum { HYC_BELOW = 1, HYC_ABOVE = 2, HYC_FAR = 4, HYC_TWO_STEPS = 8 };
+
+/* For `hyc_nearby`. Only the CPU has a use for knowing that it is at most two steps outside. */
+#define HYC_REACH_FROM(index)                                                                      \
+    (HYC_IS_NEAR(index, 1, hyc_nearby)                     ? 0                                     \
+     : !HYC_ON_DEVICE && HYC_IS_NEAR(index, 2, hyc_nearby) ? HYC_TWO_STEPS                         \
+                                                           : HYC_FAR)
 
 HYC_INLINE int64_t hyc_clamp_edge(int reach, int64_t extent, int64_t subscript) {
     subscript = reach & HYC_ABOVE ? hyc_lesser(subscript, extent - 1) : subscript;
@@ -203,8 +209,10 @@ HYC_INLINE int64_t hyc_wrap_edge(int reach, int64_t extent, int64_t subscript) {
     at = reach & HYC_ABOVE && subscript >= extent ? subscript - extent : at;
 #else
     /* GCC would copy the code after a conditional for each outcome, and then not vectorise it. */
-    int64_t at = subscript + (reach & HYC_BELOW ? extent & -(int64_t)(subscript < 0) : 0) -
-                 (reach & HYC_ABOVE ? extent & -(int64_t)(subscript >= extent) : 0);
+    int64_t at = subscript;
+    for (int turns = reach & HYC_TWO_STEPS ? 2 : 1; turns > 0; turns--)
+        at += (reach & HYC_BELOW ? extent & -(int64_t)(at < 0) : 0) -
+              (reach & HYC_ABOVE ? extent & -(int64_t)(at >= extent) : 0);
 #endif
     if (reach & HYC_FAR && __builtin_expect(!HYC_IS_WITHIN(at, extent) && extent > 0, 0)) {
         at %= extent;
@@ -227,7 +235,7 @@ HYC_INLINE int64_t hyc_mirror_edge(int reach, int64_t extent, int64_t subscript)
     const uint64_t last = extent - 1, period = 2 * last;
     uint64_t at =
         reach & HYC_BELOW && subscript < 0 ? 0 - (uint64_t)subscript : (uint64_t)subscript;
-    if (reach & HYC_FAR && __builtin_expect(at > period && extent > 1, 0))
+    if (reach & (HYC_FAR | HYC_TWO_STEPS) && __builtin_expect(at > period && extent > 1, 0))
         at %= period;
     return extent == 1 ? 0 : (int64_t)(at > last ? period - at : at);
 }

@@ -83,6 +83,7 @@ typedef struct hyc_nest_share {
     void *const *totals; /* by result, indexed like the whole buffer; NULL: use the operand */
     void *panels;
     bool shares_cells; /* other threads fold into the same arrays */
+    bool is_alone;     /* no other thread runs the nest */
 } hyc_nest_share;
 
 typedef struct hyc_nest_job {
