@@ -38,6 +38,8 @@ typedef struct model_lockstep {
     const model_local *locals;
     const model_deferral *deferrals;
     int local_count, deferral_count;
+    /* Unless null, the loop is in this helper, and [first, end) is the statement that calls it. */
+    const struct model_callee *callee;
     /* If all indices have the same rounds: the counter, which is not among the locals, its first
      * value, and an expression for the one after its last. Otherwise null. A body without a loop
      * has only the last two. */
@@ -46,8 +48,16 @@ typedef struct model_lockstep {
     bool in_bundles; /* several rounds may run between two visits to the arrays */
 } model_lockstep;
 
+/* A helper with a long loop. The CPU's code has a copy of it that takes the phases of a gang. */
+typedef struct model_callee {
+    int call; /* the token of its name, in the body */
+    const char *type, *parameters;
+    const char *text; /* its statements, after some that make locals of its parameters */
+    model_lockstep loop;
+} model_callee;
+
 static inline bool has_heading(const model_lockstep *loop) {
-    return loop->first > 0;
+    return loop->test > 0;
 }
 
 /* Whether the loop has this use, and its first subscript is the lanes' index. */

@@ -11,7 +11,8 @@
     } while (0)
 
 static inline HYC_CALLABLE float orbit_of(float value, int terms) {
-    ORBIT(value, terms);
+    for (int term = 0; term < terms; term++)
+        value = 0.25F * sinf(value) + 0.5F * cosf(value);
     return value;
 }
 

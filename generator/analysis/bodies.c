@@ -456,7 +456,19 @@ static void find_borders_of_rows(body *b, model_routine *details) {
         details->borders = found;
 }
 
+const bool *find_declared_names(analysis *a, const code *text) {
+    body b = {.a = a, .code = *text};
+    b.declares = ARENA_NEW(a->arena, bool, text->count + 1);
+    b.searched = ARENA_NEW(&b.scratch, bool, text->count + 1);
+    b.places = ARENA_NEW(&b.scratch, place_kind, text->count + 1);
+    find_places(&b);
+    find_declarations(&b);
+    hyc_arena_free(&b.scratch);
+    return b.declares;
+}
+
 void check_bodies(analysis *a) {
+    const helpers known = read_helpers(a->arena, a->model);
     for (int i = 0; i < a->spec->routine_count; i++) {
         if (!a->routine_details[i].body.text)
             continue;
@@ -475,7 +487,7 @@ void check_bodies(analysis *a) {
         check_hidden_inputs(&b);
         settle_accesses(&b.found);
         list_rounds(&b, &a->routine_details[i]);
-        a->routine_details[i].lockstep = find_lockstep(a, i, &b.code, b.declares);
+        a->routine_details[i].lockstep = find_lockstep(a, i, &b.code, b.declares, &known);
         find_borders_of_rows(&b, &a->routine_details[i]);
         leave_routine(a);
         hyc_arena_free(&b.scratch);

@@ -30,6 +30,9 @@ bool code_opens_members(const code *code, int place);
 /* Of the tokens [first, end), or of where they would be. */
 span code_span(const source *source, const code *code, int first, int end);
 
+/* bodies.c. By token of some statements: whether it is the name in a declaration. */
+const bool *find_declared_names(analysis *a, const code *text);
+
 /* A copy for the model. */
 model_code quote_code(const analysis *a, span range);
 

@@ -35,7 +35,8 @@ static bool is_last_on_line(const code *header, int place) {
 }
 
 /* Gives the place from which to read on, which is past a function's body. */
-static int read_definition(arena *memory, helpers *all, const code *header, int place) {
+static int read_definition(arena *memory, helpers *all, const code *header, int place,
+                           bool is_conditional) {
     const c_token name = header->tokens[place];
     if (code_has(header, place - 1, "define")) {
         const bool is_number =
@@ -46,10 +47,31 @@ static int read_definition(arena *memory, helpers *all, const code *header, int 
     } else if (code_has(header, place + 1, "(") &&
                code_has(header, header->after[place + 1], "{")) {
         const int open = header->after[place + 1];
-        define(memory, all, name, (helper){header, open, .end = header->after[open]});
+        define(memory, all, name,
+               (helper){header, open, header->after[open], .name = place,
+                        .is_conditional = is_conditional});
         return header->after[open];
     }
     return place + 1;
+}
+
+static void read_definitions(arena *memory, helpers *all, const code *header) {
+    /* A guard's #ifndef and #define name the same macro. An #else would show that it was none. */
+    const c_token tested = code_token(header, 2), defined = code_token(header, 5);
+    const bool guarded = code_has(header, 1, "ifndef") && code_has(header, 4, "define") &&
+                         tested.length == defined.length &&
+                         memcmp(tested.text, defined.text, tested.length) == 0;
+    int depth = 0;
+    for (int place = 0, next = 0; place < header->count; place++) {
+        if (code_has(header, place - 1, "#")) {
+            depth += code_has(header, place, "if ifdef ifndef") && !(guarded && place == 1);
+            depth += depth == 0 && code_has(header, place, "else elif");
+            depth -= depth > 0 && code_has(header, place, "endif");
+            all->undefines |= code_has(header, place, "undef");
+        }
+        if (place >= next && header->tokens[place].kind == C_IDENTIFIER)
+            next = read_definition(memory, all, header, place, depth > 0);
+    }
 }
 
 helpers read_helpers(arena *memory, const model *m) {
@@ -61,10 +83,7 @@ helpers read_helpers(arena *memory, const model *m) {
             continue;
         code *header = ARENA_NEW(memory, code, 1);
         *header = split_text(memory, read_header(memory, path));
-        for (int place = 0; place < header->count;)
-            place = header->tokens[place].kind == C_IDENTIFIER
-                        ? read_definition(memory, &all, header, place)
-                        : place + 1;
+        read_definitions(memory, &all, header);
     }
     return all;
 }
@@ -72,4 +91,11 @@ helpers read_helpers(arena *memory, const model *m) {
 const helper *find_helper(const helpers *all, c_token name) {
     const int number = table_find(&all->names, name.text, name.length);
     return number == NOT_FOUND ? nullptr : &all->items[number];
+}
+
+const helper *find_certain_helper(const helpers *all, c_token name) {
+    const helper *found = find_helper(all, name);
+    return found && found->header && !found->is_opaque && !found->is_conditional && !all->undefines
+               ? found
+               : nullptr;
 }

@@ -1,5 +1,5 @@
-/* What the headers beside a spec define. They are read as tokens, with no preprocessor, so this is
- * good only for judging costs. */
+/* What the headers beside a spec define. They are read as tokens, with no preprocessor, so but for
+ * find_certain_helper this is good only for judging costs. */
 #ifndef GENERATOR_ANALYSIS_HELPERS_H
 #define GENERATOR_ANALYSIS_HELPERS_H
 
@@ -8,14 +8,17 @@
 /* A function, or a constant, which has no tokens. */
 typedef struct helper {
     const code *header;
-    int first, end; /* tokens */
-    bool is_opaque; /* it is a macro for more than a number, or has several definitions */
+    int first, end;      /* tokens */
+    bool is_opaque;      /* it is a macro for more than a number, or has several definitions */
+    int name;            /* the token, of a function */
+    bool is_conditional; /* it is under an #if, other than the header's guard */
 } helper;
 
 typedef struct helpers {
     lookup_table names;
     helper *items;
     int count;
+    bool undefines; /* some header has an #undef */
 } helpers;
 
 /* A header that cannot be read defines nothing. */
@@ -23,6 +26,9 @@ helpers read_helpers(arena *memory, const model *m);
 
 /* Null if no header defines the name. */
 const helper *find_helper(const helpers *all, c_token name);
+
+/* A function whose tokens mean the same after the headers as where they stand; else null. */
+const helper *find_certain_helper(const helpers *all, c_token name);
 
 /* Its text, or "" if it cannot be read or is very long. */
 const char *read_header(arena *memory, const char *path);

@@ -4,12 +4,12 @@
 
 #include "base/rules.h"
 #include "generator/analysis/costs.h"
+#include "generator/analysis/lockstep_reader.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    LONGEST_BODY = 2048,
     MOST_CELLS = 64,
     LONGEST_BUNDLED = 200,
     MOST_UNROLLED = 32,
@@ -18,41 +18,14 @@ enum {
     MOST_ACCESSES = 64
 };
 
-#define COUNTER_TYPES "int long unsigned int32_t int64_t uint32_t uint64_t size_t"
-#define TYPES                                                                                      \
-    COUNTER_TYPES                                                                                  \
-    " const bool char short signed float double int8_t int16_t uint8_t uint16_t hyc_rng"
-#define DRAWS                                                                                      \
-    "hyc_rng_bits hyc_rng_uniform hyc_rng_uniform_double hyc_rng_normal hyc_rng_normal_double"
-#define EFFECTS "return hyc_fold HYC_ASSERT"
-
-typedef struct reader {
-    analysis *a;
-    const hyc_routine *table;
-    const model_routine *source;
-    const code *body;
-    const bool *declares;
-    model_lockstep loop;
-    model_local *locals;
-    model_deferral *deferrals;
-} reader;
-
-static bool has(const reader *r, int place, const char *words) {
-    return code_has(r->body, place, words);
-}
-
-static bool has_any(const reader *r, int first, int end, const char *words) {
-    while (first < end && !has(r, first, words))
-        first++;
-    return first < end;
-}
-
-static const char *text_of(const reader *r, int first, int end) {
+const char *text_of(const reader *r, int first, int end) {
+    const c_token token = code_token(r->body, first);
+    if (end == first + 1)
+        return arena_copy(r->a->arena, token.text, token.length);
     return source_one_line(r->a->source, r->a->arena, code_span(r->a->source, r->body, first, end));
 }
 
-/* An identifier that is not a member's. */
-static bool is_name(const reader *r, int place) {
+bool is_name(const reader *r, int place) {
     return code_has_name(r->body, place) && !has(r, place - 1, ". ->");
 }
 
@@ -65,8 +38,7 @@ static long literal_at(const reader *r, int place) {
     return plain ? strtol(token.text, nullptr, 10) : -1;
 }
 
-/* The place of the latest declaration of this name, up to here; or -1. */
-static int declaration_of(const reader *r, int place) {
+int declaration_of(const reader *r, int place) {
     const c_token name = code_token(r->body, place);
     for (int i = place; i >= 0 && is_name(r, place); i--)
         if (r->declares[i] && r->body->tokens[i].length == name.length &&
@@ -77,11 +49,11 @@ static int declaration_of(const reader *r, int place) {
 
 static const symbol *symbol_at(const reader *r, int place) {
     const c_token name = code_token(r->body, place);
-    return is_name(r, place) ? find_in_scope(r->a, name.text, name.length) : nullptr;
+    return is_name(r, place) && !r->in_helper ? find_in_scope(r->a, name.text, name.length)
+                                              : nullptr;
 }
 
-/* Whether it may be a helper or a macro, and so do anything. */
-static bool is_opaque(const reader *r, int place) {
+bool is_opaque(const reader *r, int place) {
     if (!is_name(r, place) || declaration_of(r, place) >= 0 ||
         has(r, place, TYPES " " DRAWS " hyc_rng_start params void break continue true false") ||
         is_known_word(code_token(r->body, place)))
@@ -89,7 +61,7 @@ static bool is_opaque(const reader *r, int place) {
     return has(r, place + 1, "(") || (!symbol_at(r, place) && r->a->model->include_count > 0);
 }
 
-static int next_of(const reader *r, int place, const char *words) {
+int next_of(const reader *r, int place, const char *words) {
     while (place < r->body->count && !has(r, place, words))
         place = r->body->after[place];
     return place;
@@ -114,6 +86,8 @@ static int end_of_statement(const reader *r, int place) {
 
 /* Whether the tokens have one value for all indices; and if `whole`, an integer. */
 static bool is_uniform(const reader *r, int first, int end, bool whole) {
+    if (r->in_helper)
+        return false;
     for (int i = first; i < end; i++) {
         const bool is_parameter = has(r, i, "params") && has(r, i + 1, ".");
         const c_token token = code_token(r->body, i += 2 * is_parameter);
@@ -172,18 +146,25 @@ static int read_declaration(reader *r, int place) {
 
 /* The loop. */
 
-/* Whether the `for` here has a constant count, which compilers unroll if it is small. One from a
- * header is taken to be small. */
-static bool is_short_loop(const reader *r, int keyword) {
-    const int bound = next_of(r, keyword + 2, "; )") + 3;
-    if (!has(r, keyword, "for") || !has(r, bound - 1, "< <=") || !has(r, bound + 1, ";"))
-        return false;
+bool is_constant(const reader *r, int place) {
+    const helper *found = find_helper(r->known, code_token(r->body, place));
+    return found && !found->header && !found->is_opaque;
+}
+
+bool is_small_constant(const reader *r, int bound) {
     const symbol *named = symbol_at(r, bound);
     if (named && named->kind != SYMBOL_BUFFER && named->kind != SYMBOL_INDEX &&
         named->progress == LOWERED && r->a->size_facts[named->number].known)
         return r->a->size_facts[named->number].value <= MOST_UNROLLED;
     return is_opaque(r, bound) || (named && named->kind == SYMBOL_CONSTANT) ||
            (literal_at(r, bound) >= 0 && literal_at(r, bound) <= MOST_UNROLLED);
+}
+
+/* Whether the `for` here has a constant count that compilers unroll. */
+static bool is_short_loop(const reader *r, int keyword) {
+    const int bound = next_of(r, keyword + 2, "; )") + 3;
+    return has(r, keyword, "for") && has(r, bound - 1, "< <=") && has(r, bound + 1, ";") &&
+           is_small_constant(r, bound);
 }
 
 static bool read_heading(reader *r, int keyword) {
@@ -298,7 +279,7 @@ static bool repays_deferring(const reader *r) {
     return dear && r->loop.deferral_count <= MOST_DEFERRALS;
 }
 
-static bool has_checks(const reader *r, int first, int end) {
+bool has_checks(const reader *r, int first, int end) {
     const model_routine *source = r->source;
     for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
         const int rank = r->a->buffers[r->table->accesses[use->access].buffer].rank;
@@ -387,14 +368,16 @@ static bool may_vectorise_at(reader *r, int place) {
                                 : !has(r, place, "while do switch hyc_fold HYC_ASSERT printf");
 }
 
-static bool may_vectorise(reader *r) {
+bool may_vectorise(reader *r) {
     int cells = 0;
     for (int k = 0; k < r->loop.local_count; k++)
         cells += r->locals[k].cells ? r->locals[k].cells : 1;
+    if (cells > MOST_CELLS || r->loop.callee) /* the rounds use only the helper's locals */
+        return cells <= MOST_CELLS;
     for (int i = r->loop.test; i < r->loop.end; i++)
         if (!may_vectorise_at(r, i))
             return false;
-    return cells <= MOST_CELLS && !has_checks(r, r->loop.test, r->loop.end);
+    return !has_checks(r, r->loop.test, r->loop.end);
 }
 
 static bool is_pure(const reader *r) {
@@ -431,14 +414,13 @@ static void choose_bundles(reader *r) {
     r->loop.in_bundles = r->loop.counter && r->loop.end - r->loop.first <= LONGEST_BUNDLED &&
                          !has_any(r, r->loop.first, r->loop.end, "break return");
     for (model_local *local = r->locals; local < r->locals + r->loop.local_count; local++) {
-        const bool steady = local->is_rng && is_steady(r, local->name);
+        const bool steady = local->is_rng && r->loop.counter && is_steady(r, local->name);
         r->loop.in_bundles &= !local->is_rng || steady;
         local->seed = steady && r->loop.is_pure ? local->seed : nullptr;
     }
 }
 
-/* Each phase starts the body's function afresh, and only its variables are carried over. */
-static bool can_resume(const reader *r) {
+bool can_resume(const reader *r) {
     for (int k = 0; k < r->table->access_count; k++)
         if (r->table->accesses[k].appends || r->table->accesses[k].scans)
             return false;
@@ -468,13 +450,15 @@ static bool suits_kept_lanes(const reader *r) {
            __builtin_popcountll(r->loop.turned) <= MOST_TURNED;
 }
 
-static bool read_long_loop(reader *r) {
+int pass_statement(reader *r, int place) {
+    return has(r, place, TYPES) ? read_declaration(r, place) : end_of_statement(r, place);
+}
+
+bool read_long_loop(reader *r) {
     int place = 0;
-    while (!has(r, place, "for while") || is_short_loop(r, place)) {
-        place = has(r, place, TYPES) ? read_declaration(r, place) : end_of_statement(r, place);
-        if (place == 0)
+    while (!has(r, place, "for while") || is_short_loop(r, place))
+        if ((place = pass_statement(r, place)) == 0)
             return false;
-    }
     if (!has(r, place + 1, "(") || !read_heading(r, place))
         return false;
     read_counter_of(r);
@@ -505,12 +489,13 @@ static const model_lockstep *try_lanes(reader r, int index, bool kept) {
 }
 
 const model_lockstep *find_lockstep(analysis *a, int routine, const code *body,
-                                    const bool *declares) {
-    reader r = {a, &a->routines[routine], &a->routine_details[routine], body, .declares = declares};
+                                    const bool *declares, const helpers *known) {
+    reader r = {a,        &a->routines[routine], &a->routine_details[routine], body,
+                declares, .known = known};
     if (!(r.table->flags & HYC_CPU_BODY) || body->count > LONGEST_BODY ||
         r.table->access_count > MOST_ACCESSES || a->sink->errors > 0 ||
-        !(read_long_loop(&r) || read_as_one_round(&r)) || !can_resume(&r) ||
-        (r.loop.deferral_count > 0 && !repays_deferring(&r)))
+        !(read_long_loop(&r) || read_loop_in_helper(&r) || read_as_one_round(&r)) ||
+        !can_resume(&r) || (r.loop.deferral_count > 0 && !repays_deferring(&r)))
         return nullptr;
     const model_lockstep *kept = try_lanes(r, find_kept_index(r.source->nest), true);
     return kept ? kept : try_lanes(r, r.source->index_count - 1, false);

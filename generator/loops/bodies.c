@@ -75,8 +75,8 @@ static const bool *find_block_ends(arena *arena, const code *body) {
     return ends;
 }
 
-static const char *edit_text(loop_writer *writer, const code *body, const token_edit *edits,
-                             const char *from, int first, int end) {
+const char *edit_text(loop_writer *writer, const code *body, const token_edit *edits,
+                      const char *from, int first, int end) {
     size_t room = code_token(body, end).text - from + 1;
     for (int i = first; i <= end; i++)
         room += (edits[i].before ? strlen(edits[i].before) : 0) +
@@ -320,6 +320,7 @@ static void describe_body(loop_writer *writer, int number) {
         scope *gang = add_view(body, "gang", body);
         set_flag(writer->names, "has_gangs", true);
         describe_gang(writer, gang, number);
+        describe_callee(writer, gang, number);
         describe_pieces(writer, gang, number, rewrite_for_gang);
     }
     set_list(body, "phase");

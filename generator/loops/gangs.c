@@ -79,11 +79,26 @@ static void add_phase(const loop_writer *writer, scope *gang, int routine, const
         describe_deferrals(writer, item, routine);
 }
 
+/* The `level` tells a body's arrays and macros from those of its helper. */
+static void describe_locals(scope *item, const model_lockstep *loop, const char *level) {
+    set_text(item, "level", "%s", level);
+    set_text(item, "counter", "%s", loop->counter ? loop->counter : "");
+    set_list(item, "locals");
+    set_list(item, "streams");
+    for (int k = 0; k < loop->local_count; k++) {
+        const model_local *local = &loop->locals[k];
+        scope *variable = add_item(item, local->is_rng ? "streams" : "locals");
+        set_text(variable, "name", "%s", local->name);
+        set_text(variable, "type", "%s", local->type);
+        set_text(variable, "count", "%.0d", local->cells);
+        set_text(variable, "seed", "%s", local->seed ? local->seed : "");
+    }
+}
+
 void describe_gang(const loop_writer *writer, scope *item, int routine) {
     const model_lockstep *loop = writer->model->routines[routine].lockstep;
     set_text(item, "routine", "%s", writer->model->algorithm.routines[routine].name);
     set_text(item, "pure", "%s", loop->is_pure ? "true" : "false");
-    set_text(item, "counter", "%s", loop->counter ? loop->counter : "");
     set_text(item, "lower", "%s", loop->upper ? loop->lower : "0");
     set_text(item, "upper", "%s", loop->upper ? loop->upper : "INT64_MAX");
     set_flag(item, "nest", writer->model->routines[routine].nest);
@@ -98,22 +113,14 @@ void describe_gang(const loop_writer *writer, scope *item, int routine) {
     if (loop->in_bundles)
         add_phase(writer, item, routine, "bundle", "HYC_ROUNDS_IN_BUNDLE");
     describe_turned(writer, item, routine);
-    set_list(item, "locals");
-    set_list(item, "streams");
-    for (int k = 0; k < loop->local_count; k++) {
-        const model_local *local = &loop->locals[k];
-        scope *variable = add_item(item, local->is_rng ? "streams" : "locals");
-        set_text(variable, "name", "%s", local->name);
-        set_text(variable, "type", "%s", local->type);
-        set_text(variable, "count", "%.0d", local->cells);
-        set_text(variable, "seed", "%s", local->seed ? local->seed : "");
-    }
+    describe_locals(item, loop, "local");
 }
 
 /* Before the loop, each local gets a value and loses its `const`. */
 static void loosen_locals(const loop_writer *writer, token_edit *edits, const code *body,
                           const model_lockstep *loop) {
-    for (int i = 0; i < loop->test; i = i == loop->keyword + 1 ? i + 1 : body->after[i])
+    const int end = has_heading(loop) ? loop->test : loop->first;
+    for (int i = 0; i < end; i = i == loop->keyword + 1 ? i + 1 : body->after[i])
         if (code_has(body, i, "const"))
             edits[i].instead = "";
     for (int k = 0; k < loop->local_count; k++)
@@ -162,7 +169,7 @@ static void defer_fold(const loop_writer *writer, token_edit *edits, const code 
 /* `for (start; test; step) statement` becomes
  * `{ start; RESUME for (; more rounds; step) if (!(test)) break; else statement SUSPEND }`. */
 static void rewrite_loop(const loop_writer *writer, token_edit *edits, const code *body,
-                         const model_lockstep *loop, const char *name) {
+                         const model_lockstep *loop, const char *level, const char *name) {
     const char *step = "";
     for (int i = loop->step; i < loop->first - 1; i++)
         step = TEXT("%s %.*s", step, (int)body->tokens[i].length, body->tokens[i].text);
@@ -171,10 +178,48 @@ static void rewrite_loop(const loop_writer *writer, token_edit *edits, const cod
     edits[loop->keyword].instead = "{";
     edits[loop->keyword + 1].instead = "";
     surround(writer, edits, body, loop->test - 1, "",
-             TEXT(" HYC_RESUME_%s HYC_FOR_ROUNDS(%s) if (%s!(", name, *step ? step : "(void)0",
-                  loop->counter ? "false && " : ""));
+             TEXT(" hyc_resume_%s_%s HYC_FOR_ROUNDS(%s) if (%s!(", level, name,
+                  *step ? step : "(void)0", loop->counter ? "false && " : ""));
     surround(writer, edits, body, loop->first - 1, ")) break; else if (true", "");
-    surround(writer, edits, body, loop->end - 1, "", TEXT(" HYC_SUSPEND_%s }", name));
+    surround(writer, edits, body, loop->end - 1, "", TEXT(" hyc_suspend_%s_%s }", level, name));
+}
+
+/* The statement is resumed, and left again at the call in all phases but the last. */
+static void rewrite_call(const loop_writer *writer, token_edit *edits, const code *body,
+                         const model_lockstep *loop, const char *name) {
+    const int call = loop->callee->call;
+    edits[call].instead =
+        TEXT("__extension__({ const %s hyc_value = hyc_callee_%s", loop->callee->type, name);
+    edits[call + 1].instead = "(hyc_gang, hyc_visit, &hyc_round, ";
+    surround(writer, edits, body, body->after[call + 1] - 1, "",
+             TEXT("; hyc_suspend_local_%s hyc_value; })", name));
+    surround(writer, edits, body, loop->first, TEXT("hyc_resume_local_%s ", name), "");
+}
+
+void describe_callee(loop_writer *writer, scope *gang, int routine) {
+    const model_callee *callee = writer->model->routines[routine].lockstep->callee;
+    set_list(gang, "callee");
+    if (!callee)
+        return;
+    const code text = split_text(&writer->arena, callee->text);
+    token_edit *edits = ARENA_NEW(&writer->arena, token_edit, text.count + 1);
+    for (int i = 0; i < text.count; i++) {
+        int end = i;
+        while (code_has(&text, i, "return") && end < text.count - 1 && !code_has(&text, end, ";"))
+            end = text.after[end];
+        if (end > i) {
+            edits[i].instead = "{ hyc_value = (";
+            edits[end].instead = "); goto hyc_returned; }";
+        }
+    }
+    loosen_locals(writer, edits, &text, &callee->loop);
+    rewrite_loop(writer, edits, &text, &callee->loop, "inner",
+                 writer->model->algorithm.routines[routine].name);
+    scope *item = add_item(gang, "callee");
+    describe_locals(item, &callee->loop, "inner");
+    set_text(item, "returned", "%s", callee->type);
+    set_text(item, "parameters", "%s", callee->parameters);
+    set_text(item, "text", "%s", edit_text(writer, &text, edits, callee->text, 0, text.count));
 }
 
 token_edit *rewrite_for_gang(loop_writer *writer, int routine, const code *body) {
@@ -186,11 +231,13 @@ token_edit *rewrite_for_gang(loop_writer *writer, int routine, const code *body)
     for (int k = 0; k < loop->deferral_count; k++)
         defer_fold(writer, edits, body, &loop->deferrals[k], k);
     if (has_heading(loop)) {
-        rewrite_loop(writer, edits, body, loop, name);
+        rewrite_loop(writer, edits, body, loop, "local", name);
+    } else if (loop->callee) {
+        rewrite_call(writer, edits, body, loop, name);
     } else {
-        surround(writer, edits, body, 0, TEXT("HYC_RESUME_%s HYC_FOR_ROUNDS((void)0) { ", name),
-                 "");
-        surround(writer, edits, body, loop->end - 1, "", TEXT(" } HYC_SUSPEND_%s", name));
+        surround(writer, edits, body, 0,
+                 TEXT("hyc_resume_local_%s HYC_FOR_ROUNDS((void)0) { ", name), "");
+        surround(writer, edits, body, loop->end - 1, "", TEXT(" } hyc_suspend_local_%s", name));
     }
     return edits;
 }

@@ -23,6 +23,10 @@ typedef struct token_edit {
 void surround(const loop_writer *writer, token_edit *edits, const code *body, int place,
               const char *before, const char *after);
 
+/* bodies.c. The tokens [first, end) with their edits, and the text between them from `from` on. */
+const char *edit_text(loop_writer *writer, const code *body, const token_edit *edits,
+                      const char *from, int first, int end);
+
 /* Puts a pragma before a `for`, unless it has one or the body has its own. */
 void unroll(const loop_writer *writer, token_edit *edits, const code *body, int keyword,
             const char *pragma);

@@ -68,7 +68,39 @@ START_TEST(defers_only_folds_that_run_once_in_a_round)
 }
 END_TEST
 
+#define HALVE                                                                                      \
+    "static inline int halve(int a, int n) { for (int k = 0; k < n; k++) a /= 2; return a; }\n"
+
+static const struct {
+    const char *header, *body;
+    bool copied;
+} calling[] = {
+    {HALVE, "y = halve(y, n);", true},
+    {"#ifndef H\n#define H\n" HALVE "#endif",
+     "hyc_rng g = hyc_rng_start(1, i); int a = hyc_rng_bits(&g); y += 2 * halve(a, n);", true},
+    {"#ifndef SLOW\n" HALVE "#endif", "y = halve(y, n);", false},
+    {HALVE "#undef N", "y = halve(y, n);", false},
+    {HALVE, "y = halve(y, 4);", false},
+    {HALVE, "y = halve(y++, n);", false},
+    {HALVE, "y = y ? halve(y, n) : 0;", false},
+    {HALVE, "if (y) y = halve(y, n);", false},
+    {HALVE, "y = halve(other(&y), n);", false},
+};
+
+START_TEST(copies_only_a_certain_helper_whose_call_can_be_repeated)
+{
+    write_file("f.h", calling[_i].header);
+    const model *m = must_load(text("%%include: \"f.h\"\n%%%% y (io) : int, n %%%%\n"
+                                    "f : y (rw) %%cpu %%for (i < n) { %s } %%%% %%order: f",
+                                    calling[_i].body));
+    const model_lockstep *loop = m->routines[0].lockstep;
+    ck_assert_int_eq(loop && loop->callee, calling[_i].copied);
+}
+END_TEST
+
 TEST_GROUP(lockstep, NEEDS_NOTHING) {
     tcase_add_loop_test(tests, finds_loops_for_lockstep, 0, COUNT_OF(bodies));
     tcase_add_loop_test(tests, defers_only_folds_that_run_once_in_a_round, 0, COUNT_OF(folding));
+    tcase_add_loop_test(tests, copies_only_a_certain_helper_whose_call_can_be_repeated, 0,
+                        COUNT_OF(calling));
 }

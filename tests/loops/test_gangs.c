@@ -115,7 +115,7 @@ START_TEST(each_index_takes_its_own_way)
     float *tinge = NEW_ARRAY(float, n);
     uint32_t *walks = NEW_ARRAY(uint32_t, n);
     int *least = NEW_ARRAY(int, cols), *where = NEW_ARRAY(int, cols);
-    int *trail = NEW_ARRAY(int, n);
+    int *trail = NEW_ARRAY(int, n), *steps = NEW_ARRAY(int, n);
     int64_t total;
     folds folded;
     for (size_t k = 0; k < n; k++) {
@@ -136,7 +136,8 @@ START_TEST(each_index_takes_its_own_way)
                               {folded.peaks, 4},
                               {folded.spans, 3},
                               {folded.sums, 2},
-                              {trail, n}};
+                              {trail, n},
+                              {steps, n}};
     assert_ok(gangs_process(instance, &in, &out));
     for (size_t k = 0; k < n; k++) {
         int expected[2] = {seed[k], 0};
@@ -144,6 +145,7 @@ START_TEST(each_index_takes_its_own_way)
         total -= escape(seed[k], most, expected);
         assert_element(marks, 2 * k, expected[0]);
         assert_element(marks, 2 * k + 1, expected[1]);
+        assert_element(steps, k, seed[k] + (seed[k] % 9 ? 2 * collatz(k, most) + most : 0));
         assert_element(walks, k, wander(k, most));
         if (k < PERIOD || at_edge)
             ck_assert_double_eq_tol(tinge[k], shade(image[k + !at_edge], most), 1e-5);
@@ -156,7 +158,7 @@ START_TEST(each_index_takes_its_own_way)
     assert_ok(gangs_set_params(instance, &(gangs_Params){.most = 16, .stray = 1}));
     assert_fails(gangs_process(instance, &in, &out), HYC_ERROR_ROUTINE,
                  "subscript 1 of 'bins' is 5");
-    assert_contains(hyc_last_error(), "gangs.hycuda:61");
+    assert_contains(hyc_last_error(), "gangs.hycuda:63");
     gangs_destroy(instance);
     free_arrays();
 }
