@@ -188,7 +188,7 @@ static bool leaves_alone(const reader *r, const char *name) {
         if (r->source->counters[k].first == r->loop.first)
             return true;
     for (int i = r->loop.first; i < r->loop.end; i++)
-        if (is_opaque(r, i) ||
+        if ((is_opaque(r, i) && !find_certain_helper(r->known, code_token(r->body, i))) ||
             (has(r, i, name) && (has(r, i - 1, "++ -- & (") || has(r, i + 1, WRITING_OPERATORS)) &&
              !(has(r, i - 1, "(") && has(r, i + 1, "+ - * / < <= > >= == !="))))
             return false;
