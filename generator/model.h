@@ -228,6 +228,23 @@ typedef struct model_counter {
     int64_t span; /* how many values lie in its range, if that is a constant; else 0 */
 } model_counter;
 
+typedef enum borrowed_kind { BORROWED_VALUE, BORROWED_INDEX, BORROWED_ROW } borrowed_kind;
+
+/* A variable that differs from index to index. */
+typedef struct model_borrowed {
+    const char *name;
+    borrowed_kind kind;
+} model_borrowed;
+
+/* A body's own `for` that only folds. Its statement is the tokens [first, end). */
+typedef struct model_joint_loop {
+    const char *counter;
+    int keyword, first, end;
+    const char *lower, *upper; /* the same for all indices */
+    model_borrowed *borrowed;
+    int borrowed_count;
+} model_joint_loop;
+
 /* `(x) % n`, where 0 <= x < 2n is proved. */
 typedef struct model_wrap {
     int open, modulus;  /* tokens */
@@ -311,7 +328,8 @@ typedef struct model_routine {
     model_counter *counters;                      /* those that subscripts were read with */
     const model_round *stub_rounds, *body_rounds; /* all that it may use, and those in its body */
     model_wrap *wraps;
-    int use_count, counter_count, wrap_count, stub_round_count, body_round_count;
+    model_joint_loop *joint_loops;
+    int use_count, counter_count, wrap_count, joint_loop_count, stub_round_count, body_round_count;
     const struct model_lockstep *lockstep; /* or null */
     model_code body;                       /* between the braces, which are left out */
     const char *over;                      /* the name after %over, or null */

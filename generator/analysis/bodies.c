@@ -2,6 +2,7 @@
  * only definite errors. The C compiler catches the rest, since read-only buffers are const there.
  */
 #include "generator/analysis/borders.h"
+#include "generator/analysis/joint_loops.h"
 #include "generator/analysis/lockstep.h"
 #include "generator/analysis/subscripts.h"
 
@@ -488,6 +489,7 @@ void check_bodies(analysis *a) {
         settle_accesses(&b.found);
         list_rounds(&b, &a->routine_details[i]);
         a->routine_details[i].lockstep = find_lockstep(a, i, &b.code, b.declares, &known);
+        find_joint_loops(&b.found, b.declares);
         find_borders_of_rows(&b, &a->routine_details[i]);
         leave_routine(a);
         hyc_arena_free(&b.scratch);

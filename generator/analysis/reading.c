@@ -162,7 +162,8 @@ static int end_of_statement(const code *body, int place) {
     }
     if (code_has(body, place, "{"))
         return code_has(body, body->after[place] - 1, "}") ? body->after[place] : 0;
-    if (!code_has_name(body, place) || !code_has(body, place + 1, "[ . = += -= *="))
+    if (!code_has(body, place, "hyc_fold") &&
+        (!code_has_name(body, place) || !code_has(body, place + 1, "[ . = += -= *=")))
         return 0;
     const int end = next_semicolon(body, place);
     return code_has(body, end, ";") ? end + 1 : 0;

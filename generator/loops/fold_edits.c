@@ -38,7 +38,7 @@ static bool have_same_base(const code *body, fold a, fold b) {
     return true;
 }
 
-void group_folds(const loop_writer *writer, token_edit *edits, const code *body) {
+static void group_folds(const loop_writer *writer, token_edit *edits, const code *body) {
     for (int place = 0; place < body->count; place++) {
         if (!is_fold(body, place))
             continue;
@@ -57,4 +57,34 @@ void group_folds(const loop_writer *writer, token_edit *edits, const code *body)
         edits[place + 1].instead =
             scope_format(writer->names, "(%ld, %ld, ", own.offset - least, most - least);
     }
+}
+
+static void join_loop(const loop_writer *writer, token_edit *edits, const code *body,
+                      const model_joint_loop *loop) {
+    static const char *const kinds[] = {
+        [BORROWED_VALUE] = "VALUE", [BORROWED_INDEX] = "INDEX", [BORROWED_ROW] = "ROW"};
+    scope *names = writer->names;
+    const char *types = "int", *rows = "";
+    const char *round = scope_format(names, "HYC_JOINT_ROUND(%s) ", loop->counter);
+    for (int k = 0; k < loop->borrowed_count; k++) {
+        const model_borrowed each = loop->borrowed[k];
+        round = scope_format(names, "%sHYC_BORROW_%s(%s) ", round, kinds[each.kind], each.name);
+        if (each.kind == BORROWED_VALUE)
+            types = scope_format(names, "%s, __typeof__(%s)", types, each.name);
+        if (each.kind == BORROWED_ROW)
+            rows = scope_format(names, "%sHYC_LEND_ROW(%s) ", rows, each.name);
+    }
+    surround(writer, edits, body, loop->keyword,
+             scope_format(names, "HYC_JOIN(%s, %s, %s) %s", loop->lower, loop->upper, types, rows),
+             "");
+    surround(writer, edits, body, loop->first, round, "");
+    surround(writer, edits, body, loop->end - 1, "", " HYC_END_JOINT_ROUND");
+    edits[loop->end].before = " HYC_END_JOIN ";
+}
+
+void rewrite_folds(const loop_writer *writer, token_edit *edits, const code *body, int routine) {
+    const model_routine *source = &writer->model->routines[routine];
+    group_folds(writer, edits, body);
+    for (int k = 0; k < source->joint_loop_count; k++)
+        join_loop(writer, edits, body, &source->joint_loops[k]);
 }

@@ -388,7 +388,7 @@ static token_edit *rewrite_uses(loop_writer *writer, int routine, const code *bo
             rewrite_fold(writer, edits, body, use, open, buffer->name);
     }
     rewrite_numbers(writer, edits, body, routine);
-    group_folds(writer, edits, body);
+    rewrite_folds(writer, edits, body, routine);
     for (int k = 0; k < source->counter_count; k++)
         freeze_counter(writer, edits, body, &source->counters[k]);
     mark_moduli(writer, edits, body, spell == spell_use ? source : nullptr);

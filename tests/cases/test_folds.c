@@ -1,6 +1,7 @@
 /* hyc_fold: its answers by each method, and the CPU's copies of a folded array. */
 #include "base/host_memory.h"
 #include "heaps.h"
+#include "joints.h"
 #include "pairs.h"
 #include "tally.h"
 #include "tests/cases/workloads.h"
@@ -167,7 +168,39 @@ START_TEST(neighbouring_folds_reach_both_ends_and_no_further)
 }
 END_TEST
 
+START_TEST(a_loop_that_folds_gets_each_round_of_each_index)
+{
+    enum { N = 1000, GROUPS = 7, WIDEST = 45 };
+    const size_t widths[] = {1, 5, 14, 33, WIDEST};
+    int keys[N];
+    int64_t sums[GROUPS * WIDEST];
+    const joints_Input in = {{keys, N}};
+    joints *self;
+    assert_ok(joints_create(&self, nullptr, &(joints_Policy){_i, _i}, nullptr));
+    for (int k = 0; k < 5; k++) {
+        const int width = (int)widths[k];
+        int64_t expected[GROUPS * WIDEST] = {};
+        for (int i = 0; i < N; i++) {
+            keys[i] = i * i / 3 % GROUPS;
+            for (int d = 0; d < width && i % 97 != 5; d++) {
+                const int term = (keys[i] + d) * (i % 3);
+                expected[keys[i] * width + d] += d > 0 && term % 5 ? term + i : 0;
+                expected[d] -= d % 2 ? 1 : keys[i];
+            }
+        }
+        assert_ok(joints_process(self, &in, &(joints_Output){{sums, {GROUPS, width}}}));
+        assert_same_bytes(sums, expected, GROUPS * widths[k] * sizeof *sums);
+    }
+    keys[40] = GROUPS;
+    assert_fails(joints_process(self, &in, &(joints_Output){{sums, {GROUPS, WIDEST}}}),
+                 HYC_ERROR_ROUTINE, "subscript 1 of 'sums' is 7");
+    joints_destroy(self);
+}
+END_TEST
+
 TEST_GROUP(fold_methods, NEEDS_DEVICE) {
+    tcase_add_loop_test(tests, a_loop_that_folds_gets_each_round_of_each_index, HYC_CPU,
+                        HYC_GPU + 1);
     tcase_add_loop_test(tests, neighbouring_folds_reach_both_ends_and_no_further, 0, 2);
     tcase_add_loop_test(tests, any_number_of_cells_and_any_crowd_get_every_term, 0, 4);
 }

@@ -12,6 +12,7 @@
 
 #ifdef __CUDACC__
 #include <hycuda/loops/fold.cuh>
+#include <hycuda/loops/joint.cuh>
 #else
 #include <hycuda/loops/reduce.h>
 #include <hycuda/loops/segment.h>
@@ -100,6 +101,18 @@ enum { hyc_starts = true };
         }                                                                                          \
         hyc_found;                                                                                 \
     })
+#endif
+
+/* Only the GPU has joint loops. */
+#ifndef __CUDACC__
+#define HYC_JOIN(...)
+#define HYC_END_JOIN
+#define HYC_JOINT_ROUND(name)
+#define HYC_END_JOINT_ROUND
+#define HYC_LEND_ROW(name)
+#define HYC_BORROW_VALUE(name)
+#define HYC_BORROW_INDEX(name)
+#define HYC_BORROW_ROW(name)
 #endif
 
 /* Where `return` goes, so that elements are stored all the same. */

@@ -48,14 +48,16 @@ __device__ __forceinline__ unsigned addend_of(T term, unsigned shift) {
     return unsigned{static_cast<std::make_unsigned_t<T>>(term)} << shift;
 }
 
-/* Adds to the narrow cells of a word at once, which never has to be tried again. Carries from one
- * into the next are then subtracted, and any borrows that this causes are added back. */
+/* An addition to the narrow cells of a word at once never has to be tried again. This subtracts its
+ * carries from one into the next, and adds back any borrows that this causes. */
 template <class T>
-__device__ __forceinline__ void add_within_word(unsigned *word, unsigned amount) {
+__device__ __forceinline__ void undo_carries(unsigned *word, unsigned old, unsigned added) {
     constexpr unsigned first_bits = ~0U / ((1U << 8 * sizeof(T)) - 1) - 1;
-    for (bool adds = true; amount; adds = !adds) {
-        const unsigned addend = adds ? amount : -amount, old = atomicAdd(word, addend);
-        amount = ((old + addend) ^ old ^ amount) & first_bits;
+    unsigned amount = ((old + added) ^ old ^ added) & first_bits;
+    for (bool adds = false; amount; adds = !adds) {
+        added = adds ? amount : -amount;
+        old = atomicAdd(word, added);
+        amount = ((old + added) ^ old ^ amount) & first_bits;
     }
 }
 
@@ -128,18 +130,14 @@ __device__ __forceinline__ void add_without_reply(T *cell, T term) {
         asm volatile("red.global.add.u32 [%0], %1;" : : "l"(address), "r"(term));
 }
 
-/* Shared memory has atomics only for 32-bit integers, and any other is a loop. */
+/* Shared memory has atomics only for 32-bit integers, and any other is a loop. So a 64-bit sum is
+ * kept in halves. Adding 0 to the upper costs less than a branch round that. */
 template <hyc_mode Mode, class T>
-__device__ __forceinline__ void fold_in_shared_memory(T *cell, T term) {
-    if constexpr (Mode == HYC_SUM && std::is_integral_v<T> && sizeof(T) == 8) {
-        unsigned *const halves = reinterpret_cast<unsigned *>(cell);
-        const unsigned low = static_cast<unsigned>(term), old = atomicAdd(halves, low);
-        const unsigned high = static_cast<unsigned>(term >> 32) + (old + low < low);
-        if (high)
-            atomicAdd(halves + 1, high);
-    } else {
-        fold_atomically<Mode>(cell, term);
-    }
+constexpr bool is_in_halves = Mode == HYC_SUM && std::is_integral_v<T> && sizeof(T) == 8;
+
+__device__ __forceinline__ void add_to_halves(unsigned *lower, unsigned *upper, uint64_t term) {
+    const uint64_t sum = term + atomicAdd(lower, static_cast<unsigned>(term));
+    atomicAdd(upper, static_cast<unsigned>(sum >> 32));
 }
 
 template <hyc_mode Mode, class T>
@@ -152,8 +150,9 @@ __device__ __forceinline__ void fold_in_global_memory(T *cell, T term,
     __builtin_assume(__isGlobal(cell));
     if constexpr (is_narrow_sum<Mode, T>) {
         const Field field = field_of(cell);
+        const unsigned addend = addend_of(term, field.shift);
         if (field.word + 1 <= end)
-            add_within_word<T>(field.word, addend_of(term, field.shift));
+            undo_carries<T>(field.word, atomicAdd(field.word, addend), addend);
         else
             add_within_cell(field, term);
     } else if constexpr (Mode == HYC_SUM && sizeof(T) >= 4 && std::is_arithmetic_v<T>) {

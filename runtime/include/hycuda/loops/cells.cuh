@@ -12,11 +12,7 @@ namespace hyc::loops {
 
 /* Shared memory for the copies of an array that a kernel could do without. Three blocks with their
  * `own_copies` fit a large multiprocessor. */
-constexpr size_t own_copies_bytes = 72 * 1024, spare_copies_bytes = 32 * 1024;
-
-/* Whether threads that meet in a cell there must try again. */
-template <hyc_mode Mode, class T>
-constexpr bool retries_in_shared_memory = Mode == HYC_SUM && !std::is_integral_v<T>;
+constexpr size_t own_copies_bytes = 72 * 1024, spare_copies_bytes = 54 * 1024;
 
 /* The shared memory that the copies of an array may take. More than usual leaves fewer blocks. */
 inline size_t room_for_copies(uint64_t length, size_t offset, const Resources &resources) {
@@ -34,13 +30,13 @@ size_t choose_copies(Folder<Mode, T> &folder, const Resources &resources) {
     constexpr uint64_t cells_for_a_point = 8, own = 1 << own_copy_bits;
     constexpr size_t cell_bytes = sizeof(typename Folder<Mode, T>::Wide);
     const size_t room = room_for_copies(folder.length, folder.offset, resources);
-    const uint64_t length = folder.length, places = round_up(length, folder.shuffled_run);
+    const uint64_t length = folder.length, places = folder.place_of(length - 1) + 1;
     if (places > room / cell_bytes)
         return 0;
     const uint64_t repaid = resources.points / resources.blocks * cells_for_a_point / length;
 
-    /* An atomic on 32 bits costs less than a load and a store. */
-    if (cell_bytes > 4 && resources.threads == own && resources.folded_arrays == 1 &&
+    /* An atomic that never has to be tried again costs less than a load and a store. */
+    if (folder.retries && resources.threads == own && resources.folded_arrays == 1 &&
         repaid >= own && own * length * cell_bytes <= std::min(room, own_copies_bytes)) {
         folder.sharing = Sharing::own_copies;
         folder.places = length;
@@ -49,7 +45,7 @@ size_t choose_copies(Folder<Mode, T> &folder, const Resources &resources) {
         const size_t spare = std::min(spare_copies_bytes, room / resources.folded_arrays);
         const uint64_t copies =
             std::min<uint64_t>({repaid, 2 * warp_threads, spare / cell_bytes / places});
-        const bool merges = retries_in_shared_memory<Mode, T> && copies < 4;
+        const bool merges = folder.retries && copies == 1;
         folder.sharing = merges ? Sharing::merged_copies : Sharing::copies;
         folder.places = places;
         while (uint64_t{2} << folder.copy_bits <= copies)
@@ -61,7 +57,7 @@ size_t choose_copies(Folder<Mode, T> &folder, const Resources &resources) {
 /* Likewise for slots. */
 template <hyc_mode Mode, class T>
 size_t choose_slots(Folder<Mode, T> &folder, const Resources &resources) {
-    constexpr unsigned cells = 1024, copy_bits = retries_in_shared_memory<Mode, T> ? 2 : 0;
+    constexpr unsigned cells = 1024, copy_bits = Folder<Mode, T>::retries ? 2 : 0;
     constexpr size_t bytes =
         cells * sizeof(typename Folder<Mode, T>::Wide) + (cells >> copy_bits) * sizeof(unsigned);
     if (folder.length >= folder.vacant || folder.offset + bytes > resources.most_shared_bytes)
@@ -99,27 +95,44 @@ __device__ __forceinline__ auto gather_copies(const Folder<Mode, T> &folder, uns
     typename Folder<Mode, T>::Wide total = +identity<Mode, T>;
 #pragma unroll 4
     for (unsigned copy = place; copy < place + count; copy++)
-        total = combine<Mode>(total, folder.shared_cells()[place * count + (copy & (count - 1))]);
+        total = combine<Mode>(total, folder.shared_value(place, copy & (count - 1)));
     return total;
 }
 
-/* A narrow sum waits for each atomic's reply, so its copies go to the array a word at a time. Gives
- * the number of cells that have gone. */
+/* The totals of the narrow cells that share a word of the array. */
+template <hyc_mode Mode, class T>
+__device__ __forceinline__ unsigned gather_word(const Folder<Mode, T> &folder, unsigned word) {
+    constexpr unsigned in_word = sizeof(unsigned) / sizeof(T);
+    unsigned totals = 0;
+#pragma unroll 1
+    for (unsigned k = 0; k < in_word; k++)
+        totals |= addend_of<T>(gather_copies(folder, folder.place_of(word * in_word + k)),
+                               8 * sizeof(T) * k);
+    return totals;
+}
+
+/* A narrow sum needs each atomic's reply, so its copies go to the array a few words at a time.
+ * Gives the number of cells that have gone. */
 template <hyc_mode Mode, class T>
 __device__ __forceinline__ unsigned close_words([[maybe_unused]] const Folder<Mode, T> &folder) {
     if constexpr (is_narrow_sum<Mode, T>) {
-        constexpr unsigned in_word = sizeof(unsigned) / sizeof(T);
+        constexpr unsigned in_word = sizeof(unsigned) / sizeof(T), at_once = 4;
         const Field first = field_of(folder.array);
         const unsigned words =
             folder.has(Sharing::copies) && first.shift == 0 ? folder.length / in_word : 0;
 #pragma unroll 1
-        for (unsigned word = threadIdx.x; word < words; word += blockDim.x) {
-            unsigned amount = 0;
-#pragma unroll 1
-            for (unsigned k = 0; k < in_word; k++)
-                amount |= addend_of<T>(gather_copies(folder, folder.shuffled(word * in_word + k)),
-                                       8 * sizeof(T) * k);
-            add_within_word<T>(first.word + word, amount);
+        for (unsigned word = threadIdx.x; word < words; word += at_once * blockDim.x) {
+            unsigned added[at_once], old[at_once];
+            HYC_FOR_SPAN(k, int{at_once}) {
+                const unsigned own = word + k * blockDim.x;
+                added[k] = own < words ? gather_word(folder, own) : 0;
+            }
+            HYC_FOR_SPAN(k, int{at_once}) {
+                old[k] = added[k] ? atomicAdd(first.word + word + k * blockDim.x, added[k]) : 0;
+            }
+            HYC_FOR_SPAN(k, int{at_once}) {
+                undo_carries<T>(first.word + word + k * blockDim.x, old[k], added[k]);
+            }
         }
         return words * in_word;
     } else {
@@ -131,11 +144,12 @@ __device__ __forceinline__ unsigned close_words([[maybe_unused]] const Folder<Mo
 template <hyc_mode Mode, class T>
 __device__ __forceinline__ void close_cells(const Folder<Mode, T> &folder) {
     const bool has_slots = folder.has(Sharing::slots);
-    const bool is_shuffled = !has_slots && !folder.has(Sharing::own_copies);
+    const bool has_gaps = !has_slots && !folder.has(Sharing::own_copies);
+    const unsigned count = has_slots || folder.places == 0 ? folder.places : folder.length;
     __syncthreads();
 #pragma unroll 1
-    for (unsigned k = close_words(folder) + threadIdx.x; k < folder.places; k += blockDim.x) {
-        const auto total = gather_copies(folder, is_shuffled ? folder.shuffled(k) : k);
+    for (unsigned k = close_words(folder) + threadIdx.x; k < count; k += blockDim.x) {
+        const auto total = gather_copies(folder, has_gaps ? folder.place_of(k) : k);
         if (total != +identity<Mode, T>)
             folder.fold_into_array(has_slots ? folder.tenants()[k] : k, total);
     }
@@ -155,7 +169,8 @@ struct Cells : Operand {
         reserve_cells(data, resources);
     }
 
-    __device__ __forceinline__ void begin() const {
+    __device__ __forceinline__ void begin() {
+        data.locate();
         open_cells(data);
     }
 

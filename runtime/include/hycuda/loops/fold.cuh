@@ -37,7 +37,7 @@ __device__ __forceinline__ bool merge_terms(uint64_t cell, T &term) {
 enum class Sharing : unsigned {
     own_copies,    /* a copy for each thread, which needs no atomics */
     copies,        /* threads take turns among some copies */
-    merged_copies, /* so few that a warp must first merge its terms */
+    merged_copies, /* only one, so a warp must first merge its terms */
     slots,         /* for the first cells that are met; crowded ones are met early */
     nothing
 };
@@ -50,7 +50,9 @@ template <hyc_mode Mode, class T>
 struct Folder {
     using Wide = decltype(+T{}); /* a cell in shared memory */
     static constexpr bool is_cells = true;
-    static constexpr unsigned vacant = ~0U, shuffled_run = 16;
+    static constexpr unsigned vacant = ~0U;
+    /* Whether threads that meet in a cell of shared memory must try again. */
+    static constexpr bool retries = Mode == HYC_SUM && !std::is_integral_v<T>;
 
     T *array;
     uint64_t length;
@@ -58,6 +60,7 @@ struct Folder {
     unsigned offset = 0;    /* in shared memory */
     unsigned places = 0;    /* for cells there */
     unsigned copy_bits = 0; /* a place has 2 to this power of copies, which lie together */
+    unsigned own_first = 0, stride = 0; /* the addresses of this thread's copies there */
 
     __host__ __device__ Folder(void *array, uint64_t length)
         : array(static_cast<T *>(array)), length(length) {}
@@ -65,11 +68,21 @@ struct Folder {
     T operator*() const; /* only for its type, as if this were a pointer */
 
     __device__ __forceinline__ bool has(Sharing some) const {
-        return sharing == some;
+        return sharing == some && (retries || some != Sharing::own_copies);
     }
 
     __device__ __forceinline__ void assume(Sharing known) {
         sharing = known;
+    }
+
+    /* A thread calls this on its own Folder, before it folds. Threads get different copies whether
+     * they are neighbours or a power of 2 apart. */
+    __device__ __forceinline__ void locate() {
+        constexpr unsigned bytes = is_in_halves<Mode, T> ? sizeof(unsigned) : sizeof(Wide);
+        const unsigned copy = (threadIdx.x + (threadIdx.x >> copy_bits)) & ((1U << copy_bits) - 1);
+        own_first = unsigned(__cvta_generic_to_shared(shared_cells())) + copy * bytes;
+        stride = bytes << copy_bits;
+        asm("" : "+r"(own_first), "+r"(stride)); /* or each fold works them out again */
     }
 
     __device__ __forceinline__ Wide *shared_cells() const {
@@ -81,30 +94,34 @@ struct Folder {
         return reinterpret_cast<unsigned *>(shared_cells() + (places << copy_bits));
     }
 
-    /* A cell's place among copies that threads share. It is moved within its run, so that a column
-     * of the array is spread over the banks. This is its own inverse. */
-    static __device__ __forceinline__ unsigned shuffled(unsigned index) {
-        return index ^ ((index >> 4 ^ index >> 8) & (shuffled_run - 1));
+    /* A cell's place among copies that threads share. The gaps spread a column of the array over
+     * the banks. */
+    template <class Index>
+    static __host__ __device__ __forceinline__ Index place_of(Index cell) {
+        return cell + (cell >> 4);
+    }
+
+    /* What one copy of a place holds. The lower halves of all lie before the upper ones. */
+    __device__ __forceinline__ Wide shared_value(unsigned place, unsigned copy) const {
+        const unsigned k = (place << copy_bits) + copy;
+        if constexpr (is_in_halves<Mode, T>)
+            return Wide(halves()[k] | uint64_t{halves()[k + (places << copy_bits)]} << 32);
+        else
+            return shared_cells()[k];
     }
 
     template <class Term>
     __device__ __forceinline__ void fold(int64_t index, Term given) const {
-        Wide term = static_cast<T>(given);
-        if (sharing == Sharing::own_copies) {
-            Wide *const cell = shared_cells() + (unsigned(index) << own_copy_bits) + threadIdx.x;
+        const Wide term = static_cast<T>(given);
+        if (has(Sharing::own_copies)) {
+            Wide *const cell = static_cast<Wide *>(__cvta_shared_to_generic(own_first)) +
+                               (unsigned(index) << own_copy_bits);
             *cell = combine<Mode>(*cell, term);
-            return;
+        } else if (has(Sharing::copies)) {
+            fold_into_place(place_of(unsigned(index)), term);
+        } else {
+            fold_slowly(*this, index, term);
         }
-        unsigned place = shuffled(index);
-        if (sharing != Sharing::copies && !(sharing == Sharing::slots && find_slot(index, place))) {
-            if (!merge_terms<Mode>(index, term))
-                return;
-            if (sharing != Sharing::merged_copies)
-                return fold_into_array(index, term);
-        }
-        /* Threads get different copies whether they are neighbours or a power of 2 apart. */
-        const unsigned copy = (threadIdx.x + (threadIdx.x >> copy_bits)) & ((1U << copy_bits) - 1);
-        fold_in_shared_memory<Mode>(shared_cells() + copy + (place << copy_bits), term);
     }
 
     __device__ __forceinline__ void fold_into_array(uint64_t index, Wide term) const {
@@ -112,6 +129,31 @@ struct Folder {
     }
 
   private:
+    __device__ __forceinline__ unsigned *halves() const {
+        return reinterpret_cast<unsigned *>(shared_cells());
+    }
+
+    __device__ __forceinline__ void fold_into_place(unsigned place, Wide term) const {
+        void *const cell = __cvta_shared_to_generic(own_first + place * stride);
+        if constexpr (is_in_halves<Mode, T>)
+            add_to_halves(static_cast<unsigned *>(cell),
+                          static_cast<unsigned *>(cell) + (places << copy_bits), term);
+        else
+            fold_atomically<Mode>(static_cast<Wide *>(cell), term);
+    }
+
+    /* Out of line, since it would be most of a kernel's code and take many of its registers. */
+    static __device__ __noinline__ void fold_slowly(const Folder self, int64_t index, Wide term) {
+        unsigned place = place_of(unsigned(index));
+        if (!(self.has(Sharing::slots) && self.find_slot(index, place))) {
+            if (!merge_terms<Mode>(index, term))
+                return;
+            if (!self.has(Sharing::merged_copies))
+                return self.fold_into_array(index, term);
+        }
+        self.fold_into_place(place, term);
+    }
+
     __device__ __forceinline__ bool find_slot(unsigned index, unsigned &slot) const {
         slot = __umulhi(index * 0x9e3779b1U, places);
         unsigned tenant = *static_cast<volatile unsigned *>(tenants() + slot);
@@ -125,6 +167,7 @@ struct Folder {
  * sharing that all may have, since branches between a body's folds would double its time. */
 template <class Run, class... Arrays>
 __device__ __forceinline__ void run_folds(Run run, [[maybe_unused]] Arrays &...arrays) {
+    (arrays.locate(), ...);
     if constexpr ((0 + ... + Arrays::is_cells) == 1) {
         if ((arrays.has(Sharing::own_copies) && ...)) {
             (arrays.assume(Sharing::own_copies), ...);

@@ -62,9 +62,10 @@ struct Operand {
 
     void reserve(Resources &) {}
     __device__ void begin() {}
+    __device__ void locate() {} /* these three are for run_folds */
     __device__ bool has(Sharing) const {
         return true;
-    } /* these two are for run_folds */
+    }
     __device__ void assume(Sharing) {}
     template <class At>
     __device__ void prefetch(At) const {} /* a tile that comes later */

@@ -140,6 +140,13 @@ __device__ __forceinline__ Pack<T, At::length> load_one_by_one(const T *slice, A
     return pack;
 }
 
+/* Narrow elements take many instructions to join. Inline, the compiler would issue those for
+ * aligned packs too, switched off. */
+template <int Length, class T>
+static __device__ __noinline__ Pack<T, Length> load_misaligned(const T *first) {
+    return load_one_by_one(first, Span<Length, 1, unsigned>{});
+}
+
 /* Gives zeros unless it `loads`. */
 template <class T, class At>
 __device__ __forceinline__ Pack<T, At::length> load_pack(const T *slice, At at, bool loads) {
@@ -155,7 +162,10 @@ __device__ __forceinline__ Pack<T, At::length> load_pack(const T *slice, At at, 
             }
             memcpy(parts, words, sizeof parts);
         } else if (loads) {
-            pack = load_one_by_one(slice, at);
+            if constexpr (alignof(T) < sizeof(unsigned))
+                pack = load_misaligned<At::length>(slice + at.offset(0));
+            else
+                pack = load_one_by_one(slice, at);
             memcpy(parts, &pack, sizeof parts);
         }
         /* Narrow elements would be split off within the branch, which then waits for its load
