@@ -1,4 +1,5 @@
-/* %sort on the GPU, by CUB's radix sort. Only a spec that sorts includes this. */
+/* %sort on the GPU, by CUB's radix sort unless the rows are few. Only a spec that sorts includes
+ * this. */
 #ifndef HYCUDA_SORT_CUH
 #define HYCUDA_SORT_CUH
 
@@ -111,6 +112,74 @@ __global__ __launch_bounds__(block_threads) void put_back(const Nans<Key> nans) 
         nans.keys[nans.rows - from_here + k] = nans.aside[warp * nans.stretch + k];
 }
 
+/* With so few rows it is quicker to compare all pairs, on the whole GPU, than to make a radix
+ * sort's passes. A block finds the places of a few rows. */
+constexpr unsigned most_counted_rows = 16384, rows_of_block = 8;
+
+/* An integer that sorts as the key does. All NaNs are equal, and so are both zeros. */
+template <class Key>
+__device__ __forceinline__ auto as_integer(Key key) {
+    if constexpr (std::is_floating_point_v<Key>) {
+        using Bits = std::make_signed_t<typename Nans<Key>::Bits>;
+        constexpr Bits greatest = Nans<Key>::greatest;
+        Bits bits;
+        memcpy(&bits, &key, sizeof bits);
+        const Bits magnitude = bits & greatest;
+        return magnitude > Bits{Nans<Key>::infinity} ? greatest : bits < 0 ? -magnitude : magnitude;
+    } else {
+        return key;
+    }
+}
+
+template <class Key, class Value>
+struct Rows {
+    Key *keys;
+    Value *values; /* or null */
+
+    __device__ __forceinline__ void put(unsigned place, const Rows &from, unsigned row) const {
+        keys[place] = from.keys[row];
+        if (values)
+            values[place] = from.values[row];
+    }
+};
+
+template <class Key, class Value>
+__global__ __launch_bounds__(block_threads) void place_by_counting(const Rows<Key, Value> from,
+                                                                   const Rows<Key, Value> to,
+                                                                   unsigned rows) {
+    __shared__ unsigned places[rows_of_block];
+    const unsigned first = blockIdx.x * rows_of_block;
+    decltype(as_integer(Key{})) own[rows_of_block];
+    unsigned before[rows_of_block] = {};
+#pragma unroll
+    for (unsigned k = 0; k < rows_of_block; k++)
+        own[k] = as_integer(from.keys[min(first + k, rows - 1)]);
+    if (threadIdx.x < rows_of_block)
+        places[threadIdx.x] = 0;
+    __syncthreads();
+#pragma unroll 4
+    for (unsigned row = threadIdx.x; row < rows; row += block_threads) {
+        const auto other = as_integer(from.keys[row]);
+#pragma unroll
+        for (unsigned k = 0; k < rows_of_block; k++)
+            before[k] += row < first + k ? other <= own[k] : other < own[k];
+    }
+#pragma unroll
+    for (unsigned k = 0; k < rows_of_block; k++)
+        atomicAdd(places + k, before[k]);
+    __syncthreads();
+    if (threadIdx.x < rows_of_block && first + threadIdx.x < rows)
+        to.put(places[threadIdx.x], from, first + threadIdx.x);
+}
+
+template <class Key, class Value>
+__global__ __launch_bounds__(block_threads) void copy_rows(const Rows<Key, Value> from,
+                                                           const Rows<Key, Value> to,
+                                                           unsigned rows) {
+    if (const unsigned row = unsigned(thread_number()); row < rows)
+        to.put(row, from, row);
+}
+
 template <class Index>
 __global__ __launch_bounds__(block_threads) void number_rows(Index *order, uint64_t rows) {
     for (uint64_t row = thread_number(); row < rows; row += uint64_t{gridDim.x} * block_threads)
@@ -162,7 +231,8 @@ struct Job {
         size_t bytes = 0, bytes_for_room = 0;
         char *storage;
         HYC_TRY(run(nullptr, bytes, rows));
-        HYC_TRY(run(nullptr, bytes_for_room, uint32_t(room)));
+        if (room != rows)
+            HYC_TRY(run(nullptr, bytes_for_room, uint32_t(room)));
         HYC_TRY(borrow(storage, std::max(bytes, bytes_for_room)));
         HYC_TRY(borrow(both_keys.d_buffers[1], room));
         if constexpr (has_values)
@@ -173,7 +243,21 @@ struct Job {
     }
 
     template <class Key, class Value>
+    hyc_status sort_by_counting(Rows<Key, Value> home) const {
+        Rows<Key, Value> sorted = {};
+        HYC_TRY(borrow(sorted.keys, room));
+        if (home.values)
+            HYC_TRY(borrow(sorted.values, room));
+        place_by_counting<<<(rows + rows_of_block - 1) / rows_of_block, block_threads, 0,
+                            call->stream>>>(home, sorted, rows);
+        copy_rows<<<blocks_for(rows), block_threads, 0, call->stream>>>(sorted, home, rows);
+        return HYC_OK;
+    }
+
+    template <class Key, class Value>
     hyc_status sort(Key *keys, Value *values) const {
+        if (rows <= most_counted_rows)
+            return sort_by_counting<Key, Value>({keys, values});
         if constexpr (std::is_floating_point_v<Key>) {
             Nans<Key> nans(keys, rows);
             const unsigned blocks = blocks_for(nans.warps * warp_threads);
