@@ -172,31 +172,32 @@ void compare(const std::string &name, size_t count, const array<T> &result, Own 
            }));
 }
 
-/* Keeps `percent` of the elements. With `from_host`, the caller's arrays are in plain memory, and
- * the peer calls cudaMemcpy for the input, the count and the items. */
-void time_filter(int n, int percent, bool from_host) {
+/* Which of a filter's arrays are in plain memory. The peer calls cudaMemcpy for those. */
+enum class on_host { none, results, all };
+
+/* Keeps `percent` of the elements. */
+void time_filter(int n, int percent, on_host which) {
     START(filter);
     filter_Params params = {};
     params.limit = percent;
     instance.set_params(params);
+    const bool from_host = which == on_host::all, to_host = which != on_host::none;
     const array<int> x(n, [](size_t k) { return noise(k) % 100; }),
         kept(n, [](size_t) { return 0; });
     const array<int64_t> count(1);
     std::vector<int> host_x = x.read(), host_kept(n);
     int64_t host_count = 0;
     const auto items = [&] {
-        std::vector<int> all = from_host ? host_kept : kept.read();
-        all.resize(from_host ? host_count : count.read()[0]);
+        std::vector<int> all = to_host ? host_kept : kept.read();
+        all.resize(to_host ? host_count : count.read()[0]);
         return all;
     };
     const double own_time = time_calls(
         n, [] {},
         [&] {
-            if (from_host)
-                instance.process({{host_x.data(), x.count}},
-                                 {{&host_count, 1}, {host_kept.data(), x.count}});
-            else
-                instance.process({{x.data, x.count}}, {{count.data, 1}, {kept.data, x.count}});
+            instance.process({{from_host ? host_x.data() : x.data, x.count}},
+                             {{to_host ? &host_count : count.data, 1},
+                              {to_host ? host_kept.data() : kept.data, x.count}});
         });
     const std::vector<int> got = items();
     const double peer_time = time_calls(
@@ -206,15 +207,16 @@ void time_filter(int n, int percent, bool from_host) {
                 HYC_MUST(
                     cudaMemcpy(x.data, host_x.data(), n * sizeof(int), cudaMemcpyHostToDevice));
             peer().filter(x.data, kept.data, count.data, n, percent);
-            if (from_host) {
+            if (to_host) {
                 HYC_MUST(
                     cudaMemcpy(&host_count, count.data, sizeof host_count, cudaMemcpyDeviceToHost));
                 HYC_MUST(cudaMemcpy(host_kept.data(), kept.data, host_count * sizeof(int),
                                     cudaMemcpyDeviceToHost));
             }
         });
-    report("filter " + std::to_string(percent) + (from_host ? "%, malloc" : "%"), n, own_time,
-           peer_time, got == items());
+    const char *const labels[] = {"%", "%, to host", "%, malloc"};
+    report("filter " + std::to_string(percent) + labels[int(which)], n, own_time, peer_time,
+           got == items());
 }
 
 /* The peer is told the length, and hycuda only the capacity. */
@@ -271,9 +273,9 @@ void time_row_peaks(size_t m, size_t n) {
 
 void time_filters(int n) {
     for (const int percent : {2, 50}) {
-        time_filter(n, percent, false);
-        if (on_gpu)
-            time_filter(n, percent, true);
+        for (const on_host which : {on_host::none, on_host::results, on_host::all})
+            if (on_gpu || which == on_host::none)
+                time_filter(n, percent, which);
     }
 }
 

@@ -129,7 +129,7 @@ static void print_passes(const forecast *f, FILE *out, int routine) {
         [BY_COPIES] = "a copy of the results for each block"};
     arena memory = {};
     if (hyc_appended_list(&f->algorithm.routines[routine]) >= 0) {
-        fputs("    on the GPU: tiles of consecutive points, in order\n", out);
+        fputs("    on the GPU: tiles of consecutive points, shared among all blocks\n", out);
         return;
     }
     const pass_list passes = map_nest(&memory, f->model, routine);

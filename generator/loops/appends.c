@@ -75,20 +75,41 @@ static bool is_in_frontier_loop(const model *m, int repeat, int code) {
     return runs && appends && tests;
 }
 
+/* The resident kernel has a grid of its own, which would change the bits of a floating-point sum.
+ * Nor does it have the shared memory for an array's cells. */
+static bool needs_own_grid(const model *m, const loop *loop) {
+    for (int k = 0; k < loop->operand_count; k++) {
+        const hyc_access *operand = &loop->operands[k];
+        const hyc_type type = m->algorithm.buffers[operand->buffer].type;
+        const bool sums = operand->mode == HYC_SUM || number_of_scan(m, loop, k) >= 0;
+        if (kind_of(operand) == CELLS || (sums && !(type.bytes && HYC_IS_INTEGER(type.kind))))
+            return true;
+    }
+    return false;
+}
+
+bool can_reside(const model *m, int code) {
+    const loop loop = chain_loop(m, code);
+    if ((nest_of_chain(m, code) >= 0 && !is_ordered(&loop)) || needs_own_grid(m, &loop))
+        return false;
+    for (int s = 0; s < m->algorithm.step_count; s++)
+        if (m->algorithm.steps[s].kind == HYC_REPEAT && is_in_frontier_loop(m, s, code))
+            return true;
+    return false;
+}
+
 bool describe_task(loop_writer *writer, scope *item, int chain) {
     const model *m = writer->model;
     const loop loop = chain_loop(m, chain);
     const hyc_routine *last = &m->algorithm.routines[loop.members->routines[loop.member_count - 1]];
     const bool unordered = last->flags & HYC_UNORDERED && appended_counts(&m->algorithm, last) == 1;
     set_text(item, "tally_class", "%s", unordered ? "UnorderedTally" : "Tally");
-    bool resides = false;
-    for (int s = 0; s < m->algorithm.step_count && !resides; s++)
-        resides = m->algorithm.steps[s].kind == HYC_REPEAT && is_in_frontier_loop(m, s, chain);
+    const bool resides = can_reside(m, chain);
     set_text(item, "opcode", "%d", resides ? chain + 1 : 0);
     if (resides)
         set_text(add_item(writer->names, "tasks"), "walker",
                  nest_of_chain(m, chain) >= 0 ? "hyc::nests::WalkerOf<hyc_nest_%d>"
-                                              : "hyc_loops::ShortTiles<hyc_chain_%d, hyc_scope>",
+                                              : "hyc_loops::TileWalker<hyc_chain_%d, hyc_scope>",
                  chain);
     return resides;
 }

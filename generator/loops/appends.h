@@ -10,8 +10,11 @@ void describe_append(const loop_writer *writer, scope *body, int routine, int ac
 /* The kernel of a nest that appends. */
 char *write_appending_nest(loop_writer *writer, int chain);
 
-/* The second says how a chain or an appending nest runs as a task on the GPU, and gives whether it
- * is a case of the resident kernel. */
+/* Whether the chain that has this code is a case of the resident kernel. */
+bool can_reside(const model *m, int code);
+
+/* The second says how a chain or an appending nest runs as a task on the GPU, and gives
+ * `can_reside`. */
 void start_tasks(loop_writer *writer);
 bool describe_task(loop_writer *writer, scope *item, int chain);
 

@@ -163,8 +163,8 @@ void describe_access(const loop_writer *writer, scope *item, const hyc_access *a
                  writer->model->algorithm
                      .buffers[hyc_count_of(&writer->model->algorithm, access->buffer)]
                      .name);
-    if (kind_of(access) == TALLY)
-        set_text(item, "counted", "%d", buffer->counted);
+    if (kind_of(access) == TALLY || kind_of(access) == ITEM)
+        set_text(item, "counted", "%d", buffer->is_count ? buffer->counted : buffer->extents[0]);
     if (length)
         set_text(item, "length", "%s", length);
 }

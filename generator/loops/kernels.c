@@ -215,7 +215,7 @@ static void describe_operands(const loop_writer *writer, scope *item, const loop
         [SINGLE] = "Single<${type}> &hyc_of_${name}",
         [TOTAL] = "Total<HYC_${op}, ${type}> &hyc_of_${name}",
         [CELLS] = "Cells<HYC_${op}, ${type}, ${size_numbers}> &hyc_of_${name}",
-        [ITEM] = "Items<${type}> &hyc_of_${name}",
+        [ITEM] = "Items<${type}, ${counted}> &hyc_of_${name}",
         [TALLY] = "${tally_class}<${type}, ${counted}, ${last_routine}> &hyc_of_${name}",
     };
     set_text(item, "signature", "const hyc_scope *hyc_in, uint32_t%s, hyc_span hyc_here",

@@ -24,7 +24,7 @@ enum {
 enum { BUCKETS = 4 };
 
 typedef struct record {
-    int value, place, unused[3];
+    int value, place, unused[7]; /* too many bytes for the GPU to stage */
 } record;
 
 #endif

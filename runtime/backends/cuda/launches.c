@@ -91,3 +91,11 @@ hyc_status hyc_cuda_loop(hyc_gpu *gpu, const hyc_loop_kernel *kernel, hyc_launch
     launch->frame.queue = HYC_MAIN_QUEUE;
     return ((hyc_cuda *)gpu)->kernels->loop(kernel, &launch->frame, nullptr);
 }
+
+unsigned hyc_resident_blocks(const hyc_gpu *gpu, const hyc_kernel *kernel) {
+    int each = 0;
+    if (cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel->function, (int)kernel->threads,
+                                                      kernel->shared_bytes) != cudaSuccess)
+        cudaGetLastError();
+    return (unsigned)(each * gpu->multiprocessors);
+}

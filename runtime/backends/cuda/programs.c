@@ -115,22 +115,14 @@ static void resolve_targets(hyc_program_writer *w) {
     }
 }
 
-/* 0 if not even one has the shared memory. */
-static unsigned resident_blocks(const hyc_cuda *cuda, const hyc_kernel *kernel) {
-    int each = 0;
-    if (cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel->function, (int)kernel->threads,
-                                                      kernel->shared_bytes) != cudaSuccess)
-        cudaGetLastError();
-    return (unsigned)(each * cuda->gpu.multiprocessors);
-}
-
 hyc_resident *hyc_finish_program(hyc_cuda *cuda) {
     hyc_program_writer *w = &cuda->builder.program;
     if (w->is_cut || !w->kernel || w->nodes != cuda->builder.node_count)
         return nullptr;
     hyc_kernel kernel = {w->kernel, .threads = w->threads,
                          .shared_bytes = w->shared_bytes + w->bytes, .together = true};
-    kernel.blocks[0] = (unsigned)hyc_clamp(resident_blocks(cuda, &kernel), 0, w->most_blocks);
+    kernel.blocks[0] =
+        (unsigned)hyc_clamp(hyc_resident_blocks(&cuda->gpu, &kernel), 0, w->most_blocks);
     kernel.blocks[1] = 1;
     hyc_resident *made = kernel.blocks[0] > 0 ? malloc(sizeof *made + w->bytes) : nullptr;
     if (!made)

@@ -284,6 +284,9 @@ typedef struct hyc_kernel {
 /* Launches it, or adds it to the graph that the queue is recording. */
 hyc_status hyc_launch_kernel(hyc_gpu *gpu, int queue, const hyc_kernel *kernel);
 
+/* How many of its blocks the GPU runs at one time; 0 if not even one has the shared memory. */
+unsigned hyc_resident_blocks(const hyc_gpu *gpu, const hyc_kernel *kernel);
+
 typedef hyc_status hyc_function(const hyc_frame *frame, hyc_call *call);
 
 /* For nests on the CPU. The second deals tasks 0 to count - 1 to those threads in turn, and their

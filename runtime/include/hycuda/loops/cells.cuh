@@ -203,7 +203,7 @@ Resources reserve_with_cells(Kernel *kernel, const hyc_frame *frame, Grid grid, 
     reserve_all(resources);
     grid.shared_bytes = resources.shared_bytes;
     if (fills_gpu)
-        resources.blocks = std::min(grid.blocks, resident_blocks(kernel, grid, frame->gpu));
+        resources.blocks = resident_blocks(kernel, grid, frame->gpu);
     else if (grid.shared_bytes > default_shared_bytes / 2) /* a nest may have much of its own */
         raise_shared_limit(kernel);
     return resources;

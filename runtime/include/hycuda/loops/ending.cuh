@@ -82,7 +82,7 @@ Resources reserve(const hyc_frame *frame, unsigned blocks, Operands &...operands
 inline Ending ending_of(const Resources &resources) {
     const hyc_frame *frame = resources.frame;
     const Signal signal = {frame->ticket ? &frame->gpu->mailbox->signal : nullptr, frame->ticket};
-    const bool counts = signal.word || resources.signal_bytes > resources.total_bytes;
+    const bool counts = signal.word || resources.needs_last_block;
     return {counts ? static_cast<unsigned *>(frame->workspace) : nullptr, signal, *frame->gpu};
 }
 

@@ -61,24 +61,36 @@ struct Grid {
     bool together = false; /* as in hyc_kernel */
 };
 
-/* How many such blocks the GPU runs at one time. */
+/* Leaves out the blocks that would not run at once. If none would, the launch says why. */
 template <class Kernel>
 unsigned resident_blocks(Kernel *kernel, Grid grid, const hyc_gpu *gpu) {
-    int each = 0;
-    cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, grid.threads, grid.shared_bytes);
-    return (each > 0 ? each : 1) * gpu->multiprocessors;
+    const hyc_kernel described = {reinterpret_cast<const void *>(kernel),
+                                  nullptr,
+                                  {},
+                                  grid.threads,
+                                  grid.shared_bytes,
+                                  false,
+                                  false};
+    const unsigned most = hyc_resident_blocks(gpu, &described);
+    return most > 0 && most < grid.blocks ? most : grid.blocks;
 }
 
-/* The dynamic shared memory that the kernel may have on the current GPU; 0 if CUDA fails. */
+/* The shared memory that a block may have on the current GPU; 0 if CUDA fails. */
+inline size_t shared_limit() {
+    int gpu, limit;
+    return cudaGetDevice(&gpu) ||
+                   cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu)
+               ? 0
+               : limit;
+}
+
+/* Lets the kernel have all of that. Gives the part that is dynamic; 0 if CUDA fails. */
 template <class Kernel>
 size_t raise_shared_limit(Kernel *kernel) {
-    int gpu, limit;
     cudaFuncAttributes attributes;
-    if (cudaGetDevice(&gpu) ||
-        cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu) ||
-        cudaFuncGetAttributes(&attributes, kernel))
+    if (cudaFuncGetAttributes(&attributes, kernel))
         return 0;
-    limit -= attributes.sharedSizeBytes;
+    const int limit = int(shared_limit()) - int(attributes.sharedSizeBytes);
     return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, limit) ? 0
                                                                                             : limit;
 }

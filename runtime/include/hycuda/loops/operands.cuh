@@ -33,10 +33,11 @@ constexpr size_t round_up(size_t bytes, size_t unit) {
 struct Resources {
     const hyc_frame *frame;
     unsigned blocks;
-    size_t shared_bytes = 0;            /* taken so far */
-    size_t signal_bytes = 0;            /* likewise */
-    size_t total_bytes = 0;             /* of the signals, for the posts of totals */
-    unsigned staging_bytes_of_warp = 0; /* at the start of shared memory, for any operand */
+    size_t shared_bytes = 0;       /* taken so far */
+    size_t signal_bytes = 0;       /* likewise */
+    bool needs_last_block = false; /* some operand must know which block ends last */
+    unsigned tile_length = 0;      /* the most indices that a thread of a task stages at a time */
+    size_t staging_bytes = 0;      /* taken so far, at the start of shared memory */
 
     /* For cells.cuh. A kernel that says nothing of itself gets methods that suit any. */
     uint64_t points = frame->count;
@@ -54,7 +55,7 @@ inline void *reserve_signals(Resources &resources, size_t bytes) {
 /* The hooks that a kernel calls on each operand, in order. Every thread of a block calls the
  * __device__ ones. */
 struct Operand {
-    static constexpr bool is_total = false, is_cells = false;
+    static constexpr bool is_total = false, is_cells = false, is_scan = false;
     /* What it gives an index depends on all earlier indices; see ordered.cuh. */
     static constexpr bool is_ordered = false;
     static constexpr size_t signal_bytes = 0; /* for each block */
@@ -98,10 +99,8 @@ struct Element : Operand {
 
     template <class At>
     __device__ __forceinline__ void prefetch(At at) const {
-        constexpr int fetched_bytes = 64;
-        const char *const start = reinterpret_cast<const char *>(from + at.offset(0));
-        for (size_t byte = 0; loads && byte < sizeof(T) * At::length; byte += fetched_bytes)
-            asm volatile("prefetch.global.L2 [%0];" : : "l"(start + byte));
+        if (loads)
+            asm volatile("prefetch.global.L2 [%0];" : : "l"(from + at.offset(0)));
     }
 
     /* With a plain test, nvcc would compile a long body again for when nothing is stored. */
@@ -149,11 +148,9 @@ struct Total : Operand {
     __host__ __device__ Total(Place, Place to) : to(to) {}
 
     void reserve(Resources &resources) {
-        if (!to.present || resources.blocks == 1)
-            return;
-        const size_t bytes = resources.blocks * signal_bytes;
-        by_block = static_cast<Post<Partial> *>(reserve_signals(resources, bytes));
-        resources.total_bytes += bytes;
+        if (to.present)
+            by_block = static_cast<Post<Partial> *>(
+                reserve_signals(resources, resources.blocks * signal_bytes));
     }
 
     template <class At>

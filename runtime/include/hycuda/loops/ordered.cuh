@@ -7,9 +7,6 @@
 
 namespace hyc::loops {
 
-constexpr int packs_in_long_tile = 4; /* for each thread */
-constexpr size_t most_staging_bytes = 32 * 1024;
-
 /* How many of a slice's indices there are to run. Only the GPU may know a list's count. */
 template <class Chain, class Scope>
 __device__ __forceinline__ uint64_t live_indices([[maybe_unused]] const Scope &scope,
@@ -22,19 +19,29 @@ __device__ __forceinline__ uint64_t live_indices([[maybe_unused]] const Scope &s
     }
 }
 
-template <class Chain, class Scope, int Length>
+/* The longest pack that the staging holds, if there is one. */
+constexpr int fit_pack(int length, int staging_length) {
+    while (staging_length > 0 && length > staging_length)
+        length /= 2;
+    return length;
+}
+
+/* Each warp has a stretch of the tile, which it takes a pack for each lane at a time. */
+template <class Chain, class Scope>
 struct TileWalker {
     using Code = Chain;
     using Helper = Operand;
-    static constexpr int length = Length, blocks_per_multiprocessor = tiles_per_multiprocessor;
+    static constexpr int length = fit_pack(Chain::hyc_pack_length, staging_length_of<Chain>);
+    static constexpr int blocks_per_multiprocessor = tiles_per_multiprocessor;
     static constexpr bool waits = false, defers = false;
 
     Scope seen;
     uint64_t first, planned;
-    uint32_t members;
+    uint32_t members, packs;
 
-    TileWalker(const Scope &scope, const hyc_frame *frame)
-        : seen(scope), first(frame->first), planned(frame->count), members(frame->members) {}
+    TileWalker(const Scope &scope, const hyc_frame *frame, uint32_t packs)
+        : seen(scope), first(frame->first), planned(frame->count), members(frame->members),
+          packs(packs) {}
 
     __host__ __device__ Scope &scope() {
         return seen;
@@ -42,80 +49,74 @@ struct TileWalker {
 
     template <class... Operands>
     __device__ __forceinline__ void run(Helper &, Operands &...operands) const {
-        const uint64_t stride = uint64_t{gridDim.x} * tile_threads * Length;
         const uint64_t count = live_indices<Chain>(seen, first, planned);
-        const bool spreads = can_spread<Operands...> && count <= stride;
-        if (spreads && start_of_warp(true) * Length >= count)
+        const unsigned of_grid = gridDim.x * tile_threads * length;
+        const bool is_short = count <= of_grid, spreads = can_spread<Operands...> && is_short;
+        if (spreads)
+            (use_staging(operands, false), ...);
+        if (spreads && start_of_warp(true) * length >= count)
             return;
-        (count_by_warps(operands, spreads), ...);
-        const uint64_t own = (start_of_warp(spreads) + threadIdx.x % warp_threads) * Length;
+        const unsigned taken = is_short ? 1 : packs, stride = taken * of_grid;
+        const unsigned own = (start_of_warp(spreads) * taken + threadIdx.x % warp_threads) * length;
         uint64_t done = 0;
 #pragma unroll 1
         do {
-            /* Memory stays busy while the blocks wait for each other. */
-            const auto next = tile_at(done + stride + own, count);
-            if (Length > Chain::hyc_pack_length && next.live == Length)
-                (operands.prefetch(next), ...);
-            Chain::hyc_run(&seen, members, tile_at(done + own, count), operands...);
+            uint64_t start = done + own;
+#pragma unroll 1
+            for (unsigned pack = 0; pack < taken; pack++, start += warp_threads * length) {
+                /* A warp has only one pack of loads on its way, which is too few for memory. */
+                if (taken > 1 && start + stride < count)
+                    (operands.prefetch(OneElement{first, start + stride}), ...);
+                Chain::hyc_run(&seen, members, tile_at(start, count), operands...);
+            }
+            end_tile<length>(false, operands...);
         } while ((done += stride) < count);
     }
 
   private:
-    __device__ __forceinline__ Tile<Length> tile_at(uint64_t start, uint64_t count) const {
+    __device__ __forceinline__ Tile<length> tile_at(uint64_t start, uint64_t count) const {
         return {{first, start},
-                start >= count           ? 0
-                : count - start < Length ? int(count - start)
-                                         : Length};
+                start + length <= count ? length
+                : start < count         ? int(count - start)
+                                        : 0};
     }
 };
 
-/* The most indices for a thread, up to so many packs, whose items can be staged. */
-template <class Chain, class... Operands>
-constexpr int tile_length(int packs, OperandList<Operands...>) {
-    int length = std::min(packs * Chain::hyc_pack_length, 32);
-    while (length > 1 && length * tile_threads * staged_bytes_of<Operands...> > most_staging_bytes)
-        length /= 2;
-    return length;
-}
-
-template <class Chain, class Scope>
-using ShortTiles = TileWalker<Chain, Scope, tile_length<Chain>(1, OperandsOf<Chain>{})>;
-template <class Chain, class Scope>
-using LongTiles =
-    TileWalker<Chain, Scope, tile_length<Chain>(packs_in_long_tile, OperandsOf<Chain>{})>;
-
+/* Long tiles make for few exchanges between the blocks, but a short loop would not fill the GPU.
+ * Over the bus they gain nothing, and a scan is faster with the usual staging. */
 template <class Walker, class... Operands>
-hyc_status launch_tiles(const Walker &walker, const hyc_frame *frame, Operands... operands) {
-    constexpr uint64_t tile = tile_threads * Walker::length;
-    return launch_task(walker, frame, (frame->count + tile - 1) / tile, Operand{}, operands...);
-}
-
-/* Long spans make for few exchanges between the blocks. But they leave gaps in a warp's accesses,
- * which the bus would pay for in a slice, and a short loop would not fill the GPU. */
-template <class Chain, class Scope>
-bool suits_short_tiles(const hyc_frame *frame) {
-    constexpr int rounds = Chain::hyc_may_loop ? 16 : 1; /* an index may be much work */
-    const int64_t wave =
-        int64_t{tiles_per_multiprocessor} * frame->gpu->multiprocessors * tile_threads;
-    return frame->own_lists || frame->count <= rounds * wave * ShortTiles<Chain, Scope>::length;
+uint32_t choose_packs(const hyc_frame *frame) {
+    using Chain = typename Walker::Code;
+    constexpr uint64_t longest = 16, rounds = Chain::hyc_may_loop ? 16 : 1; /* of much work */
+    constexpr size_t doubled_bytes = 4 * usual_staged_bytes * tile_threads;
+    const uint64_t wave = rounds * tiles_per_multiprocessor * frame->gpu->multiprocessors *
+                          tile_threads * Walker::length;
+    const uint64_t wanted = (frame->count + wave - 1) / wave;
+    uint64_t room = staging_length_of<Chain>;
+    if (frame->own_lists || wanted <= 1 || room == 0)
+        return 1;
+    if (!(Operands::is_scan || ...) && wanted * Walker::length > room &&
+        shared_limit() > tiles_per_multiprocessor * doubled_bytes)
+        room *= 2;
+    return std::clamp<uint64_t>(std::min(room, longest) / Walker::length, 1, wanted);
 }
 
 template <class Chain, class Scope, class... Operands>
 hyc_status launch_ordered(const Scope &scope, const hyc_frame *frame, Operands... operands) {
     static_assert(Chain::hyc_column_length == 0, "columns are not in order");
-    return suits_short_tiles<Chain, Scope>(frame)
-               ? launch_tiles(ShortTiles<Chain, Scope>(scope, frame), frame, operands...)
-               : launch_tiles(LongTiles<Chain, Scope>(scope, frame), frame, operands...);
+    using Walker = TileWalker<Chain, Scope>;
+    const Walker walker(scope, frame, choose_packs<Walker, Operands...>(frame));
+    const uint64_t tile = tile_threads * Walker::length * walker.packs;
+    return launch_task(walker, frame, (frame->count + tile - 1) / tile, Operand{}, operands...);
 }
 
-/* Any chain can run in tiles. One that is sure to be long is faster in a kernel of its own. */
+/* Any chain can run in tiles. */
 template <class Chain, class Scope, class... Operands>
 void offer_chain([[maybe_unused]] const Scope &scope, [[maybe_unused]] const hyc_frame *frame,
                  [[maybe_unused]] Operands... operands) {
-    constexpr int64_t most_indices = 1 << 22;
     if constexpr (Chain::hyc_opcode > 0) {
-        if (Chain::hyc_is_counted || frame->count <= most_indices)
-            offer_task(ShortTiles<Chain, Scope>(scope, frame), frame, Operand{}, operands...);
+        if (Chain::hyc_is_counted || frame->count <= HYC_MOST_RESIDENT_INDICES)
+            offer_task(TileWalker<Chain, Scope>(scope, frame, 1), frame, Operand{}, operands...);
     }
 }
 

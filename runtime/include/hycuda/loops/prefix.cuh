@@ -1,4 +1,4 @@
-/* Sums over all earlier threads of a grid, in one pass: what appends and scans are made of.
+/* Sums over all earlier warps of a grid, in one pass: what appends and scans are made of.
  *
  * All blocks run at once, and take tiles in turn. So between two tiles of one block lies one tile
  * of each other block, and the block's running sum grows by just their totals. Each block posts its
@@ -39,6 +39,23 @@ __device__ __forceinline__ T sum_up_to_lane(T value) {
     return value;
 }
 
+template <class T>
+struct WarpSums {
+    T before_lane, of_warp;
+
+    /* Every lane of a warp makes one. */
+    __device__ __forceinline__ explicit WarpSums(T own) {
+        const T up_to_lane = sum_up_to_lane(own);
+        of_warp = __shfl_sync(whole_warp, up_to_lane, warp_threads - 1);
+        if constexpr (std::is_integral_v<T>) {
+            before_lane = up_to_lane - own;
+        } else {
+            before_lane = __shfl_up_sync(whole_warp, up_to_lane, 1);
+            before_lane = threadIdx.x % warp_threads > 0 ? before_lane : T(0);
+        }
+    }
+};
+
 /* `Term` holds the sum of one tile of every block. */
 template <class Sum, class Term = Sum>
 class Prefix {
@@ -49,39 +66,50 @@ class Prefix {
   public:
     static constexpr size_t signal_bytes = kept_rounds * sizeof(Post<Term>); /* for each block */
 
-    /* In the grid's last thread: the sum of everything so far. */
+    /* Up to the end of the latest tile that this block has collected. */
     Sum total = 0;
 
     void reserve(Resources &resources) {
+        resources.needs_last_block |= resources.blocks > 1;
         posts =
             static_cast<Post<Term> *>(reserve_signals(resources, resources.blocks * signal_bytes));
     }
 
-    __device__ __forceinline__ void start(Sum carried) {
-        total = running = carried;
+    /* Every thread of the grid calls this and `collect` by turns, with the total of its warp. */
+    __device__ __forceinline__ void post(Term of_own_warp) {
+        __shared__ Term of_warps[warp_threads];
+        const Term each = share(of_warps, of_own_warp);
+        before_warp = sum_of_warp<Term>(threadIdx.x % warp_threads < warp() ? each : Term(0));
+        of_tile = sum_of_warp(each);
+        round++;
+        if (threadIdx.x == 0 && gridDim.x > 1)
+            post_of(blockIdx.x, round).write(of_tile, round);
     }
 
-    /* Every thread of the grid calls this, once for each tile. */
+    /* Gives the sum before this warp's part of the tile that was posted last, if any. */
+    __device__ __forceinline__ Sum collect() {
+        __shared__ Term of_warps[warp_threads];
+        Term since_last = 0;
+#pragma unroll 1
+        for (unsigned block = threadIdx.x; block < gridDim.x; block += blockDim.x) {
+            const unsigned behind = block > blockIdx.x;
+            if (block != blockIdx.x && round > behind)
+                since_last += post_of(block, round - behind).await(round - behind);
+        }
+        const Sum before_tile = total + sum_of_warp(share(of_warps, sum_of_warp(since_last)));
+        total = before_tile + of_tile;
+        return before_tile + before_warp;
+    }
+
+    /* Both at once, for a thread's own term. */
     __device__ __forceinline__ Sum before(Term own) {
-        __shared__ Term of_warp[warp_threads], of_others[warp_threads];
-        const unsigned lane = threadIdx.x % warp_threads, warp = threadIdx.x / warp_threads;
-        const Term up_to_lane = sum_up_to_lane(own);
-        if (lane == warp_threads - 1)
-            of_warp[warp] = up_to_lane;
-        __syncthreads();
-        const Term before_warp = sum_of_warp<Term>(lane < warp ? of_warp[lane] : Term(0));
-        const Term since_last = sum_of_warp(exchange(before_warp + up_to_lane));
-        if (lane == 0)
-            of_others[warp] = since_last;
-        __syncthreads();
-        running += sum_of_warp<Term>(lane < blockDim.x / warp_threads ? of_others[lane] : Term(0));
-        total = running + Term(before_warp + up_to_lane);
-        const Term before_lane = static_cast<Term>(__shfl_up_sync(whole_warp, +up_to_lane, 1));
-        return running + Term(before_warp + (lane > 0 ? before_lane : Term(0)));
+        const WarpSums<Term> sums(own);
+        post(sums.of_warp);
+        return collect() + sums.before_lane;
     }
 
     static __device__ __forceinline__ bool has_total() {
-        return blockIdx.x == gridDim.x - 1 && threadIdx.x == blockDim.x - 1;
+        return blockIdx.x == gridDim.x - 1 && threadIdx.x == 0;
     }
 
     /* For every thread of the block that ends last, if there are several. */
@@ -92,30 +120,24 @@ class Prefix {
 
   private:
     Post<Term> *posts = nullptr;
-    Sum running = 0;    /* before this block's latest tile */
-    Term last_tile = 0; /* that tile's total, in the block's last thread */
+    Term of_tile = 0, before_warp = 0; /* in the tile that was posted last */
     unsigned round = 0;
 
     __device__ __forceinline__ Post<Term> &post_of(unsigned block, unsigned in_round) const {
         return posts[in_round % kept_rounds * gridDim.x + block];
     }
 
-    /* Posts this tile's total, which the last thread has. Gives a thread's share of the totals from
-     * the block's previous tile up to this one. */
-    __device__ __forceinline__ Term exchange(Term up_to_thread) {
-        Term share = last_tile;
-        round++;
-        if (threadIdx.x == blockDim.x - 1) {
-            last_tile = up_to_thread;
-            if (gridDim.x > 1)
-                post_of(blockIdx.x, round).write(up_to_thread, round);
-        }
-        for (unsigned block = threadIdx.x; block < gridDim.x; block += blockDim.x) {
-            const unsigned its_round = round - (block > blockIdx.x);
-            if (block != blockIdx.x && (block < blockIdx.x || round > 1))
-                share += post_of(block, its_round).await(its_round);
-        }
-        return share;
+    static __device__ __forceinline__ unsigned warp() {
+        return threadIdx.x / warp_threads;
+    }
+
+    /* Lane k gets the value of warp k. */
+    static __device__ __forceinline__ Term share(Term *of_warps, Term of_own_warp) {
+        const unsigned lane = threadIdx.x % warp_threads;
+        if (lane == 0)
+            of_warps[warp()] = of_own_warp;
+        __syncthreads();
+        return lane < blockDim.x / warp_threads ? of_warps[lane] : Term(0);
     }
 };
 

@@ -11,6 +11,9 @@ extern "C" {
 
 enum { HYC_INSTRUCTION_ALIGNMENT = 16 };
 
+/* A chain that is sure to have more indices is faster in a kernel of its own. */
+enum { HYC_MOST_RESIDENT_INDICES = 1 << 22 };
+
 /* A positive opcode is the case that runs a task. All but HYC_NOTHING end in a barrier. */
 enum { HYC_NOTHING = 0, HYC_BARRIER = -1, HYC_AGAIN = -2 };
 

@@ -14,20 +14,16 @@ __device__ __forceinline__ void put_count(int64_t &size, const void *address, in
 }
 
 template <class Walker, class... Operands>
-__device__ __forceinline__ bool run_case([[maybe_unused]] int opcode,
-                                         [[maybe_unused]] const void *arguments,
+__device__ __forceinline__ bool run_case(int opcode, const void *arguments,
                                          OperandList<Operands...>) {
-    if constexpr (can_reside<Walker, Operands...>) {
-        using Arguments = TaskOf<Walker, typename Walker::Helper, Operands...>;
-        if (opcode == Walker::Code::hyc_opcode) {
-            const GridBarrier &barrier = GridBarrier::get();
-            Arguments task = *static_cast<const Arguments *>(arguments);
-            hyc_put_count(&task.walker.scope(), barrier.count_address, barrier.count);
-            task.run();
-            return true;
-        }
-    }
-    return false;
+    using Arguments = TaskOf<Walker, typename Walker::Helper, Operands...>;
+    if (opcode != Walker::Code::hyc_opcode)
+        return false;
+    const GridBarrier &barrier = GridBarrier::get();
+    Arguments task = *static_cast<const Arguments *>(arguments);
+    hyc_put_count(&task.walker.scope(), barrier.count_address, barrier.count);
+    task.run();
+    return true;
 }
 
 /* A flag has at most 8 bytes, and the lanes load one each. */

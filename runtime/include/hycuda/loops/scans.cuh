@@ -3,6 +3,7 @@
 #define HYCUDA_LOOPS_SCANS_CUH
 
 #include <hycuda/loops/prefix.cuh>
+#include <hycuda/loops/staging.cuh>
 
 namespace hyc::loops {
 
@@ -13,56 +14,69 @@ struct Scanned : Element<T> {
     static_assert(std::is_arithmetic_v<T>, "a scan needs an integer type, float or double");
     using Sum = std::conditional_t<std::is_floating_point_v<T>, double,
                                    std::conditional_t<sizeof(T) == 8, uint64_t, unsigned>>;
-    static constexpr bool is_ordered = true;
+    static constexpr bool is_ordered = true, is_scan = true;
     static constexpr size_t signal_bytes = Prefix<Sum>::signal_bytes, staged_bytes = sizeof(T);
+
+    Staging staging;
 
     using Element<T>::Element;
 
     void reserve(Resources &resources) {
         const hyc_frame *frame = resources.frame;
         sums.reserve(resources);
-        warp_bytes = resources.staging_bytes_of_warp;
+        staging.reserve(resources);
+        terms.reserve(resources);
         if (frame->relay)
             relayed = &frame->relay->sums[Number];
         if (relayed && frame->first > 0)
-            carried = std::is_floating_point_v<T> ? Sum(relayed->real) : Sum(relayed->bits);
+            sums.total = std::is_floating_point_v<T> ? Sum(relayed->real) : Sum(relayed->bits);
         if constexpr (Bound >= 0) {
             if (this->stores && frame->first + frame->count == frame->sizes[Bound])
                 last = this->to + frame->count;
         }
     }
 
-    __device__ __forceinline__ void begin() {
-        sums.start(carried);
-    }
-
-    /* Every thread of the grid calls this. */
+    /* Every thread of the grid calls this for its first pack of a tile, and every lane of a warp
+     * for later ones. */
     template <int Length>
-    __device__ __forceinline__ void scan(Tile<Length> at, Pack<T, Length> &pack) {
-        Sum own = 0;
+    __device__ __forceinline__ void scan(Tile<Length> at, Pack<T, Length> pack) {
         HYC_FOR_SPAN(k, Length) {
-            own += Sum(at.has(k) ? pack.at[k] : T(0));
-        }
-        Sum sum = sums.before(own);
-        HYC_FOR_SPAN(k, Length) {
-            const T term = pack.at[k];
-            pack.at[k] = T(sum);
-            sum += Sum(term);
+            pack.at[k] = at.has(k) ? pack.at[k] : T(0);
         }
         has_scanned = true;
+        if (!staging.is_used)
+            return store_sums(at, pack, sums.before(sum_of(pack)));
+        staged<Length>(filling.packs) = {pack};
+        filling.start = filling.packs++ == 0 ? at.start : filling.start;
+        filling.live += at.live;
+        own_sum += sum_of(pack);
     }
 
-    /* Every lane of a warp calls this. Long packs pass through shared memory, so that each store of
-     * the warp fills whole sectors. */
-    template <int Length>
-    __device__ __forceinline__ void store(Tile<Length> at, const Pack<T, Length> &pack) const {
-        constexpr int words = sizeof pack % sizeof(uint4) == 0 ? sizeof pack / sizeof(uint4) : 0;
-        if constexpr (words > 1) {
-            const bool is_aligned = reinterpret_cast<uintptr_t>(this->to) % sizeof(uint4) == 0;
-            if (this->stores && is_aligned && __all_sync(whole_warp, at.live == Length))
-                return store_together<words>(this->to + at.offset(0), &pack);
+    /* The kernel may be running only earlier members of its chain. */
+    template <class At>
+    __device__ __forceinline__ void store(At at, const Pack<T, At::length> &pack) const {
+        if (!has_scanned)
+            Element<T>::store(at, pack);
+    }
+
+    /* Stores the tile before the one that has just been staged. */
+    template <int Length, class... Others>
+    __device__ __forceinline__ void end_tile(bool, const Others &...) {
+        Sum before_pack = sums.collect();
+        sums.post(sum_of_warp(own_sum));
+        staging.turn();
+#pragma unroll 1
+        for (int number = 0; number < waiting.packs; number++) {
+            const Pack<T, Length> pack = staged<Length>(number).pack;
+            const WarpSums<Sum> within(sum_of(pack));
+            const int live = min(max(waiting.live - number * Length, 0), Length);
+            store_sums(Tile<Length>{{0, waiting.start + number * Length * warp_threads}, live},
+                       pack, before_pack + within.before_lane);
+            before_pack += within.of_warp;
         }
-        Element<T>::store(at, pack);
+        waiting = filling;
+        filling = {};
+        own_sum = 0;
     }
 
     __device__ __forceinline__ void end_block() {
@@ -81,36 +95,49 @@ struct Scanned : Element<T> {
     }
 
   private:
+    /* A thread's part of a tile. */
+    struct Part {
+        uint64_t start;
+        int packs, live;
+    };
+
+    template <int Length>
+    struct alignas(sizeof(T) * Length < wide_bytes ? sizeof(T) * Length : wide_bytes) Aligned {
+        Pack<T, Length> pack;
+    };
+
     Prefix<Sum> sums;
-    Sum carried = 0;
+    StagedValues<T> terms;
+    Part filling = {}, waiting = {};
+    Sum own_sum = 0; /* of the part that it is filling */
     hyc_sum *relayed = nullptr;
     T *last = nullptr;
-    unsigned warp_bytes = 0;
-    bool has_scanned = false; /* the kernel may be running only earlier members of its chain */
+    bool has_scanned = false;
 
-    /* Eight words fill the banks of shared memory. Lanes that would meet there reorder theirs. */
-    template <int Words>
-    static __device__ __forceinline__ unsigned swizzled(unsigned word) {
-        static_assert((Words & (Words - 1)) == 0);
-        return word ^ (word / 8 % Words);
+    template <int Length>
+    __device__ __forceinline__ Aligned<Length> &staged(int number) const {
+        const unsigned own = number * warp_threads + threadIdx.x % warp_threads;
+        return *reinterpret_cast<Aligned<Length> *>(terms.at(staging.start() + own * Length));
     }
 
-    template <int Words>
-    __device__ __forceinline__ void store_together(T *own, const void *pack) const {
-        const unsigned lane = threadIdx.x % warp_threads;
-        uint4 *const staged =
-            reinterpret_cast<uint4 *>(shared_memory() + threadIdx.x / warp_threads * warp_bytes);
-        uint4 *const of_warp = reinterpret_cast<uint4 *>(own) - lane * Words;
-        uint4 words[Words];
-        memcpy(words, pack, sizeof words);
-        HYC_FOR_SPAN(k, Words) {
-            staged[swizzled<Words>(lane * Words + k)] = words[k];
+    template <int Length>
+    static __device__ __forceinline__ Sum sum_of(const Pack<T, Length> &pack) {
+        Sum sum = Sum(pack.at[0]);
+        HYC_FOR_SPAN(k, Length - 1) {
+            sum += Sum(pack.at[k + 1]);
         }
-        __syncwarp();
-        HYC_FOR_SPAN(k, Words) {
-            of_warp[k * warp_threads + lane] = staged[swizzled<Words>(k * warp_threads + lane)];
+        return sum;
+    }
+
+    template <int Length>
+    __device__ __forceinline__ void store_sums(Tile<Length> at, Pack<T, Length> pack,
+                                               Sum sum) const {
+        HYC_FOR_SPAN(k, Length) {
+            const T term = pack.at[k];
+            pack.at[k] = T(sum);
+            sum += Sum(term);
         }
-        __syncwarp();
+        Element<T>::store(at, pack);
     }
 };
 

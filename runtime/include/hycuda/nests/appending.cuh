@@ -5,6 +5,7 @@
 #ifndef HYCUDA_NESTS_APPENDING_CUH
 #define HYCUDA_NESTS_APPENDING_CUH
 
+#include <hycuda/loops/ordered.cuh>
 #include <hycuda/nests/unordered.cuh>
 
 namespace hyc::nests {
@@ -78,7 +79,7 @@ constexpr bool is_ragged = Nest::hyc_walk.box < Nest::hyc_walk.rank;
 template <class Nest, int Length>
 struct GridWalker : NestWalker<Nest> {
     using Helper = std::conditional_t<is_ragged<Nest>, Numbering, NoNumbering>;
-    static constexpr int length = Length, blocks_per_multiprocessor = 1;
+    static constexpr int length = Length, packs = 1, blocks_per_multiprocessor = 1;
     static constexpr bool waits = true, defers = false;
 
     template <class... Operands>
@@ -110,15 +111,17 @@ struct GridWalker : NestWalker<Nest> {
         constexpr int tiles_between_looks = 64;
         const int64_t stride = int64_t{length} * gridDim.x * blockDim.x;
         const bool spreads = loops::can_spread<Operands...> && batch.end <= stride;
+        if (spreads)
+            (loops::use_staging(operands, false), ...);
         if (spreads && loops::start_of_warp(true) * length >= batch.end)
             return true;
-        (loops::count_by_warps(operands, spreads), ...);
         const int64_t own = (loops::start_of_warp(spreads) + threadIdx.x % warp_threads) * length;
         int64_t done = batch.first;
 #pragma unroll 1
         for (unsigned tiles = 1;; tiles++) {
             Nest::hyc_run(&this->c, 1, Points<Nest, length>{this->c, box, batch, done + own},
                           operands...);
+            loops::end_tile<length>(false, operands...);
             if ((done += stride) >= batch.end)
                 return true;
             if (tiles % tiles_between_looks == 0 && !goes_on())
@@ -130,7 +133,8 @@ struct GridWalker : NestWalker<Nest> {
 /* Several points for a thread save exchanges between the blocks, which only ordered items have. */
 template <class Nest, class... Operands, bool Unordered = loops::any_unordered<Operands...>>
 std::conditional_t<Unordered && is_ragged<Nest>, UnorderedWalker<Nest>,
-                   GridWalker<Nest, Nest::hyc_walk.brief && !Unordered ? 4 : 1>>
+                   GridWalker<Nest, loops::fit_pack(Nest::hyc_walk.brief && !Unordered ? 4 : 1,
+                                                    loops::staging_length_of<Nest>)>>
     choose_walker(loops::OperandList<Operands...>);
 
 template <class Nest>

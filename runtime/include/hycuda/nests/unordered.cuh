@@ -45,6 +45,7 @@ template <class Nest>
 struct UnorderedWalker : NestWalker<Nest> {
     using Helper = LongRows;
     static constexpr int length = 1, blocks_per_multiprocessor = loops::tiles_per_multiprocessor;
+    static constexpr int packs = std::min(loops::staging_length_of<Nest>, 2);
     static constexpr bool waits = false, defers = true;
 
     template <class... Operands>
@@ -65,7 +66,8 @@ struct UnorderedWalker : NestWalker<Nest> {
     static constexpr unsigned team = 8;
     static constexpr int64_t most_for_team = 8 * team, least_for_grid = 4 * loops::tile_threads;
 
-    /* This leaves lanes idle, but has a third of the instructions. */
+    /* This leaves lanes idle, but has a third of the instructions. Its few items go straight to
+     * the lists. */
     template <class... Operands>
     __device__ __forceinline__ void run_in_teams(const Box<Nest> &box, const LongRows &long_rows,
                                                  Operands &...operands) const {
@@ -74,9 +76,9 @@ struct UnorderedWalker : NestWalker<Nest> {
         const unsigned lane = threadIdx.x % warp_threads, member = lane % team;
         const unsigned first = loops::start_of_warp(true) / team;
         const unsigned row = first + lane / team, rows = unsigned(box.rows);
+        (loops::use_staging(operands, false), ...);
         if (first >= rows)
             return;
-        (loops::count_by_warps(operands, true), ...);
         Point p = box.point_of(row);
         Range range = {0, 0};
         if (row < rows) {
@@ -106,7 +108,7 @@ struct UnorderedWalker : NestWalker<Nest> {
         constexpr unsigned threads = loops::tile_threads;
         GridBarrier &barrier = GridBarrier::get();
         const bool shares = barrier.has_deferred;
-        (loops::count_by_warps(operands, false), ...);
+        (loops::use_staging(operands, packs > 0), ...);
         const int64_t rows = shares ? smaller(barrier.take_deferred(), +LongRows::room) : box.rows;
         const unsigned own_rows = shares ? threads : rows_of_block(rows);
         const unsigned row_stride = shares ? threads : own_rows * gridDim.x;
@@ -118,11 +120,12 @@ struct UnorderedWalker : NestWalker<Nest> {
                               nullptr, shares ? long_rows.listed : nullptr};
             number_points(box, long_rows, batch);
 #pragma unroll 1
-            for (int64_t done = 0; done + (own - threadIdx.x) < batch.end; done += stride) {
-                if (done > 0 && loops::block_has_failed<true>())
-                    return;
-                Nest::hyc_run(&this->c, 1, Points<Nest, 1>{this->c, box, batch, done + own},
+            for (int64_t point = own; __any_sync(loops::whole_warp, point < batch.end) &&
+                                      !__any_sync(loops::whole_warp, loops::has_failed<true>());
+                 point += stride) {
+                Nest::hyc_run(&this->c, 1, Points<Nest, 1>{this->c, box, batch, point},
                               operands...);
+                loops::end_tile<length>(false, operands...);
             }
             if ((row += row_stride) < rows && loops::block_has_failed<true>())
                 return;
