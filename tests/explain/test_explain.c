@@ -143,7 +143,15 @@ START_TEST(a_window_over_a_triangle_gets_no_strips)
 }
 END_TEST
 
+START_TEST(the_gpu_stages_what_the_loop_of_a_search_reads)
+{
+    assert_contains(must_run("hycuda $ROOT/examples/kmeans/kmeans.hycuda --explain"),
+                    "on the GPU: the body's loop in lockstep, with its reads staged\n");
+}
+END_TEST
+
 TEST_GROUP(explain, NEEDS_NOTHING) {
+    tcase_add_test(tests, the_gpu_stages_what_the_loop_of_a_search_reads);
     tcase_add_test(tests, a_window_over_a_triangle_gets_no_strips);
     tcase_add_test(tests, gives_transfers_with_their_reasons);
     tcase_add_test(tests, says_why_neighbours_do_not_fuse);
