@@ -100,6 +100,14 @@ struct Form {
     unsigned boxed;     /* kept indices that run over a box around their ranges; see is_in_ranges */
 };
 
+/* Whether the ranges depend on sizes alone. */
+constexpr bool is_box(const Form &form) {
+    unsigned varying = form.reading | form.boxed;
+    for (const unsigned indices : form.depends)
+        varying |= indices;
+    return varying == 0;
+}
+
 template <class... Elements>
 struct List {};
 

@@ -105,7 +105,7 @@ hyc_status launch_rows(const Launcher &launcher, const ContextOf<Nest> &c, const
 
     /* Parts of a reduction cost a second kernel, and memory for each row. */
     const int64_t wanted_blocks = folds<Nest> ? folding.most_blocks
-                                  : form.reduces && height == 1
+                                  : form.reduces && !RowWalk<Nest>::is_stacked
                                       ? launcher.multiprocessors() * RowWalk<Nest>::resident_blocks
                                       : launcher.wave();
     int64_t part_count =

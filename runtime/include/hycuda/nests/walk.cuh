@@ -20,28 +20,34 @@ struct RowWalk {
     static constexpr bool reduces = Nest::hyc_form.reduces;
     static constexpr bool is_free = Nest::hyc_form.pure && !Nest::hyc_form.can_fail;
     static constexpr size_t term_bytes = bytes_of(typename Nest::hyc_terms{});
+    static constexpr size_t value_bytes = bytes_of(typename Nest::hyc_values{});
 
     /* A thread takes several rows if they share their values, and then loads each once for all. */
-    static constexpr bool is_stacked = is_free && Nest::hyc_form.shares;
-    static constexpr int height = !is_stacked || term_bytes > 32 ? 1 : term_bytes > 16 ? 2 : 4;
+    static constexpr bool is_stacked = is_free && Nest::hyc_form.shares && term_bytes <= 32;
+
+    /* It takes two rows if they need few registers, which doubles the loads that it has in flight.
+     */
+    static constexpr bool is_paired = is_free && is_light<Nest> && is_box(Nest::hyc_form) &&
+                                      reduces && outer > 0 && !is_stacked && term_bytes <= 4 &&
+                                      value_bytes > 0 && value_bytes <= 2 * term_bytes;
+    static constexpr int height = is_paired ? 2 : !is_stacked ? 1 : term_bytes > 16 ? 2 : 4;
 
     /* The steps of a trial. Ragged rows mostly gather, which takes more registers for each. */
     static constexpr int brief_steps = Nest::hyc_form.method == Method::ragged ? 6 : 8;
     static constexpr int unrolling = !overlaps_points<Nest> ? 1
-                                     : height > 1           ? 4
+                                     : is_stacked           ? 4
                                      : Nest::hyc_form.brief ? brief_steps
                                                             : 2;
 
     /* Whether a last trial may run past the end of the range. It then repeats the last point, and
      * drops those terms, so that the end of a row does not wait for memory step by step. */
-    static constexpr bool overruns = unrolling > 1 && reduces &&height == 1 && is_light<Nest>;
+    static constexpr bool overruns = unrolling > 1 && reduces && !is_stacked && is_light<Nest>;
 
     /* The compiler moves no load above a fold, so the values of so many points are loaded first. */
-    static constexpr size_t value_bytes = bytes_of(typename Nest::hyc_values{});
     static constexpr int ahead = folds<Nest> && value_bytes > 0 && value_bytes <= 32 ? 4 : 1;
 
     /* Steps that wait for memory one by one need more threads to hide that. */
-    static constexpr int resident_blocks = !Nest::hyc_form.brief || term_bytes > 32 || height > 1
+    static constexpr int resident_blocks = !Nest::hyc_form.brief || term_bytes > 32 || is_stacked
                                                ? 2
                                            : unrolling > 1 || folds<Nest> ? 4
                                                                           : 8;
@@ -141,16 +147,19 @@ struct RowWalk {
         if (doubt)
             return false;
         if constexpr (overruns) {
-            const auto run = [&](int u) {
-                return run_point<Nest>(
-                    c, point(0, index + distance(u)), &doubt,
-                    values_at(c, point(0, index), distance(u), typename Nest::hyc_values{}));
-            };
-            Terms<Nest> terms = run(0);
 #pragma unroll
-            for (int u = 1; u < unrolling; u++)
-                extend(terms, run(u), Overruns && u * step >= left);
-            add(trial[0], terms);
+            for (int r = 0; r < height; r++) {
+                const auto run = [&](int u) {
+                    return run_point<Nest>(
+                        c, point(r, index + distance(u)), &doubt,
+                        values_at(c, point(r, index), distance(u), typename Nest::hyc_values{}));
+                };
+                Terms<Nest> terms = run(0);
+#pragma unroll
+                for (int u = 1; u < unrolling; u++)
+                    extend(terms, run(u), Overruns && u * step >= left);
+                add(trial[r], terms);
+            }
         } else {
 #pragma unroll
             for (int u = 0; u < unrolling; u++)
