@@ -7,6 +7,7 @@
 #include "generator/loops/loops.h"
 #include "generator/loops/nests.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 static bool has_kind(const loop *loop, operand_kind kind) {
@@ -48,19 +49,16 @@ static void limit_column(const loop_writer *writer, int routine, column_limits *
     limits->any |= source->has_margins;
     for (int k = 0; k < HYC_MAX_INDICES; k++)
         limits->margins[k] = wider_margins(limits->margins[k], source->gpu_margins[k]);
-    /* A rule that is kept still loses its check for an empty extent, and its division for one that
-     * is shorter than the margins. */
+    /* A rule that is kept still loses its division, for an extent shorter than the margins. */
     for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
         const hyc_buffer *buffer =
             &algorithm->buffers[algorithm->routines[routine].accesses[use->access].buffer];
         for (int axis = 0; axis < buffer->rank && axis < HYC_MAX_RANK; axis++) {
             const model_subscript *each = &use->subscripts[axis];
-            if (keeps_rule_on_gpu(source->accesses[use->access].edge, each) &&
-                !(each->has_elements && each->near))
-                limits->condition =
-                    scope_format(writer->names, "%s && %s > %d", limits->condition,
-                                 size_value(writer, buffer->extents[axis]),
-                                 each->near ? 0 : MAX(each->margins.start, each->margins.end));
+            if (keeps_rule_on_gpu(source->accesses[use->access].edge, each) && !each->near)
+                limits->condition = scope_format(writer->names, "%s && %s > %d", limits->condition,
+                                                 size_value(writer, buffer->extents[axis]),
+                                                 MAX(each->margins.start, each->margins.end));
         }
     }
 }
@@ -89,20 +87,17 @@ static int choose_column_length(const model *m, const loop *loop, const column_l
     const hyc_routine *shape = loop_shape(m, loop);
     if (shape->rank < 2 || is_ordered(loop) || hyc_is_counted(&m->algorithm, shape))
         return 0;
-    bool reads_whole = false, has_row = false, is_wide = false;
+    bool reads_whole = false, has_row = false;
     bool shares_loads = limits->margins[0].start > 0 || limits->margins[0].end > 0;
     for (const hyc_access *operand = loop->operands; operand < loop->operands + loop->operand_count;
          operand++) {
         reads_whole |= kind_of(operand) == WHOLE && operand->mode == HYC_READ;
-        is_wide |=
-            m->algorithm.buffers[operand->buffer].type.bytes > 4 && kind_of(operand) == WHOLE;
         has_row |= kind_of(operand) == ROW;
         shares_loads &= kind_of(operand) != WHOLE || operand->mode == HYC_READ;
     }
     if (has_row || (count_members(m, loop, HYC_HEAVY) > 0 && !shares_loads))
         return limits->any;
-    /* Without loads to share, a column only has to keep 16 bytes on their way from memory. */
-    return !reads_whole ? 0 : is_wide && !shares_loads ? 2 : 4;
+    return reads_whole ? 4 : 0;
 }
 
 /* How often a use is evaluated, as far as the counters of its loops show. */
@@ -206,12 +201,19 @@ static bool describe_scan(const loop_writer *writer, scope *operand, const loop 
     return number >= 0;
 }
 
+static bool has_loop_extents(const model *m, const loop *loop, const hyc_access *operand) {
+    const hyc_routine *shape = loop_shape(m, loop);
+    const hyc_buffer *buffer = &m->algorithm.buffers[operand->buffer];
+    return buffer->rank == shape->rank &&
+           memcmp(buffer->extents, shape->bounds, shape->rank * sizeof(int)) == 0;
+}
+
 static void describe_operands(const loop_writer *writer, scope *item, const loop *loop,
                               const usage *uses) {
     static const char *const parameters[] = {
         [ELEMENT] = "Element<${type}> &hyc_of_${name}",
         [ROW] = "Array<${type}> &hyc_of_${name}",
-        [WHOLE] = "Array<${type}> &hyc_of_${name}",
+        [WHOLE] = "${whole_class}<${type}> &hyc_of_${name}",
         [SINGLE] = "Single<${type}> &hyc_of_${name}",
         [TOTAL] = "Total<HYC_${op}, ${type}> &hyc_of_${name}",
         [CELLS] = "Cells<HYC_${op}, ${type}, ${size_numbers}> &hyc_of_${name}",
@@ -229,6 +231,9 @@ static void describe_operands(const loop_writer *writer, scope *item, const loop
         const bool has_pack =
             uses[k].users && (kind == ELEMENT || kind == TOTAL || loop->operands[k].appends);
         scope *operand = add_operand(writer, item, "operands", loop, k, uses);
+        set_text(operand, "whole_class", "%s",
+                 has_loop_extents(writer->model, loop, &loop->operands[k]) ? "Surroundings"
+                                                                           : "Array");
         append_text(item, "signature", ",\n            ", "hyc_loops::%s",
                     fill_template(operand, describe_scan(writer, operand, loop, k)
                                                ? "Scanned<${type}, ${scan}> &hyc_of_${name}"

@@ -1,5 +1,6 @@
 #include "generator/loops/subscripts.h"
 
+#include "base/rules.h"
 #include "generator/loops/fold_edits.h"
 #include "generator/loops/interior.h"
 #include "generator/loops/number_edits.h"
@@ -101,10 +102,15 @@ static brackets guard_subscript(const loop_writer *writer, int routine, int acce
     const hyc_access *table = &writer->model->algorithm.routines[routine].accesses[access];
     const int buffer = table->buffer;
     const hyc_edge edge = writer->model->routines[routine].accesses[access].edge;
-    const char *extent = size_value(writer, buffer_of(writer, routine, access)->extents[axis]);
+    const int size = buffer_of(writer, routine, access)->extents[axis];
+    const char *extent = size_value(writer, size);
     const char *inside = when_inside(writer, routine, subscript, "hyc_nearby");
-    const char *check =
-        TEXT("HYC_CHECKED(%s, %s, %s, ", inside, name_subscript(writer, buffer, axis), extent);
+    /* Under a rule the check is only for an empty extent, which a narrow kernel has ruled out. */
+    const bool is_ruled_out =
+        edge != HYC_EDGE_FAIL && !hyc_is_count_size(&writer->model->algorithm, size);
+    const char *check = TEXT("HYC_CHECKED(%s%s, %s, %s, ", inside,
+                             is_ruled_out ? " || (bool)hyc_offsets_are_narrow" : "",
+                             name_subscript(writer, buffer, axis), extent);
     if (is_proved(subscript) || edge == HYC_EDGE_ZERO)
         return (brackets){"HYC_INTEGER(", ")"};
     if (edge == HYC_EDGE_FAIL)

@@ -9,8 +9,9 @@
 
 enum { COARSE, START, CELLS, SPLIT, TOTAL, ARRAYS };
 
-/* The last is too small for long columns. */
-static const size_t shapes[][3] = {{203, 61, 131}, {1002, 77, 13}, {3, 400, 500}, {9, 10, 11}};
+/* The last but one has rows shorter than a tap reaches, and the last is too small for columns. */
+static const size_t shapes[][3] = {
+    {203, 61, 131}, {1002, 77, 13}, {3, 400, 500}, {700, 400, 2}, {9, 10, 11}};
 
 typedef struct result {
     unsigned *at[ARRAYS];

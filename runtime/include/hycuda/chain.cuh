@@ -120,7 +120,7 @@ template <class Chain, class Scope, class... Operands>
 hyc_status launch_operands(const Scope &scope, const hyc_frame *frame, Operands... operands) {
     const uint64_t count = frame->count;
     if constexpr (Chain::hyc_column_length > 0) {
-        if (count > 0 && Chain::hyc_is_narrow(frame->sizes)) {
+        if (Chain::hyc_is_narrow(frame->sizes)) {
             const Columns<Chain, chain_threads> columns(frame);
             return launch_blocks(column_kernel<Chain, Scope, Operands...>,
                                  count_blocks<Chain, Operands...>(frame, count, columns.tiles),

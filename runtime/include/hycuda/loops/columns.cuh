@@ -36,13 +36,13 @@ struct Divisor {
     }
 };
 
-/* Whether offsets into an array of these extents fit in 32 bits, with room for those of a window
- * that wraps. */
+/* Whether an array of these extents has cells, and offsets into it fit in 32 bits, with room for
+ * those of a window that wraps. */
 inline bool is_narrow(std::initializer_list<int64_t> extents) {
     double cells = 1;
     for (const int64_t extent : extents)
-        cells *= std::max<int64_t>(extent, 1);
-    return cells <= 1 << 30;
+        cells *= extent;
+    return cells > 0 && cells <= 1 << 30;
 }
 
 /* A span along the first index. It starts at a multiple of its length, so that the compiler sees
@@ -85,25 +85,29 @@ struct Column {
 template <class Chain, unsigned Threads>
 class Columns {
     static constexpr int length = Chain::hyc_column_length, rank = std::size(Chain::hyc_bounds);
+    /* With many neighbours, a column has no registers to load all its rows at once, and would wait
+     * for the memory once for each. */
+    static constexpr bool prefetches = length > 1 && Chain::hyc_live_words > 32;
 
     uint32_t members, first, count;
     Divisor last_extent, middle; /* the cells of a line, and the lines of a row */
     uint32_t first_row = 0, end_row = 0;
     uint32_t height = 0;             /* of a tile, in lines */
     Divisor width = {}, across = {}; /* of a tile, in columns; and the tiles along a line */
+    uint32_t lead = 0;               /* the tiles by which prefetches run ahead */
 
   public:
     uint32_t tiles = 0; /* or 0 if each thread takes single cells */
 
-    /* Tiles need whole rows that fill a warp's accesses. In a small slice, long columns would leave
-     * multiprocessors idle. */
+    /* Tiles need whole rows that fill a warp's accesses. A small slice is done sooner with a
+     * thread for each cell. */
     explicit Columns(const hyc_frame *frame)
         : members(frame->members), first(frame->first), count(frame->count),
           last_extent(product(frame->sizes, rank - 1, rank)),
           middle(product(frame->sizes, 1, rank - 1)) {
         constexpr uint32_t widest = 64;
         const uint32_t row = middle.value * last_extent.value;
-        const uint32_t least = length > 1 ? 2 * Threads * length * frame->gpu->multiprocessors : 1;
+        const uint32_t least = 4 * Threads * length * frame->gpu->multiprocessors;
         if (count < least || row < warp_threads || first % row != 0 || count % row != 0)
             return;
         first_row = first / row;
@@ -113,6 +117,7 @@ class Columns {
         across = Divisor::of((last_extent.value + width.value - 1) / width.value);
         const uint32_t groups = (end_row + length - 1) / length - first_row / length;
         tiles = (groups * middle.value + height - 1) / height * across.value;
+        lead = 2 * frame->gpu->multiprocessors;
     }
 
     template <class Scope, class... Operands>
@@ -135,6 +140,12 @@ class Columns {
         uint32_t first, end, step;
     };
 
+    /* A thread's column of a tile, and its cells that are in the slice. */
+    struct Part {
+        Column<length, true> column;
+        int from, end;
+    };
+
     static Divisor product(const int64_t *sizes, int first_axis, int end_axis) {
         uint32_t cells = 1;
         for (int axis = first_axis; axis < end_axis; axis++)
@@ -148,26 +159,35 @@ class Columns {
         return {row, within, last, offset, 0};
     }
 
-    /* Runs this thread's column of a tile if that is whole and inside, or else gives its cells. */
-    template <class Scope, class... Operands>
-    __device__ __forceinline__ Cells run_column(const Scope &scope, uint32_t tile,
-                                                Operands &...operands) const {
+    __device__ __forceinline__ Part part_of(uint32_t tile) const {
         const auto [tile_y, tile_x] = across.divide(tile);
         const auto [y, x] = width.divide(threadIdx.x);
         const auto [groups, within] = middle.divide(tile_y * height + y);
         const uint32_t group = first_row / length + groups, last = tile_x * width.value + x;
-        /* Its cells that are in the slice. */
-        const int skipped = first_row - group * length, from = max(0, skipped);
-        const int end = min(length, int(end_row - group * length));
-        if (y >= height || last >= last_extent.value || end <= 0)
-            return {};
         const uint32_t row = middle.value * last_extent.value;
-        const Column<length, true> column = {
-            group, within, last, within * last_extent.value + last - skipped * row, row};
+        const int skipped = first_row - group * length;
+        const bool exists = y < height && last < last_extent.value;
+        return {{group, within, last, within * last_extent.value + last - skipped * row, row},
+                max(0, skipped),
+                exists ? min(length, int(end_row - group * length)) : 0};
+    }
+
+    /* Runs this thread's column of a tile if that is whole and inside, or else gives its cells. */
+    template <class Scope, class... Operands>
+    __device__ __forceinline__ Cells run_column(const Scope &scope, uint32_t tile,
+                                                Operands &...operands) const {
+        if (prefetches && tile + lead < tiles) {
+            const auto [later, from, end] = part_of(tile + lead);
+            if (end - from == length && later.offset(length) < count)
+                (operands.prefetch_column(later, first), ...);
+        }
+        const auto [column, from, end] = part_of(tile);
+        if (end <= 0)
+            return {};
         /* A warp takes one path, so that it never runs both. */
         if (!__all_sync(__activemask(),
                         end - from == length && Chain::hyc_is_inside(&scope, column)))
-            return {column.offset(from), column.offset(end), row};
+            return {column.offset(from), column.offset(end), column.row_length};
         Chain::hyc_run(&scope, members, column, operands...);
         return {};
     }

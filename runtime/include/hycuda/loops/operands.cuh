@@ -52,6 +52,10 @@ inline void *reserve_signals(Resources &resources, size_t bytes) {
                                    resources.signal_bytes + (resources.blocks > 1 ? bytes : 0));
 }
 
+__device__ __forceinline__ void prefetch_into_l2(const void *address) {
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+}
+
 /* The hooks that a kernel calls on each operand, in order. Every thread of a block calls the
  * __device__ ones. */
 struct Operand {
@@ -70,6 +74,8 @@ struct Operand {
     __device__ void assume(Sharing) {}
     template <class At>
     __device__ void prefetch(At) const {} /* a tile that comes later */
+    template <class At>
+    __device__ void prefetch_column(At, uint32_t) const {} /* likewise; given the slice's start */
     __device__ void end_block() {}
     __device__ void publish() {} /* only if there are several blocks */
     __device__ void gather() {}  /* likewise, in the last block; see end_kernel */
@@ -100,7 +106,15 @@ struct Element : Operand {
     template <class At>
     __device__ __forceinline__ void prefetch(At at) const {
         if (loads)
-            asm volatile("prefetch.global.L2 [%0];" : : "l"(from + at.offset(0)));
+            prefetch_into_l2(from + at.offset(0));
+    }
+
+    template <class At>
+    __device__ __forceinline__ void prefetch_column(At at, uint32_t) const {
+        HYC_FOR_SPAN(k, At::length) {
+            if (loads)
+                prefetch_into_l2(from + at.offset(k));
+        }
     }
 
     /* With a plain test, nvcc would compile a long body again for when nothing is stored. */
@@ -117,6 +131,21 @@ struct Array : Operand {
     T *data;
 
     __host__ __device__ Array(Place from, Place) : data(static_cast<T *>(from.address)) {}
+};
+
+/* A whole array with the loop's extents, which each index is taken to read around its own cell. */
+template <class T>
+struct Surroundings : Array<T> {
+    using Array<T>::Array;
+
+    /* The column before has read the first row already, and this one reads one more. */
+    template <class At>
+    __device__ __forceinline__ void prefetch_column(At at, uint32_t first) const {
+        HYC_FOR_SPAN(k, At::length) {
+            if (this->data)
+                prefetch_into_l2(this->data + (first + at.offset(k + 1)));
+        }
+    }
 };
 
 /* A one-element buffer that is read. Each thread loads it once. */

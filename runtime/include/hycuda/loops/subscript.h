@@ -70,11 +70,11 @@ static inline HYC_CALLABLE T hyc_copy_of(T value) {
 #define HYC_IS_WITHIN(subscript, extent) ((uint64_t)(subscript) < (uint64_t)(extent))
 
 /* One step of a row-major offset, over an extent that is a constant or any other. A kernel that
- * knows all offsets to fit in 32 bits hides hyc_offsets_are_narrow with an argument to the body,
- * which saves most of their arithmetic. */
+ * knows all offsets to fit in 32 bits, and no array to be empty, hides hyc_offsets_are_narrow with
+ * an argument to the body. That saves most of their arithmetic. */
+enum { hyc_offsets_are_narrow = false };
 #define HYC_FIXED_OFFSET(outer, extent, inner) ((outer) * (extent) + (inner))
 #ifdef __CUDACC__
-enum { hyc_offsets_are_narrow = false };
 #define HYC_NARROW_PARAMETER , const bool hyc_offsets_are_narrow = false
 #define HYC_OFFSET(...) hyc_offset(hyc_offsets_are_narrow, __VA_ARGS__)
 
