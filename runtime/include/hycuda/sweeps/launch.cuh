@@ -1,7 +1,7 @@
 /* The kernel that runs a sweep, and its hyc_sweep_runner. A generated sweep is a structure with
  *     hyc_form, hyc_tile and hyc_borders, which describe it,
  *     hyc_extents, the numbers of the grid's sizes,
- *     hyc_can_fail, and
+ *     hyc_can_fail, and hyc_has_checks if one of its own bodies may, and
  *     hyc_run(scope, tile, operands...), which loads a tile, runs its rounds and stores it. */
 #ifndef HYCUDA_SWEEPS_LAUNCH_CUH
 #define HYCUDA_SWEEPS_LAUNCH_CUH
@@ -77,7 +77,8 @@ class Tiled {
         if (!has_shared_memory() || count_cells(pass) == 0)
             return HUGE_VAL;
         const unsigned tiles =
-            (cuts_for(pass).tiles + pass.multiprocessors - 1) / pass.multiprocessors;
+            (cuts_for(pass).tiles + pass.multiprocessors - 1) / pass.multiprocessors +
+            (Sweep::hyc_has_checks ? HYC_CHECKS_FACTOR - 1 : 0);
         return launch + double(tiles) * Whole::Y::length * Whole::X::length *
                             hyc_time_of_cell(&Sweep::hyc_tile, &Sweep::hyc_form, pass.rounds);
     }
@@ -164,7 +165,7 @@ class Tiled {
             cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
         /* With totals each block's end has a cost, so a block takes several tiles. */
         const unsigned limit =
-            (Operands::is_total || ...) ? 12 * frame->gpu->multiprocessors : cuts.tiles;
+            (Operands::is_total || ...) ? 48 * frame->gpu->multiprocessors : cuts.tiles;
         const loops::Grid grid = {loops::limit_blocks<Operands...>(cuts.tiles, limit),
                                   Whole::threads, shared_bytes};
         const loops::Ending ending =
@@ -179,7 +180,8 @@ class Tiled {
  * multiprocessors. */
 template <class Sweep>
 struct Fine : Sweep {
-    static constexpr hyc_tiling hyc_tile = hyc_fine_tiling(&Sweep::hyc_tile, &Sweep::hyc_form);
+    static constexpr hyc_tiling hyc_tile =
+        hyc_fine_tiling(&Sweep::hyc_tile, &Sweep::hyc_form, Sweep::hyc_has_checks);
 };
 
 /* Chooses the tiles and the depth for a grid. */

@@ -37,8 +37,9 @@ class Rounds {
 
     static constexpr bool repeats = Sweep::hyc_form.repeats;
     static constexpr int depth = Sweep::hyc_tile.depth;
-    /* Along a line no barrier keeps the loads of later rounds from starting early. */
-    static constexpr int unrolled = Whole::rank == 1 && Sweep::hyc_form.reads_arrays ? 4 : 1;
+    /* Along a line only checks need a barrier, so several rounds can load from arrays at once. */
+    static constexpr bool loads_early = Whole::rank == 1 && Sweep::hyc_form.reads_arrays &&
+                                        !Sweep::hyc_has_checks && Sweep::hyc_form.operations <= 32;
 
     template <class T>
     using Patch = typename Whole::template Patch<T>;
@@ -71,9 +72,7 @@ class Rounds {
                     round(*this);
             }
         } else {
-#pragma unroll unrolled
-            for (; rounds_left() > 0; rounds_done++)
-                round(*this);
+            run_in_batches<loads_early ? 8 : 1>(round);
         }
     }
 
@@ -173,6 +172,19 @@ class Rounds {
     }
 
   private:
+    template <int Batch, class Round>
+    HYC_SWEEP_INLINE void run_in_batches(Round round) {
+#pragma unroll 1
+        while (rounds_left() >= Batch) {
+            HYC_FOR_SPAN(k, Batch) {
+                round(*this);
+                rounds_done++;
+            }
+        }
+        if constexpr (Batch > 1)
+            run_in_batches<(Batch + 1) / 3>(round);
+    }
+
     HYC_SWEEP_INLINE int plane_of(const Level &level) const {
         return plane - rounds_done * Z::reach - level.lag;
     }

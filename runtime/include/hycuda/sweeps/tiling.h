@@ -43,6 +43,7 @@ typedef struct hyc_tiling {
 
 enum {
     HYC_DEEPEST_SWEEP = 32,
+    HYC_CHECKS_FACTOR = 4, /* by which they slow a tile at the edge, since each cell has branches */
     HYC_MOST_OPERATIONS = 3072 /* in a kernel's loop; more take long to compile, and gain little */
 };
 
@@ -151,17 +152,26 @@ HYC_CONSTEXPR hyc_tiling hyc_choose_tiling(const hyc_sweep_form *form) {
                                                                       : best;
 }
 
-/* For a plane with too few of those tiles to occupy the GPU. Those at its edges then decide the
- * time, so there is no code for the others. */
-HYC_CONSTEXPR hyc_tiling hyc_fine_tiling(const hyc_tiling *usual, const hyc_sweep_form *form) {
+/* For a plane with too few of those tiles to occupy the GPU. The time is then that of one thread
+ * of a tile at the edge, so a patch has little work, and tiles inside have no code of their own. */
+HYC_CONSTEXPR hyc_tiling hyc_fine_tiling(const hyc_tiling *usual, const hyc_sweep_form *form,
+                                         bool has_checks) {
+    enum { OPERATIONS = 320, MOST_ROWS = 4 };
     const int columns = usual->patch[HYC_X];
-    const hyc_tiling shallow = {{1, 2, columns}, {1, 16, 16}, 3, usual->depth, false};
-    const hyc_tiling deep = {{1, 2, columns},
-                             {1, 32, 16},
-                             columns * form->live_words <= 12 ? 2 : 1,
+    const int each_row = columns * form->operations * (form->widest_bytes > 4 ? 2 : 1) *
+                         (has_checks ? HYC_CHECKS_FACTOR : 1);
+    const int reach = form->reach[HYC_Y];
+    int rows = 1;
+    while (rows < MOST_ROWS && 2 * rows < usual->patch[HYC_Y] &&
+           (2 * rows * each_row <= OPERATIONS || 4 * rows < reach))
+        rows *= 2;
+    const bool is_tall = form->repeats && rows < 2 * reach; /* for the rim of several rounds */
+    const hyc_tiling fine = {{1, rows, columns},
+                             {1, is_tall ? 32 : 16, 16},
+                             (rows == 1 ? 4 : 2) / (is_tall ? 2 : 1),
                              usual->depth,
                              false};
-    return form->repeats ? deep : shallow;
+    return fine;
 }
 
 #endif
