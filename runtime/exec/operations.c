@@ -68,7 +68,7 @@ hyc_launch hyc_launch_of(hyc_executor *ex, const hyc_op *op, const hyc_slice *sl
         const hyc_port *port = &op->ports[k];
         int64_t offset = port->from_start ? 0 : hyc_row_offset(&port->footprint, range.first);
         operands[k] = (hyc_operand){address_of(ex, port, port->from, slice, offset),
-                                    address_of(ex, port, port->to, slice, offset)};
+                                    address_of(ex, port, port->to, slice, offset), !port->writes};
     }
     return (hyc_launch){.ex = ex,
                         .op = op,

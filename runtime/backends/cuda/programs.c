@@ -58,7 +58,7 @@ static void note_unsettled(hyc_program_writer *w, const void *address) {
 static bool writes_unsettled(const hyc_program_writer *w, const hyc_task *task) {
     for (int k = 0; k < task->operand_count; k++)
         for (int u = 0; u < w->unsettled_count; u++)
-            if (task->operands[k].to == w->unsettled[u])
+            if (!task->operands[k].is_only_read && task->operands[k].to == w->unsettled[u])
                 return true;
     return false;
 }

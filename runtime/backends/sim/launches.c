@@ -72,7 +72,7 @@ static hyc_status run_chain(const hyc_launch *launch) {
             break;
         }
         hyc_move_on_host(&load);
-        places[k] = (hyc_operand){load.to, load.to};
+        places[k] = (hyc_operand){load.to, .to = load.to};
         stores[registers++] = (hyc_move){.to = given[k].to, .from = load.to, .bytes = load.bytes};
     }
     if (status == HYC_OK)

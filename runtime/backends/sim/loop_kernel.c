@@ -18,7 +18,7 @@ static hyc_status run_step(const hyc_loop_kernel *kernel, const struct hyc_loop_
     hyc_operand operands[HYC_MAX_ACCESSES];
     for (int k = 0, at = step->first_operand; k < op.port_count; k++, at++)
         operands[k] =
-            (hyc_operand){areas[kernel->operands[at].from], areas[kernel->operands[at].to]};
+            (hyc_operand){areas[kernel->operands[at].from], .to = areas[kernel->operands[at].to]};
     launch.op = &op;
     launch.frame.operands = operands;
     launch.frame.count = step->count;

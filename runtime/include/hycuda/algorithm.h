@@ -163,6 +163,7 @@ typedef struct hyc_access {
  * get a NULL on a side that their accesses use. An operand that no running member uses is NULL. */
 typedef struct hyc_operand {
     void *from, *to;
+    bool is_only_read; /* by the members that run, if that is known */
 } hyc_operand;
 
 /* Where a CPU function puts the items for one list. It counts those that have no room too. */

@@ -125,14 +125,15 @@ class GridBarrier {
 
     __device__ __forceinline__ void end_phase(bool failed) {
         uint64_t *const own = word, now;
-        const uint64_t before = start, arrival = 1 + (uint64_t{failed} << block_bits);
+        asm volatile("red.release.gpu.global.add.u64 [%0], %1;" ::"l"(own),
+                     "l"(1 + (uint64_t{failed} << block_bits))
+                     : "memory");
+        const uint64_t before = start;
+        const int64_t earlier = items;
         word = other_word;
         start = other_start;
         other_word = own;
         count_address = nullptr;
-        const int64_t earlier = items;
-        asm volatile("red.release.gpu.global.add.u64 [%0], %1;" ::"l"(own), "l"(arrival)
-                     : "memory");
         do
             asm volatile("ld.acquire.gpu.global.u64 %0, [%1];" : "=l"(now) : "l"(own) : "memory");
         while (((now - before) & most_blocks) != gridDim.x);
