@@ -61,13 +61,19 @@ struct TileWalker {
         uint64_t done = 0;
 #pragma unroll 1
         do {
+            /* The tests for the end would be a third of a light body's instructions. */
+            const bool is_whole = !Chain::hyc_may_loop && length > 1 && done + stride <= count;
             uint64_t start = done + own;
 #pragma unroll 1
             for (unsigned pack = 0; pack < taken; pack++, start += warp_threads * length) {
                 /* A warp has only one pack of loads on its way, which is too few for memory. */
                 if (taken > 1 && start + stride < count)
                     (operands.prefetch(OneElement{first, start + stride}), ...);
-                Chain::hyc_run(&seen, members, tile_at(start, count), operands...);
+                if (is_whole)
+                    Chain::hyc_run(&seen, members, Tile<length>{{first, start}, length},
+                                   operands...);
+                else
+                    Chain::hyc_run(&seen, members, tile_at(start, count), operands...);
             }
             end_tile<length>(false, operands...);
         } while ((done += stride) < count);
