@@ -17,6 +17,13 @@ static bool has_kind(const loop *loop, operand_kind kind) {
     return false;
 }
 
+static bool any_has_margins(const model *m, const loop *loop) {
+    for (int member = 0; member < loop->member_count; member++)
+        if (m->routines[loop->members->routines[member]].has_margins)
+            return true;
+    return false;
+}
+
 /* A thread takes one index at a time if the body has a row or an inner loop, since that is enough
  * work, or a whole array, where packs would leave gaps between the elements that a warp touches.
  * But the copies of a folded array leave room for few threads, so each must load more. */
@@ -26,7 +33,9 @@ static bool takes_packs(const model *m, const loop *loop) {
     if (rank == 0 || has_kind(loop, ROW))
         return false;
     if (has_kind(loop, WHOLE))
-        return folds && rank == 1; /* a grid has columns instead */
+        return rank == 1 ? folds
+                         : has_kind(loop, CELLS) && !any_has_margins(m, loop) &&
+                               count_members(m, loop, HYC_HEAVY) == 0;
     return folds || count_members(m, loop, HYC_HEAVY) == 0;
 }
 
@@ -85,7 +94,8 @@ static const char *spell_inside(const loop_writer *writer, const hyc_routine *sh
  * enough. Then columns of one row still let it drop its checks. */
 static int choose_column_length(const model *m, const loop *loop, const column_limits *limits) {
     const hyc_routine *shape = loop_shape(m, loop);
-    if (shape->rank < 2 || is_ordered(loop) || hyc_is_counted(&m->algorithm, shape))
+    if (shape->rank < 2 || is_ordered(loop) || (has_kind(loop, CELLS) && takes_packs(m, loop)) ||
+        hyc_is_counted(&m->algorithm, shape))
         return 0;
     bool reads_whole = false, has_row = false;
     bool shares_loads = limits->margins[0].start > 0 || limits->margins[0].end > 0;

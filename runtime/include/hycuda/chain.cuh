@@ -53,7 +53,10 @@ __global__ __launch_bounds__(chain_threads) void chain_kernel(const __grid_const
                                                               const Ending ending,
                                                               Operands... operands) {
     start_kernel<Chain::hyc_can_fail>(ending.gpu);
-    const Slice slice = live_part<Chain>(scope, planned);
+    Slice slice = live_part<Chain>(scope, planned);
+    /* Packs would spread the atomics of a warp over more sectors of a row. */
+    if (Chain::hyc_is_grid && ((Operands::is_cells && operands.has(Sharing::slots)) || ...))
+        slice.packed = 0;
     (operands.begin(), ...);
     run_folds(HYC_INLINED_LAMBDA { run_slice<Chain>(scope, slice, operands...); }, operands...);
     end_kernel(ending, operands...);

@@ -242,6 +242,7 @@ struct Total : Operand {
 /* A generated chain is a structure with
  *     hyc_span_length, the number of indices that a thread can take at once,
  *     hyc_pack_length, the same if they are consecutive,
+ *     hyc_is_grid, if it has several indices,
  *     hyc_may_loop, if some member has a loop or a helper,
  *     hyc_column_length, unless it is 0 the number of rows instead; then it also has
  *         hyc_bounds, hyc_live_words, hyc_is_narrow(sizes) and hyc_is_inside(scope, span),
