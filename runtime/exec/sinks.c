@@ -19,15 +19,21 @@ static operand_list operands_of(const hyc_launch *launch, int step, bool of_chai
 static void put_counts(const hyc_launch *launch, operand_list list, bool by_address,
                        int64_t *sizes) {
     const hyc_algorithm *algorithm = launch->ex->algorithm;
+    const bool is_measured = launch->op->run.side == HYC_GPU_SIDE &&
+                             hyc_sorts_lists(hyc_routine_at(algorithm, launch->op->step));
     memcpy(sizes, launch->frame.sizes, algorithm->size_count * sizeof *sizes);
     for (int k = 0; k < list.count; k++) {
         const hyc_buffer *buffer = &algorithm->buffers[list.accesses[k].buffer];
         const void *count = launch->frame.operands[k].from;
-        if (buffer->is_count && list.accesses[k].mode == HYC_READ && count)
-            sizes[buffer->counted] = by_address
-                                         ? -(int64_t)(uintptr_t)count
-                                         : (int64_t)hyc_clamp(hyc_load_count(buffer->type, count),
-                                                              0, sizes[buffer->counted]);
+        if (!buffer->is_count || list.accesses[k].mode != HYC_READ || !count)
+            continue;
+        int64_t *size = &sizes[buffer->counted];
+        if (is_measured)
+            *size = launch->ex->measured[list.accesses[k].buffer];
+        else if (by_address)
+            *size = -(int64_t)(uintptr_t)count;
+        else
+            *size = (int64_t)hyc_clamp(hyc_load_count(buffer->type, count), 0, *size);
     }
 }
 

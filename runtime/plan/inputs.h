@@ -62,12 +62,17 @@ static inline bool hyc_can_slice_on(const hyc_plan_inputs *in, int routine, hyc_
            (r->flags & HYC_OVER || hyc_is_body_on(in, routine, side));
 }
 
+/* The GPU's sort is launched for a number of rows, so the host must first read a list's count. */
+static inline bool hyc_sorts_lists(const hyc_routine *routine) {
+    return routine->flags & HYC_SORT && routine->flags & HYC_LISTS;
+}
+
 /* Whether its launches may go into a graph. Where kernels have assertions, those of hand-written
  * routines may not, since the host must check before each. */
 static inline bool hyc_can_replay(const hyc_plan_inputs *in, int routine) {
     unsigned flags = HYC_GPU_BODY | (in->bodies_assert || in->stubs_assert ? 0 : HYC_REPLAY);
-    const unsigned own = in->algorithm->routines[routine].flags;
-    return in->sides[routine] == HYC_GPU_SIDE && own & flags;
+    const hyc_routine *own = &in->algorithm->routines[routine];
+    return in->sides[routine] == HYC_GPU_SIDE && own->flags & flags && !hyc_sorts_lists(own);
 }
 
 static inline bool hyc_sees_round(const hyc_algorithm *algorithm, int step) {

@@ -1,5 +1,6 @@
 /* What lists add to a plan. Areas have room for the capacity, and a count is a buffer like any
- * other. The host reads one only when it is about to move a list, or to cut one into slices. */
+ * other. The host reads one only when it is about to move a list, to cut one into slices, or
+ * to have the GPU sort one. */
 #include "plan/placement.h"
 
 static void emit_on_count(hyc_planner *p, hyc_op op, int count, int area) {

@@ -49,7 +49,7 @@ START_TEST(data_larger_than_the_gpu_streams_through)
 {
     hyc_options options = enter_setting(3);
     sums_Policy policy = {};
-    assert_ok(sums_parse_policy(&policy, "gpu,add_kept=cpu,round_up=cpu,check_kept=cpu"));
+    assert_ok(sums_parse_policy(&policy, "gpu,rank=cpu,add_kept=cpu,round_up=cpu,check_kept=cpu"));
     options.gpu_memory = 2 << 20;
     assert_ok(sums_create(&instance, nullptr, &policy, &options));
     begin_case("a small GPU");
