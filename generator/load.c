@@ -23,7 +23,8 @@ typedef struct loader {
     int text_count;
     known_file **files;
     int file_count, depth;
-    size_t bytes; /* of all the files */
+    size_t bytes;           /* of all the files */
+    bool stays_after_edits; /* as for model_load */
 } loader;
 
 /* Each of these returns null, or why the file cannot be read. */
@@ -148,7 +149,7 @@ static void load(loader *l, known_file *known, const char *class_name) {
         spec && !sink.errors
             ? compose(&sink, source, with_class_name(l->arena, spec, class_name), file)
             : nullptr;
-    file->model = whole ? analyse(&sink, whole) : nullptr;
+    file->model = whole ? analyse(&sink, whole, l->stays_after_edits) : nullptr;
     if (source->part_count)
         diagnostics_print(&sink, l->messages);
 }
@@ -164,8 +165,10 @@ static const model *load_first(loader *l, const char *path, const char *class_na
     return known->file.model;
 }
 
-const model *model_load(arena *arena, const char *path, const char *class_name, FILE *messages) {
-    return load_first(&(loader){arena, .messages = messages}, path, class_name);
+const model *model_load(arena *arena, const char *path, const char *class_name,
+                        bool stays_after_edits, FILE *messages) {
+    return load_first(&(loader){arena, messages, .stays_after_edits = stays_after_edits}, path,
+                      class_name);
 }
 
 const model *model_from_texts(arena *arena, const spec_text *texts, int count, FILE *messages) {

@@ -9,7 +9,9 @@ static bool act_on_spec(arena *memory, const options *asked) {
         list_imports(memory, asked->spec, stdout);
         return true;
     }
-    const model *spec = model_load(memory, asked->spec, asked->class_name, stderr);
+    const bool stays_after_edits = asked->action == ACTION_GENERATE && !asked->depfile;
+    const model *spec =
+        model_load(memory, asked->spec, asked->class_name, stays_after_edits, stderr);
     if (spec && asked->action == ACTION_GENERATE)
         return generate(memory, spec, asked);
     if (spec && asked->action == ACTION_EXPLAIN)

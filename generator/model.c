@@ -38,8 +38,9 @@ static void publish_tables(const analysis *a) {
     algorithm->step_count = a->step_count;
 }
 
-const model *analyse(diagnostics *sink, const composition *whole) {
-    analysis a = {sink->arena, sink, sink->source, &whole->spec, .whole = whole};
+const model *analyse(diagnostics *sink, const composition *whole, bool stays_after_edits) {
+    analysis a = {sink->arena,  sink,           sink->source,
+                  &whole->spec, .whole = whole, .stays_after_edits = stays_after_edits};
     a.model = ARENA_NEW(a.arena, model, 1);
     a.model->path = a.source->parts[0].path;
     a.model->source = a.source;

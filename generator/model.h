@@ -385,8 +385,11 @@ typedef struct model {
 } model;
 
 /* Reads, parses, checks and lowers a spec. Errors and warnings go to `messages`; after an error the
- * result is null. `class_name`, unless null, takes the place of the spec's. */
-const model *model_load(arena *arena, const char *path, const char *class_name, FILE *messages);
+ * result is null. `class_name`, unless null, takes the place of the spec's. `stays_after_edits`
+ * says that the generated code may outlive an edit of a header, so it must hold no helper's copy.
+ */
+const model *model_load(arena *arena, const char *path, const char *class_name,
+                        bool stays_after_edits, FILE *messages);
 
 typedef struct spec_text {
     const char *path, *text;

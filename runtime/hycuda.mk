@@ -136,7 +136,7 @@ $(hycuda_imported):
 hycuda-stubs: $4.stubs
 hycuda-generate: $4
 $4.stubs: $(HYCUDA)
-	$$(hycuda_command)
+	$$(hycuda_command) --depfile $4
 endef
 
 define hycuda_archive_rule # LIBRARY, OBJECTS

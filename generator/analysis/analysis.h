@@ -75,6 +75,7 @@ typedef struct analysis {
     const source *source;
     const spec_syntax *spec; /* of the whole */
     const composition *whole;
+    bool stays_after_edits; /* as for model_load */
 
     symbol **symbols;
     int symbol_count, scalar_count;

@@ -104,6 +104,8 @@ static int find_only_call(const reader *r, int first, int end) {
 }
 
 bool read_loop_in_helper(reader *r) {
+    if (r->a->stays_after_edits)
+        return false;
     r->loop = (model_lockstep){};
     r->locals = nullptr;
     for (int place = 0;;) {

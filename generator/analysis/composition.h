@@ -52,6 +52,6 @@ const composition *compose(diagnostics *sink, source *source, const spec_syntax 
                            const spec_file *file);
 
 /* Checks and lowers a composition; null after an error. */
-const model *analyse(diagnostics *sink, const composition *whole);
+const model *analyse(diagnostics *sink, const composition *whole, bool stays_after_edits);
 
 #endif

@@ -64,7 +64,7 @@ static loaded load_files(const char *spec) {
     FILE *stream = fopen("messages", "w");
     if (!stream)
         abort();
-    const model *model = model_load(&memory, "spec", nullptr, stream);
+    const model *model = model_load(&memory, "spec", nullptr, false, stream);
     fclose(stream);
     return (loaded){model, read_file("messages")};
 }

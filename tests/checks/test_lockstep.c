@@ -98,7 +98,18 @@ START_TEST(copies_only_a_certain_helper_whose_call_can_be_repeated)
 }
 END_TEST
 
+START_TEST(copies_a_helper_only_for_a_build_that_follows_its_header)
+{
+    write_file("f.h", HALVE);
+    write_file("f.hycuda", "%class-name: t %include: \"f.h\" %% y (io) : int, n %%\n"
+                           "g : y (rw) %cpu %for (i < n) { y = halve(y, n); } %% %order: g\n");
+    must_run("hycuda f.hycuda -o plain && ! grep -r 'a /= 2' plain");
+    must_run("hycuda f.hycuda -o followed --depfile f.stamp && grep -r 'a /= 2' followed");
+}
+END_TEST
+
 TEST_GROUP(lockstep, NEEDS_NOTHING) {
+    tcase_add_test(tests, copies_a_helper_only_for_a_build_that_follows_its_header);
     tcase_add_loop_test(tests, finds_loops_for_lockstep, 0, COUNT_OF(bodies));
     tcase_add_loop_test(tests, defers_only_folds_that_run_once_in_a_round, 0, COUNT_OF(folding));
     tcase_add_loop_test(tests, copies_only_a_certain_helper_whose_call_can_be_repeated, 0,

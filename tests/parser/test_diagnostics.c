@@ -94,8 +94,8 @@ START_TEST(says_why_a_file_cannot_be_read)
     arena memory = {};
     FILE *messages = fopen("messages", "w");
     ck_assert_ptr_nonnull(messages);
-    ck_assert_ptr_null(model_load(&memory, "absent", nullptr, messages));
-    ck_assert_ptr_null(model_load(&memory, ".", nullptr, messages));
+    ck_assert_ptr_null(model_load(&memory, "absent", nullptr, false, messages));
+    ck_assert_ptr_null(model_load(&memory, ".", nullptr, false, messages));
     fclose(messages);
     hyc_arena_free(&memory);
     ck_assert_str_eq(read_file("messages"),
