@@ -307,7 +307,7 @@ char *render_cpu_loops(scope *names, const model *m) {
         if (routine->flags & HYC_CPU_BODY && routine->flags & HYC_NEST)
             describe_cpu_nest(&writer, k);
         else if (routine->flags & HYC_CPU_BODY)
-            describe_loop(&writer, scope_format(names, "hyc_loop_%s", routine->name),
+            describe_loop(&writer, scope_format(names, "hyc_loop_of_%s", routine->name),
                           routine_loop(&writer, k));
     }
     for (int k = 0; k < m->chain_count + m->bound_chain_count; k++)

@@ -79,6 +79,23 @@ START_TEST(a_mistake_in_a_default_is_reported_at_its_line_of_the_spec)
 }
 END_TEST
 
+/* A routine's name is joined to prefixes such as hyc_body_, so no header's name may start with one.
+ */
+START_TEST(no_name_of_a_routine_can_meet_one_of_the_headers)
+{
+    must_run("cd \"$ROOT\" && prefixes=$(grep -rhoiP '\\bhyc_\\w+_(?=\\$\\{routine\\}(?!_\\$))' "
+             "skeletons | sort -u | paste -sd '|') && echo \"$prefixes\" | grep -q hyc_body_ && "
+             "! grep -rE \"\\b($prefixes)[a-zA-Z]\" runtime/include");
+    const outcome result = compile("%% y (io) : float, n %%\n"
+                                   "kernel : y (rw) %for (i < n) { y += 1; }\n"
+                                   "lanes : y (rw) %for (1 <= i < n) { y[i] += 1; }\n"
+                                   "visit : y (rw) %for (i < n) { while (y < n) y *= 2; }\n"
+                                   "%% %order: %default\n",
+                                   "gcc", "-fsyntax-only");
+    ck_assert_msg(result.status == 0, "%s", result.output);
+}
+END_TEST
+
 static const char *const vectorisable[] = {
     "%parameters: Params { float k; } %%\n"
     "x (i) : float, n  y (i) : float, n  t : float, n  sum (o) : float, 1 %%\n"
@@ -129,6 +146,7 @@ TEST_GROUP(compiling, NEEDS_NOTHING) {
                         COUNT_OF(misleading));
     tcase_add_test(tests, a_mistake_on_the_first_line_has_its_column);
     tcase_add_test(tests, a_mistake_in_a_default_is_reported_at_its_line_of_the_spec);
+    tcase_add_test(tests, no_name_of_a_routine_can_meet_one_of_the_headers);
 #ifdef __x86_64__
     tcase_add_loop_test(tests, loops_are_vectorised, 0, COUNT_OF(vectorisable));
 #endif

@@ -27,8 +27,8 @@ static const char *code_of(const char *function) {
 }
 
 static void assert_wide_vectors_with_fma() {
-    write_file("avx2", code_of("hyc_avx2_hyc_loop_work"));
-    write_file("avx512", code_of("hyc_avx512_hyc_loop_work"));
+    write_file("avx2", code_of("hyc_avx2_hyc_loop_of_work"));
+    write_file("avx512", code_of("hyc_avx512_hyc_loop_of_work"));
     must_run("grep -q 'vfmadd.*ymm' avx2 && grep -q 'vfmadd.*[yz]mm' avx512 && ! grep zmm avx2");
     must_run("! grep call avx2 avx512");
 }
