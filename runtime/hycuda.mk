@@ -136,6 +136,7 @@ $(hycuda_imported):
 hycuda-stubs: $4.stubs
 hycuda-generate: $4
 $4.stubs: $(HYCUDA)
+	@mkdir -p $(dir $4)
 	$$(hycuda_command) --depfile $4
 endef
 

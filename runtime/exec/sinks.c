@@ -16,11 +16,10 @@ static operand_list operands_of(const hyc_launch *launch, int step, bool of_chai
                     : (operand_list){routine->accesses, routine->access_count};
 }
 
-static void put_counts(const hyc_launch *launch, operand_list list, bool by_address,
-                       int64_t *sizes) {
+/* A kernel gets a count's address, as in HYC_COUNT, and the GPU's sort what the host has read. */
+static void put_counts(const hyc_launch *launch, operand_list list, bool on_gpu, int64_t *sizes) {
     const hyc_algorithm *algorithm = launch->ex->algorithm;
-    const bool is_measured = launch->op->run.side == HYC_GPU_SIDE &&
-                             hyc_sorts_lists(hyc_routine_at(algorithm, launch->op->step));
+    const bool is_measured = on_gpu && hyc_sorts_lists(hyc_routine_at(algorithm, launch->op->step));
     memcpy(sizes, launch->frame.sizes, algorithm->size_count * sizeof *sizes);
     for (int k = 0; k < list.count; k++) {
         const hyc_buffer *buffer = &algorithm->buffers[list.accesses[k].buffer];
@@ -30,7 +29,7 @@ static void put_counts(const hyc_launch *launch, operand_list list, bool by_addr
         int64_t *size = &sizes[buffer->counted];
         if (is_measured)
             *size = launch->ex->measured[list.accesses[k].buffer];
-        else if (by_address)
+        else if (on_gpu)
             *size = -(int64_t)(uintptr_t)count;
         else
             *size = (int64_t)hyc_clamp(hyc_load_count(buffer->type, count), 0, *size);
