@@ -4,18 +4,15 @@ static const struct {
     analysis_pass *run;
     bool needs_valid_spec; /* after an error it would only add false ones, or is of no use */
 } passes[] = {
-    {name_algorithm, false},    {lower_includes, false},
-    {lower_parameters, false},  {declare_names, false},
-    {lower_named_sizes, false}, {lower_buffers, false},
-    {lower_lists, false},       {lower_imported_sizes, false},
-    {check_imports, false},     {declare_rounds, false},
-    {bind_arguments, false},    {lower_routines, false},
-    {check_attributes, false},  {lower_order, false},
-    {lower_policy, false},      {list_named_sizes, false},
-    {check_names, false},       {check_bodies, false},
-    {form_variants, true},      {check_flow, true},
-    {warn_of_unused, true},     {form_chains, true},
-    {number_loop_cases, true},  {take_fingerprint, true},
+    {name_algorithm, false},   {lower_includes, false},       {lower_parameters, false},
+    {declare_names, false},    {lower_named_sizes, false},    {lower_buffers, false},
+    {lower_lists, false},      {lower_imported_sizes, false}, {check_imports, false},
+    {declare_rounds, false},   {bind_arguments, false},       {lower_routines, false},
+    {check_attributes, false}, {lower_order, false},          {lower_policy, false},
+    {list_named_sizes, false}, {check_names, false},          {read_helpers, false},
+    {check_bodies, false},     {form_variants, true},         {check_flow, true},
+    {warn_of_unused, true},    {form_chains, true},           {number_loop_cases, true},
+    {take_fingerprint, true},
 };
 
 static void publish_tables(const analysis *a) {

@@ -338,6 +338,14 @@ typedef struct model_routine {
     int line;
 } model_routine;
 
+/* The use that starts at this token of the body, or null. */
+static inline const model_use *use_at(const model_routine *routine, int token) {
+    for (int k = 0; k < routine->use_count; k++)
+        if (routine->uses[k].token == token)
+            return &routine->uses[k];
+    return nullptr;
+}
+
 /* Indexed like `chains`. `operands[m][a]` is the operand for access `a` of member `m`. */
 typedef struct model_chain {
     int routines[HYC_MAX_MEMBERS]; /* one may come more than once */

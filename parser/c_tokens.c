@@ -126,6 +126,10 @@ bool c_token_is(c_token token, const char *text) {
     return strlen(text) == token.length && memcmp(token.text, text, token.length) == 0;
 }
 
+bool c_tokens_match(c_token a, c_token b) {
+    return a.length == b.length && memcmp(a.text, b.text, a.length) == 0;
+}
+
 bool c_token_in(c_token token, const char *words) {
     while (*words) {
         size_t length = strcspn(words, " ");

@@ -27,6 +27,7 @@ typedef struct c_lexer {
 c_token c_next_token(c_lexer *lexer);
 
 bool c_token_is(c_token token, const char *text);
+bool c_tokens_match(c_token a, c_token b);
 
 /* Whether the token is one of `words`, which are separated by single spaces. */
 bool c_token_in(c_token token, const char *words);

@@ -75,7 +75,8 @@ typedef struct analysis {
     const source *source;
     const spec_syntax *spec; /* of the whole */
     const composition *whole;
-    bool stays_after_edits; /* as for model_load */
+    bool stays_after_edits;        /* as for model_load */
+    const struct helpers *helpers; /* see helpers.h */
 
     symbol **symbols;
     int symbol_count, scalar_count;
@@ -114,6 +115,9 @@ typedef void analysis_pass(analysis *a);
 
 /* directives.c */
 analysis_pass name_algorithm, lower_includes, lower_policy;
+
+/* helpers.c: a header that cannot be read defines nothing. */
+analysis_pass read_helpers;
 
 /* parameters.c */
 analysis_pass lower_parameters;

@@ -328,8 +328,7 @@ static bool initialises_itself(const body *b, int place) {
         const c_token other = b->code.tokens[i];
         if (has(b, i, "sizeof") && has(b, i + 1, "("))
             i = b->code.after[i + 1] - 1;
-        else if (other.length == name.length && memcmp(other.text, name.text, name.length) == 0 &&
-                 !has(b, i - 1, ". -> sizeof"))
+        else if (c_tokens_match(other, name) && !has(b, i - 1, ". -> sizeof"))
             return true;
     }
     return false;
@@ -469,7 +468,6 @@ const bool *find_declared_names(analysis *a, const code *text) {
 }
 
 void check_bodies(analysis *a) {
-    const helpers known = read_helpers(a->arena, a->model);
     for (int i = 0; i < a->spec->routine_count; i++) {
         if (!a->routine_details[i].body.text)
             continue;
@@ -488,7 +486,7 @@ void check_bodies(analysis *a) {
         check_hidden_inputs(&b);
         settle_accesses(&b.found);
         list_rounds(&b, &a->routine_details[i]);
-        a->routine_details[i].lockstep = find_lockstep(a, i, &b.code, b.declares, &known);
+        a->routine_details[i].lockstep = find_lockstep(a, i, &b.code, b.declares);
         find_joint_loops(&b.found, b.declares);
         find_borders_of_rows(&b, &a->routine_details[i]);
         leave_routine(a);

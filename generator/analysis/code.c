@@ -40,6 +40,13 @@ bool code_has(const code *code, int place, const char *words) {
     return c_token_in(code_token(code, place), words);
 }
 
+bool code_has_same_tokens(const code *code, int first, int second, int count) {
+    for (int k = 0; k < count; k++)
+        if (!c_tokens_match(code_token(code, first + k), code_token(code, second + k)))
+            return false;
+    return true;
+}
+
 bool code_opens_members(const code *code, int place) {
     const bool tagged = code_has_name(code, place - 1);
     return code_has(code, place - 1, "struct union class") ||

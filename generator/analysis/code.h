@@ -24,6 +24,9 @@ bool code_has_name(const code *code, int place);
 /* Whether the token there is one of `words`, which are separated by single spaces. */
 bool code_has(const code *code, int place, const char *words);
 
+/* Whether the `count` tokens from each of two places have the same text. */
+bool code_has_same_tokens(const code *code, int first, int second, int count);
+
 /* Whether the brace here opens the members of a structure, a union or a class. */
 bool code_opens_members(const code *code, int place);
 

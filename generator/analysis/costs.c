@@ -102,10 +102,9 @@ static unsigned flags_of(const model *m, const helpers *known, int routine) {
 }
 
 void mark_costly_bodies(analysis *a) {
-    const helpers known = read_helpers(a->arena, a->model);
     for (int r = 0; r < a->spec->routine_count; r++)
         if (a->routines[r].flags & (HYC_CPU_BODY | HYC_GPU_BODY))
-            a->routines[r].flags |= flags_of(a->model, &known, r);
+            a->routines[r].flags |= flags_of(a->model, a->helpers, r);
     for (int k = 0; k < a->binding_count; k++)
         a->variants[k].flags = a->variants[k].original->flags;
 }

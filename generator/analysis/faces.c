@@ -31,19 +31,12 @@ static bool is_field_use(const face_reader *r, const model_use *use) {
     return r->stencil->parts[use->access] == PART_FIELD;
 }
 
-static const model_use *use_at(const face_reader *r, int place) {
-    for (int k = 0; k < r->source->use_count; k++)
-        if (r->source->uses[k].token == place)
-            return &r->source->uses[k];
-    return nullptr;
-}
-
 /* A field's name alone would be a pointer to a row. */
 static bool has_bare_field(const face_reader *r) {
     for (int k = 0; k < r->table->access_count; k++)
         for (int i = 0; r->stencil->parts[k] == PART_FIELD && i < r->body.count; i++)
             if (code_has(&r->body, i, r->a->buffers[r->table->accesses[k].buffer].name) &&
-                !use_at(r, i))
+                !use_at(r->source, i))
                 return true;
     return false;
 }
@@ -75,7 +68,7 @@ static bool split_by_side(face_reader *r) {
     for (int first = 0, end; first < r->body.count; first = end + 1) {
         for (end = first; end < r->body.count && !code_has(&r->body, end, "; {");)
             end = r->body.after[end];
-        const model_use *target = use_at(r, first);
+        const model_use *target = use_at(r->source, first);
         const unsigned sides = sides_in(r, first, end);
         if (!code_has(&r->body, end, ";") || !target || !is_field_use(r, target) ||
             sides == BOTH_SIDES)

@@ -59,8 +59,7 @@ static void read_definitions(arena *memory, helpers *all, const code *header) {
     /* A guard's #ifndef and #define name the same macro. An #else would show that it was none. */
     const c_token tested = code_token(header, 2), defined = code_token(header, 5);
     const bool guarded = code_has(header, 1, "ifndef") && code_has(header, 4, "define") &&
-                         tested.length == defined.length &&
-                         memcmp(tested.text, defined.text, tested.length) == 0;
+                         c_tokens_match(tested, defined);
     int depth = 0;
     for (int place = 0, next = 0; place < header->count; place++) {
         if (code_has(header, place - 1, "#")) {
@@ -74,8 +73,10 @@ static void read_definitions(arena *memory, helpers *all, const code *header) {
     }
 }
 
-helpers read_helpers(arena *memory, const model *m) {
-    helpers all = {};
+void read_helpers(analysis *a) {
+    arena *memory = a->arena;
+    const model *m = a->model;
+    helpers *all = ARENA_NEW(memory, helpers, 1);
     lookup_table paths = {};
     for (int k = 0; k < m->include_count; k++) {
         const char *path = m->includes[k].beside_spec;
@@ -83,9 +84,9 @@ helpers read_helpers(arena *memory, const model *m) {
             continue;
         code *header = ARENA_NEW(memory, code, 1);
         *header = split_text(memory, read_header(memory, path));
-        read_definitions(memory, &all, header);
+        read_definitions(memory, all, header);
     }
-    return all;
+    a->helpers = all;
 }
 
 const helper *find_helper(const helpers *all, c_token name) {

@@ -21,9 +21,6 @@ typedef struct helpers {
     bool undefines; /* some header has an #undef */
 } helpers;
 
-/* A header that cannot be read defines nothing. */
-helpers read_helpers(arena *memory, const model *m);
-
 /* Null if no header defines the name. */
 const helper *find_helper(const helpers *all, c_token name);
 

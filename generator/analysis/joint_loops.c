@@ -32,8 +32,7 @@ static const char *text_of(const reader *r, int first, int end) {
 static bool is_declared(const reader *r, int place, int first, int end) {
     const c_token name = r->body->tokens[place];
     for (int i = first; i < end; i++)
-        if (r->declares[i] && r->body->tokens[i].length == name.length &&
-            memcmp(r->body->tokens[i].text, name.text, name.length) == 0)
+        if (r->declares[i] && c_tokens_match(r->body->tokens[i], name))
             return true;
     return false;
 }
@@ -101,13 +100,6 @@ static bool borrow(reader *r, int place, borrowed_kind kind) {
     return true;
 }
 
-static const model_use *use_at(const reader *r, int place) {
-    for (int k = 0; k < r->source->use_count; k++)
-        if (r->source->uses[k].token == place)
-            return &r->source->uses[k];
-    return nullptr;
-}
-
 /* The code for these names the thread's own index. */
 static bool has_plain_checks(const model_use *use) {
     for (int axis = 0; use && axis < HYC_MAX_RANK; axis++)
@@ -119,7 +111,7 @@ static bool has_plain_checks(const model_use *use) {
 /* Moves `place` past the subscripts that only pick the index's own element or row. */
 static bool read_access(reader *r, int *place, int access) {
     const hyc_access *table = &r->table->accesses[access];
-    const model_use *use = use_at(r, *place);
+    const model_use *use = use_at(r->source, *place);
     const int name = *place;
     if (!has_plain_checks(use) || table->appends)
         return false;

@@ -41,8 +41,7 @@ static long literal_at(const reader *r, int place) {
 int declaration_of(const reader *r, int place) {
     const c_token name = code_token(r->body, place);
     for (int i = place; i >= 0 && is_name(r, place); i--)
-        if (r->declares[i] && r->body->tokens[i].length == name.length &&
-            memcmp(r->body->tokens[i].text, name.text, name.length) == 0)
+        if (r->declares[i] && c_tokens_match(r->body->tokens[i], name))
             return i;
     return -1;
 }
@@ -227,16 +226,8 @@ static int array_at(const reader *r, int place) {
     return -1;
 }
 
-static const model_use *use_at(const reader *r, int place) {
-    const model_routine *source = r->source;
-    for (const model_use *use = source->uses; use < source->uses + source->use_count; use++)
-        if (use->token == place)
-            return use;
-    return nullptr;
-}
-
 static void note_fold(reader *r, int place) {
-    const model_use *use = use_at(r, place);
+    const model_use *use = use_at(r->source, place);
     const bool is_call = has(r, place, "hyc_fold") && has(r, place + 3, ",");
     const int access = array_at(r, is_call ? place + 2 : place);
     if (access >= 0 && (is_call || (use && use->kind == USE_FOLD)))
@@ -328,7 +319,7 @@ static bool stays_in_registers(const reader *r, int name) {
 
 /* Whether the use here is such as `points[i][d]`, with nothing to check or convert. */
 static bool may_turn(const reader *r, int place) {
-    const model_use *use = use_at(r, place);
+    const model_use *use = use_at(r->source, place);
     if (!use || !r->loop.lanes_are_kept)
         return false;
     const hyc_buffer *buffer = &r->a->buffers[r->table->accesses[use->access].buffer];
@@ -340,7 +331,7 @@ static bool may_turn(const reader *r, int place) {
 
 /* Whether the use here is a variable of a nest's body. A value is loaded anew for each round. */
 static bool is_variable(const reader *r, int place) {
-    const model_use *use = use_at(r, place);
+    const model_use *use = use_at(r->source, place);
     return use && r->source->nest && !r->loop.lanes_are_kept &&
            (use->kind == USE_TERM || use->kind == USE_VARIABLE ||
             (use->kind == USE_VALUE && !has_heading(&r->loop)));
@@ -489,9 +480,9 @@ static const model_lockstep *try_lanes(reader r, int index, bool kept) {
 }
 
 const model_lockstep *find_lockstep(analysis *a, int routine, const code *body,
-                                    const bool *declares, const helpers *known) {
+                                    const bool *declares) {
     reader r = {a,        &a->routines[routine], &a->routine_details[routine], body,
-                declares, .known = known};
+                declares, .known = a->helpers};
     if (!(r.table->flags & HYC_CPU_BODY) || body->count > LONGEST_BODY ||
         r.table->access_count > MOST_ACCESSES || a->sink->errors > 0 ||
         !(read_long_loop(&r) || read_loop_in_helper(&r) || read_as_one_round(&r)) ||

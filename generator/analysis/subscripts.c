@@ -168,15 +168,6 @@ bool read_use(body_uses *found, int place, int access) {
     return true;
 }
 
-static bool has_same_tokens(const code *code, int first, int second, int count) {
-    for (int k = 0; k < count; k++) {
-        const c_token x = code_token(code, first + k), y = code_token(code, second + k);
-        if (x.length != y.length || memcmp(x.text, y.text, x.length) != 0)
-            return false;
-    }
-    return true;
-}
-
 static int end_of_value(const code *code, int place) {
     while (place < code->count && !code_has(code, place, "; , ) ] }"))
         place = code->after[place];
@@ -188,7 +179,7 @@ static bool read_extreme(body_uses *found, model_use *use, int after, const char
     const code *code = found->code;
     const int length = after - use->token, again = after + 3;
     if (!code_has(code, after, "=") || !code_has(code, after + 1, functions) ||
-        !code_has(code, after + 2, "(") || !has_same_tokens(code, use->token, again, length) ||
+        !code_has(code, after + 2, "(") || !code_has_same_tokens(code, use->token, again, length) ||
         !code_has(code, again + length, ","))
         return false;
     use->value = again + length + 1;
@@ -219,7 +210,7 @@ void warn_of_other_operation(const body_uses *found, const model_use *use) {
     const int after = after_subscripts(found, use);
     if (code_has(code, after, "=")
             ? code_has(code, after + 1, others[access.mode].functions) &&
-                  has_same_tokens(code, use->token, after + 3, after - use->token)
+                  code_has_same_tokens(code, use->token, after + 3, after - use->token)
             : code_has(code, after, others[access.mode].operators))
         report_warning(found->a->sink, use_span(found, use),
                        "this element of '%s' starts afresh at each index, and the indices are "

@@ -28,14 +28,8 @@ static fold read_fold(const code *body, int place) {
 }
 
 static bool have_same_base(const code *body, fold a, fold b) {
-    if (a.end - a.first != b.end - b.first)
-        return false;
-    for (int k = 0; k < a.end - a.first; k++) {
-        const c_token x = body->tokens[a.first + k], y = body->tokens[b.first + k];
-        if (x.length != y.length || memcmp(x.text, y.text, x.length) != 0)
-            return false;
-    }
-    return true;
+    const int count = a.end - a.first;
+    return count == b.end - b.first && code_has_same_tokens(body, a.first, b.first, count);
 }
 
 static void group_folds(const loop_writer *writer, token_edit *edits, const code *body) {
