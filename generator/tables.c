@@ -193,6 +193,8 @@ static void describe_row(const description *self, scope *item, const hyc_routine
     set_text(item, "rank", "%d", routine->rank);
     set_flag(item, "cpu_body", routine->flags & HYC_CPU_BODY);
     list_sizes(self, item, "bounds", routine->bounds, routine->rank);
+    list_sizes(self, item, "uppers", routine->uppers, routine->upper_count);
+    set_text(item, "upper_count", "%d", routine->upper_count);
     set_text(item, "held_rounds", "%#.0llx", (unsigned long long)routine->held_rounds);
     set_list(item, "flags");
     for (size_t k = 0; k < COUNT_OF(flags); k++)

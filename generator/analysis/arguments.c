@@ -420,6 +420,8 @@ static hyc_routine form_variant(analysis *a, binding *bound) {
     }
     for (int k = 0; k < variant.rank; k++)
         variant.bounds[k] = substitute(&b, variant.bounds[k]);
+    for (int k = 0; k < variant.upper_count; k++)
+        variant.uppers[k] = substitute(&b, variant.uppers[k]);
     substitute_in_code(&b);
     hyc_arena_free(&b.scratch);
     variant.name = bound->name;

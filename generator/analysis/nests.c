@@ -282,6 +282,9 @@ void form_nest(body_uses *found) {
     }
     a->routine_details[found->routine].nest = nest;
     routine->flags |= HYC_NEST;
+    for (int k = 0; k < a->index_count; k++)
+        if (loop->uppers[k] != NOT_FOUND && !a->sizes[loop->uppers[k]].varies)
+            routine->uppers[routine->upper_count++] = loop->uppers[k];
     routine->rank = sliced_size != NOT_FOUND;
     routine->bounds[0] = sliced_size;
     memset(routine->bounds + routine->rank, 0, (HYC_MAX_INDICES - routine->rank) * sizeof(int));

@@ -190,14 +190,15 @@ END_TEST
 static hyc_guess guess_for_survey(size_t rows, size_t cols, int64_t draws) {
     int *cells = calloc((rows + 1) * cols, sizeof *cells);
     int64_t odd[2];
+    int peak;
     survey *made;
     assert_ok(survey_create(&made, &(survey_Params){draws}, nullptr, &(hyc_options){.threads = 8}));
     assert_ok(survey_process(made, &(survey_Input){{cells + cols, {rows, cols}}},
-                             &(survey_Output){{cells, cols}, {odd, 2}}));
+                             &(survey_Output){{cells, cols}, {odd, 2}, {&peak, 1}}));
     ck_assert_int_eq(odd[1], draws / 2);
     hyc_guess guess;
     hyc_arena arena = {};
-    assert_ok(hyc_guess_call(&guess, &((hyc_instance *)made)->subject, (bool[4]){}, &arena));
+    assert_ok(hyc_guess_call(&guess, &((hyc_instance *)made)->subject, (bool[6]){}, &arena));
     hyc_arena_free(&arena);
     survey_destroy(made);
     free(cells);
@@ -211,6 +212,41 @@ START_TEST(a_table_that_is_read_once_is_not_worth_uploading)
 }
 END_TEST
 
+START_TEST(a_result_that_each_round_reads_goes_home_once)
+{
+    const hyc_guess guess = guess_for_survey(40, 100000, 0);
+    ck_assert_double_lt(guess.seconds[HYC_ALL_GPU], 1.75 * guess.upload_seconds);
+}
+END_TEST
+
+START_TEST(a_nests_points_count_as_work)
+{
+    ck_assert_double_gt(guess_for_survey(1, 1, 10000000).seconds[HYC_ALL_CPU],
+                        10 * guess_for_survey(1, 1, 10000).seconds[HYC_ALL_CPU]);
+}
+END_TEST
+
+/* A first run on the GPU may be all loading, but later ones must still upload. */
+START_TEST(the_second_call_tries_a_cpu_that_may_beat_the_upload)
+{
+    const hyc_occasion long_call = {false, true};
+    const bool wins = _i;
+    hyc_contest c = {.guess = {.seconds = {8e-3, 15e-3, INFINITY},
+                               .upload_seconds = 11e-3,
+                               .most_gain = 30,
+                               .least_gain = 30,
+                               .body_gain = 30}};
+    hyc_start_contest(&c, true, 0.02);
+    ck_assert_int_eq(c.leader, HYC_ALL_GPU);
+    hyc_score_run(&c, 30e-3);
+    hyc_pick_leader(&c, long_call);
+    ck_assert_int_eq(c.leader, HYC_ALL_CPU);
+    hyc_score_run(&c, wins ? 4e-3 : 20e-3);
+    hyc_pick_leader(&c, long_call);
+    ck_assert_int_eq(c.leader, wins ? HYC_ALL_CPU : HYC_ALL_GPU);
+}
+END_TEST
+
 START_TEST(a_wide_nest_may_gain_on_the_gpu_without_large_buffers)
 {
     ck_assert_double_gt(guess_for_survey(1, 1, 100000).body_gain, 10);
@@ -219,6 +255,9 @@ END_TEST
 
 TEST_GROUP(untuned_auto, NEEDS_DEVICE) {
     tcase_add_test(tests, a_table_that_is_read_once_is_not_worth_uploading);
+    tcase_add_test(tests, a_result_that_each_round_reads_goes_home_once);
+    tcase_add_test(tests, a_nests_points_count_as_work);
+    tcase_add_loop_test(tests, the_second_call_tries_a_cpu_that_may_beat_the_upload, 0, 2);
     tcase_add_test(tests, a_wide_nest_may_gain_on_the_gpu_without_large_buffers);
     tcase_add_test(tests, a_late_cpu_gets_one_more_chance_where_that_is_cheap);
     tcase_add_loop_test(tests, the_third_call_runs_once_on_the_faster_side, 0, 8);

@@ -342,7 +342,9 @@ typedef struct hyc_routine {
     unsigned flags;
     int rank;                    /* indices of its %for; 1 with %over; else 0 */
     int bounds[HYC_MAX_INDICES]; /* numbers of sizes */
-    hyc_function *cpu, *gpu;     /* operands are its accesses; NULL where there is none */
+    /* The upper bounds of a nest's indices, where they are sizes. They hint at its work. */
+    int upper_count, uppers[HYC_MAX_INDICES];
+    hyc_function *cpu, *gpu; /* operands are its accesses; NULL where there is none */
     /* 0 if only a body reads rounds on the GPU. Else its launches depend on them, and this has a
      * bit for each that it uses, in their order among the sizes. */
     uint64_t held_rounds;

@@ -31,8 +31,9 @@ static double cold_seconds(const hyc_contest *c, hyc_candidate k) {
 /* The least that later runs can take, by what the candidate itself has shown. */
 static double shown_seconds(const hyc_contest *c, hyc_candidate k) {
     const struct hyc_score *score = &c->scores[k];
+    const double sure = k == HYC_ALL_GPU ? fmin(c->guess.upload_seconds, score->best) : 0;
     return score->runs == 0   ? score->stopped
-           : score->runs == 1 ? LATER_SHARE * fmax(score->best - cold_seconds(c, k), 0)
+           : score->runs == 1 ? LATER_SHARE * fmax(score->best - cold_seconds(c, k), sure)
            : score->runs == 2 ? LATER_SHARE * score->best
                               : score->best;
 }

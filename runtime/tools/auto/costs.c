@@ -18,14 +18,18 @@ typedef struct tracer {
 /* State that lies on the wrong side crosses once, for the good of many calls. */
 #define CALLS_TO_REPAY_STATE 8.0
 
-static void retire(tracer *t, int buffer) {
+static void add_value(tracer *t, int buffer) {
     holding *h = &t->held[buffer];
     double rate = t->bus->rate[h->memory == HYC_PLAIN ? HYC_PLAIN : HYC_PINNED];
     h->value.seconds = fmin(h->writes, h->reads) *
                        (t->bus->latency + (double)t->subject->arguments.bytes[buffer] / rate);
     if (h->value.seconds > 0)
         HYC_APPEND(t->arena, t->costs->values, h->value);
-    *h = (holding){.memory = HYC_PINNED};
+}
+
+static void retire(tracer *t, int buffer) {
+    add_value(t, buffer);
+    t->held[buffer] = (holding){.memory = HYC_PINNED};
 }
 
 static void begin_call(tracer *t) {
@@ -107,6 +111,17 @@ static void trace_order(tracer *t, const double *runs) {
     }
 }
 
+/* Contents that a loop writes and reads in each round go home only after the last. */
+static void bring_home(tracer *t, int buffer) {
+    holding *h = &t->held[buffer];
+    if (fmin(h->writes, h->reads) > 1) {
+        add_value(t, buffer);
+        h->reads = 0;
+    }
+    h->memory = t->subject->arguments.memory[buffer];
+    need(h, hyc_side_of(h->memory), 1);
+}
+
 void hyc_costs_start(hyc_costs *costs, const hyc_subject *subject, const double *runs,
                      const hyc_bus *bus, hyc_arena *arena) {
     const hyc_algorithm *algorithm = subject->algorithm;
@@ -118,10 +133,8 @@ void hyc_costs_start(hyc_costs *costs, const hyc_subject *subject, const double 
     trace_order(&t, runs);
     for (int b = 0; b < algorithm->buffer_count; b++) {
         hyc_role role = algorithm->buffers[b].role;
-        if (role == HYC_OUTPUT || role == HYC_INOUT) {
-            need(&t.held[b], hyc_side_of(subject->arguments.memory[b]), 1);
-            t.held[b].memory = subject->arguments.memory[b];
-        }
+        if (role == HYC_OUTPUT || role == HYC_INOUT)
+            bring_home(&t, b);
         retire(&t, b);
     }
 }

@@ -6,7 +6,7 @@
 /* Seconds, and bytes a second, of a server with an H100. */
 #define THREAD_RATE 8e9
 #define VECTOR_RATE 32e9 /* of a thread whose data is in its cache */
-#define HOST_RATE 55e9
+#define HOST_RATE 120e9
 #define GPU_RATE 2500e9
 #define PLAIN_BUS_RATE 35e9
 #define PINNED_BUS_RATE 46e9
@@ -15,6 +15,10 @@
 #define LAUNCH_SECONDS 3.5e-6
 #define REPLAYED_LAUNCH_SECONDS 1.5e-6
 #define BODY_LAUNCH_SECONDS 1e-6
+
+/* Points of a nest a second, as in a product of floats. */
+#define THREAD_POINT_RATE 40e9
+#define GPU_POINT_RATE 20e12
 
 #define WORTH_MIXING_SECONDS 100e-6
 #define CLEAR_GAIN 2.0
@@ -55,6 +59,14 @@ static double touched_bytes(const hyc_subject *subject, const hyc_step *step, hy
     return fused ? bytes / chain->member_count : bytes;
 }
 
+/* Ragged ranges are left out. */
+static double points_of_nest(const hyc_subject *subject, const hyc_routine *routine) {
+    double points = 1;
+    for (int k = 0; k < routine->upper_count; k++)
+        points *= fmax((double)subject->arguments.sizes[routine->uppers[k]], 0);
+    return points;
+}
+
 /* A body that scatters or folds seldom does. */
 static bool vectorises(const hyc_routine *routine) {
     for (int a = 0; a < routine->access_count; a++)
@@ -87,19 +99,21 @@ static double cpu_seconds(const hyc_subject *subject, const hyc_step *step) {
     const double alone = bytes / (bytes <= CACHE_BYTES ? cached : THREAD_RATE);
     if (routine->flags & HYC_CPU_BODY && routine->rank == 0 && !(routine->flags & HYC_NEST))
         return 0; /* it can only touch much of its buffers in a loop */
-    return fmin(alone, FORK_SECONDS +
-                           bytes / (bytes <= threads * CACHE_BYTES ? threads * cached : uncached));
+    const double shared = bytes / (bytes <= threads * CACHE_BYTES ? threads * cached : uncached),
+                 arithmetic = points_of_nest(subject, routine) / THREAD_POINT_RATE;
+    return fmin(fmax(alone, arithmetic), FORK_SECONDS + fmax(shared, arithmetic / threads));
 }
 
 static double gpu_seconds(const hyc_subject *subject, const hyc_step *step) {
-    const unsigned flags = hyc_routine_of(subject->algorithm, step)->flags;
+    const hyc_routine *routine = hyc_routine_of(subject->algorithm, step);
+    const unsigned flags = routine->flags;
+    const double streaming = touched_bytes(subject, step, HYC_GPU_SIDE) / GPU_RATE;
     if (flags & HYC_SORT)
-        return SORT_LAUNCHES * LAUNCH_SECONDS +
-               SORT_WORK * touched_bytes(subject, step, HYC_GPU_SIDE) / GPU_RATE;
+        return SORT_LAUNCHES * LAUNCH_SECONDS + SORT_WORK * streaming;
     const double launch = flags & HYC_GPU_BODY ? BODY_LAUNCH_SECONDS / step->chain->member_count
                           : flags & HYC_REPLAY ? REPLAYED_LAUNCH_SECONDS
                                                : LAUNCH_SECONDS;
-    return (launch + touched_bytes(subject, step, HYC_GPU_SIDE) / GPU_RATE) /
+    return (launch + fmax(streaming, points_of_nest(subject, routine) / GPU_POINT_RATE)) /
            sweep_gain(subject->algorithm, step, HYC_GPU_SIDE);
 }
 
@@ -173,15 +187,12 @@ static void place_candidates(hyc_guess *guess, const hyc_costs *costs, hyc_arena
 }
 
 /* How many threads of the GPU a routine could keep busy. The tables have the indices only of plain
- * loops; any other routine is taken to have a thread for each element of its largest buffer. A
- * nest's ranges need no buffer, so it may be as wide as any size. */
+ * loops; any other routine is taken to have a thread for each element of its largest buffer, or
+ * for each point of its nest. */
 static double width_of(const hyc_subject *subject, const hyc_routine *routine) {
     if (routine->flags & HYC_GPU_BODY && !(routine->flags & HYC_NEST))
         return (double)hyc_index_count(subject->arguments.sizes, routine);
-    double width = 1;
-    for (int s = 0; routine->flags & HYC_NEST && s < subject->algorithm->size_count; s++)
-        if (!subject->algorithm->sizes[s].varies)
-            width = fmax(width, (double)subject->arguments.sizes[s]);
+    double width = points_of_nest(subject, routine);
     for (int a = 0; a < routine->access_count; a++) {
         const int b = routine->accesses[a].buffer;
         width = fmax(width, (double)subject->arguments.bytes[b] /
@@ -219,9 +230,13 @@ static hyc_status make_guess(hyc_guess *guess, const hyc_subject *subject, const
     *guess = (hyc_guess){};
     for (int c = 0; c < HYC_CANDIDATES; c++)
         HYC_NEW(arena, guess->sides[c], algorithm->routine_count);
-    for (int b = 0; b < algorithm->buffer_count; b++)
-        if (algorithm->buffers[b].role != HYC_INPUT)
-            guess->written_bytes += (double)subject->arguments.bytes[b];
+    double given_bytes = 0;
+    for (int b = 0; b < algorithm->buffer_count; b++) {
+        const hyc_role role = algorithm->buffers[b].role;
+        const double bytes = (double)subject->arguments.bytes[b];
+        guess->written_bytes += role != HYC_INPUT ? bytes : 0;
+        given_bytes += role == HYC_INPUT || role == HYC_INOUT ? bytes : 0;
+    }
     const double *runs = count_runs(subject, scratch);
     const double staging = fmin(PLAIN_BUS_RATE, THREAD_RATE * subject->env->options.threads);
     hyc_costs costs;
@@ -229,6 +244,8 @@ static hyc_status make_guess(hyc_guess *guess, const hyc_subject *subject, const
                     scratch);
     add_routines(&costs, subject, runs, missing);
     place_candidates(guess, &costs, scratch);
+    guess->upload_seconds = fmin(given_bytes / PINNED_BUS_RATE,
+                                 hyc_estimate_of(&costs, guess->sides[HYC_ALL_GPU]).transfers);
     find_gains(guess, subject, &costs, runs);
     return HYC_OK;
 }
