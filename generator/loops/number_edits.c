@@ -5,7 +5,6 @@
 #include "parser/complex_spellings.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 
 /* The token after the right side of an assignment. */
 static int end_of_value(const code *body, int place) {
@@ -18,8 +17,7 @@ static int end_of_value(const code *body, int place) {
 }
 
 /* An element of a 16-bit buffer, with subscripts of any sort, becomes a float. It stays as it is
- * under
- * `&`, `++` and `--`. */
+ * under `&`, `++` and `--`. */
 static void convert_element(const loop_writer *writer, token_edit *edits, const code *body,
                             int name, bool has_address) {
     int after = name + 1;
@@ -59,87 +57,6 @@ static void respell_complex(token_edit *edits, const code *body) {
         if (!edits[place].instead) { /* else it is in a subscript that is left out */
             edits[place].instead = found.type;
             edits[place + 1].instead = "";
-        }
-    }
-}
-
-/* Of a heading such as `for (int k = 0; k < 8; k++)`; 0 for any other. */
-static int64_t count_rounds(const model *m, const code *body, int keyword) {
-    const int end = body->after[keyword + 1] - 1, bound = end - 4;
-    if (!code_has(body, bound - 4, "0 1") || !code_has(body, bound - 1, "< <=") ||
-        !code_has(body, bound + 1, ";"))
-        return 0;
-    const c_token token = code_token(body, bound);
-    for (int k = 0; k < m->named_size_count; k++) {
-        const hyc_size *size = &m->algorithm.sizes[m->named_sizes[k].number];
-        if (c_token_is(token, m->named_sizes[k].name) && size->rule == HYC_SIZE_CONSTANT)
-            return size->value;
-    }
-    return token.kind == C_NUMBER ? strtoll(token.text, nullptr, 0) : 0;
-}
-
-/* Where the statement of the `for` here ends, roughly. */
-static int end_of_loop(const code *body, int keyword) {
-    int place = body->after[keyword + 1];
-    while (place < body->count && !code_has(body, place, "; {"))
-        place = body->after[place];
-    return place < body->count ? body->after[place] : place;
-}
-
-/* Whether its statement is short, has no loop, and takes an address as a draw does. */
-static bool is_brief_loop(const code *body, int keyword) {
-    enum { MOST_TOKENS = 160 };
-    const int first = body->after[keyword + 1];
-    const int end = end_of_loop(body, keyword);
-    bool draws = false;
-    for (int i = first; i < end; i++) {
-        if (code_has(body, i, "for while"))
-            return false;
-        draws |= code_has(body, i, "&") && code_has(body, i - 1, "( ,");
-    }
-    return draws && end - first <= MOST_TOKENS;
-}
-
-/* A draw looks too large for the compilers to unroll a loop of them by themselves. */
-static void unroll_draws(const loop_writer *writer, token_edit *edits, const code *body) {
-    enum { MOST_COPIES = 64 };
-    int64_t copies = 1;
-    bool draws = false;
-    for (int i = 0; i < body->count; i++)
-        draws |= code_has(body, i, "hyc_rng hyc_rng_start");
-    for (int i = body->count - 2; draws && i >= 0; i--) {
-        if (!code_has(body, i, "for"))
-            continue;
-        const int64_t rounds = count_rounds(writer->model, body, i);
-        if (rounds > 0 && rounds <= MOST_COPIES / copies) {
-            unroll(writer, edits, body, i, "HYC_UNROLL_WHOLE ");
-            copies *= rounds;
-        } else if (is_brief_loop(body, i)) {
-            unroll(writer, edits, body, i, "HYC_UNROLL_BY_BLOCKS ");
-        }
-    }
-}
-
-static bool reads_nearby(const model_routine *source, int first, int end) {
-    for (const model_use *use = source->uses; use < source->uses + source->use_count; use++)
-        for (int axis = 0; use->token >= first && use->token < end && axis < HYC_MAX_RANK; axis++)
-            if (use->subscripts[axis].nearby)
-                return true;
-    return false;
-}
-
-/* The checks of such a subscript vanish once its loop is unrolled, but until then they make the
- * loop look too large for that. */
-static void unroll_nearby_reads(const loop_writer *writer, token_edit *edits, const code *body,
-                                int routine) {
-    enum { MOST_COPIES = 32 };
-    int64_t copies = 1;
-    for (int i = body->count - 2; i >= 0; i--) {
-        const int64_t rounds = code_has(body, i, "for") ? count_rounds(writer->model, body, i) : 0;
-        if (rounds > 0 && rounds <= MOST_COPIES / copies &&
-            reads_nearby(&writer->model->routines[routine], i, end_of_loop(body, i))) {
-            unroll(writer, edits, body, i, "HYC_UNROLL_WHOLE ");
-            copies *= rounds;
         }
     }
 }
@@ -189,6 +106,4 @@ void rewrite_numbers(const loop_writer *writer, token_edit *edits, const code *b
     if (for_gpu && writer->model->include_count > 0)
         check_local_types(writer, edits, body);
     convert_elements(writer, edits, body, routine);
-    unroll_draws(writer, edits, body);
-    unroll_nearby_reads(writer, edits, body, routine);
 }

@@ -1,5 +1,4 @@
-/* What complex numbers, 16-bit floats, loops that need unrolling and the check for long double
- * change in the text of a body. */
+/* What complex numbers, 16-bit floats and the check for long double change in a body's text. */
 #ifndef GENERATOR_LOOPS_NUMBER_EDITS_H
 #define GENERATOR_LOOPS_NUMBER_EDITS_H
 

@@ -4,6 +4,7 @@
 #include "generator/loops/fold_edits.h"
 #include "generator/loops/interior.h"
 #include "generator/loops/number_edits.h"
+#include "generator/loops/unrolling.h"
 
 #include <assert.h>
 
@@ -394,6 +395,7 @@ static token_edit *rewrite_uses(loop_writer *writer, int routine, const code *bo
             rewrite_fold(writer, edits, body, use, open, buffer->name);
     }
     rewrite_numbers(writer, edits, body, routine);
+    ask_for_unrolling(writer, edits, body, routine);
     rewrite_folds(writer, edits, body, routine);
     for (int k = 0; k < source->counter_count; k++)
         freeze_counter(writer, edits, body, &source->counters[k]);

@@ -120,6 +120,17 @@ static const char *const vectorisable[] = {
     "    for (int k = -4; k <= 4; k++) y = max(y, x[i + k]);\n"
     "} %% %order: %default\n",
 
+    "%% x (i) : uint8_t, 5, n  y (o) : uint8_t, n %%\n"
+    "median : x (r), y (w) %for (i < n) {\n"
+    "    uint8_t v[9] = {x[0][i], x[1][i], x[2][i], x[3][i], x[4][i], 0, 50, 200, 255};\n"
+    "    for (int p = 0; p < 5; p++)\n"
+    "        for (int q = p + 1; q < 9; q++) {\n"
+    "            const uint8_t low = min(v[p], v[q]);\n"
+    "            v[q] = max(v[p], v[q]), v[p] = low;\n"
+    "        }\n"
+    "    y = v[4];\n"
+    "} %% %order: %default\n",
+
     "%% x (i) : float, n  y (o) : float, n %%\n"
     "turn : x (r), y (w) %for (i < n) { float s, c; sincosf(x, &s, &c); y = s + c; }\n"
     "%% %order: %default\n",
