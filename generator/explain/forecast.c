@@ -1,6 +1,9 @@
 #include "generator/explain/forecast.h"
 
+#include "generator/loops/appends.h"
 #include "plan/sizes.h"
+
+#include <hycuda/loops/program.h>
 
 #include <errno.h>
 #include <inttypes.h>
@@ -221,6 +224,32 @@ const hyc_loop_plan *loop_on_gpu(const forecast *f, int opener) {
     return earliest;
 }
 
+/* The forecast's chains are copies of the model's, or made up for sweeps. */
+static bool has_resident_code(const model *m, const hyc_chain *chain) {
+    for (int k = 0; chain && k < m->chain_count + m->bound_chain_count; k++)
+        if (m->chains[k].operands == chain->operands)
+            return can_reside(m, m->chain_members[k].code);
+    return false;
+}
+
+static bool is_task(const forecast *f, const hyc_op *op) {
+    if (op->kind != HYC_OP_RUN || !has_resident_code(f->model, op->run.chain))
+        return false;
+    const hyc_routine *routine = hyc_routine_at(&f->algorithm, op->step);
+    return op->run.indices <= HYC_MOST_RESIDENT_INDICES || routine->flags & HYC_NEST ||
+           hyc_is_counted(&f->algorithm, routine);
+}
+
+bool is_resident(const forecast *f, int opener) {
+    for (int b = opener + 1; hyc_is_within(&f->flow, b, opener); b++)
+        for (const hyc_plan *plan = f->cache.of_block[b]; plan; plan = plan->sibling)
+            HYC_FOR_OPS(op, plan)
+                if (!plan->needs.host && !hyc_is_for_host(op) && op->kind != HYC_OP_TEST &&
+                    op->kind != HYC_OP_ENTER && !is_task(f, op))
+                    return false;
+    return true;
+}
+
 hyc_status make_forecast(forecast *f, const explain_request *request) {
     hyc_algorithm *a = &f->stated;
     *a = f->model->algorithm;
@@ -307,6 +336,13 @@ const char *steps_text(const forecast *f, int first, int last) {
     }
 }
 
+static void print_plans(const forecast *f, FILE *out) {
+    bool *resident = ARENA_NEW(f->arena, bool, f->flow.block_count);
+    for (int b = 0; b < f->flow.block_count; b++)
+        resident[b] = f->flow.blocks[b].turn.kind == HYC_REPEAT && is_resident(f, b);
+    hyc_print_plans(out, &f->cache, resident);
+}
+
 bool explain(arena *arena, const model *m, const explain_request *request, FILE *out,
              FILE *messages) {
     forecast f = {.arena = arena, .model = m};
@@ -316,7 +352,7 @@ bool explain(arena *arena, const model *m, const explain_request *request, FILE 
     else if (request->dot)
         print_dot(&f, out);
     else if (request->plan)
-        hyc_print_plans(out, &f.cache);
+        print_plans(&f, out);
     else
         print_text(&f, out);
     for (int k = 0; status != HYC_OK && k < f.assumption_count; k++)

@@ -26,6 +26,9 @@ hyc_status make_forecast(forecast *f, const explain_request *request);
 /* How the GPU runs the loop that a block opens, once its plans repeat; null if the host does. */
 const hyc_loop_plan *loop_on_gpu(const forecast *f, int opener);
 
+/* Whether that loop has only tasks. The back end then runs its graph as the resident kernel. */
+bool is_resident(const forecast *f, int opener);
+
 /* The step that a crossing is for: a run, a test, or step_count for the return.
  * `buffer` gets the name that swaps have given the contents by then. */
 int reader_of(const forecast *f, const hyc_plan *plan, const hyc_crossing *crossing, int *buffer);

@@ -1,8 +1,5 @@
 /* The forecast as a listing: block by block, in the order in which things start. */
 #include "generator/explain/forecast.h"
-#include "generator/loops/appends.h"
-
-#include <hycuda/loops/program.h>
 
 #include <inttypes.h>
 #include <string.h>
@@ -169,33 +166,6 @@ static void print_variant(const listing *l, const hyc_plan *plan) {
     line(l, "", text);
 }
 
-/* The forecast's chains are copies of the model's, or made up for sweeps. */
-static bool has_resident_code(const model *m, const hyc_chain *chain) {
-    for (int k = 0; chain && k < m->chain_count + m->bound_chain_count; k++)
-        if (m->chains[k].operands == chain->operands)
-            return can_reside(m, m->chain_members[k].code);
-    return false;
-}
-
-static bool is_task(const forecast *f, const hyc_op *op) {
-    if (op->kind != HYC_OP_RUN || !has_resident_code(f->model, op->run.chain))
-        return false;
-    const hyc_routine *routine = hyc_routine_at(&f->algorithm, op->step);
-    return op->run.indices <= HYC_MOST_RESIDENT_INDICES || routine->flags & HYC_NEST ||
-           hyc_is_counted(&f->algorithm, routine);
-}
-
-/* The planner leaves it to the back end to run a graph of tasks as the resident kernel. */
-static bool has_only_tasks(const forecast *f, int opener) {
-    for (int b = opener + 1; hyc_is_within(&f->flow, b, opener); b++)
-        for (const hyc_plan *plan = f->cache.of_block[b]; plan; plan = plan->sibling)
-            HYC_FOR_OPS(op, plan)
-                if (!plan->needs.host && !hyc_is_for_host(op) && op->kind != HYC_OP_TEST &&
-                    op->kind != HYC_OP_ENTER && !is_task(f, op))
-                    return false;
-    return true;
-}
-
 static void print_loop(const listing *l, int opener) {
     const hyc_plan_inputs *in = &l->f->cache.inputs;
     const hyc_block *blocks = l->f->flow.blocks;
@@ -210,7 +180,7 @@ static void print_loop(const listing *l, int opener) {
     if (loop)
         line(l, "",
              TEXT("  the GPU runs this loop by itself, as %s",
-                  has_only_tasks(l->f, opener) ? "one kernel" : hyc_method_name(loop)));
+                  hyc_method_name(loop, is_resident(l->f, opener))));
     else if (uses_gpu && step >= 0)
         line(l, "",
              TEXT("  the host queues each round: %s",

@@ -48,8 +48,9 @@ static inline hyc_memory hyc_memory_of(const hyc_plan_cache *cache, int area) {
     return area == HYC_NOWHERE ? HYC_MEMORIES : cache->areas.items[area].memory;
 }
 
-/* print.c: for --explain --plan. */
-void hyc_print_plans(FILE *file, const hyc_plan_cache *cache);
+/* print.c: for --explain --plan. `resident`, unless null, says by the block that opens a loop
+ * whether the resident kernel runs it. */
+void hyc_print_plans(FILE *file, const hyc_plan_cache *cache, const bool *resident);
 
 /* check.c: for the tests. Fails with the first invariant that the plan breaks. */
 hyc_status hyc_check_plan(const hyc_plan_cache *cache, const hyc_plan *plan);

@@ -27,8 +27,8 @@ typedef struct hyc_loop_plan {
     const hyc_kernel_plan *kernel;
 } hyc_loop_plan;
 
-static inline const char *hyc_method_name(const hyc_loop_plan *loop) {
-    return loop->method == HYC_KERNEL_LOOP ? "one kernel" : "a graph";
+static inline const char *hyc_method_name(const hyc_loop_plan *loop, bool is_resident) {
+    return loop->method == HYC_KERNEL_LOOP || is_resident ? "one kernel" : "a graph";
 }
 
 static inline int hyc_block_number(const hyc_plan_cache *cache, const hyc_plan *plan) {

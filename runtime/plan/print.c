@@ -7,6 +7,7 @@ typedef struct printer {
     FILE *file;
     const hyc_plan_cache *cache;
     const hyc_algorithm *algorithm;
+    const bool *resident;
 } printer;
 
 static void print_area(const printer *p, int area) {
@@ -103,7 +104,8 @@ static void print_plan(const printer *p, const hyc_plan *plan) {
     }
     fputs(any ? "\n" : " nothing\n", p->file);
     if (plan->loop && plan->loop->method != HYC_HOST_LOOP)
-        fprintf(p->file, "     the GPU runs rounds from here as %s\n", hyc_method_name(plan->loop));
+        fprintf(p->file, "     the GPU runs rounds from here as %s\n",
+                hyc_method_name(plan->loop, p->resident && p->resident[plan->block->within]));
     for (const hyc_op *op = plan->ops; op < plan->ops + plan->op_count; op = hyc_next_op(op)) {
         for (const hyc_op *part = op; part < hyc_next_op(op); part++) {
             fprintf(p->file, "%4d ", (int)(part - plan->ops));
@@ -116,8 +118,8 @@ static void print_plan(const printer *p, const hyc_plan *plan) {
                     plan->next[way]->number);
 }
 
-void hyc_print_plans(FILE *file, const hyc_plan_cache *cache) {
-    printer p = {file, cache, cache->inputs.algorithm};
+void hyc_print_plans(FILE *file, const hyc_plan_cache *cache, const bool *resident) {
+    printer p = {file, cache, cache->inputs.algorithm, resident};
     for (int a = hyc_first_pool_area(p.algorithm); a < cache->areas.count; a++) {
         fputs("area ", file);
         print_area(&p, a);

@@ -76,6 +76,9 @@ START_TEST(says_how_the_gpu_runs_a_loop)
     assert_contains(must_run("%s rows=4096 cols=4096", heat), "by itself, as a graph");
     assert_contains(must_run("hycuda \"$ROOT/examples/bfs/bfs.hycuda\" --explain --policy gpu"),
                     "by itself, as one kernel");
+    assert_contains(
+        must_run("hycuda \"$ROOT/examples/bfs/bfs.hycuda\" --explain --plan --policy gpu"),
+        "from here as one kernel");
 }
 END_TEST
 

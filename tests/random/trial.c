@@ -618,7 +618,7 @@ const char *run_trial(const spec *spec, const hyc_algorithm *algorithm, arrays *
         alternate_sizes(self, algorithm);
     touch_some_state(self, 100, false);
     if (self->fault && self->instance && getenv("RANDOM_PLANS"))
-        hyc_print_plans(stderr, &self->instance->subject.ex->cache);
+        hyc_print_plans(stderr, &self->instance->subject.ex->cache, nullptr);
     hyc_destroy(self->instance);
     release_reference(&self->reference);
 
