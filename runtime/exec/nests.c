@@ -1,18 +1,17 @@
 /* Shares a nest among the CPU's threads. */
 #include "base/error.h"
 #include "base/limits.h"
+#include "exec/share_sinks.h"
 #include "exec/shares.h"
 
 #include <assert.h>
 #include <hycuda/nests/share.h>
 #include <math.h>
 #include <stdatomic.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum {
     LEAST_WORK = 16384,             /* that pays for calling the team */
-    LEAST_APPENDING_WORK = 1 << 18, /* and for its sinks, whose items must then be joined */
+    LEAST_APPENDING_WORK = 1 << 16, /* and for its sinks, whose items must then be joined */
     LEAST_SHARED_CELLS = 4096, /* for the team to merge, since they lie in other threads' caches */
     CELL_WORK = 4,             /* of clearing and merging one private total */
     MOST_TURNS = 64,           /* shares of an uneven nest for each thread */
@@ -41,9 +40,13 @@ typedef struct sharing {
     bool helping; /* a task that is done takes others' shares, since none has totals of its own */
     bool shares_cells;
     totals totals[HYC_MAX_ACCESSES];
-    hyc_sink *sinks; /* by share, then as in the frame; null if one share appends to the lists */
-    int strips;      /* tasks that clear or merge totals */
+    hyc_share_sinks sinks;
+    int strips; /* tasks that clear or merge totals */
 } sharing;
+
+static int least_work(bool appends) {
+    return appends ? LEAST_APPENDING_WORK : LEAST_WORK;
+}
 
 static size_t padded(size_t bytes) {
     return hyc_round_up(bytes, PADDING);
@@ -80,7 +83,7 @@ static bool shares_cells(const hyc_nest_job *job, int tasks) {
            tasks * cells > fmin(ATOMIC_COST * job->work / CELL_WORK, MOST_PRIVATE_CELLS);
 }
 
-static split split_along(const hyc_nest_job *job, int index, int threads) {
+static split split_along(const hyc_nest_job *job, int index, int threads, bool appends) {
     const double grains = (double)count_grains(job->ranges[index], job->grains[index]);
     double private_cells = 0;
     for (int r = 0; r < job->result_count; r++)
@@ -94,7 +97,7 @@ static split split_along(const hyc_nest_job *job, int index, int threads) {
     /* A cut in an inner loop makes every thread run the outer ones. */
     const double longest = ceil(grains / tasks) + (double)job->overhead / job->grains[index];
     const double busiest = longest / grains * (1 + job->levels[index] / 8.0);
-    const double pairs = fmin(grains / 2, job->work / LEAST_WORK * 4) / tasks;
+    const double pairs = fmin(grains / 2, job->work / least_work(appends) * 4) / tasks;
     const int turns = job->uneven && pairs >= 1 ? 2 * clamped(pairs, MOST_TURNS / 2) : 1;
     return (split){index, tasks, turns, job->work * busiest + CELL_WORK * private_cells};
 }
@@ -113,7 +116,7 @@ static void add_turns(split *cut, const hyc_nest_job *job) {
 static split choose_split(const hyc_nest_job *job, int threads, bool appends) {
     split best = {.tasks = 1, .turns = 1, .cost = job->work};
     for (int index = 0; threads > 1 && index < (appends ? 1 : HYC_MAX_INDICES); index++) {
-        const split other = job->grains[index] ? split_along(job, index, threads) : best;
+        const split other = job->grains[index] ? split_along(job, index, threads, appends) : best;
         if (other.cost < best.cost)
             best = other;
     }
@@ -172,17 +175,6 @@ static atomic_int *next_turn_of(const sharing *s, int task) {
     return (atomic_int *)(s->memory + task * bytes_of_task(s->job));
 }
 
-/* The sinks change with every item, so they are kept apart from those of other threads meanwhile.
- */
-static void run_with_sinks(const sharing *s, hyc_nest_share share, hyc_sink *sinks) {
-    hyc_frame frame = *s->frame;
-    hyc_sink own[frame.sink_count];
-    frame.sinks = memcpy(own, sinks, sizeof own);
-    share.frame = &frame;
-    s->job->run(&share);
-    memcpy(sinks, own, sizeof own);
-}
-
 /* Shares are dealt back and forth, which gives each task the same part of a triangle. */
 static void run_share(const sharing *s, hyc_nest_share *share, int task, int turn) {
     const hyc_nest_job *job = s->job;
@@ -193,8 +185,8 @@ static void run_share(const sharing *s, hyc_nest_share *share, int task, int tur
             hyc_part_of(job->ranges[index], job->grains[index], k, s->split.turns * tasks);
     if (hyc_has_stopped(s->call))
         return;
-    if (s->sinks)
-        run_with_sinks(s, *share, &s->sinks[k * s->frame->sink_count]);
+    if (s->sinks.all)
+        hyc_run_with_sinks(&s->sinks, (int)k, job, *share);
     else
         job->run(share);
 }
@@ -232,65 +224,6 @@ static hyc_status run_strips(sharing *s, hyc_call *call, double cells, void (*ru
     return hyc_run_tasks(call, s->strips, run, s);
 }
 
-static int count_shares(const sharing *s) {
-    return s->split.turns * s->split.tasks;
-}
-
-/* Nothing bounds what a share appends, so its sinks grow. The first appends to the lists. */
-static hyc_status open_sinks(sharing *s, hyc_call *call) {
-    const int each = s->frame->sink_count;
-    s->sinks = nullptr;
-    if (each == 0 || count_shares(s) == 1)
-        return HYC_OK;
-    if (!(s->sinks = hyc_scratch(call, count_shares(s) * each * sizeof *s->sinks)))
-        return HYC_ERROR_MEMORY;
-    for (int k = 0; k < count_shares(s) * each; k++)
-        s->sinks[k] = k < each ? s->frame->sinks[k]
-                               : (hyc_sink){
-                                     .most = s->frame->sinks[k % each].room,
-                                     .item_bytes = s->frame->sinks[k % each].item_bytes,
-                                 };
-    return HYC_OK;
-}
-
-/* Each task copies some of the shares' items to their places. */
-static void empty_sinks(void *context, int strip) {
-    const sharing *s = context;
-    const int each = s->frame->sink_count;
-    for (int k = 0; k < each; k++) {
-        const hyc_sink *list = &s->sinks[k];
-        int64_t start = list->count;
-        for (int share = 1; share < count_shares(s) && start < list->room; share++) {
-            const hyc_sink *own = &s->sinks[share * each + k];
-            const size_t items =
-                hyc_clamp(hyc_clamp(own->count, 0, own->room), 0, list->room - start);
-            if (share % s->strips == strip && items > 0)
-                memcpy(list->items + start * list->item_bytes, own->items,
-                       items * list->item_bytes);
-            start += own->count;
-        }
-    }
-}
-
-static hyc_status close_sinks(sharing *s, hyc_call *call, hyc_status status) {
-    const int each = s->frame->sink_count;
-    double items = 0;
-    for (int k = each; k < count_shares(s) * each; k++)
-        items += (double)s->sinks[k].count;
-    if (status == HYC_OK)
-        status = run_strips(s, call, items, empty_sinks);
-    for (int k = 0; k < count_shares(s) * each; k++) {
-        hyc_sink *list = &s->frame->sinks[k % each];
-        list->count = s->sinks[k].count + (k < each ? 0 : list->count);
-        if (k < each)
-            continue;
-        if (status == HYC_OK && s->sinks[k].count > s->sinks[k].room && list->count <= list->room)
-            status = hyc_no_memory();
-        free(s->sinks[k].items);
-    }
-    return status;
-}
-
 hyc_status hyc_share_nest(const hyc_nest_job *job, const hyc_frame *frame, hyc_call *call) {
     sharing s; /* too large to clear for every small nest */
     s.job = job;
@@ -302,7 +235,7 @@ hyc_status hyc_share_nest(const hyc_nest_job *job, const hyc_frame *frame, hyc_c
     const bool measured =
         threads > 1 && job->work < (double)LEAST_WORK * threads && hyc_may_loop(call);
     const bool appends = frame->sink_count > 0;
-    const bool pays = job->work >= (appends ? LEAST_APPENDING_WORK : LEAST_WORK);
+    const bool pays = job->work >= least_work(appends);
     s.split = choose_split(job, measured || pays ? threads : 1, appends);
 
     if (hyc_stops_soon(call))
@@ -330,9 +263,9 @@ hyc_status hyc_share_nest(const hyc_nest_job *job, const hyc_frame *frame, hyc_c
         atomic_init(next_turn_of(&s, task), 0);
 
     HYC_RETURN_IF_ERROR(run_strips(&s, call, shared_cells, clear_shared_totals));
-    HYC_RETURN_IF_ERROR(open_sinks(&s, call));
+    HYC_RETURN_IF_ERROR(hyc_open_sinks(&s.sinks, frame, s.split.turns * s.split.tasks, call));
     const hyc_status status =
         (measured ? hyc_run_measured_tasks : hyc_run_tasks)(call, s.split.tasks, run_shares, &s);
-    HYC_RETURN_IF_ERROR(s.sinks ? close_sinks(&s, call, status) : status);
+    HYC_RETURN_IF_ERROR(s.sinks.all ? hyc_close_sinks(&s.sinks, call, status) : status);
     return run_strips(&s, call, all_cells, merge_totals);
 }

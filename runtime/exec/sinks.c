@@ -2,8 +2,6 @@
  * each that it appends to. */
 #include "exec/parts.h"
 
-#include <stdlib.h>
-
 typedef struct operand_list {
     const hyc_access *accesses;
     int count;
@@ -113,18 +111,4 @@ hyc_status hyc_invoke_with_lists(const hyc_launch *launch, int step, hyc_functio
     const hyc_status status = settle_counts(launch, list, sinks);
     return status == HYC_OK ? HYC_OK
                             : hyc_blame(ex->algorithm, ex->algorithm->steps[last].target, status);
-}
-
-/* One that fails to grow stays short, which its owner then sees. */
-bool hyc_grow_sink(hyc_sink *sink) {
-    enum { FIRST_ROOM = 1024 };
-    if (sink->count != sink->room || sink->room >= sink->most)
-        return false;
-    const int64_t room = (int64_t)hyc_clamp(2 * sink->room + FIRST_ROOM, 0, sink->most);
-    char *items = realloc(sink->items, room * sink->item_bytes);
-    if (items) {
-        sink->items = items;
-        sink->room = room;
-    }
-    return items;
 }

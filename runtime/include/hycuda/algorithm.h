@@ -172,6 +172,7 @@ typedef struct hyc_sink {
     int64_t count, room;
     size_t item_bytes; /* 0 for an operand that is not appended to */
     int64_t most;      /* it grows to this much room */
+    bool has_grown;    /* so its items are from malloc */
 } hyc_sink;
 
 /* Makes more room if the sink grows, and says whether it has. */
