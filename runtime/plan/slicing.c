@@ -129,6 +129,7 @@ static bool follows_team(const hyc_group_plan *g) {
 
 /* Slices share a loop among the threads, and keep what passes between functions in the cache. */
 static size_t slices_on_cpu(const hyc_group_plan *g, const traffic *t) {
+    enum { STRIPS_IN_TURN = 4 };
     const hyc_plan_inputs *in = g->p->in;
     /* A loop that touches few bytes still costs something for each index. */
     size_t strips = hyc_clamp(g->indices, t->touched, SIZE_MAX) / in->limits.strip,
@@ -140,6 +141,9 @@ static size_t slices_on_cpu(const hyc_group_plan *g, const traffic *t) {
         return 0;
     bool one_each = !g->compute_bound && g->run_count == 1 && !t->folds && !t->strided &&
                     !g->appends && !g->scans;
+    /* Slices that take turns are longer, since each turn waits for another thread. */
+    if (g->scans || g->appends)
+        strips = strips > 0 ? (strips - 1) / STRIPS_IN_TURN : 0;
     size_t slices = one_each ? threads : hyc_round_up(strips + 1, threads);
     if (g->may_loop && in->options.stops_soon)
         slices = hyc_clamp(

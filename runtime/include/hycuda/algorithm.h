@@ -178,6 +178,10 @@ typedef struct hyc_sink {
 /* Makes more room if the sink grows, and says whether it has. */
 bool hyc_grow_sink(hyc_sink *sink);
 
+/* As hyc_put_flagged, for items of 4 or 8 bytes. False if it has done nothing, for lack of room or
+ * of AVX-512. */
+bool hyc_compress(hyc_sink *sink, const void *items, const unsigned char *flags, int64_t length);
+
 /* A queue's workspace, and after it memory through which a kernel's blocks signal each other. That
  * is all zeros between kernels. */
 enum { HYC_WORKSPACE_BYTES = 128 * 1024, HYC_SIGNAL_BYTES = 256 * 1024 };
