@@ -77,6 +77,7 @@ typedef struct model_level {
 /* Indexed like algorithm.sweeps. It describes one round. */
 typedef struct model_sweep {
     int number;
+    int loop; /* the step of the %repeat, if it repeats; or else its first */
     int code; /* the sweep whose runners it has: itself, or an earlier one with other arguments */
     int extents[HYC_MAX_GRID_RANK]; /* as its code has them; arguments may replace these sizes */
     const hyc_sweep *table;         /* the grid, the operands, and whether it repeats */

@@ -30,7 +30,7 @@ static void add_level(key *k, const model_level *level) {
 
 int find_sweep_code(analysis *a, const model_sweep *sweep, lookup_table *known) {
     const hyc_sweep *table = sweep->table;
-    const hyc_step *first = &a->steps[table->first];
+    const hyc_step *first = &a->steps[sweep->loop];
     key k = {.a = a};
     ADD(&k, table->repeats, first->names_round ? first->round : -1, table->first_array,
         table->first_output, table->first_total, table->operand_count, sweep->level_count,

@@ -3,6 +3,7 @@
 
 #include "generator/analysis/stencils.h"
 #include "plan/flow.h"
+#include "plan/round_forms.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,11 +11,17 @@
 /* Each sweep is more code to compile, and each level and operand takes registers in it. */
 enum { MOST_SWEEPS = 32, MOST_TRIES = 256, MOST_LEVELS = 16, MOST_STEPS = 48, MOST_OPERANDS = 32 };
 
+/* Steps that a %repeat runs, up to `end`. */
+typedef struct loop_round {
+    int repeat, end;
+} loop_round;
+
 typedef struct finder {
     analysis *a;
     hyc_flow flow;
     const model_stencil **stencils; /* by routine, once it is examined */
     const char **obstacles;         /* likewise, for one that is none */
+    loop_round *rounds; /* by first step; zeros where none starts */
     model_sweep *sweeps;
     int count, tries;
 } finder;
@@ -383,7 +390,7 @@ static const char *try_sweep(finder *f, hyc_sweep table) {
     if (++f->tries > MOST_TRIES)
         return "the order has too many stencils";
     draft d = {f, f->a->arena, .table = hyc_duplicate(f->a->arena, &table, sizeof table)};
-    follow_steps(&d, table.first + table.repeats, table.end - table.repeats);
+    follow_steps(&d, table.first, table.end);
     if (d.obstacle)
         return d.obstacle;
     mark_outputs(&d);
@@ -395,6 +402,7 @@ static const char *try_sweep(finder *f, hyc_sweep table) {
     d.sweep.table = d.table;
     d.sweep.levels = d.levels;
     d.sweep.number = f->count;
+    d.sweep.loop = table.repeats ? f->rounds[table.first].repeat : table.first;
     memcpy(d.sweep.extents, d.levels[0].stencil->extents, sizeof d.sweep.extents);
     const char *obstacle = judge(&d);
     if (!obstacle)
@@ -402,18 +410,26 @@ static const char *try_sweep(finder *f, hyc_sweep table) {
     return obstacle;
 }
 
-static const char *sweep_loop(finder *f, int repeat) {
-    hyc_sweep table = table_from(f, repeat + 1);
-    int end = repeat + 1;
-    for (; f->a->steps[end].kind != HYC_END; end++) {
-        const char *misfit = end - repeat > MOST_STEPS ? "it has too many steps or buffers"
-                                                       : find_misfit(f, &table, end);
+/* Notes the steps that could be all of a round, once the runtime has split the loop. */
+static void note_rounds(finder *f, int repeat, hyc_steps_range round) {
+    const hyc_round_form form =
+        hyc_form_of_round(&f->a->model->algorithm, &f->a->steps[repeat], round);
+    if (form.kind == HYC_PLAIN_ROUND && round.first < round.end)
+        f->rounds[round.first] = (loop_round){repeat, round.end};
+    for (int k = 0; k < 2 && form.kind != HYC_PLAIN_ROUND && form.kind != HYC_INNER_LOOP; k++)
+        note_rounds(f, repeat, form.parts[k]);
+}
+
+static const char *sweep_round(finder *f, int first) {
+    hyc_sweep table = table_from(f, first);
+    table.end = f->rounds[first].end;
+    table.repeats = true;
+    for (int s = first; s < table.end; s++) {
+        const char *misfit = s - first >= MOST_STEPS ? "it has too many steps or buffers"
+                                                     : find_misfit(f, &table, s);
         if (misfit)
             return misfit;
     }
-    table.first = repeat;
-    table.end = end + 1;
-    table.repeats = true;
     return try_sweep(f, table);
 }
 
@@ -475,13 +491,16 @@ void form_sweeps(analysis *a) {
     a->model->stencils = in_sweeps;
     a->model->sweep_obstacles = obstacles;
     finder f = {a, .stencils = ARENA_NEW(a->arena, const model_stencil *, routines),
-                .obstacles = ARENA_NEW(a->arena, const char *, routines)};
+                .obstacles = ARENA_NEW(a->arena, const char *, routines),
+.rounds = ARENA_NEW(a->arena, loop_round, a->step_count)};
     hyc_flow_analyse(&f.flow, &a->model->algorithm, a->arena);
     for (int s = 0; s < a->step_count;) {
         const int count = f.count;
+        if (f.rounds[s].end > 0)
+            obstacles[f.rounds[s].repeat] = sweep_round(&f, s);
         if (a->steps[s].kind == HYC_REPEAT)
-            obstacles[s] = sweep_loop(&f, s);
-        else if (a->steps[s].kind == HYC_RUN && may_start_at(a, s))
+            note_rounds(&f, s, (hyc_steps_range){s + 1, hyc_closing_step(&a->model->algorithm, s)});
+        else if (f.count == count && a->steps[s].kind == HYC_RUN && may_start_at(a, s))
             obstacles[s] = sweep_run(&f, s);
         s = f.count > count ? f.sweeps[count].table->end : s + 1;
     }

@@ -70,7 +70,7 @@ const char *explain_no_sweep(const forecast *f, int step) {
         return obstacle ? TEXT("  the sweep ends here: %s", obstacle) : nullptr;
     for (const model_sweep *sweep = f->model->sweeps;
          sweep < f->model->sweeps + f->stated.sweep_count; sweep++) {
-        if (sweep->table->first != first || (!sweep->table->repeats && sweep->level_count == 1))
+        if (sweep->loop != first || (!sweep->table->repeats && sweep->level_count == 1))
             continue;
         hyc_sweep_depth(&f->stated_inputs, sweep->table, &obstacle);
         return obstacle ? TEXT("  no sweep: %s", obstacle) : nullptr;

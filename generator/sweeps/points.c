@@ -123,7 +123,7 @@ const char *call_point(const loop_writer *writer, const model_sweep *sweep, int 
     const model_stencil *stencil = sweep->levels[level].stencil;
     const hyc_routine *table = &writer->model->algorithm.routines[stencil->routine];
     const model_routine *source = &writer->model->routines[stencil->routine];
-    const hyc_step *first = &writer->model->algorithm.steps[sweep->table->first];
+    const hyc_step *first = &writer->model->algorithm.steps[sweep->loop];
     const char *text = TEXT("hyc_point_of_%s(hyc_in, %s", table->name, call->inside);
     for (int axis = 0; axis < stencil->rank; axis++)
         text = TEXT("%s, %s", text, call->indices[axis]);

@@ -49,7 +49,7 @@ static hyc_status run_pass(const hyc_executor *ex, const hyc_pass *pass, hyc_fun
     }
     if (pass->first_round >= 0) {
         memcpy(sizes, frame.sizes, sizeof sizes);
-        sizes[ex->stated->steps[sweep->first].round] = frame.sizes[pass->first_round];
+        sizes[pass->round] = frame.sizes[pass->first_round];
         frame.sizes = sizes;
     }
     const hyc_routine *first = hyc_routine_of(ex->stated, hyc_first_run_of(ex->stated, sweep));

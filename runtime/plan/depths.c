@@ -26,20 +26,37 @@ static const char *find_obstacle(const hyc_plan_inputs *in, const hyc_sweep *swe
                                               : nullptr;
 }
 
-/* Whether the loop kernel does the work of a pass in about the time of a launch or two. A count
- * that may change does not decide that, since the plans outlast it. */
-static bool prefers_loop_kernel(const hyc_plan_inputs *in, const hyc_sweep *sweep, int depth) {
+/* Whether the loop kernel does the work of a pass in about the time of a launch or two. */
+static bool prefers_loop_kernel(const hyc_plan_inputs *in, const hyc_sweep *sweep, int64_t rounds) {
     const hyc_step *steps = in->algorithm->steps;
     for (int s = sweep->first; s < sweep->end; s++)
         if (steps[s].kind == HYC_RUN && !steps[s].chain->loop_case)
             return false;
     const int64_t cells = count_cells(in, sweep), most = in->limits.kernel_indices;
-    const hyc_size *count =
-        sweep->repeats ? &in->algorithm->sizes[steps[sweep->first].target] : nullptr;
-    const int64_t rounds = !count                                                     ? 1
-                           : count->rule == HYC_SIZE_CONSTANT && count->value < depth ? count->value
-                                                                                      : depth;
-    return hyc_is_enabled(in, HYC_OPT_LOOP_KERNEL) && cells <= most && cells * rounds <= 2 * most;
+    return hyc_side_of_sweep(in, sweep) == HYC_GPU_SIDE &&
+           hyc_is_enabled(in, HYC_OPT_LOOP_KERNEL) && cells <= most && cells * rounds <= 2 * most;
+}
+
+/* The rounds of the loops that have nothing but the sweep, up to `depth`. A count that may change
+ * is taken to be large, since the plans outlast it. */
+static int64_t rounds_in_pass(const hyc_algorithm *algorithm, const hyc_sweep *sweep, int depth) {
+    const hyc_step *steps = algorithm->steps;
+    int64_t rounds = 1;
+    int before = sweep->first - 1, after = sweep->end;
+    for (; before >= 0 && steps[before].kind == HYC_REPEAT && steps[after].kind == HYC_END;
+         before--, after++) {
+        const hyc_size *count = &algorithm->sizes[steps[before].target];
+        rounds *= count->rule == HYC_SIZE_CONSTANT && count->value < depth ? count->value : depth;
+        rounds = rounds < depth ? rounds : depth;
+    }
+    return sweep->repeats && after == sweep->end ? depth : rounds;
+}
+
+bool hyc_pays_for_one_round(const hyc_plan_inputs *in, const hyc_sweep *sweep) {
+    int chains = 0;
+    for (int s = sweep->first; s < sweep->end; s++)
+        chains += in->algorithm->steps[s].kind == HYC_RUN && in->algorithm->steps[s].member == 0;
+    return chains > 1 && !sweep->leaves_last_round && !prefers_loop_kernel(in, sweep, 1);
 }
 
 /* A thread computes a rim round its own rows, which grows with each round. On a grid that has few
@@ -67,7 +84,7 @@ int hyc_sweep_depth(const hyc_plan_inputs *in, const hyc_sweep *sweep, const cha
                           in->sizes, sizes);
         depth = runner->depth_for(sizes);
     }
-    if (side == HYC_GPU_SIDE && prefers_loop_kernel(in, sweep, depth)) {
+    if (prefers_loop_kernel(in, sweep, rounds_in_pass(in->algorithm, sweep, depth))) {
         *obstacle = "the grid is so small that one kernel runs the loop";
         return 0;
     }
@@ -138,7 +155,7 @@ static bool add_routine(const hyc_plan_inputs *in, int first, int step, appetite
 
 static appetite appetite_of_steps(const hyc_plan_inputs *in, hyc_origin loop) {
     appetite a = {};
-    for (int s = loop.first + 1; s < loop.last; s++) {
+    for (int s = loop.first; s <= loop.last; s++) {
         const hyc_step_kind kind = in->algorithm->steps[s].kind;
         if (!hyc_is_exchange(&in->algorithm->steps[s]) &&
             (kind != HYC_RUN || !add_routine(in, loop.first, s, &a)))

@@ -1,22 +1,6 @@
-#include "plan/passes.h"
-
-#include "plan/sizes.h"
+#include "plan/rewriter.h"
 
 #include <string.h>
-
-typedef struct rewriter {
-    const hyc_plan_inputs *in;
-    const hyc_algorithm *stated;
-    hyc_arena *arena;
-    HYC_LIST(hyc_size) sizes;
-    HYC_LIST(hyc_buffer) buffers;
-    HYC_LIST(hyc_routine) routines;
-    HYC_LIST(hyc_step) steps;
-    HYC_LIST(hyc_pass) passes;
-    HYC_LIST(hyc_origin) origins;
-    hyc_numbers twins, fixed_counts;
-    bool changed;
-} rewriter;
 
 /* The steps that are being replaced. */
 typedef struct stretch {
@@ -24,54 +8,9 @@ typedef struct stretch {
     const hyc_sweep *sweep; /* or null for a loop whose steps are only copied */
     int depth;
     hyc_routine routine;    /* of its passes, but for their halos */
-    const hyc_step *repeat; /* or null */
-    bool sees_round;        /* that the repeat names */
+    const loop *loop; /* or null */
+    bool sees_round; /* that the loop names */
 } stretch;
-
-/* Sizes. Those that are known are folded, so a loop whose count is fixed needs no case of its own.
- */
-
-static int add_size(rewriter *r, hyc_size size) {
-    HYC_APPEND(r->arena, r->sizes, size);
-    return r->sizes.count - 1;
-}
-
-static int constant(rewriter *r, int64_t value) {
-    return add_size(r, (hyc_size){"passes", HYC_SIZE_CONSTANT, .value = value});
-}
-
-/* Gives -1 for a size that is no constant. */
-static int64_t value_of(const rewriter *r, int size) {
-    return r->sizes.items[size].rule == HYC_SIZE_CONSTANT ? r->sizes.items[size].value : -1;
-}
-
-static int apply(rewriter *r, hyc_size_rule rule, int left, int right) {
-    int64_t value;
-    if (value_of(r, left) >= 0 && value_of(r, right) >= 0 &&
-        !hyc_size_apply(rule, value_of(r, left), value_of(r, right), &value))
-        return constant(r, value);
-    return add_size(
-        r, (hyc_size){"passes", rule, left, right,
-                      .varies = r->sizes.items[left].varies || r->sizes.items[right].varies});
-}
-
-static int apply_to(rewriter *r, hyc_size_rule rule, int left, int64_t right) {
-    return apply(r, rule, left, constant(r, right));
-}
-
-/* It cannot overflow. */
-static int divide_up(rewriter *r, int count, int64_t divisor) {
-    const int whole = apply_to(r, HYC_SIZE_DIVIDE, count, divisor);
-    const int rest = apply_to(r, HYC_SIZE_MODULO, count, divisor);
-    return apply(r, HYC_SIZE_ADD, whole, apply_to(r, HYC_SIZE_MIN, rest, 1));
-}
-
-/* Steps. */
-
-static void add_step(rewriter *r, hyc_step step, hyc_origin origin) {
-    HYC_APPEND(r->arena, r->steps, step);
-    HYC_APPEND(r->arena, r->origins, origin);
-}
 
 static void copy_steps(rewriter *r, int first, int end) {
     for (int s = first; s < end; s++)
@@ -123,8 +62,7 @@ static void describe_passes(rewriter *r, stretch *t) {
     for (int s = sweep->first; s < sweep->end; s++)
         if (hyc_sees_round(r->stated, s))
             t->routine.flags |= HYC_SEES_ROUND;
-    t->routine.held_rounds = t->routine.flags & HYC_SEES_ROUND ? UINT64_MAX : 0;
-    t->sees_round = t->repeat && t->repeat->names_round && t->routine.flags & HYC_SEES_ROUND;
+    t->sees_round = t->loop && t->loop->repeat.names_round && t->routine.flags & HYC_SEES_ROUND;
 }
 
 /* The pass gets a halo for the most rounds that it may take. */
@@ -138,7 +76,8 @@ static void add_pass(rewriter *r, const stretch *t, int rounds, int first_round)
     for (int k = 0; k < sweep->first_array; k++)
         accesses[k].window = (hyc_window){1, 1, reach, reach, sweep->wraps};
     routine.accesses = accesses;
-    routine.flags |= most > 1 ? HYC_MAY_LOOP : 0;
+    routine.flags |= (most > 1 ? HYC_MAY_LOOP : 0) | (varies(r, rounds) ? HYC_SEES_ROUND : 0);
+    routine.held_rounds = routine.flags & HYC_SEES_ROUND ? UINT64_MAX : 0;
     const hyc_sweep_runner *gpu = sweep->runners[HYC_GPU_SIDE];
     const hyc_chain chain = {accesses, routine.access_count, 1, .gpu = gpu ? gpu->run : nullptr};
     add_step(r,
@@ -146,7 +85,7 @@ static void add_pass(rewriter *r, const stretch *t, int rounds, int first_round)
                         .chain = hyc_duplicate(r->arena, &chain, sizeof chain)},
              t->origin);
     HYC_APPEND(r->arena, r->routines, routine);
-    HYC_APPEND(r->arena, r->passes, ((hyc_pass){sweep, rounds, first_round}));
+    HYC_APPEND(r->arena, r->passes, ((hyc_pass){sweep, rounds, first_round, t->sees_round ? t->loop->repeat.round : -1}));
     for (int k = sweep->first_output; k < sweep->first_total; k++)
         if (accesses[k].buffer != sweep->operands[k].buffer)
             add_step(r,
@@ -160,7 +99,7 @@ static void add_pass(rewriter *r, const stretch *t, int rounds, int first_round)
 static void add_block(rewriter *r, const stretch *t, int rounds, int first_round) {
     const int64_t count = value_of(r, rounds);
     for (int64_t k = 0; !t->sweep && k < count; k++)
-        copy_steps(r, t->origin.first + 1, t->origin.last);
+        copy_steps(r, t->origin.first, t->origin.last + 1);
     if (t->sweep && count < 0)
         add_pass(r, t, rounds, first_round);
     for (int64_t done = 0; t->sweep && done < count;) {
@@ -174,7 +113,7 @@ static void add_block(rewriter *r, const stretch *t, int rounds, int first_round
 
 /* The value of the named round after so many rounds, or -1 if no routine sees it. */
 static int round_after(rewriter *r, const stretch *t, int done) {
-    return t->sees_round ? apply(r, HYC_SIZE_ADD, t->repeat->other, done) : -1;
+    return t->sees_round ? apply(r, HYC_SIZE_ADD, t->loop->repeat.other, done) : -1;
 }
 
 /* So many blocks of so many rounds, after `done` rounds. A few passes need no loop, so that the GPU
@@ -190,7 +129,7 @@ static void add_loop(rewriter *r, const stretch *t, int blocks, int rounds, int 
     hyc_step repeat = {HYC_REPEAT, .target = blocks, .names_round = t->sees_round};
     if (t->sees_round) {
         repeat.other = constant(r, 0);
-        repeat.round = add_size(r, (hyc_size){"pass", HYC_SIZE_ROUND, .varies = true});
+        repeat.round = add_round(r);
         done = apply(r, HYC_SIZE_ADD, done, apply(r, HYC_SIZE_MULTIPLY, repeat.round, rounds));
     }
     add_step(r, repeat, t->origin);
@@ -209,7 +148,7 @@ static bool is_in_loop(const hyc_flow *flow, int step) {
  * from. One more pass costs no more than that, and makes the others shallower. */
 static bool should_end_at_home(const rewriter *r, const stretch *t) {
     if (!t->sweep || t->sweep->leaves_last_round || t->depth == 1 ||
-        is_in_loop(r->in->flow, t->origin.first))
+        varies(r, t->loop->repeat.target) || is_in_loop(r->in->flow, t->loop->origin.first))
         return false;
     for (int k = t->sweep->first_output; k < t->sweep->first_total; k++) {
         const int buffer = t->sweep->operands[k].buffer;
@@ -224,17 +163,17 @@ static bool should_end_at_home(const rewriter *r, const stretch *t) {
 /* Shares the rounds evenly among as few blocks as will take them: first the longer ones, and then
  * those with one round less. */
 static void add_rounds(rewriter *r, const stretch *t, int count, int64_t most) {
-    const hyc_size stated = r->sizes.items[t->repeat->target];
-    int blocks = divide_up(r, count, most);
+    const hyc_size stated = r->sizes.items[t->loop->repeat.target];
+    int blocks = divide_up(r, count, constant(r, most));
     if (most == t->depth && !r->in->budget && should_end_at_home(r, t))
         blocks = apply(r, HYC_SIZE_MIN, count,
-                       apply_to(r, HYC_SIZE_MULTIPLY, divide_up(r, blocks, 2), 2));
+                       apply_to(r, HYC_SIZE_MULTIPLY, divide_up(r, blocks, constant(r, 2)), 2));
     const int divisor = apply_to(r, HYC_SIZE_MAX, blocks, 1);
     const int each = apply(r, HYC_SIZE_DIVIDE, count, divisor);
     const int more = apply_to(r, HYC_SIZE_ADD, each, 1);
     int longer = apply(r, HYC_SIZE_MODULO, count, divisor);
     if (stated.varies) { /* the first loop then reports a count that is negative, or has no value */
-        longer = apply(r, HYC_SIZE_MIN, longer, t->repeat->target);
+        longer = apply(r, HYC_SIZE_MIN, longer, t->loop->repeat.target);
         r->sizes.items[longer].text = stated.text;
     }
     add_loop(r, t, longer, more, constant(r, 0));
@@ -244,22 +183,24 @@ static void add_rounds(rewriter *r, const stretch *t, int count, int64_t most) {
 
 /* The stated loop, for one round if it has any, after `done` of them. */
 static void add_last_round(rewriter *r, const stretch *t, int count, int done) {
-    hyc_step repeat = *t->repeat;
+    hyc_step repeat = t->loop->repeat;
     repeat.target = apply_to(r, HYC_SIZE_MIN, count, 1);
     if (repeat.names_round)
         repeat.other = apply(r, HYC_SIZE_ADD, repeat.other, done);
     const bool loops = t->sees_round || value_of(r, repeat.target) != 1;
     if (loops)
         add_step(r, repeat, t->origin);
-    copy_steps(r, t->origin.first + 1, t->origin.last + loops);
+    copy_steps(r, t->origin.first, t->origin.last + 1);
+    if (loops)
+        add_step(r, (hyc_step){.kind = HYC_END}, t->origin);
 }
 
 /* The rounds of one block, or 0 to keep to one pass. A longer block needs a known count. */
 static int64_t rounds_in_block(const rewriter *r, const stretch *t) {
     const hyc_plan_inputs *in = r->in;
     const int steps = t->sweep ? 1 + t->sweep->first_total - t->sweep->first_output
-                               : t->origin.last - t->origin.first - 1;
-    if (r->sizes.items[t->repeat->target].varies || steps == 0)
+                               : t->origin.last + 1 - t->origin.first;
+    if (varies(r, t->loop->repeat.target) || steps == 0)
         return 0;
     const int64_t rounds =
         (int64_t)hyc_clamp(hyc_rounds_together(in, t->origin, t->sweep), 0,
@@ -267,16 +208,26 @@ static int64_t rounds_in_block(const rewriter *r, const stretch *t) {
     return rounds > t->depth || in->budget ? rounds : 0;
 }
 
+/* Gives its present value, which the plans then rest on. */
+static int64_t fix_size(rewriter *r, int number) {
+    const hyc_size size = r->sizes.items[number];
+    if (number < r->stated->size_count) {
+        HYC_APPEND(r->arena, r->fixed_counts, number);
+        return r->in->sizes[number];
+    }
+    return size.rule == HYC_SIZE_CONSTANT
+               ? size.value
+               : hyc_size_value(size.rule, fix_size(r, size.left), fix_size(r, size.right));
+}
+
 /* Says whether the loop has been replaced. */
 static bool replace_loop(rewriter *r, const stretch *t) {
     const int64_t together = rounds_in_block(r, t);
-    int count = t->repeat->target;
+    int count = t->loop->repeat.target;
     if (!t->sweep && together < 2)
         return false;
-    if (!r->sizes.items[count].varies && (together || r->in->options.fixes_counts)) {
-        HYC_APPEND(r->arena, r->fixed_counts, count);
-        count = constant(r, r->in->sizes[count]);
-    }
+    if (!varies(r, count) && (together || r->in->options.fixes_counts))
+        count = constant(r, fix_size(r, count));
     const bool leaves_last = t->sweep && t->sweep->leaves_last_round;
     const int swept = leaves_last
                           ? apply_to(r, HYC_SIZE_SUBTRACT, apply_to(r, HYC_SIZE_MAX, count, 1), 1)
@@ -287,36 +238,69 @@ static bool replace_loop(rewriter *r, const stretch *t) {
     return true;
 }
 
-/* For a loop that has only runs and swaps; else -1. */
-static int end_of_plain_loop(const hyc_algorithm *algorithm, int repeat) {
-    int s = repeat + 1;
-    while (algorithm->steps[s].kind == HYC_RUN || hyc_is_exchange(&algorithm->steps[s]))
-        s++;
-    return algorithm->steps[s].kind == HYC_END ? s : -1;
+static stretch stretch_of(rewriter *r, hyc_steps_range steps, const hyc_sweep *sweep,
+                          const loop *within) {
+    stretch t = {{steps.first, steps.end - 1}, sweep, .depth = 1, .loop = within};
+    if (sweep) {
+        t.depth = r->depths[sweep - r->stated->sweeps];
+        describe_passes(r, &t);
+    }
+    return t;
 }
 
-/* Gives the step after those that it has dealt with. The sweep, if any, starts at this one. */
-static int rewrite_from(rewriter *r, int step, const hyc_sweep *sweep) {
-    const hyc_step *first = &r->stated->steps[step];
-    const char *obstacle;
-    stretch t = {.depth = sweep ? hyc_sweep_depth(r->in, sweep, &obstacle) : 0,
-                 .repeat = first->kind == HYC_REPEAT ? first : nullptr};
-    if (t.depth > 0) {
-        t.sweep = sweep;
-        t.origin = (hyc_origin){step, sweep->end - 1};
-        describe_passes(r, &t);
-    } else {
-        t.depth = 1;
-        t.origin = (hyc_origin){step, t.repeat ? end_of_plain_loop(r->stated, step) : -1};
+/* Null unless one that is used starts at this step. */
+static const hyc_sweep *sweep_at(const rewriter *r, int step) {
+    for (int k = 0; k < r->stated->sweep_count; k++)
+        if (r->stated->sweeps[k].first == step && r->depths[k] > 0)
+            return &r->stated->sweeps[k];
+    return nullptr;
+}
+
+const hyc_sweep *hyc_sweep_of_round(const rewriter *r, hyc_steps_range round) {
+    const hyc_sweep *sweep = sweep_at(r, round.first);
+    return sweep && sweep->repeats && sweep->end == round.end ? sweep : nullptr;
+}
+
+static bool has_only_runs_and_swaps(const hyc_algorithm *algorithm, hyc_steps_range steps) {
+    for (int s = steps.first; s < steps.end; s++)
+        if (algorithm->steps[s].kind != HYC_RUN && !hyc_is_exchange(&algorithm->steps[s]))
+            return false;
+    return true;
+}
+
+void hyc_keep_loop(rewriter *r, const loop *l) {
+    const int heading = (int)(l->stated - r->stated->steps);
+    const int end = hyc_closing_step(r->stated, heading);
+    add_step(r, l->repeat, (hyc_origin){heading, heading});
+    hyc_rewrite_steps(r, l->round);
+    copy_steps(r, end, end + 1);
+}
+
+void hyc_rewrite_loop(rewriter *r, const loop *l) {
+    const stretch t = stretch_of(r, l->round, hyc_sweep_of_round(r, l->round), l);
+    if (has_only_runs_and_swaps(r->stated, l->round) ? replace_loop(r, &t) : hyc_split_loop(r, l))
+        r->changed = true;
+    else
+        hyc_keep_loop(r, l);
+}
+
+void hyc_rewrite_steps(rewriter *r, hyc_steps_range steps) {
+    for (int s = steps.first; s < steps.end; s++) {
+        const hyc_step *step = &r->stated->steps[s];
+        const hyc_sweep *sweep = sweep_at(r, s);
+        if (step->kind == HYC_REPEAT) {
+            const int end = hyc_closing_step(r->stated, s);
+            hyc_rewrite_loop(r, &(loop){*step, {s + 1, end}, step, {s, end}});
+            s = end;
+        } else if (sweep && (!sweep->repeats || hyc_pays_for_one_round(r->in, sweep))) {
+            const stretch t = stretch_of(r, (hyc_steps_range){s, sweep->end}, sweep, nullptr);
+            add_pass(r, &t, constant(r, 1), -1);
+            r->changed = true;
+            s = sweep->end - 1;
+        } else {
+            copy_steps(r, s, s + 1);
+        }
     }
-    if (t.sweep && !t.repeat) {
-        add_pass(r, &t, constant(r, 1), -1);
-    } else if (t.origin.last < 0 || !replace_loop(r, &t)) {
-        copy_steps(r, step, step + 1);
-        return step + 1;
-    }
-    r->changed = true;
-    return t.origin.last + 1;
 }
 
 /* Tables. */
@@ -379,12 +363,12 @@ hyc_rewriting *hyc_rewrite_order(hyc_plan_inputs *in, hyc_arena *arena) {
     START_WITH(arena, r.sizes, stated->sizes, stated->size_count);
     START_WITH(arena, r.buffers, stated->buffers, stated->buffer_count);
     START_WITH(arena, r.routines, stated->routines, stated->routine_count);
-    for (int step = 0, k = 0; step < stated->step_count;) {
-        while (k < stated->sweep_count && stated->sweeps[k].first < step)
-            k++;
-        const bool starts_sweep = k < stated->sweep_count && stated->sweeps[k].first == step;
-        step = rewrite_from(&r, step, starts_sweep ? &stated->sweeps[k] : nullptr);
-    }
+    int *depths = HYC_NEW(arena, depths, stated->sweep_count);
+    const char *obstacle;
+    for (int k = 0; k < stated->sweep_count; k++)
+        depths[k] = hyc_sweep_depth(in, &stated->sweeps[k], &obstacle);
+    r.depths = depths;
+    hyc_rewrite_steps(&r, (hyc_steps_range){0, stated->step_count});
     return r.changed ? finish(&r, in) : nullptr;
 }
 

@@ -12,7 +12,8 @@
 typedef struct hyc_pass {
     const hyc_sweep *sweep;
     int rounds;      /* a size */
-    int first_round; /* a size: the value of the sweep's named round as it begins; or -1 */
+    int first_round; /* a size: the value of the loop's named round as it begins; or -1 */
+    int round;       /* the size that is that round */
 } hyc_pass;
 
 /* The stated steps [first, last] that a step stands for. */
@@ -42,7 +43,10 @@ void hyc_update_sizes(const hyc_rewriting *rewriting);
  * stated ones. Or else 0, and why its steps run by themselves. */
 int hyc_sweep_depth(const hyc_plan_inputs *in, const hyc_sweep *sweep, const char **obstacle);
 
-/* How many rounds of a loop, which is steps [first, end), should lie in one block, where they can
+/* Whether a sweep that repeats is also worth a pass of one round, in a loop that stays as it is. */
+bool hyc_pays_for_one_round(const hyc_plan_inputs *in, const hyc_sweep *sweep);
+
+/* How many rounds of a loop of these steps should lie in one block, where they can
  * be sliced together; 0 if its data does not cross the bus. The sweep may be null. */
 int64_t hyc_rounds_together(const hyc_plan_inputs *in, hyc_origin loop, const hyc_sweep *sweep);
 

@@ -31,7 +31,7 @@ static bool depends_on_more(const hyc_plan_cache *cache, const hyc_plan *plan, c
     const hyc_plan_inputs *in = &cache->inputs;
     const hyc_pass *pass = hyc_pass_of(cache->rewriting, in->algorithm->steps[run->step].target);
     if (pass)
-        return cache->rewriting->stated->steps[pass->sweep->first].kind == HYC_REPEAT;
+        return pass->sweep->repeats;
     return run->run.side == HYC_GPU_SIDE && plan->block->within >= 0 &&
            hyc_suits_loop_kernel(in, plan);
 }

@@ -408,8 +408,8 @@ typedef struct hyc_sweep_runner {
     int (*depth_for)(const int64_t *sizes); /* or NULL; the best depth for these sizes */
 } hyc_sweep_runner;
 
-/* Steps over one grid that can run as one pass over memory: a run of stencils and swaps, or a
- * %repeat of nothing else. A runner does frame->rounds rounds of them, for the frame's range of the
+/* Steps over one grid that can run as one pass over memory: a run of stencils and swaps, which
+ * may be the round of a loop. A runner does frame->rounds rounds of them, for the frame's range of the
  * grid's first axis; no extent is 0. On the CPU it shares its work among the threads by itself.
  *
  * Its operands are the input fields, then the arrays, the output fields and the totals. Outputs
@@ -417,8 +417,8 @@ typedef struct hyc_sweep_runner {
  * is at the range's start, and rounds * halo more rows of an input may be read on each side, where
  * the grid has them. Its steps all replace the same sizes, and a runner gets them replaced. */
 typedef struct hyc_sweep {
-    int first, end;         /* steps; those of a %repeat include it and its end */
-    bool repeats;           /* it is a %repeat */
+    int first, end;         /* steps */
+    bool repeats;           /* one round may follow another at once */
     bool leaves_last_round; /* to the steps, since more than its outputs is read afterwards */
     int rank, extents[HYC_MAX_GRID_RANK];
     const hyc_access *operands;
