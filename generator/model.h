@@ -183,6 +183,7 @@ typedef struct model_subscript {
     bool has_elements;             /* the extent is not 0 */
     unsigned unit_steps;           /* bit k: one step of index k moves it by one */
     const char *form;              /* "2 * i + 1", or null if it could not be read */
+    const char *choice; /* if a stencil spells this tap by hand: its offset less `least`, in C */
 } model_subscript;
 
 /* On the GPU, being inside does not spare a later index its edge rules. All cells of a column share

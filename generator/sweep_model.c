@@ -18,7 +18,7 @@ int find_tap(const model_stencil *stencil, model_tap tap) {
 bool is_named_cell(const model *m, const model_stencil *stencil, int access) {
     return stencil->parts[access] == PART_FIELD && stencil->across == NO_AXIS &&
            m->algorithm.routines[stencil->routine].accesses[access].mode == HYC_READ &&
-           m->routines[stencil->routine].accesses[access].has_name;
+           stencil->source->accesses[access].has_name;
 }
 
 bool reads_taps(const model *m, const model_stencil *stencil, const model_use *use) {

@@ -31,6 +31,7 @@ enum { NO_AXIS = -1 };
 typedef struct model_stencil {
     int routine;
     int rank, extents[HYC_MAX_GRID_RANK]; /* numbers of sizes */
+    const model_routine *source; /* the routine's, with the taps that it spells by hand */
     const stencil_part *parts;            /* by access */
     /* By access, and then in row-major order. The old value of an `rw` field is a tap too. */
     const model_tap *taps;
@@ -92,8 +93,8 @@ typedef struct model_sweep {
 } model_sweep;
 
 /* The rule that gives a tap its value outside the grid. Under HYC_EDGE_FAIL any value will do. */
-static inline hyc_edge edge_of_tap(const model *m, const model_stencil *stencil, int tap) {
-    return m->routines[stencil->routine].accesses[stencil->taps[tap].access].edge;
+static inline hyc_edge edge_of_tap(const model_stencil *stencil, int tap) {
+    return stencil->source->accesses[stencil->taps[tap].access].edge;
 }
 
 /* Its name in generated code. */

@@ -205,7 +205,7 @@ static int64_t apply(term_kind kind, int64_t x, int64_t y, int64_t z) {
 static int64_t evaluate(const formula *f, const int64_t *variables) {
     int64_t values[MOST_TERMS] = {};
     for (int k = 0; k < f->count; k++) {
-        const auto t = &f->terms[k];
+        const term *t = &f->terms[k];
         values[k] = t->kind < LITERAL    ? variables[t->kind]
                     : t->kind == LITERAL ? t->operands[0]
                                          : apply(t->kind, values[t->operands[0]],

@@ -42,7 +42,7 @@ static bool read_subscript(finder *f, model_use *use, int axis, int open, agreem
     analysis *a = f->a;
     const int extent = f->stencil->extents[axis];
     model_subscript *subscript = &use->subscripts[axis];
-    if (subscript->promised)
+    if (subscript->promised || (subscript->followed && !is_tap_along(subscript, axis, WIDEST_RADIUS)))
         return false;
     if (subscript->followed)
         return (subscript->never_below && subscript->never_above) ||
@@ -95,7 +95,7 @@ static bool may_have_address(const code *body, int place) {
 static bool read_taps(finder *f, int access, const hyc_buffer *buffer) {
     const code *body = f->reader.body;
     model_access *details = &f->accesses[access];
-    agreement all = {details->edge};
+    agreement all = {.rule = details->edge};
     if (details->whole && (!buffer->type.bytes || !f->reader.has_no_macros))
         return false;
     for (int i = 0; i < body->count; i++) {

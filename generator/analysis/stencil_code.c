@@ -21,12 +21,19 @@ typedef struct reader {
     model_stencil *stencil;
     const model_routine *source;
     code body;
+    const bool *declares; /* by token */
     counter_list counters;
     arena scratch;
 } reader;
 
 static bool has(const reader *r, int place, const char *words) {
     return code_has(&r->body, place, words);
+}
+
+bool is_common_word(const code *body, int place) {
+    return code_has(body, place,
+                    "const float double if else for while do break continue return true false "
+                    "params " INTEGER_WORDS " " CHEAP_FUNCTIONS " " DEAR_FUNCTIONS);
 }
 
 /* Delicacy: whether the values of the taps could make the body fail, trap or loop. */
@@ -87,11 +94,24 @@ static bool mark_uses(const reader *r, bool *in_use) {
     return safe;
 }
 
+/* No grid that runs is empty. */
+static bool is_extent(const reader *r, int place) {
+    const c_token name = code_token(&r->body, place);
+    const symbol *named = find_in_scope(r->a, name.text, name.length);
+    for (int i = 0; i < r->body.count; i++)
+        if (r->declares[i] && c_tokens_match(r->body.tokens[i], name))
+            return false;
+    for (int axis = 0; named && named->kind == SYMBOL_GIVEN && axis < r->stencil->rank; axis++)
+        if (named->number == r->stencil->extents[axis])
+            return true;
+    return false;
+}
+
 static bool is_delicate_at(const reader *r, int i, bool only_floats) {
     if (has(r, i, "["))
         return !is_fixed(r, i + 1, r->body.after[i] - 1);
     if (has(r, i, "/ /= % %="))
-        return !only_floats && code_token(&r->body, i + 1).kind != C_NUMBER;
+        return !only_floats && code_token(&r->body, i + 1).kind != C_NUMBER && !is_extent(r, i + 1);
     if (has(r, i, "*")) /* as a prefix, it follows a pointer */
         return code_token(&r->body, i - 1).kind == C_PUNCTUATION && !has(r, i - 1, ") ] ++ --");
     if (has(r, i, "for"))
@@ -154,13 +174,13 @@ static int find_cost(const reader *r) {
 }
 
 void read_stencil_code(analysis *a, model_stencil *stencil) {
-    reader r = {a, stencil, .source = &a->routine_details[stencil->routine]};
+    reader r = {a, stencil, .source = stencil->source};
     r.body = split_text(&r.scratch, r.source->body.text);
-    const bool *declares = ARENA_NEW(&r.scratch, bool, r.body.count + 1);
+    r.declares = find_declared_names(a, &r.body);
     enter_routine(a, stencil->routine);
     for (int i = 0; i < r.body.count; i++)
         if (has(&r, i, "for"))
-            read_counter(a, &r.body, &r.counters, i, declares);
+            read_counter(a, &r.body, &r.counters, i, r.declares);
     if (stencil->across == NO_AXIS)
         stencil->borders =
             find_borders(a, stencil->routine, &r.body, &r.counters, stencil->extents);

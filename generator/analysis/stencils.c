@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Past these, the window around a cell would not fit in registers, or its rim in a tile. */
-enum { WIDEST_RADIUS = 8, MOST_TAPS = 128, WIDEST_INSET = 32 };
+/* Past these, a cell's taps would not fit in registers, or the border in a tile. */
+enum { MOST_TAPS = 128, WIDEST_INSET = 32 };
 
 typedef struct finder {
     analysis *a;
@@ -21,10 +21,9 @@ static const hyc_buffer *buffer_at(const finder *f, int access) {
     return &f->a->buffers[f->table->accesses[access].buffer];
 }
 
-static bool has_grid_shape(const finder *f, int access) {
-    const hyc_buffer *buffer = buffer_at(f, access);
-    return buffer->rank == f->stencil->rank &&
-           memcmp(buffer->extents, f->stencil->extents, buffer->rank * sizeof(int)) == 0;
+bool has_shape_of_grid(const model_stencil *stencil, const hyc_buffer *buffer) {
+    return buffer->rank == stencil->rank &&
+           memcmp(buffer->extents, stencil->extents, buffer->rank * sizeof(int)) == 0;
 }
 
 /* Whether each subscript is the index of its axis, give or take `radius`. Across a face, it
@@ -34,12 +33,9 @@ static bool stays_within(const finder *f, int access, int radius) {
     for (const model_use *use = uses; use < uses + f->source->use_count; use++) {
         for (int axis = 0; axis < f->stencil->rank && use->access == access; axis++) {
             const model_subscript *subscript = &use->subscripts[axis];
-            const bool across = axis == f->stencil->across;
-            const int furthest = across ? WIDEST_RADIUS : radius;
-            if ((across ? !subscript->side
-                        : subscript->followed != index_along(f->stencil, axis) + 1) ||
-                subscript->least < -furthest || subscript->most > furthest ||
-                subscript->least > subscript->most)
+            if (axis == f->stencil->across
+                    ? !subscript->side || abs(subscript->least) > WIDEST_RADIUS
+                    : !is_tap_along(subscript, index_along(f->stencil, axis), radius))
                 return false;
         }
     }
@@ -93,7 +89,7 @@ static const char *find_part(const finder *f, int access, stencil_part *part) {
                              : nullptr;
     }
     const bool writes = hyc_writes(table->mode);
-    *part = !f->source->accesses[access].whole && has_grid_shape(f, access) &&
+    *part = !f->source->accesses[access].whole && has_shape_of_grid(f->stencil, buffer_at(f, access)) &&
                     stays_within(f, access, writes ? 0 : WIDEST_RADIUS)
                 ? PART_FIELD
                 : PART_ARRAY;
@@ -155,6 +151,8 @@ static const char *find_obstacle(finder *f) {
     if (hyc_writes_nothing(f->table))
         return "it writes nothing, so each index must run just once";
     find_grid(f);
+    if (stencil->across == NO_AXIS)
+        f->source = stencil->source = with_manual_taps(f->a, stencil);
     const char *obstacle = find_insets(f);
     stencil_part *parts = ARENA_NEW(f->a->arena, stencil_part, f->table->access_count);
     stencil->parts = parts;
@@ -177,7 +175,7 @@ const model_stencil *find_stencil(analysis *a, int routine, const char **obstacl
                 .stencil = ARENA_NEW(a->arena, model_stencil, 1)};
     const int across = find_face_axis(a, routine);
     *f.stencil =
-        (model_stencil){routine, f.source->index_count + (across != NO_AXIS), .across = across};
+        (model_stencil){routine, f.source->index_count + (across != NO_AXIS), .source = f.source, .across = across};
     if ((*obstacle = find_obstacle(&f)))
         return nullptr;
     read_stencil_code(a, f.stencil);

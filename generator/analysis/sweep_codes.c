@@ -31,8 +31,11 @@ static void add_level(key *k, const model_level *level) {
 int find_sweep_code(analysis *a, const model_sweep *sweep, lookup_table *known) {
     const hyc_sweep *table = sweep->table;
     const hyc_step *first = &a->steps[sweep->loop];
+    bool sees_round = false;
+    for (int i = 0; i < sweep->level_count; i++)
+        sees_round |= sweep->levels[i].stencil->source->body_round_count > 0;
     key k = {.a = a};
-    ADD(&k, table->repeats, first->names_round ? first->round : -1, table->first_array,
+    ADD(&k, table->repeats, sees_round && first->names_round ? first->round : -1, table->first_array,
         table->first_output, table->first_total, table->operand_count, sweep->level_count,
         sweep->field_count);
     for (int i = 0; i < table->operand_count; i++)

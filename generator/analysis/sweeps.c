@@ -93,7 +93,6 @@ static void widen(int *reach, const int *from, const int *offsets) {
 
 static void add_level(draft *d, const hyc_step *step) {
     const model_stencil *stencil = d->f->stencils[step->target];
-    const model *m = d->f->a->model;
     const hyc_routine *routine = routine_run_by(d->f->a, step);
     const int level = d->sweep.level_count;
     int *reads = ARENA_NEW(d->arena, int, routine->access_count);
@@ -106,7 +105,7 @@ static void add_level(draft *d, const hyc_step *step) {
         const int field = hold_field(d, routine->accesses[tap->access].buffer)->now;
         d->fields[reads[tap->access] = field].used = true;
         widen(reach, d->fields[field].reach, tap->offsets);
-        d->table->wraps |= tap->offsets[0] && edge_of_tap(m, stencil, t) == HYC_EDGE_WRAP;
+        d->table->wraps |= tap->offsets[0] && edge_of_tap(stencil, t) == HYC_EDGE_WRAP;
     }
     if (stencil->across != NO_AXIS && stencil->radii[stencil->across] + 2 > d->table->least_extent)
         d->table->least_extent = stencil->radii[stencil->across] + 2;

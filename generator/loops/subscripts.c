@@ -248,7 +248,7 @@ static element_text spell_use(const loop_writer *writer, int routine, const mode
 static element_text spell_tap(const loop_writer *writer, const model_stencil *stencil,
                               const model_use *use, const char *marked) {
     const int routine = stencil->routine;
-    const model_routine *source = &writer->model->routines[routine];
+    const model_routine *source = stencil->source;
     const int buffer = writer->model->algorithm.routines[routine].accesses[use->access].buffer;
     int stride = count_taps_of_use(stencil, use);
     const char *taps = stride > 1
@@ -265,7 +265,10 @@ static element_text spell_tap(const loop_writer *writer, const model_stencil *st
                            size_value(writer, stencil->extents[axis]))
                     : "HYC_INTEGER(";
         stride /= count_offsets(subscript);
-        if (picks)
+        if (subscript->choice)
+            text.axes[axis] = (brackets){TEXT(" + 0 * %s", open),
+                                         TEXT(") + %d * (%s)", stride, subscript->choice)};
+        else if (picks)
             text.axes[axis] = (brackets){
                 TEXT(" + %d * (%s", stride, open),
                 TEXT(") - hyc_index_%d + %d)", subscript->followed - 1, -subscript->least)};
@@ -372,9 +375,8 @@ static void mark_moduli(const loop_writer *writer, token_edit *edits, const code
 
 typedef element_text use_speller(const loop_writer *writer, int routine, const model_use *use);
 
-static token_edit *rewrite_uses(loop_writer *writer, int routine, const code *body,
+static token_edit *rewrite_uses(loop_writer *writer, int routine, const model_routine *source, const code *body,
                                 use_speller *spell) {
-    const model_routine *source = &writer->model->routines[routine];
     token_edit *edits = ARENA_NEW(&writer->arena, token_edit, body->count + 1);
     for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
         const hyc_buffer *buffer = buffer_of(writer, routine, use->access);
@@ -441,7 +443,7 @@ static void unroll_windows(const loop_writer *writer, token_edit *edits, const c
 }
 
 token_edit *rewrite_subscripts(loop_writer *writer, int routine, const code *body) {
-    token_edit *edits = rewrite_uses(writer, routine, body, spell_use);
+    token_edit *edits = rewrite_uses(writer, routine, &writer->model->routines[routine], body, spell_use);
     for (int i = 0; writer->model->routines[routine].nest && i < body->count; i++)
         if (!edits[i].instead && code_has(body, i, "hyc_atomic_cas"))
             edits[i].instead = "HYC_CAS_IN_NEST";
@@ -452,7 +454,7 @@ token_edit *rewrite_subscripts(loop_writer *writer, int routine, const code *bod
 }
 
 static bool picks_taps(const model *m, const model_stencil *stencil, const model_counter *loop) {
-    const model_routine *source = &m->routines[stencil->routine];
+    const model_routine *source = stencil->source;
     for (const model_use *use = source->uses; use < source->uses + source->use_count; use++)
         for (int k = 0; k < use->name_count; k++)
             if (use->names[k] == loop->name && reads_taps(m, stencil, use))
@@ -469,8 +471,8 @@ const char *test_sides(const loop_writer *writer, const model_stencil *stencil, 
 
 token_edit *rewrite_for_point(loop_writer *writer, int routine, const code *body) {
     const model_stencil *stencil = writer->model->stencils[routine];
-    const model_routine *source = &writer->model->routines[routine];
-    token_edit *edits = rewrite_uses(writer, routine, body, spell_in_point);
+    const model_routine *source = stencil->source;
+    token_edit *edits = rewrite_uses(writer, routine, source, body, spell_in_point);
     for (int k = 0; k < source->counter_count; k++)
         if (picks_taps(writer->model, stencil, &source->counters[k]))
             unroll(writer, edits, body, keyword_of(body, &source->counters[k]), "HYC_UNROLLED ");

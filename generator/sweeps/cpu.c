@@ -83,7 +83,7 @@ static int describe_taps(const level_writer *w) {
     for (; count < w->stencil->tap_count; count++) {
         const model_tap *tap = &w->stencil->taps[count];
         add_tap(w, tap->access, w->level->reads[tap->access],
-                edge_of_tap(w->in->model, w->stencil, count), tap->offsets);
+                edge_of_tap(w->stencil, count), tap->offsets);
     }
     for (int k = 0; k < w->routine->access_count; k++) {
         if (w->stores[k] != NO_FIELD) {
@@ -151,7 +151,7 @@ static void add_path(const level_writer *w, const path_form *form, bool first) {
  * rules. */
 static bool ignores_border(const level_writer *w) {
     const model_stencil *stencil = w->stencil;
-    const model_routine *source = &w->in->model->routines[stencil->routine];
+    const model_routine *source = stencil->source;
     bool same = stencil->across == NO_AXIS && stencil->borders.count == 0;
     for (int axis = 0; axis < stencil->rank; axis++)
         same &= stencil->insets[axis].start == 0 && stencil->insets[axis].end == 0;
@@ -192,7 +192,7 @@ static void describe_paths(const level_writer *w, bool stores) {
 /* Taps that have a rule need no margin, so the cells inside are those of the step's own loop. */
 static model_margins margins_of(const level_writer *w, int axis) {
     const model_stencil *stencil = w->stencil;
-    const model_routine *source = &w->in->model->routines[stencil->routine];
+    const model_routine *source = stencil->source;
     if (source->nest || stencil->across != NO_AXIS)
         return stencil->margins[axis];
     model_margins margins =

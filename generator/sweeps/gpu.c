@@ -10,7 +10,7 @@ int gpu_sweep_depth(const model *m, const model_sweep *sweep) {
     return hyc_choose_tiling(&form).depth;
 }
 
-static void describe_grid(const model *m, scope *item, const model_sweep *sweep) {
+static void describe_grid(scope *item, const model_sweep *sweep) {
     const int rank = sweep->table->rank;
     for (int axis = rank; axis < HYC_AXES; axis++)
         append_text(item, "borders", ", ", "{0, 0, false}");
@@ -22,7 +22,7 @@ static void describe_grid(const model *m, scope *item, const model_sweep *sweep)
             margins = wider_margins(margins, stencil->margins[axis]);
             for (int k = 0; k < stencil->tap_count; k++)
                 wraps |=
-                    stencil->taps[k].offsets[axis] && edge_of_tap(m, stencil, k) == HYC_EDGE_WRAP;
+                    stencil->taps[k].offsets[axis] && edge_of_tap(stencil, k) == HYC_EDGE_WRAP;
         }
         append_text(item, "borders", ", ", "{%d, %d, %s}", margins.start, margins.end,
                     wraps ? "true" : "false");
@@ -110,7 +110,7 @@ static void describe_windows(const model *m, scope *item, const model_sweep *swe
         set_text(window, "centre", "%s", spell_patch(item, sweep, level->reads[k], lag));
         set_text(window, "shown", "%d", shown_planes(stencil, k) / 2);
         set_text(window, "type", "%s", type);
-        set_text(window, "edge", "%s", spell_edge(m->routines[stencil->routine].accesses[k].edge));
+        set_text(window, "edge", "%s", spell_edge(stencil->source->accesses[k].edge));
         set_text(window, "radii", "%s", spell_triple(item, radii_of(stencil, k)));
         set_text(window, "bytes_before", "%s", bytes_before);
         if (shown_planes(stencil, k) > 0) {
@@ -183,7 +183,7 @@ static void describe_level(loop_writer *writer, scope *parent, const model_sweep
     set_text(item, "delicate", "%s", stencil->delicate ? "true" : "false");
     set_text(item, "lag", "%d", lag_of_level(level));
     for (int axis = HYC_Y; axis < HYC_AXES; axis++) {
-        const model_margins spread = spread_of_level(writer->model, sweep, number, axis);
+        const model_margins spread = spread_of_level(sweep, number, axis);
         append_text(item, "spreads", ", ", "{%d, %d}", spread.start, spread.end);
     }
     describe_windows(writer->model, item, sweep, level);
@@ -207,7 +207,7 @@ char *render_gpu_sweeps(scope *names, const model *m) {
         scope *item = add_item(writer.names, "sweeps");
         set_text(item, "number", "%d", sweep->number);
         describe_form(item, m, sweep);
-        describe_grid(m, item, sweep);
+        describe_grid(item, sweep);
         describe_operands(&writer, item, sweep->table);
         describe_fields(m, item, sweep);
         for (int level = 0; level < sweep->level_count; level++)

@@ -40,7 +40,7 @@ int lag_of(const model_sweep *sweep, int field) {
     return triple_of(sweep->fields[field].reach, sweep->table->rank).of[HYC_Z];
 }
 
-model_margins spread_of_level(const model *m, const model_sweep *sweep, int level, int axis) {
+model_margins spread_of_level(const model_sweep *sweep, int level, int axis) {
     model_margins spreads[level + 1] = {};
     for (int k = 0; k <= level; k++) {
         const model_stencil *stencil = sweep->levels[k].stencil;
@@ -48,7 +48,7 @@ model_margins spread_of_level(const model *m, const model_sweep *sweep, int leve
             const int field = sweep->levels[k].reads[stencil->taps[tap].access];
             const int writer = sweep->fields[field].level;
             const int offset = triple_of(stencil->taps[tap].offsets, stencil->rank).of[axis];
-            const int mirrored = edge_of_tap(m, stencil, tap) == HYC_EDGE_MIRROR ? abs(offset) : 0;
+            const int mirrored = edge_of_tap(stencil, tap) == HYC_EDGE_MIRROR ? abs(offset) : 0;
             const model_margins from = writer < 0 ? (model_margins){} : spreads[writer];
             spreads[k] =
                 wider_margins(spreads[k], (model_margins){from.start + MAX(-offset, mirrored),
@@ -196,7 +196,7 @@ hyc_sweep_form describe_form(scope *item, const model *m, const model_sweep *swe
     form.reach[HYC_Z] = triple_of(sweep->reach, form.rank).of[HYC_Z];
     for (int axis = HYC_Y; axis < HYC_AXES; axis++) {
         for (int level = 0; level < sweep->level_count; level++) {
-            const model_margins spread = spread_of_level(m, sweep, level, axis);
+            const model_margins spread = spread_of_level(sweep, level, axis);
             form.reach[axis] = MAX(form.reach[axis], MAX(spread.start, spread.end));
         }
     }

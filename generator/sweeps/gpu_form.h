@@ -30,7 +30,7 @@ int lag_of(const model_sweep *sweep, int field);
 
 /* How far before and after a cell, along y or x, lie the inputs that the level's result for it
  * comes from. On a staggered grid, that is less than the sum of the levels' radii. */
-model_margins spread_of_level(const model *m, const model_sweep *sweep, int level, int axis);
+model_margins spread_of_level(const model_sweep *sweep, int level, int axis);
 
 /* Whether a field is wanted when a round ends, as an output or for the next round. */
 bool is_handed_on(const model_sweep *sweep, int field);

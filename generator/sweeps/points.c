@@ -11,7 +11,7 @@
 
 static const char *describe_offsets(const loop_writer *writer, const model_stencil *stencil,
                                     const model_tap *tap) {
-    const model_routine *source = &writer->model->routines[stencil->routine];
+    const model_routine *source = stencil->source;
     const char *text = "";
     for (int axis = 0; axis < stencil->rank; axis++) {
         const int offset = tap->offsets[axis];
@@ -38,7 +38,7 @@ static void describe_taps(const loop_writer *writer, scope *point, const model_s
 static void describe_choices(const loop_writer *writer, scope *point,
                              const model_stencil *stencil) {
     const hyc_routine *table = &writer->model->algorithm.routines[stencil->routine];
-    const model_routine *source = &writer->model->routines[stencil->routine];
+    const model_routine *source = stencil->source;
     for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
         if (!reads_taps(writer->model, stencil, use) || count_taps_of_use(stencil, use) == 1)
             continue;
@@ -94,7 +94,7 @@ void describe_point(loop_writer *writer, scope *point, int routine) {
     static const char *const lists[] = {"indices", "rounds",  "taps",     "choices", "arrays",
                                         "named",   "results", "prologue", "pieces"};
     const model_stencil *stencil = writer->model->stencils[routine];
-    const model_routine *source = &writer->model->routines[routine];
+    const model_routine *source = stencil->source;
     for (size_t k = 0; k < COUNT_OF(lists); k++)
         set_list(point, lists[k]);
     set_text(point, "routine_number", "%d", routine);
@@ -122,7 +122,7 @@ const char *call_point(const loop_writer *writer, const model_sweep *sweep, int 
                        const point_call *call) {
     const model_stencil *stencil = sweep->levels[level].stencil;
     const hyc_routine *table = &writer->model->algorithm.routines[stencil->routine];
-    const model_routine *source = &writer->model->routines[stencil->routine];
+    const model_routine *source = stencil->source;
     const hyc_step *first = &writer->model->algorithm.steps[sweep->loop];
     const char *text = TEXT("hyc_point_of_%s(hyc_in, %s", table->name, call->inside);
     for (int axis = 0; axis < stencil->rank; axis++)

@@ -10,7 +10,7 @@
 
 #define COUNT_OF(array) (int)(sizeof(array) / sizeof *(array))
 
-enum { CHAIN, WAVE, INTERIOR, INNER_LOOP, EVERY_ROUND, NAMED_ROUNDS, PARTS };
+enum { CHAIN, WAVE, INTERIOR, INNER_LOOP, EVERY_ROUND, NAMED_ROUNDS, NESTED, SPLIT, ASIDES, PARTS };
 enum { IMAGE, BIAS, A, B, HEAT, LINE, TOTAL, ARRAYS };
 
 typedef struct setting {
@@ -137,7 +137,7 @@ static void compare(const subject *swept, const subject *plain, int part, int st
 /* One instance takes every count in turn, so its plans and graphs must follow. */
 START_TEST(gives_the_results_of_the_steps)
 {
-    static const int counts[] = {21, 21, 21, 2, 3, 4, 9, 38};
+    static const int counts[] = {21, 21, 21, 2, 3, 4, 9, 38, 38, 38};
     const setting *how = &settings[_i / PARTS];
     const int part = _i % PARTS;
     const subject plain = start(how, 131, 97, false, 0), swept = start(how, 131, 97, true, 0);

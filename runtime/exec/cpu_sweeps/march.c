@@ -1,8 +1,6 @@
 /* Takes one tile through a sweep's stages, and cuts each stage's cells into boxes. */
 #include "exec/cpu_sweeps/parts.h"
 
-enum { ANYWHERE = HYC_BELOW | HYC_ABOVE | HYC_FAR };
-
 typedef struct march {
     const sweep *s;
     const hyc_nest_range *tile;
@@ -37,7 +35,7 @@ static run run_from(const march *m, int axis, int64_t at) {
     const sweep *s = m->s;
     const hyc_level *level = m->stage->level;
     const int64_t extent = s->extents[axis], radius = m->stage->radii[axis];
-    const int64_t cell = hyc_wrap_edge(ANYWHERE, extent, at);
+    const int64_t cell = hyc_apply_edge(HYC_EDGE_WRAP, extent, at);
     run r = {cell, m->ranges[axis].end - at,
              .positions = {[IN_OPERAND] = cell,
                            [IN_UNWRAPPED_OPERAND] = axis == s->first_axis ? at : cell,
@@ -51,12 +49,6 @@ static run run_from(const march *m, int axis, int64_t at) {
         r.length = 1;
     r.inside = cut_at(&r, cell, level->margins[axis].start, extent - level->margins[axis].end);
     return r;
-}
-
-static int64_t apply_rule(hyc_edge rule, int64_t extent, int64_t cell) {
-    return rule == HYC_EDGE_WRAP     ? hyc_wrap_edge(ANYWHERE, extent, cell)
-           : rule == HYC_EDGE_MIRROR ? hyc_mirror_edge(ANYWHERE, extent, cell)
-                                     : hyc_clamp_edge(ANYWHERE, extent, cell);
 }
 
 static void advance(hyc_cursor *cursor, int axis, int64_t position) {
@@ -78,7 +70,7 @@ static void move_with_care(const march *m, int axis, const run *r, int k, hyc_cu
                                   (m->kinds[k] == IN_RING ||
                                    (m->kinds[k] == IN_UNWRAPPED_OPERAND && axis == s->first_axis));
         if (!is_neighbour)
-            step = apply_rule(tap->rule, s->extents[axis], r->cell + step) - r->cell;
+            step = hyc_apply_edge(tap->rule, s->extents[axis], r->cell + step) - r->cell;
     }
     int64_t position = r->positions[m->kinds[k]] + step;
     if (m->kinds[k] == IN_RING && axis == s->first_axis)

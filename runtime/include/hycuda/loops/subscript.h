@@ -4,6 +4,7 @@
 
 #include <hycuda/algorithm.h>
 #include <hycuda/kit/assertion.h>
+#include <hycuda/loops/edge.h>
 
 /* The generator proves subscripts from their tokens, and cannot see a local that a macro declares.
  * So the indices and sizes have an alignment that no other integer has, and each use of what was
@@ -238,6 +239,14 @@ HYC_INLINE int64_t hyc_mirror_edge(int reach, int64_t extent, int64_t subscript)
     if (reach & (HYC_FAR | HYC_TWO_STEPS) && __builtin_expect(at > period && extent > 1, 0))
         at %= period;
     return extent == 1 ? 0 : (int64_t)(at > last ? period - at : at);
+}
+
+/* For a rule that gives a cell, and a subscript that may be anywhere. */
+HYC_INLINE int64_t hyc_apply_edge(hyc_edge rule, int64_t extent, int64_t subscript) {
+    const int reach = HYC_BELOW | HYC_ABOVE | HYC_FAR;
+    return rule == HYC_EDGE_WRAP     ? hyc_wrap_edge(reach, extent, subscript)
+           : rule == HYC_EDGE_MIRROR ? hyc_mirror_edge(reach, extent, subscript)
+                                     : hyc_clamp_edge(reach, extent, subscript);
 }
 
 /* The address of element 0, for an operand that points `count` elements further on. */
