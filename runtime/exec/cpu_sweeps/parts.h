@@ -29,10 +29,15 @@ typedef struct sweep_store {
         free_lag; /* a ring: the first stage, and the least lag, that may write it anew */
 } sweep_store;
 
+/* So many cells before a tile and after it. */
+typedef struct sweep_rim {
+    int before, after;
+} sweep_rim;
+
 /* One field in one round. */
 typedef struct sweep_version {
     size_t bytes;
-    int rim[AXES];         /* the cells of it round a tile that are read */
+    sweep_rim rim[AXES];   /* that is read */
     int last_stage, reach; /* that uses it; and the most rows behind the front that are read */
     sweep_store *store;
 } sweep_version;
@@ -43,7 +48,7 @@ typedef struct sweep_stage {
     sweep_version **versions; /* by field */
     int round;
     int radii[AXES]; /* of its taps */
-    int rim[AXES];   /* the cells round a tile that it computes */
+    sweep_rim rim[AXES]; /* that it computes */
     int lag;         /* rows behind the first stage */
 } sweep_stage;
 
@@ -58,7 +63,7 @@ typedef struct sweep {
     sweep_stage *stages;
     sweep_store *rings;
     int stage_count, ring_count;
-    int rim[AXES]; /* the widest */
+    int rim[AXES]; /* the widest, on either side */
     int reach;     /* the most rows behind the front that a ring must hold */
     bool wraps[AXES];
     size_t zero_bytes; /* of the widest element that a tap with the zero rule has */

@@ -89,23 +89,33 @@ static sweep_version **add_round(scheduler *in, sweep_version **earlier, int rou
     return versions;
 }
 
+/* Takes in what this tap reads for the cells of `from`. A mirror turns it round at the edge. */
+static void widen(sweep_rim *rim, sweep_rim from, const hyc_tap *tap, int axis) {
+    const int offset = tap->offsets[axis], turned = tap->rule == HYC_EDGE_MIRROR ? abs(offset) : 0;
+    raise_to(&rim->before, from.before + (offset < 0 ? -offset : turned));
+    raise_to(&rim->after, from.after + (offset > 0 ? offset : turned));
+}
+
 /* Going backwards, each stage computes what its readers need, and needs its taps round that. */
 static void find_rims(sweep *s, int axis) {
     for (int number = s->stage_count - 1; number >= 0; number--) {
         sweep_stage *stage = &s->stages[number];
         for (const hyc_tap *tap = stage->level->taps; tap != end_of_taps(stage->level); tap++)
             if (tap->stores)
-                raise_to(&stage->rim[axis], stage->versions[tap->field]->rim[axis]);
+                widen(&stage->rim[axis], stage->versions[tap->field]->rim[axis], tap, axis);
         for (const hyc_tap *tap = stage->level->taps; tap != end_of_taps(stage->level); tap++)
-            raise_to(&stage->versions[tap->field]->rim[axis],
-                     stage->rim[axis] + abs(tap->offsets[axis]));
-        raise_to(&s->rim[axis], stage->rim[axis]);
+            widen(&stage->versions[tap->field]->rim[axis], stage->rim[axis], tap, axis);
+        raise_to(&s->rim[axis], stage->rim[axis].before);
+        raise_to(&s->rim[axis], stage->rim[axis].after);
     }
 }
 
 /* A version that is computed beyond its tile would overwrite other threads' cells in an output. */
 static void place_output(scheduler *in, sweep_version *version, void *data) {
-    if (version->store || version->rim[0] || version->rim[1] || version->rim[2]) {
+    bool has_rim = false;
+    for (int axis = 0; axis < AXES; axis++)
+        has_rim |= version->rim[axis].before || version->rim[axis].after;
+    if (version->store || has_rim) {
         sweep_version **ends = in->names;
         in->names += 2;
         ends[0] = version;

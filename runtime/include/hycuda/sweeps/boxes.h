@@ -12,7 +12,7 @@
     hyc_tap_##tap = (void *)((char *)hyc_tap_##tap + hyc_cursors[tap].strides[1])
 
 /* A chunk fills whole vectors of each element; `sizes` has the bits of all their sizes. */
-#define HYC_CHUNK_CELLS(sizes) ((sizes) & 1 ? 64 : (sizes) & 2 ? 32 : 16)
+#define HYC_CHUNK_CELLS(sizes) ((sizes) & 1 ? 64 : (sizes) & 2 ? 32 : (sizes) & 4 ? 16 : 8)
 
 /* A row is covered by up to three pieces of whole chunks, so that no cell is left to scalar code.
  * The middle one stores to aligned addresses, and the others overlap it. */
