@@ -42,6 +42,7 @@ enum { MANY = MOST_FLOATS, TERMS = 20 };
     {"nested loops", {1, 0}, {n}, {n}},                 \
     {"round and %if", {2, 0}, {n}, {n}},                \
     {"edges by hand", {3, 0}, {n}, {n}},                \
+    {"remainders", {4, 0}, {n}, {n}},                   \
     {"one more", {0, 0}, {(n) + 1}, {(n) + 1}}}
 
 const workload workloads[] = {
