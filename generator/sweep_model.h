@@ -31,7 +31,7 @@ enum { NO_AXIS = -1 };
 typedef struct model_stencil {
     int routine;
     int rank, extents[HYC_MAX_GRID_RANK]; /* numbers of sizes */
-    const model_routine *source; /* the routine's, with the taps that it spells by hand */
+    const model_routine *source;          /* the routine's, with the taps that it spells by hand */
     const stencil_part *parts;            /* by access */
     /* By access, and then in row-major order. The old value of an `rw` field is a tap too. */
     const model_tap *taps;

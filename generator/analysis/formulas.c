@@ -14,8 +14,25 @@ enum { MOST_TERMS = 48, MOST_IN_LITERALS = 32, SMALL_EXTENTS = 128, LARGE_EXTENT
 
 /* The binary operators are by rising precedence, from OR on. */
 typedef enum term_kind {
-    INDEX, EXTENT, COUNTER, LITERAL, CHOICE, MINIMUM, MAXIMUM,
-    OR, AND, EQUAL, UNEQUAL, LESS, AT_MOST, GREATER, AT_LEAST, PLUS, MINUS, REMAINDER, TERM_KINDS
+    INDEX,
+    EXTENT,
+    COUNTER,
+    LITERAL,
+    CHOICE,
+    MINIMUM,
+    MAXIMUM,
+    OR,
+    AND,
+    EQUAL,
+    UNEQUAL,
+    LESS,
+    AT_MOST,
+    GREATER,
+    AT_LEAST,
+    PLUS,
+    MINUS,
+    REMAINDER,
+    TERM_KINDS
 } term_kind;
 
 static const struct {
@@ -192,12 +209,17 @@ static int read_choice(formula *f) {
 }
 
 static int64_t apply(term_kind kind, int64_t x, int64_t y, int64_t z) {
-    const int64_t results[] = {
-        [CHOICE] = x ? y : z, [MINIMUM] = hyc_lesser(x, y), [MAXIMUM] = hyc_greater(x, y),
-        [OR] = x || y,        [AND] = x && y,               [EQUAL] = x == y,
-        [UNEQUAL] = x != y,   [LESS] = x < y,               [AT_MOST] = x <= y,
-        [GREATER] = x > y,    [AT_LEAST] = x >= y,          [PLUS] = x + y,
-        [MINUS] = x - y};
+    const int64_t results[] = {[CHOICE] = x ? y : z,
+                               [MINIMUM] = hyc_lesser(x, y),
+                               [MAXIMUM] = hyc_greater(x, y),
+                               [OR] = x || y,
+                               [AND] = x && y,
+                               [EQUAL] = x == y,
+                               [UNEQUAL] = x != y,
+                               [LESS] = x<y, [AT_MOST] = x <= y, [GREATER] = x> y,
+                               [AT_LEAST] = x >= y,
+                               [PLUS] = x + y,
+                               [MINUS] = x - y};
     return kind == REMAINDER ? x % y : results[kind];
 }
 

@@ -42,7 +42,8 @@ static bool read_subscript(finder *f, model_use *use, int axis, int open, agreem
     analysis *a = f->a;
     const int extent = f->stencil->extents[axis];
     model_subscript *subscript = &use->subscripts[axis];
-    if (subscript->promised || (subscript->followed && !is_tap_along(subscript, axis, WIDEST_RADIUS)))
+    if (subscript->promised ||
+        (subscript->followed && !is_tap_along(subscript, axis, WIDEST_RADIUS)))
         return false;
     if (subscript->followed)
         return (subscript->never_below && subscript->never_above) ||
@@ -51,9 +52,10 @@ static bool read_subscript(finder *f, model_use *use, int axis, int open, agreem
     if (!read_tap_formula(&f->reader, open, axis, extent, &tap))
         return false;
     const form index = index_form(axis);
-    *subscript = judge_subscripts(a, f->stencil->routine, a->index_count,
-                                  combine_forms(HYC_SIZE_ADD, index, constant_form(tap.least)),
-                                  combine_forms(HYC_SIZE_ADD, index, constant_form(tap.most)), extent);
+    *subscript =
+        judge_subscripts(a, f->stencil->routine, a->index_count,
+                         combine_forms(HYC_SIZE_ADD, index, constant_form(tap.least)),
+                         combine_forms(HYC_SIZE_ADD, index, constant_form(tap.most)), extent);
     const char *const names[] = {a->indices[axis].name.text, tap.extent_name,
                                  tap.counter ? freeze(f, &tap.counter->loop) : nullptr};
     for (size_t k = 0; k < COUNT_OF(names); k++)
@@ -133,9 +135,13 @@ const model_routine *with_manual_taps(analysis *a, const model_stencil *stencil)
     const int accesses = a->routines[stencil->routine].access_count;
     const code body = split_text(a->arena, stated->body.text);
     enter_routine(a, stencil->routine);
-    finder f = {a, stencil, stated, start_formulas(a, &body),
+    finder f = {a,
+                stencil,
+                stated,
+                start_formulas(a, &body),
                 .source = hyc_duplicate(a->arena, stated, sizeof *stated),
-                .accesses = hyc_duplicate(a->arena, stated->accesses, accesses * sizeof *f.accesses)};
+                .accesses =
+                    hyc_duplicate(a->arena, stated->accesses, accesses * sizeof *f.accesses)};
     f.source->use_count = f.source->counter_count = 0;
     f.source->counters = nullptr;
     for (int k = 0; k < stated->counter_count; k++)

@@ -89,7 +89,8 @@ static const char *find_part(const finder *f, int access, stencil_part *part) {
                              : nullptr;
     }
     const bool writes = hyc_writes(table->mode);
-    *part = !f->source->accesses[access].whole && has_shape_of_grid(f->stencil, buffer_at(f, access)) &&
+    *part = !f->source->accesses[access].whole &&
+                    has_shape_of_grid(f->stencil, buffer_at(f, access)) &&
                     stays_within(f, access, writes ? 0 : WIDEST_RADIUS)
                 ? PART_FIELD
                 : PART_ARRAY;
@@ -174,8 +175,8 @@ const model_stencil *find_stencil(analysis *a, int routine, const char **obstacl
     finder f = {a, &a->routines[routine], &a->routine_details[routine],
                 .stencil = ARENA_NEW(a->arena, model_stencil, 1)};
     const int across = find_face_axis(a, routine);
-    *f.stencil =
-        (model_stencil){routine, f.source->index_count + (across != NO_AXIS), .source = f.source, .across = across};
+    *f.stencil = (model_stencil){routine, f.source->index_count + (across != NO_AXIS),
+                                 .source = f.source, .across = across};
     if ((*obstacle = find_obstacle(&f)))
         return nullptr;
     read_stencil_code(a, f.stencil);

@@ -35,9 +35,9 @@ int find_sweep_code(analysis *a, const model_sweep *sweep, lookup_table *known) 
     for (int i = 0; i < sweep->level_count; i++)
         sees_round |= sweep->levels[i].stencil->source->body_round_count > 0;
     key k = {.a = a};
-    ADD(&k, table->repeats, sees_round && first->names_round ? first->round : -1, table->first_array,
-        table->first_output, table->first_total, table->operand_count, sweep->level_count,
-        sweep->field_count);
+    ADD(&k, table->repeats, sees_round && first->names_round ? first->round : -1,
+        table->first_array, table->first_output, table->first_total, table->operand_count,
+        sweep->level_count, sweep->field_count);
     for (int i = 0; i < table->operand_count; i++)
         add_type(&k, table->operands[i].buffer);
     for (int i = 0; i < sweep->level_count; i++)

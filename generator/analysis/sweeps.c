@@ -21,7 +21,7 @@ typedef struct finder {
     hyc_flow flow;
     const model_stencil **stencils; /* by routine, once it is examined */
     const char **obstacles;         /* likewise, for one that is none */
-    loop_round *rounds; /* by first step; zeros where none starts */
+    loop_round *rounds;             /* by first step; zeros where none starts */
     model_sweep *sweeps;
     int count, tries;
 } finder;
@@ -491,7 +491,7 @@ void form_sweeps(analysis *a) {
     a->model->sweep_obstacles = obstacles;
     finder f = {a, .stencils = ARENA_NEW(a->arena, const model_stencil *, routines),
                 .obstacles = ARENA_NEW(a->arena, const char *, routines),
-.rounds = ARENA_NEW(a->arena, loop_round, a->step_count)};
+                .rounds = ARENA_NEW(a->arena, loop_round, a->step_count)};
     hyc_flow_analyse(&f.flow, &a->model->algorithm, a->arena);
     for (int s = 0; s < a->step_count;) {
         const int count = f.count;

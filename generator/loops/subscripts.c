@@ -375,8 +375,8 @@ static void mark_moduli(const loop_writer *writer, token_edit *edits, const code
 
 typedef element_text use_speller(const loop_writer *writer, int routine, const model_use *use);
 
-static token_edit *rewrite_uses(loop_writer *writer, int routine, const model_routine *source, const code *body,
-                                use_speller *spell) {
+static token_edit *rewrite_uses(loop_writer *writer, int routine, const model_routine *source,
+                                const code *body, use_speller *spell) {
     token_edit *edits = ARENA_NEW(&writer->arena, token_edit, body->count + 1);
     for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
         const hyc_buffer *buffer = buffer_of(writer, routine, use->access);
@@ -443,7 +443,8 @@ static void unroll_windows(const loop_writer *writer, token_edit *edits, const c
 }
 
 token_edit *rewrite_subscripts(loop_writer *writer, int routine, const code *body) {
-    token_edit *edits = rewrite_uses(writer, routine, &writer->model->routines[routine], body, spell_use);
+    token_edit *edits =
+        rewrite_uses(writer, routine, &writer->model->routines[routine], body, spell_use);
     for (int i = 0; writer->model->routines[routine].nest && i < body->count; i++)
         if (!edits[i].instead && code_has(body, i, "hyc_atomic_cas"))
             edits[i].instead = "HYC_CAS_IN_NEST";

@@ -82,8 +82,8 @@ static int describe_taps(const level_writer *w) {
     int count = 0;
     for (; count < w->stencil->tap_count; count++) {
         const model_tap *tap = &w->stencil->taps[count];
-        add_tap(w, tap->access, w->level->reads[tap->access],
-                edge_of_tap(w->stencil, count), tap->offsets);
+        add_tap(w, tap->access, w->level->reads[tap->access], edge_of_tap(w->stencil, count),
+                tap->offsets);
     }
     for (int k = 0; k < w->routine->access_count; k++) {
         if (w->stores[k] != NO_FIELD) {

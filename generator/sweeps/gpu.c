@@ -21,8 +21,7 @@ static void describe_grid(scope *item, const model_sweep *sweep) {
             const model_stencil *stencil = sweep->levels[level].stencil;
             margins = wider_margins(margins, stencil->margins[axis]);
             for (int k = 0; k < stencil->tap_count; k++)
-                wraps |=
-                    stencil->taps[k].offsets[axis] && edge_of_tap(stencil, k) == HYC_EDGE_WRAP;
+                wraps |= stencil->taps[k].offsets[axis] && edge_of_tap(stencil, k) == HYC_EDGE_WRAP;
         }
         append_text(item, "borders", ", ", "{%d, %d, %s}", margins.start, margins.end,
                     wraps ? "true" : "false");

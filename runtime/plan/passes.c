@@ -7,9 +7,9 @@ typedef struct stretch {
     hyc_origin origin;
     const hyc_sweep *sweep; /* or null for a loop whose steps are only copied */
     int depth;
-    hyc_routine routine;    /* of its passes, but for their halos */
-    const loop *loop; /* or null */
-    bool sees_round; /* that the loop names */
+    hyc_routine routine; /* of its passes, but for their halos */
+    const loop *loop;    /* or null */
+    bool sees_round;     /* that the loop names */
 } stretch;
 
 static void copy_steps(rewriter *r, int first, int end) {
@@ -85,7 +85,9 @@ static void add_pass(rewriter *r, const stretch *t, int rounds, int first_round)
                         .chain = hyc_duplicate(r->arena, &chain, sizeof chain)},
              t->origin);
     HYC_APPEND(r->arena, r->routines, routine);
-    HYC_APPEND(r->arena, r->passes, ((hyc_pass){sweep, rounds, first_round, t->sees_round ? t->loop->repeat.round : -1}));
+    HYC_APPEND(
+        r->arena, r->passes,
+        ((hyc_pass){sweep, rounds, first_round, t->sees_round ? t->loop->repeat.round : -1}));
     for (int k = sweep->first_output; k < sweep->first_total; k++)
         if (accesses[k].buffer != sweep->operands[k].buffer)
             add_step(r,

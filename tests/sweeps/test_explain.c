@@ -3,11 +3,12 @@
 
 #include <string.h>
 
+#define COUNT_OF(array) (int)(sizeof(array) / sizeof *(array))
 #define ORDERS "hycuda $ROOT/tests/sweeps/orders.hycuda --explain "
 
 static char *explain_loop(const char *routines, const char *steps, const char *options) {
     write_file("a.hycuda", text("%%%% u (io) : float, m, n  v : float, m, n  h (o) : int, 4\n"
-                                "done : int, 1 %%%%\n%s\n"
+                                "done (io) : int, 1 %%%%\n%s\n"
                                 "tally : u (r), h (+) %%for (y < m, x < n) { h[(int)u & 3]++; }\n"
                                 "%%%% %%order: %%repeat (100) { %s }, tally",
                                 routines, steps));
@@ -67,6 +68,55 @@ START_TEST(says_why_a_loop_is_no_sweep)
                     text("%%repeat (100)\n          no sweep: %s", refusals[_i].reason));
 }
 
+/* Each of the others differs from a tap somewhere, or could. */
+static const struct {
+    const char *body;
+    bool is_tap;
+} spellings[] = {
+    {"v = u[(y + m - 1) % m][x + 1 == n ? 0 : x + 1];", true},
+    {"int up = max(0, y - 2), e = x < n - 1 ? x + 1 : x; v = u[up][e];", true},
+    {"const long up = y - 1; v = y > 0 ? u[up][x] : 0;", true},
+    {"v = u[(y - 1) % m][x];", false},
+    {"v = u[(y + 1) % n][x];", false},
+    {"v = u[y < 2 ? y + m - 2 : y - 2][x];", false},
+    {"v = u[y == 30 ? y : (y + 1) % m][x];", false},
+    {"v = u[y + y < m ? y : y - 1][x];", false},
+    {"v = u[(y + 1) % m][min(x + 1, n - 1)];", false},
+    {"v = u[(y + 1) % m][x] + (x > 0 ? u[y][x - 1] : 0);", false},
+    {"int up = max(0, y - 1); if (u > 0) up--; v = u[up][x];", false},
+    {"int up = max(0, y - 1); ADJUST; v = u[up][x];", false},
+    {"char up = max(0, y - 1); v = u[up][x];", false},
+    {"int m = 3; v = u[(y + 1) % m][x];", false},
+};
+
+START_TEST(takes_only_true_taps_that_are_spelt_by_hand)
+{
+    const char *output =
+        explain_loop(text("step : u (r), v (w) %%for (y < m, x < n) { %s }", spellings[_i].body),
+                     "step, %swap (u, v)", "");
+    ck_assert_int_eq(strstr(output, "as a sweep") != nullptr, spellings[_i].is_tap);
+}
+
+static const struct {
+    const char *steps;
+    bool is_deep;
+} rounds[] = {
+    {"%repeat (1) { step, %swap (u, v) }", true},
+    {"%if (m > 3) { step, %swap (u, v) }", true},
+    {"%if (done) { tally }, step, %swap (u, v)", true},
+    {"%repeat (k < 90) { %if (k >= m / 500) { step, %swap (u, v) } }", true},
+    {"%repeat (k < 90) { step, %swap (u, v), %if (k % 30 == 29) { tally, %break (done) } }", true},
+    {"%repeat (k < 90) { %if (k == 7) { tally }, step, %swap (u, v) }", true},
+    {"%repeat (k < 90) { step, %swap (u, v), %if (k % 2 == 0) { tally } }", false},
+    {"%repeat (k < 90) { step, %swap (u, v), %if (k % 30 != 0) { tally } }", false},
+};
+
+START_TEST(takes_tests_and_inner_loops_out_of_a_round)
+{
+    const char *output = explain_loop(PLAIN_STEP, rounds[_i].steps, "");
+    ck_assert_int_eq(strstr(output, " rounds with a halo") != nullptr, rounds[_i].is_deep);
+}
+
 /* 'load' could end the chain of 'grow', but only with 'step' does it share an element. */
 START_TEST(fuses_a_step_with_the_stencil_that_updates_it)
 {
@@ -80,5 +130,7 @@ START_TEST(fuses_a_step_with_the_stencil_that_updates_it)
 TEST_GROUP(explain, NEEDS_NOTHING) {
     tcase_add_test(tests, shows_the_depth_and_the_halo);
     tcase_add_test(tests, fuses_a_step_with_the_stencil_that_updates_it);
-    tcase_add_loop_test(tests, says_why_a_loop_is_no_sweep, 0, sizeof refusals / sizeof *refusals);
+    tcase_add_loop_test(tests, takes_only_true_taps_that_are_spelt_by_hand, 0, COUNT_OF(spellings));
+    tcase_add_loop_test(tests, takes_tests_and_inner_loops_out_of_a_round, 0, COUNT_OF(rounds));
+    tcase_add_loop_test(tests, says_why_a_loop_is_no_sweep, 0, COUNT_OF(refusals));
 }

@@ -113,7 +113,8 @@ static bool find_ranges(march *m, int64_t front) {
     const sweep *s = m->s;
     for (int axis = 0; axis < AXES; axis++) {
         const sweep_rim rim = m->stage->rim[axis];
-        const hyc_nest_range wide = {m->tile[axis].first - rim.before, m->tile[axis].end + rim.after};
+        const hyc_nest_range wide = {m->tile[axis].first - rim.before,
+                                     m->tile[axis].end + rim.after};
         m->ranges[axis] = s->on_torus[axis]
                               ? wide
                               : (hyc_nest_range){hyc_greater(wide.first, 0),

@@ -47,9 +47,9 @@ typedef struct sweep_stage {
     const hyc_level *level;
     sweep_version **versions; /* by field */
     int round;
-    int radii[AXES]; /* of its taps */
+    int radii[AXES];     /* of its taps */
     sweep_rim rim[AXES]; /* that it computes */
-    int lag;         /* rows behind the first stage */
+    int lag;             /* rows behind the first stage */
 } sweep_stage;
 
 typedef struct sweep {

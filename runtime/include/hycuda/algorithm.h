@@ -409,8 +409,8 @@ typedef struct hyc_sweep_runner {
 } hyc_sweep_runner;
 
 /* Steps over one grid that can run as one pass over memory: a run of stencils and swaps, which
- * may be the round of a loop. A runner does frame->rounds rounds of them, for the frame's range of the
- * grid's first axis; no extent is 0. On the CPU it shares its work among the threads by itself.
+ * may be the round of a loop. A runner does frame->rounds rounds of them, for the frame's range of
+ * the grid's first axis; no extent is 0. On the CPU it shares its work among the threads by itself.
  *
  * Its operands are the input fields, then the arrays, the output fields and the totals. Outputs
  * lie apart from inputs, and totals are those of the last round over the range. A field's pointer
