@@ -54,7 +54,7 @@ typedef struct formula {
     int index, extent;
     tap_formula *tap;
     term terms[MOST_TERMS];
-    int count, place, steps, in_literals;
+    int count, whole, place, steps, in_literals;
     bool failed;
 } formula;
 
@@ -220,10 +220,10 @@ static int64_t apply(term_kind kind, int64_t x, int64_t y, int64_t z) {
                                [AT_LEAST] = x >= y,
                                [PLUS] = x + y,
                                [MINUS] = x - y};
-    return kind == REMAINDER ? x % y : results[kind];
+    return kind == REMAINDER ? x % hyc_greater(y, 1) : results[kind];
 }
 
-/* `variables` are by kind. The last term is the whole formula. */
+/* `variables` are by kind. */
 static int64_t evaluate(const formula *f, const int64_t *variables) {
     int64_t values[MOST_TERMS] = {};
     for (int k = 0; k < f->count; k++) {
@@ -233,7 +233,7 @@ static int64_t evaluate(const formula *f, const int64_t *variables) {
                                          : apply(t->kind, values[t->operands[0]],
                                                  values[t->operands[1]], values[t->operands[2]]);
     }
-    return values[f->count - 1];
+    return values[f->whole];
 }
 
 static bool follows_rule(const formula *f, hyc_edge rule, int64_t counted, int offset) {
@@ -270,7 +270,7 @@ bool read_tap_formula(const formula_reader *reader, int open, int index, int ext
                       tap_formula *tap) {
     *tap = (tap_formula){};
     formula f = {reader, index, extent, tap, .place = open + 1};
-    read_choice(&f);
+    f.whole = read_choice(&f);
     expect(&f, "]");
     return !f.failed && find_rule(&f, tap);
 }
