@@ -215,7 +215,7 @@ END_TEST
 START_TEST(a_result_that_each_round_reads_goes_home_once)
 {
     const hyc_guess guess = guess_for_survey(40, 100000, 0);
-    ck_assert_double_lt(guess.seconds[HYC_ALL_GPU], 1.75 * guess.upload_seconds);
+    ck_assert_double_lt(guess.seconds[HYC_ALL_GPU], 1.75 * guess.sure_seconds);
 }
 END_TEST
 
@@ -232,7 +232,7 @@ START_TEST(the_second_call_tries_a_cpu_that_may_beat_the_upload)
     const hyc_occasion long_call = {false, true};
     const bool wins = _i;
     hyc_contest c = {.guess = {.seconds = {8e-3, 15e-3, INFINITY},
-                               .upload_seconds = 11e-3,
+                               .sure_seconds = 11e-3,
                                .most_gain = 30,
                                .least_gain = 30,
                                .body_gain = 30}};

@@ -10,6 +10,7 @@
 
 /* Rehearsals may take twice the limits' patience, and then this share of the time in calls. */
 #define REHEARSED_SHARE 0.05
+#define THREADED_SECONDS 3e-6 /* a call that is guessed to take longer may use threads */
 
 enum { MOST_KINDS = 512 };
 
@@ -247,6 +248,19 @@ static double seconds_of_run(const hyc_subject *subject, double measured) {
                                : measured;
 }
 
+static hyc_status do_nothing(void *, int) {
+    return HYC_OK;
+}
+
+/* Making the threads takes longer than many calls, and would spoil the time of the first. */
+static void start_threads(const hyc_subject *subject) {
+    const hyc_contest *contest = subject->learnt->contest;
+    const int threads = subject->env->options.threads;
+    if (contest->leader == HYC_ALL_CPU && contest->scores[HYC_ALL_CPU].runs == 0 &&
+        contest->guess.seconds[HYC_ALL_CPU] > THREADED_SECONDS)
+        hyc_team_run(threads, (hyc_tasks){do_nothing, nullptr, threads, false});
+}
+
 /* Runs the call once under the leader, and scores that. Unless `limit` is 0, the run is given up
  * after so many seconds, as if it were cancelled. */
 static hyc_status run_leader(hyc_subject *subject, double limit) {
@@ -254,6 +268,7 @@ static hyc_status run_leader(hyc_subject *subject, double limit) {
     struct hyc_auto *learnt = subject->learnt;
     subject->arguments.options.stops_soon = limit > 0;
     hyc_status status = prepare(subject);
+    start_threads(subject);
     const double start = hyc_now();
     if (limit > 0)
         ex->deadline = start + limit;

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-/* What a first run may take beyond later ones: for threads, for loading kernels, and for pages. */
-#define COLD_CPU_SECONDS 1e-3
+/* What a first run may take beyond later ones: for loading code, and for pages. */
+#define COLD_CPU_SECONDS 100e-6
 #define COLD_GPU_SECONDS 50e-3
 #define PAGING_RATE 2e9
 /* Later runs take at least this share of an early one, which may be cut finely, record graphs, or
@@ -14,6 +14,7 @@
 #define REHEARSAL_HOPE 0.4 /* of the guess for a candidate that has not run */
 #define SURPRISE 2.0
 #define SURPRISE_SECONDS 20e-3 /* in all, which is what a new contest may cost */
+#define GRACE_SECONDS 1e-3     /* that a run is late before it is given up */
 #define RECORDING_SECONDS 2e-3
 #define CUDA_START_SECONDS 1.0
 
@@ -31,7 +32,7 @@ static double cold_seconds(const hyc_contest *c, hyc_candidate k) {
 /* The least that later runs can take, by what the candidate itself has shown. */
 static double shown_seconds(const hyc_contest *c, hyc_candidate k) {
     const struct hyc_score *score = &c->scores[k];
-    const double sure = k == HYC_ALL_GPU ? fmin(c->guess.upload_seconds, score->best) : 0;
+    const double sure = k == HYC_ALL_GPU ? fmin(c->guess.sure_seconds, score->best) : 0;
     return score->runs == 0   ? score->stopped
            : score->runs == 1 ? LATER_SHARE * fmax(score->best - cold_seconds(c, k), sure)
            : score->runs == 2 ? LATER_SHARE * score->best
@@ -136,7 +137,7 @@ double hyc_time_limit(const hyc_contest *c, double patience) {
         return 0;
     const double best = hyc_best_seconds(c);
     if (!isinf(best))
-        return best + cold_seconds(c, HYC_ALL_CPU);
+        return best + cold_seconds(c, HYC_ALL_CPU) + GRACE_SECONDS;
     return guess->most_gain > 1
                ? patience + 2 * guess->seconds[HYC_ALL_GPU] + guess->written_bytes / PAGING_RATE
                : 0;

@@ -244,8 +244,10 @@ static hyc_status make_guess(hyc_guess *guess, const hyc_subject *subject, const
                     scratch);
     add_routines(&costs, subject, runs, missing);
     place_candidates(guess, &costs, scratch);
-    guess->upload_seconds = fmin(given_bytes / PINNED_BUS_RATE,
-                                 hyc_estimate_of(&costs, guess->sides[HYC_ALL_GPU]).transfers);
+    const hyc_estimate on_gpu = hyc_estimate_of(&costs, guess->sides[HYC_ALL_GPU]);
+    const bool is_straight = subject->ex->flow.block_count == 1 && !subject->ex->flow.lists.count;
+    guess->sure_seconds = is_straight ? hyc_serial_seconds(on_gpu)
+                                      : fmin(given_bytes / PINNED_BUS_RATE, on_gpu.transfers);
     find_gains(guess, subject, &costs, runs);
     return HYC_OK;
 }

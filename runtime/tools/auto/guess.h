@@ -12,7 +12,7 @@ typedef struct hyc_guess {
     hyc_side *sides[HYC_CANDIDATES]; /* by routine */
     double seconds[HYC_CANDIDATES];  /* INFINITY for one that is not worth considering */
     double written_bytes;            /* whose pages a first call may have to wait for */
-    double upload_seconds;           /* that no call on the GPU can save, however early it ends */
+    double sure_seconds;             /* of the GPU's, however early loops end and short lists are */
 
     /* How many times faster the GPU may do work that bytes do not show: at most, in any routine;
      * at least, in those that may have much of it (0 if there are none); and at most, in those of
