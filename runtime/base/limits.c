@@ -9,6 +9,7 @@ hyc_test_knobs hyc_testing;
 
 hyc_limits hyc_default_limits(bool tiny) {
     return (hyc_limits){.small = tiny ? 128 : 256 * KIB,
+                        .one_piece = tiny ? 192 : MIB,
                         .slice_min = tiny ? 128 : 512 * KIB,
                         .slice_max = tiny ? 512 : 8 * MIB,
                         .mapped = tiny ? 2048 : 24 * MIB,
@@ -17,6 +18,7 @@ hyc_limits hyc_default_limits(bool tiny) {
                         .handed_over = tiny ? 96 : 64 * KIB,
                         .bus_run = tiny ? 8 : 64,
                         .piece = tiny ? 48 : 32 * KIB,
+                        .staged_share = tiny ? 16 : 12 * KIB,
                         .aimed_slices = 8,
                         .caching_threads = 8,
                         .halo_share = tiny ? 4 : 16,
@@ -40,6 +42,7 @@ hyc_limits hyc_default_limits(bool tiny) {
                         .sweep_batch = tiny ? 320 : 64 * KIB,
                         .sweep_work = tiny ? 1024 : 512 * KIB,
                         .resting_areas = 64,
+                        .resting = 16 * MIB,
                         .headroom = 16 * MIB,
                         .shelved = tiny ? 64 * KIB : 1024 * MIB,
                         .group_steps = 64,

@@ -7,14 +7,16 @@
 
 typedef struct hyc_limits {
     /* Transfers, in bytes. */
-    size_t small;                /* crosses in one piece, moved by a kernel */
-    size_t slice_min, slice_max; /* crosses for one slice */
+    size_t small;                /* is never worth overlapping with anything */
+    size_t one_piece;            /* is moved by a kernel; the host stages it without slices */
+    size_t slice_min, slice_max; /* crosses for one slice; a staged one has at least `one_piece` */
     size_t mapped;       /* a sliced kernel takes up to this from any pinned memory itself */
     size_t pinned;       /* the largest buffer to get a pinned copy of its own */
     size_t cached;       /* the largest download that its reader may find in the cache */
     size_t handed_over;  /* with calls in flight, this much crosses beside the GPU's work */
     size_t bus_run;      /* the host gathers shorter runs of a pinned array that has strides */
     size_t piece;        /* one thread copies this at a time */
+    size_t staged_share; /* the least that a thread copies of what is staged in one piece */
     int aimed_slices;    /* of a transfer; fewer leave the bus idle at the start and the end */
     int caching_threads; /* fewer cannot use up the host's memory, and copy past the cache */
 
@@ -48,6 +50,7 @@ typedef struct hyc_limits {
 
     /* Memory. */
     int resting_areas; /* small pinned ones that are set aside before any is used again */
+    size_t resting;    /* or fewer, with so many bytes */
     size_t headroom;   /* the most that an allocation gets beyond a size that has grown */
     size_t shelved;    /* the buffers of all the shapes on the shelf come to no more than this */
 

@@ -115,6 +115,7 @@ hyc_status hyc_apply_on_host(hyc_executor *ex, const hyc_op *op, const hyc_slice
     else if (slice)
         hyc_move_on_host(&move);
     else
-        hyc_move_with_team(move, in->threads, in->limits.strip);
+        hyc_move_with_team(move, in->threads,
+                           ex->cache.uses_gpu ? in->limits.staged_share : in->limits.strip);
     return HYC_OK;
 }

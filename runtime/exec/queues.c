@@ -19,7 +19,7 @@ static bool is_written_by(const hyc_move *move, const void *data, size_t bytes) 
 /* Small moves wait in a batch, since one launch costs less than a call for each. */
 hyc_status hyc_enqueue_move(hyc_call_state *call, const hyc_move *move, int queue, bool by_kernel) {
     hyc_batch *batch = &call->batch;
-    bool small = move->bytes <= call->ex->cache.inputs.limits.small;
+    bool small = move->bytes <= call->ex->cache.inputs.limits.one_piece;
     bool apart = batch->count < HYC_BATCH && small;
     for (const hyc_move *other = batch->moves; other < batch->moves + batch->count; other++)
         apart &= !is_written_by(other, move->to, move->bytes) &&

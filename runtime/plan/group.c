@@ -84,7 +84,7 @@ static bool shares_rows(const hyc_planner *p, const hyc_group *group, int first,
                 return false;
             found->ordered |= access->appends || access->scans;
             found->window |= access->window.scale > 0;
-            found->large_buffer |= p->in->bytes[access->buffer] > p->in->limits.small;
+            found->large_buffer |= p->in->bytes[access->buffer] > p->in->limits.one_piece;
         }
     }
     return true;

@@ -233,7 +233,7 @@ static hyc_place place_of(const hyc_placement *s, const hyc_use *u) {
         o.part = hyc_whole_footprint(s->p->in, o.buffer);
     o.streamed = s->side == HYC_GPU_SIDE &&
                  (s->slices ? o.part.per_index > 0
-                            : is_mappable(s, &o) && o.part.bytes <= s->p->in->limits.small);
+                            : is_mappable(s, &o) && o.part.bytes <= s->p->in->limits.one_piece);
     return o;
 }
 

@@ -122,7 +122,8 @@ bool hyc_is_strided(const hyc_plan_inputs *in, int area);
 bool hyc_may_use_from(const hyc_planner *p, int step, int buffer, hyc_side side);
 
 /* slicing.c */
-/* How many slices suit these bytes crossing the bus, and these held on the GPU meanwhile. */
-size_t hyc_bus_slices(const hyc_plan_inputs *in, size_t crossing, size_t held);
+/* How many slices suit these bytes crossing the bus, and these held on the GPU meanwhile. They are
+ * `staged` if the host copies them too. */
+size_t hyc_bus_slices(const hyc_plan_inputs *in, size_t crossing, size_t held, bool staged);
 
 #endif

@@ -104,7 +104,7 @@ static hyc_memory pool_memory(const hyc_planner *p, int buffer, hyc_side side) {
 /* A small download goes to pinned memory, so that the host need not wait for it until the end. */
 static int download_home(const hyc_planner *p, int buffer) {
     int home = free_home(p, buffer, HYC_CPU_SIDE);
-    bool small = p->in->bytes[buffer] <= p->in->limits.small;
+    bool small = p->in->bytes[buffer] <= p->in->limits.one_piece;
     return home != HYC_NOWHERE && small && hyc_memory_of(p->cache, home) == HYC_PLAIN ? HYC_NOWHERE
                                                                                       : home;
 }
@@ -138,13 +138,16 @@ void hyc_release(hyc_planner *p) {
         const hyc_area *a = &p->cache->areas.items[area];
         if (area < hyc_first_pool_area(p->algorithm))
             p->home_is_taken[area] = false;
-        else if (a->memory == HYC_PINNED && a->bytes <= p->in->limits.small)
+        else if (a->memory == HYC_PINNED && a->bytes <= p->in->limits.one_piece)
             HYC_APPEND(p->arena, p->resting, area);
         else if (hyc_is_enabled(p->in, HYC_OPT_SHARE))
             HYC_APPEND(p->arena, p->free, area);
     }
     /* Writing a pinned area that was just read means waiting for the GPU, so small ones rest. */
-    if (p->resting.count >= p->in->limits.resting_areas)
+    size_t bytes = 0;
+    for (int k = 0; k < p->resting.count; k++)
+        bytes += p->cache->areas.items[p->resting.items[k]].bytes;
+    if (p->resting.count >= p->in->limits.resting_areas || bytes >= p->in->limits.resting)
         while (p->resting.count > 0)
             HYC_APPEND(p->arena, p->free, p->resting.items[--p->resting.count]);
 }

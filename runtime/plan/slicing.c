@@ -11,14 +11,15 @@ int64_t hyc_slice_length(int64_t count, size_t slices) {
     return (int64_t)hyc_round_up(length, multiple);
 }
 
-size_t hyc_bus_slices(const hyc_plan_inputs *in, size_t crossing, size_t held) {
+size_t hyc_bus_slices(const hyc_plan_inputs *in, size_t crossing, size_t held, bool staged) {
     const hyc_limits *limits = &in->limits;
     size_t most = in->budget ? hyc_clamp(in->budget / (4 * HYC_LANES), 1, limits->slice_max)
                              : limits->slice_max;
     /* Slots take time to pin, so beyond a few megabytes they grow with the square root. */
     double aim = fmin((double)crossing / limits->aimed_slices,
                       sqrt((double)crossing * (double)limits->slice_min));
-    size_t each = hyc_clamp((size_t)aim, limits->slice_min, limits->slice_max);
+    size_t each =
+        hyc_clamp((size_t)aim, staged ? limits->one_piece : limits->slice_min, limits->slice_max);
     return hyc_clamp(hyc_divide_up(crossing, each), hyc_divide_up(held, most), SIZE_MAX);
 }
 
@@ -79,7 +80,8 @@ static size_t slices_on_gpu(hyc_group_plan *g, const traffic *t) {
     size_t crossing = t->up + t->down;
     bool streams = in->budget && t->held + t->items > 0, large = crossing > in->limits.mapped;
     /* The host is busy until a stage ends, which would hold up an independent CPU routine. */
-    bool pays = crossing > in->limits.small && !g->group.overlaps;
+    bool pays =
+        crossing > (t->staged ? in->limits.one_piece : in->limits.small) && !g->group.overlaps;
     /* Slices of a small, pinned, one-way transfer would only hide a kernel that is over at once. */
     pays &= large || g->compute_bound || t->staged || (t->up && t->down);
     pays &= !t->appends_for_gpu; /* the items of slices meet on the host */
@@ -88,8 +90,8 @@ static size_t slices_on_gpu(hyc_group_plan *g, const traffic *t) {
     g->large = large;
     g->staged = t->staged;
     size_t room = streams ? in->budget / 4 : HYC_LANES * in->limits.slice_max;
-    size_t slices = hyc_clamp(hyc_bus_slices(in, crossing, hyc_clamp(t->items, t->held, SIZE_MAX)),
-                              1, g->indices);
+    size_t held = hyc_clamp(t->items, t->held, SIZE_MAX);
+    size_t slices = hyc_clamp(hyc_bus_slices(in, crossing, held, t->staged), 1, g->indices);
     size_t limited = limit_partials(slices, t, room, 2);
     g->accumulates = streams && limited < slices && slices > 2 * HYC_LANES;
     return g->accumulates ? slices : limited;

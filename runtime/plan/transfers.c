@@ -119,8 +119,8 @@ static void cross_in_slices(hyc_planner *p, const hyc_numbers *buffers, hyc_side
         largest = hyc_clamp(bytes[buffers->items[k]], largest, SIZE_MAX);
     }
     /* No copy should be so short that its call costs more than its bytes. */
-    size_t slices =
-        hyc_clamp(hyc_bus_slices(p->in, total, 0), 1, hyc_divide_up(largest, p->in->limits.small));
+    size_t slices = hyc_clamp(hyc_bus_slices(p->in, total, 0, true), 1,
+                              hyc_divide_up(largest, p->in->limits.one_piece));
     struct hyc_stage stage = {.side = HYC_GPU_SIDE, .indices = (int64_t)largest};
     stage.slice_length = hyc_slice_length(stage.indices, slices);
     hyc_open_stage(p, stage, to == HYC_GPU_SIDE ? HYC_UPLOAD : HYC_DOWNLOAD);
@@ -140,7 +140,7 @@ void hyc_bring(hyc_planner *p, const int *buffers, int count, hyc_side side) {
         at->area[side] = hyc_acquire(p, whole.buffer, side, at->written && side == HYC_CPU_SIDE);
         if (!at->written)
             hyc_emit_fill(p, whole, hyc_in(at->area[side]), HYC_WRITE);
-        else if (whole.bytes > p->in->limits.small &&
+        else if (whole.bytes > p->in->limits.one_piece &&
                  hyc_memory_of(p->cache, at->area[HYC_CPU_SIDE]) == HYC_PLAIN)
             HYC_APPEND(p->arena, staged, whole.buffer);
         else
