@@ -14,6 +14,9 @@ typedef struct model_local {
     int bare_end;     /* if it has no initialiser, the token after its declarator; else 0 */
     bool is_rng;      /* a hyc_rng */
     const char *seed; /* of one that has the same for all indices; or null */
+    /* Unless null, the gang declares it, for this read in the loop that is the same in all rounds.
+     * GCC cannot make a load that lanes share under a mask. */
+    const model_use *early;
 } model_local;
 
 /* A statement of the loop that folds, and that an index runs at most once in a round. */
@@ -22,6 +25,12 @@ typedef struct model_deferral {
     int access;
     const model_use *use; /* null for a call of hyc_fold */
 } model_deferral;
+
+/* A statement of the body that is a macro with a long loop. */
+typedef struct model_expansion {
+    int first, end;   /* tokens: its name, and the semicolon after its arguments */
+    const char *text; /* the whole body, with those expanded */
+} model_expansion;
 
 /* Tokens count from the body's first. A body that has folds to defer but no long loop is taken for
  * the statement of a loop with one round, whose heading has no tokens. */
@@ -40,6 +49,7 @@ typedef struct model_lockstep {
     int local_count, deferral_count;
     /* Unless null, the loop is in this helper, and [first, end) is the statement that calls it. */
     const struct model_callee *callee;
+    const model_expansion *expansion; /* unless null, the tokens above are those of its text */
     /* If all indices have the same rounds: the counter, which is not among the locals, its first
      * value, and an expression for the one after its last. Otherwise null. A body without a loop
      * has only the last two. */

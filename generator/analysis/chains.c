@@ -201,9 +201,21 @@ static int place_chain(analysis *a, chain_list *codes, chain_list *bound, const 
     return ~number;
 }
 
+/* Whether a member without a loop reads an element. Fused, that overlaps the others' arithmetic. */
+static bool has_light_reader(const analysis *a, const hyc_chain *table,
+                             const model_chain *members) {
+    for (int m = 0; m < table->member_count; m++) {
+        const hyc_routine *routine = &a->routines[members->routines[m]];
+        for (int k = 0; k < routine->access_count && !(routine->flags & HYC_HEAVY); k++)
+            if (routine->accesses[k].view == HYC_ELEMENT && hyc_reads(routine->accesses[k].mode))
+                return true;
+    }
+    return false;
+}
+
 /* A body with a loop is slow to compile, and gains little from sharing a loop while its data is in
- * the cache anyway. So the CPU does not compile one again for each chain that it is in, and one
- * that runs in lockstep is always by itself. */
+ * the cache anyway. So the CPU compiles one at most twice, and one that runs in lockstep is always
+ * by itself. */
 static void choose_fused_loops(analysis *a, chain_list *all, int codes) {
     int *chains_of = ARENA_NEW(a->arena, int, a->spec->routine_count);
     for (int c = 0; c < codes; c++)
@@ -212,11 +224,12 @@ static void choose_fused_loops(analysis *a, chain_list *all, int codes) {
     for (int c = 0; c < all->count; c++) {
         const hyc_chain *table = &all->tables[c];
         model_chain *members = &all->members[c];
+        const int most_copies = has_light_reader(a, table, members) ? 2 : 1;
         members->fused_on_cpu = table->member_count > 1;
         for (int m = 0; m < table->member_count; m++) {
             const int routine = members->routines[m];
             if (a->routine_details[routine].lockstep ||
-                (a->routines[routine].flags & HYC_HEAVY && chains_of[routine] > 1 &&
+                (a->routines[routine].flags & HYC_HEAVY && chains_of[routine] > most_copies &&
                  !table->register_only))
                 members->fused_on_cpu = false;
         }

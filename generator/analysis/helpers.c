@@ -21,17 +21,37 @@ const char *read_header(arena *memory, const char *path) {
 
 static void define(arena *memory, helpers *all, c_token name, helper meaning) {
     const int number = table_intern(memory, &all->names, name.text, name.length, all->count);
-    if (number == all->count)
+    if (number == all->count) {
         *ARENA_APPEND(memory, all->items, all->count) = meaning;
-    else
-        all->items[number].is_opaque |= meaning.is_opaque || meaning.end || all->items[number].end;
+        return;
+    }
+    all->items[number].is_opaque |= meaning.is_opaque || meaning.end || all->items[number].end;
+    all->items[number].is_macro = false;
 }
 
-static bool is_last_on_line(const code *header, int place) {
-    const c_token token = header->tokens[place];
-    const char *end = token.text + token.length;
-    return place + 1 == header->count || (memchr(end, '\n', header->tokens[place + 1].text - end) &&
-                                          !memchr(end, '\\', header->tokens[place + 1].text - end));
+/* The token after the last on this one's line, and on those that backslashes join to it; or 0 if a
+ * comment may go on past that line. */
+static int end_of_line(const code *header, int place) {
+    for (; place + 1 < header->count; place++) {
+        const char *gap = header->tokens[place].text + header->tokens[place].length;
+        for (bool in_comment = false; gap < header->tokens[place + 1].text; gap++) {
+            in_comment = strncmp(gap, "/*", 2) == 0 || (in_comment && strncmp(gap, "*/", 2) != 0);
+            if (*gap == '\n' && gap[gap[-1] == '\r' ? -2 : -1] != '\\')
+                return in_comment ? 0 : place + 1;
+        }
+    }
+    return header->count;
+}
+
+static helper read_macro(const code *header, int place, bool is_conditional) {
+    const c_token name = header->tokens[place];
+    const int end = end_of_line(header, place);
+    if (end == place + 2 && header->tokens[place + 1].kind == C_NUMBER)
+        return (helper){};
+    if (!end || name.text[name.length] != '(' ||
+        code_has(header, header->after[place + 1] - 2, "..."))
+        return (helper){.is_opaque = true};
+    return (helper){header, header->after[place + 1], end, true, place, is_conditional, true};
 }
 
 /* Gives the place from which to read on, which is past a function's body. */
@@ -39,9 +59,7 @@ static int read_definition(arena *memory, helpers *all, const code *header, int 
                            bool is_conditional) {
     const c_token name = header->tokens[place];
     if (code_has(header, place - 1, "define")) {
-        const bool is_number =
-            code_token(header, place + 1).kind == C_NUMBER && is_last_on_line(header, place + 1);
-        define(memory, all, name, (helper){.is_opaque = !is_number});
+        define(memory, all, name, read_macro(header, place, is_conditional));
     } else if (code_has(header, place + 1, "=")) {
         define(memory, all, name, (helper){.is_opaque = islower((unsigned char)name.text[0])});
     } else if (code_has(header, place + 1, "(") &&
@@ -99,4 +117,9 @@ const helper *find_certain_helper(const helpers *all, c_token name) {
     return found && found->header && !found->is_opaque && !found->is_conditional && !all->undefines
                ? found
                : nullptr;
+}
+
+const helper *find_certain_macro(const helpers *all, c_token name) {
+    const helper *found = find_helper(all, name);
+    return found && found->is_macro && !found->is_conditional && !all->undefines ? found : nullptr;
 }

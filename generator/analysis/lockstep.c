@@ -19,10 +19,14 @@ enum {
 };
 
 const char *text_of(const reader *r, int first, int end) {
-    const c_token token = code_token(r->body, first);
-    if (end == first + 1)
-        return arena_copy(r->a->arena, token.text, token.length);
-    return source_one_line(r->a->source, r->a->arena, code_span(r->a->source, r->body, first, end));
+    const char *text = "";
+    for (int i = first; i < end; i++) {
+        const c_token token = code_token(r->body, i), before = code_token(r->body, i - 1);
+        const bool is_apart = i > first && before.text + before.length != token.text;
+        text = arena_printf(r->a->arena, "%s%s%.*s", text, is_apart ? " " : "", (int)token.length,
+                            token.text);
+    }
+    return text;
 }
 
 bool is_name(const reader *r, int place) {
@@ -337,11 +341,21 @@ static bool is_variable(const reader *r, int place) {
             (use->kind == USE_VALUE && !has_heading(&r->loop)));
 }
 
-static bool may_read(reader *r, int place, int access) {
+/* Whether the use here is of the lane's own column of a buffer that it writes. */
+static bool is_own_column(const reader *r, int place, int access) {
+    const model_access *details = &r->source->accesses[access];
+    const hyc_access *table = &r->table->accesses[access];
+    return use_at(r->source, place) && hyc_writes(table->mode) && !hyc_reduces(table->mode) &&
+           !details->whole && r->loop.counter &&
+           details->index_of_axis[r->a->buffers[table->buffer].rank - 1] == r->loop.lane_index;
+}
+
+static bool may_reach(reader *r, int place, int access) {
     const hyc_access *table = &r->table->accesses[access];
     const bool turns = may_turn(r, place);
     r->loop.turned |= (uint64_t)turns << access;
-    return table->mode == HYC_READ && (table->view == HYC_WHOLE || r->source->nest) &&
+    return (table->mode == HYC_READ || is_own_column(r, place, access)) &&
+           (table->view == HYC_WHOLE || r->source->nest) &&
            reads_side_by_side(r, place, turns ? r->body->after[place + 1] : place + 1);
 }
 
@@ -350,7 +364,7 @@ static bool may_vectorise_at(reader *r, int place) {
     if (is_deferred(r, place) || is_variable(r, place))
         return true;
     if (array >= 0)
-        return may_read(r, place, array);
+        return may_reach(r, place, array);
     if (has(r, place + 1, "[") && declaration_of(r, place) >= 0)
         return stays_in_registers(r, place);
     if (has(r, place, "% %="))
@@ -437,7 +451,7 @@ static bool suits_kept_lanes(const reader *r) {
     for (int k = 0; k < r->loop.local_count; k++)
         if (r->locals[k].is_rng)
             return false;
-    return r->loop.is_pure && has_heading(&r->loop) &&
+    return r->loop.is_pure && has_heading(&r->loop) && !r->loop.expansion &&
            __builtin_popcountll(r->loop.turned) <= MOST_TURNED;
 }
 
@@ -465,6 +479,29 @@ static bool read_as_one_round(reader *r) {
     return r->loop.deferral_count > 0;
 }
 
+static bool is_same_in_all_rounds(const reader *r, const model_use *use) {
+    const hyc_access *access = &r->table->accesses[use->access];
+    const hyc_buffer *buffer = &r->a->buffers[access->buffer];
+    bool same = use->kind == USE_MEMORY && access->mode == HYC_READ &&
+                (HYC_IS_INTEGER(buffer->type.kind) || buffer->type.kind == HYC_FLOATING);
+    for (const model_subscript *each = use->subscripts; each < use->subscripts + buffer->rank;
+         each++)
+        same &= each->direct && each->never_below && each->never_above;
+    return same;
+}
+
+static void read_early(reader *r) {
+    const model_routine *source = r->source;
+    for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
+        if (use->token < r->loop.test || use->token >= r->loop.end ||
+            !is_same_in_all_rounds(r, use))
+            continue;
+        *ARENA_APPEND(r->a->arena, r->locals, r->loop.local_count) = (model_local){
+            arena_printf(r->a->arena, "hyc_early_%d", use->token),
+            r->a->buffer_details[r->table->accesses[use->access].buffer].type_name, .early = use};
+    }
+}
+
 static const model_lockstep *try_lanes(reader r, int index, bool kept) {
     r.loop.lane_index = index;
     r.loop.lanes_are_kept = kept;
@@ -474,6 +511,8 @@ static const model_lockstep *try_lanes(reader r, int index, bool kept) {
     if (kept && !suits_kept_lanes(&r))
         return nullptr;
     choose_bundles(&r);
+    if (!r.loop.is_pure && has_heading(&r.loop))
+        read_early(&r);
     r.loop.locals = r.locals;
     r.loop.deferrals = r.deferrals;
     return hyc_duplicate(r.a->arena, &r.loop, sizeof r.loop);
@@ -485,7 +524,8 @@ const model_lockstep *find_lockstep(analysis *a, int routine, const code *body,
                 declares, .known = a->helpers};
     if (!(r.table->flags & HYC_CPU_BODY) || body->count > LONGEST_BODY ||
         r.table->access_count > MOST_ACCESSES || a->sink->errors > 0 ||
-        !(read_long_loop(&r) || read_loop_in_helper(&r) || read_as_one_round(&r)) ||
+        !(read_long_loop(&r) || read_loop_in_helper(&r) || read_loop_in_macro(&r) ||
+          read_as_one_round(&r)) ||
         !can_resume(&r) || (r.loop.deferral_count > 0 && !repays_deferring(&r)))
         return nullptr;
     const model_lockstep *kept = try_lanes(r, find_kept_index(r.source->nest), true);

@@ -1,4 +1,5 @@
-/* What lockstep.c and callees.c share: a reader of the tokens of a body, or of a helper. */
+/* What lockstep.c, callees.c and macros.c share: a reader of the tokens of a body, or of a helper.
+ */
 #ifndef GENERATOR_ANALYSIS_LOCKSTEP_READER_H
 #define GENERATOR_ANALYSIS_LOCKSTEP_READER_H
 
@@ -74,5 +75,8 @@ bool can_resume(const reader *r);
 
 /* callees.c. Whether some statement calls a helper whose loop can run in lockstep. */
 bool read_loop_in_helper(reader *r);
+
+/* macros.c. The same for a statement that is a macro. The reader then has the expanded body. */
+bool read_loop_in_macro(reader *r);
 
 #endif

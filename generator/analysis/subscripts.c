@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_FOLLOWED = 512 }; /* tokens for one subscript, which keeps the time linear */
+
 static void add_name(analysis *a, model_use *use, const char *name) {
     for (int k = 0; k < use->name_count; k++)
         if (use->names[k] == name)
@@ -73,12 +75,66 @@ static void expect_nearby(const body_uses *found, model_subscript *facts, int op
     facts->margins = around.margins;
 }
 
+static int end_of_value(const code *code, int place) {
+    while (place < code->count && !code_has(code, place, "; , ) ] }"))
+        place = code->after[place];
+    return place;
+}
+
+/* The indices that the tokens [first, end) name, or that a local among them was last given. */
+static unsigned find_indices(const body_uses *found, int first, int end, int *budget) {
+    const code *code = found->code;
+    unsigned indices = 0;
+    for (int i = first; i < end && --*budget > 0; i++) {
+        const c_token name = code->tokens[i];
+        const symbol *named = find_in_scope(found->a, name.text, name.length);
+        if (named && !named->shadows) {
+            /* A buffer's name alone is the element or the row of all the indices. */
+            indices |= named->kind == SYMBOL_INDEX ? 1U << named->index
+                       : named->kind == SYMBOL_BUFFER && !code_has(code, i + 1, "[")
+                           ? (1U << found->a->index_count) - 1
+                           : 0;
+            continue;
+        }
+        for (int given = first - 1; name.kind == C_IDENTIFIER && given > 0 && --*budget > 0;
+             given--)
+            if (code_has(code, given, "=") && c_tokens_match(code->tokens[given - 1], name)) {
+                indices |= find_indices(found, given + 1, end_of_value(code, given + 1), budget);
+                break;
+            }
+    }
+    return indices;
+}
+
+/* Of a subscript such as `(x + k) / 2 - 1`, whose dividend is never negative. */
+static int find_period(const body_uses *found, reading read, int first) {
+    enum { LONGEST_PERIOD = 4 };
+    const int last = found->a->index_count - 1, slash = found->code->after[first];
+    if (!read.least.known || read.least.divisor == 1 || read.least.divisor > LONGEST_PERIOD ||
+        last < 0 || !code_has(found->code, slash, "/"))
+        return 0;
+    for (const counter *c = found->counters.items;
+         c < found->counters.items + found->counters.count; c++)
+        if (c->values.least.by_index[last] || c->values.most.by_index[last])
+            return 0;
+    const form dividend =
+        code_has(found->code, first, found->a->indices[last].name.text)
+            ? index_form(last)
+            : read_tokens(found->a, found->code, &found->counters, first + 1, slash - 1).least;
+    return dividend.known && dividend.divisor == 1 && dividend.by_index[last] == 1 &&
+                   read.least.by_index[last] == 1 && is_at_most(found, constant_form(0), dividend)
+               ? (int)read.least.divisor
+               : 0;
+}
+
 static model_subscript read_subscript(body_uses *found, model_use *use, int open, int axis) {
     analysis *a = found->a;
     const int close = found->code->after[open] - 1;
     const int extent = a->buffers[a->loops[found->routine].table[use->access].buffer].extents[axis];
     reading read = read_tokens(a, found->code, &found->counters, open + 1, close);
     model_subscript facts = judge_with_halo(found, use->access, &read, open, extent);
+    facts.indices = find_indices(found, open + 1, close, &(int){MOST_FOLLOWED});
+    facts.period = find_period(found, read, open + 1);
     if (axis == 0)
         note_rows(found, use->access, read.least, read.most, &facts);
     for (int k = 0; k < a->index_count && read.least.known; k++)
@@ -166,12 +222,6 @@ bool read_use(body_uses *found, int place, int access) {
             "a read gives a value, with no address; copy it to a variable, or list '%s (r, whole)'",
             buffer->name);
     return true;
-}
-
-static int end_of_value(const code *code, int place) {
-    while (place < code->count && !code_has(code, place, "; , ) ] }"))
-        place = code->after[place];
-    return place;
 }
 
 /* `= min(m[k], value)`, from the operator at `after`. */

@@ -2,6 +2,9 @@
 
 #include "generator/analysis/code.h"
 #include "generator/analysis/costs.h"
+#include "generator/loops/nests.h"
+
+#include <string.h>
 
 bool is_costly(const model *m, int routine) {
     return m->algorithm.routines[routine].flags & HYC_COSTLY;
@@ -21,24 +24,52 @@ bool computes_with_indices(const model *m, int routine) {
     return count > 0;
 }
 
+bool only_folds(const model *m, int routine) {
+    const hyc_routine *table = &m->algorithm.routines[routine];
+    bool folds = false;
+    for (int k = 0; k < table->access_count; k++)
+        folds |= kind_of(&table->accesses[k]) == CELLS && !has_terms(&m->routines[routine], k);
+    return folds && !m->routines[routine].lockstep && !makes_calls(m, routine);
+}
+
 const char *uses_vector_maths(arena *arena, const model *m, int routine) {
     return arena_printf(arena, "HYC_USES_MATHS(%s, %s)", m->algorithm.routines[routine].name,
                         makes_calls(m, routine) ? "true" : "false");
 }
 
-static void add_version(scope *item, const char *name, const char *features, const char *bytes) {
+const char *spell_product(const loop_writer *writer, const int *sizes, int count) {
+    const char *text = "(uint64_t)";
+    for (int k = 0; k < count; k++) {
+        const hyc_size *size = &writer->model->algorithm.sizes[sizes[k]];
+        text = scope_format(writer->names, "%s%shyc_run->sizes[%d]", text, k ? " * " : "",
+                            size->rule == HYC_SIZE_COUNT ? size->left : sizes[k]);
+    }
+    return text;
+}
+
+scope *add_version(scope *item, const char *name, const char *features, const char *bytes) {
     scope *version = add_item(item, "versions");
     set_text(version, "version", "%s", name);
     set_text(version, "features", "%s", features);
     set_text(version, "vector_bytes", "%s", bytes ? bytes : "HYC_VECTOR_BYTES");
+    set_text(version, "has_gathers", "%s",
+             bytes ? strcmp(features, "GATHERS") == 0 ? "true" : "false" : "HYC_PLAIN_GATHERS");
     set_flag(version, "dispatched", bytes);
+    return version;
 }
 
 void describe_versions(scope *item, loop_weight weight) {
-    const bool wide = weight == WIDE_LOOP;
-    set_text(item, "best_version", weight == LIGHT_LOOP ? "HYC_UP_TO_AVX2" : "HYC_BEST_VERSION");
-    if (weight != LIGHT_LOOP)
-        add_version(item, "avx512", wide ? "WIDE_AVX512" : "AVX512", "64");
-    add_version(item, "avx2", "AVX2", "32");
-    add_version(item, "plain", wide ? "WIDE_PLAIN" : "PLAIN", nullptr);
+    static const struct {
+        const char *best, *avx512, *plain;
+    } by_weight[] = {[BRIEF_BODY] = {"HYC_PLAIN_VERSION", nullptr, "PLAIN"},
+                     [LIGHT_LOOP] = {"HYC_UP_TO_AVX2", nullptr, "PLAIN"},
+                     [NARROW_LOOP] = {"HYC_BEST_VERSION", "AVX512", "PLAIN"},
+                     [WIDE_LOOP] = {"HYC_BEST_VERSION", "WIDE_AVX512", "WIDE_PLAIN"},
+                     [GATHERING_LOOP] = {"HYC_WITH_GATHERS", "GATHERS", "WIDE_PLAIN"}};
+    set_text(item, "best_version", "%s", by_weight[weight].best);
+    if (by_weight[weight].avx512)
+        add_version(item, "avx512", by_weight[weight].avx512, "64");
+    if (weight != BRIEF_BODY)
+        add_version(item, "avx2", "AVX2", "32");
+    add_version(item, "plain", by_weight[weight].plain, nullptr);
 }

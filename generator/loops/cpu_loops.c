@@ -17,27 +17,47 @@ static const char *index_in_segment(const loop_writer *writer, const hyc_routine
                         size_value(writer, shape->bounds[1]));
 }
 
-/* The arguments of hyc_cut_at_margins, or "" for a loop that has none. */
+/* Of the first subscript along a row that has one; else 0. */
+static int find_period(const model *m, const loop *loop) {
+    for (int member = 0; member < loop->member_count; member++) {
+        const int routine = loop->members->routines[member];
+        const model_routine *source = &m->routines[routine];
+        for (int k = 0; k < source->use_count && !source->lockstep; k++) {
+            const int buffer =
+                m->algorithm.routines[routine].accesses[source->uses[k].access].buffer;
+            const int period =
+                source->uses[k].subscripts[m->algorithm.buffers[buffer].rank - 1].period;
+            if (period)
+                return period;
+        }
+    }
+    return 0;
+}
+
+static bool has_margins(const model *m, int routine) {
+    return m->routines[routine].has_margins || m->routines[routine].borders.count > 0;
+}
+
+/* The last arguments of hyc_inside_of. */
 static const char *spell_margins(const loop_writer *writer, const loop *loop) {
     const hyc_routine *shape = loop_shape(writer->model, loop);
-    model_margins margins[HYC_MAX_INDICES] = {};
-    bool any = false;
-    for (int member = 0; member < loop->member_count; member++) {
-        const model_routine *source = &writer->model->routines[loop->members->routines[member]];
-        any |= source->has_margins || source->borders.count > 0;
-        for (int k = 0; k < shape->rank; k++)
-            margins[k] = wider_margins(
-                margins[k], wider_margins(source->cpu_margins[k], source->borders.margins[k]));
-    }
-    const char *text = any ? "true" : "";
-    for (int k = 0; any && k < shape->rank; k++) {
+    const char *text = "true";
+    for (int k = 0; k < shape->rank; k++) {
+        model_margins margins = {};
+        for (int member = 0; member < loop->member_count; member++) {
+            const model_routine *source = &writer->model->routines[loop->members->routines[member]];
+            margins = wider_margins(margins, source->cpu_margins[k]);
+            margins = wider_margins(margins, source->borders.margins[k]);
+        }
         const char *at = index_in_segment(writer, shape, k);
-        const char *end = scope_format(writer->names, "%s - %d",
-                                       size_value(writer, shape->bounds[k]), margins[k].end);
+        const char *end = margins.end == 0
+                              ? "HYC_UNBOUNDED"
+                              : scope_format(writer->names, "%s - %d",
+                                             size_value(writer, shape->bounds[k]), margins.end);
         text = k == shape->rank - 1
-                   ? scope_format(writer->names, "%s, %d, %s", text, margins[k].start, end)
+                   ? scope_format(writer->names, "%s, %d, %s", text, margins.start, end)
                    : scope_format(writer->names, "%s && %s >= %d && %s < %s", text, at,
-                                  margins[k].start, at, end);
+                                  margins.start, at, end);
     }
     return text;
 }
@@ -73,55 +93,95 @@ static void add_gang(const loop_writer *writer, scope *way, const loop *loop) {
     describe_gang(writer, add_item(way, "gang"), loop->members->routines[0]);
 }
 
-/* One loop over a segment's points. A `joined` segment has several rows. */
-static scope *add_way(const loop_writer *writer, scope *item, const loop *loop, bool joined) {
+/* How a point's last two indices follow from those of its segment. */
+typedef struct point_form {
+    const char *past_row, *column;
+} point_form;
+
+static const point_form in_row = {"", "hyc_part.inner + hyc_along"};
+static const point_form joined = {" + hyc_rows_into(hyc_part, hyc_along)",
+                                  "hyc_inner_at(hyc_part, hyc_along)"};
+static const point_form by_rows = {" + hyc_row", "hyc_across"};
+
+/* One loop over a segment's points. */
+static scope *add_way(const loop_writer *writer, scope *item, const char *list, const loop *loop,
+                      point_form form) {
     const hyc_routine *shape = loop_shape(writer->model, loop);
-    scope *way = add_item(item, "ways");
+    scope *way = add_item(item, list);
     for (int member = 0; member < loop->member_count; member++)
         add_member(writer, way, loop, member, cpu_argument);
     set_list(way, "gang");
     set_text(way, "indices", "%s", "");
-    for (int k = 0; k < shape->rank; k++) {
-        const char *first = index_in_segment(writer, shape, k);
-        if (k == shape->rank - 1 && joined)
-            append_text(way, "indices", "", ", hyc_inner_at(hyc_part, hyc_along)");
-        else if (k == shape->rank - 1)
-            append_text(way, "indices", "", ", %s + hyc_along", first);
-        else
-            append_text(way, "indices", "", ", %s%s", first,
-                        k == shape->rank - 2 && joined ? " + hyc_rows_into(hyc_part, hyc_along)"
-                                                       : "");
-    }
+    for (int k = 0; k < shape->rank; k++)
+        append_text(way, "indices", "", ", %s%s",
+                    k == shape->rank - 1 ? form.column : index_in_segment(writer, shape, k),
+                    k == shape->rank - 2 ? form.past_row : "");
     return way;
 }
 
-/* Where `condition` holds a segment runs in the first of two ways. Away from the edges, neighbours
- * need no check and no edge rule. Short rows are joined, and then have no inside. */
+static bool has_operand(const loop *loop, operand_kind kind) {
+    for (int k = 0; k < loop->operand_count; k++)
+        if (kind_of(&loop->operands[k]) == kind)
+            return true;
+    return false;
+}
+
+/* Whether it is bound by its elements' loads and stores. */
+static bool is_streaming(const model *m, const loop *loop) {
+    return !any_member(m, loop, is_costly) && !any_member(m, loop, has_margins) &&
+           !has_gangs(m, loop) && !find_period(m, loop) && !has_operand(loop, CELLS);
+}
+
+static bool runs_in_blocks(const model *m, const loop *loop) {
+    return is_streaming(m, loop) && loop_shape(m, loop)->rank == 1 && has_operand(loop, TOTAL) &&
+           !has_operand(loop, ROW) && !is_ordered(loop);
+}
+
+/* A segment may have an inside, which is away from the margins and is made of whole periods or
+ * blocks. Its other points are its edges. Otherwise short rows are joined. */
 static void describe_ways(const loop_writer *writer, scope *item, const loop *loop) {
-    const hyc_routine *shape = loop_shape(writer->model, loop);
-    const char *margins = spell_margins(writer, loop);
-    set_text(item, "condition", "%s", "");
-    set_flag(item, "has_inside", *margins);
-    set_text(item, "margin", "%*s", *margins || shape->rank > 1 ? 12 : 8, "");
-    if (*margins) {
-        set_text(item, "condition", "%shyc_cut_at_margins(&hyc_part, %s)",
-                 shape->rank > 1 ? "!hyc_join_rows(&hyc_part, HYC_THIN_ROW) && " : "", margins);
-        scope *interior = add_way(writer, item, loop, false);
-        set_text(interior, "inside", "true");
-        add_gang(writer, interior, loop);
-    } else if (shape->rank > 1) {
-        set_text(item, "condition", "hyc_join_rows(&hyc_part, %s)",
-                 any_member(writer->model, loop, computes_with_indices)
+    const model *m = writer->model;
+    const int period = find_period(m, loop);
+    const bool in_blocks = runs_in_blocks(m, loop);
+    const bool has_edges = period || in_blocks || any_member(m, loop, has_margins);
+    const bool joins = !has_edges && loop_shape(m, loop)->rank > 1;
+    set_text(item, "margin", "%*s", has_edges || joins ? 12 : 8, "");
+    set_text(item, "period", "%.0d", period);
+    set_flag(item, "in_blocks", in_blocks);
+    set_text(item, "points",
+             period                     ? "HYC_FOR_PERIODS"
+             : in_blocks                ? "HYC_FOR_BLOCKS"
+             : has_operand(loop, CELLS) ? "HYC_FOR_FOLDING_POINTS"
+                                        : "HYC_FOR_POINTS");
+    set_text(item, "slot",
+             in_blocks   ? "hyc_within"
+             : has_edges ? "hyc_skipped + hyc_along"
+                         : "hyc_along");
+    set_text(item, "inside", "true");
+    set_flag(item, "at_edges", false);
+    set_list(item, "edges");
+    set_list(item, "joined");
+    add_gang(writer, add_way(writer, item, "in_row", loop, in_row), loop);
+    if (has_edges) {
+        set_text(item, "margins", "%s, %s",
+                 period      ? "hyc_period_length"
+                 : in_blocks ? "HYC_BLOCK"
+                             : "1",
+                 spell_margins(writer, loop));
+        scope *edges = add_way(writer, item, "edges", loop, in_row);
+        set_text(edges, "inside", "false");
+        set_text(edges, "slot", in_blocks ? "hyc_nth" : "hyc_along");
+        set_flag(edges, "at_edges", true);
+    } else if (joins && has_operand(loop, CELLS) && !has_gangs(m, loop)) {
+        set_text(item, "shortest", "HYC_SHORT_ROW");
+        set_text(add_way(writer, item, "joined", loop, by_rows), "points", "HYC_FOR_FOLDING_ROWS");
+    } else if (joins) {
+        set_text(item, "shortest", "%s",
+                 any_member(m, loop, computes_with_indices)
                      ? "hyc_maths ? HYC_SHORT_ROW : HYC_THIN_ROW"
                      : "HYC_SHORT_ROW");
-        add_gang(writer, add_way(writer, item, loop, true), loop);
+        add_gang(writer, add_way(writer, item, "joined", loop, joined), loop);
     }
-    scope *last = add_way(writer, item, loop, *margins && shape->rank > 1);
-    set_text(last, "inside", "false");
-    if (*margins)
-        set_text(last, "points", "HYC_FOR_FEW_POINTS");
-    else
-        add_gang(writer, last, loop);
 }
 
 static void describe_operand(scope *item, scope *operand, operand_kind kind, bool loaded,
@@ -133,6 +193,8 @@ static void describe_operand(scope *item, scope *operand, operand_kind kind, boo
         add_view(item, "totals", operand);
     if (kind == ELEMENT && loaded && stored)
         add_view(item, "updates", operand);
+    if (kind == ELEMENT && (loaded || stored))
+        add_view(item, "fetched", operand);
     if (kind == ITEM)
         add_view(item, "items", operand);
     if (kind == TOTAL || kind == SINGLE || kind == ITEM || kind == TALLY ||
@@ -171,12 +233,12 @@ static void describe_planes(scope *item, scope *operand, int columns, usage use)
 /* Returns the length of the longest segment. */
 static const char *describe_operands(loop_writer *writer, scope *item, const loop *loop) {
     static const char *const lists[] = {"operands",      "pointers",      "updates", "totals",
-                                        "loaded_planes", "stored_planes", "items"};
+                                        "loaded_planes", "stored_planes", "items",   "fetched"};
     for (size_t k = 0; k < COUNT_OF(lists); k++)
         set_list(item, lists[k]);
     const usage *uses = find_usage(writer, loop, HYC_CPU_BODY);
     const int rank = loop_shape(writer->model, loop)->rank;
-    bool has_total = false, has_planes = false, folds = false;
+    bool has_planes = false;
     for (int k = 0; k < loop->operand_count; k++) {
         const operand_kind kind = kind_of(&loop->operands[k]);
         const bool in_register = kind == ELEMENT && loop->register_only && loop->register_only[k];
@@ -186,14 +248,10 @@ static const char *describe_operands(loop_writer *writer, scope *item, const loo
         scope *operand = add_operand(writer, item, "operands", loop, k, uses);
         describe_operand(item, operand, kind, is_loaded(uses[k]), uses[k].writers && !in_register);
         describe_planes(item, operand, columns, uses[k]);
-        has_total |= kind == TOTAL;
         has_planes |= columns > 0;
-        folds |= kind == CELLS;
     }
-    set_flag(item, "folds", folds);
-    set_text(item, "points", folds ? "HYC_FOR_FOLDING_POINTS" : "HYC_FOR_POINTS");
-    return has_gangs(writer->model, loop)  ? "HYC_GANG"
-           : has_total || is_ordered(loop) ? "HYC_LANES_OF_CHAIN"
+    return has_gangs(writer->model, loop)                 ? "HYC_GANG"
+           : has_operand(loop, TOTAL) || is_ordered(loop) ? "HYC_LANES_OF_CHAIN"
            : has_planes ? "hyc_maths ? (int)HYC_LANES_OF_CHAIN : (int)HYC_LONGEST_SEGMENT"
                         : "HYC_LONGEST_SEGMENT";
 }
@@ -207,6 +265,19 @@ static bool sums_floats(const model *m, const loop *loop) {
             return true;
     }
     return false;
+}
+
+/* A sum of floats is bound by the stores to its lanes, which wide vectors halve. */
+static loop_weight weigh_loop(const model *m, const loop *loop) {
+    if (any_member(m, loop, only_folds))
+        return LIGHT_LOOP;
+    if (any_member(m, loop, is_costly))
+        return WIDE_LOOP;
+    if (loop_shape(m, loop)->rank == 0)
+        return BRIEF_BODY;
+    return sums_floats(m, loop)                         ? WIDE_LOOP
+           : any_member(m, loop, computes_with_indices) ? NARROW_LOOP
+                                                        : LIGHT_LOOP;
 }
 
 static void describe_scans(loop_writer *writer, scope *item, const loop *loop) {
@@ -229,21 +300,24 @@ static void describe_loop(loop_writer *writer, const char *function, loop loop) 
     scope *item = add_item(writer->names, "loops");
     set_text(item, "function", "%s", function);
     set_text(item, "title", "%s", loop_title(writer, &loop));
-    for (int member = 0; member < loop.member_count; member++)
-        append_text(item, "maths", " || ", "%s",
-                    uses_vector_maths(&writer->arena, m, loop.members->routines[member]));
+    for (int member = 0; member < loop.member_count; member++) {
+        const int routine = loop.members->routines[member];
+        append_text(item, "maths", " || ", "%s", uses_vector_maths(&writer->arena, m, routine));
+        append_text(item, "may_fail", " | ", "hyc_asserts_%s", m->algorithm.routines[routine].name);
+    }
     const char *longest = describe_operands(writer, item, &loop);
+    const bool fetches = is_streaming(m, &loop) && has_operand(&loop, ELEMENT) && shape->rank > 0;
+    set_text(item, "fetched_count", "%s",
+             fetches ? spell_product(writer, shape->bounds, shape->rank) : "");
+    if (fetches)
+        longest = scope_format(item, "hyc_longest_segment(hyc_point_count, %s)", longest);
     set_text(item, "segment_bounds", "%s, %s, %s", longest,
              shape->rank < 3 ? "HYC_UNBOUNDED" : size_value(writer, shape->bounds[shape->rank - 2]),
              shape->rank < 2 ? "HYC_UNBOUNDED"
                              : size_value(writer, shape->bounds[shape->rank - 1]));
     describe_ways(writer, item, &loop);
     describe_scans(writer, item, &loop);
-    /* Such a sum is bound by the stores to its lanes, which wide vectors halve. */
-    set_flag(item, "sums_floats", sums_floats(m, &loop));
-    describe_versions(item, sums_floats(m, &loop) || any_member(m, &loop, is_costly) ? WIDE_LOOP
-                            : any_member(m, &loop, computes_with_indices)            ? NARROW_LOOP
-                                                                                     : LIGHT_LOOP);
+    describe_versions(item, weigh_loop(m, &loop));
 }
 
 static void describe_operand_table(scope *item, const model *m, const hyc_chain *chain) {

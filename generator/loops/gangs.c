@@ -184,6 +184,21 @@ static void rewrite_loop(const loop_writer *writer, token_edit *edits, const cod
     surround(writer, edits, body, loop->end - 1, "", TEXT(" hyc_suspend_%s_%s }", level, name));
 }
 
+/* Moves a read from the loop to the declaration of its local, before the loop. */
+static void read_early(loop_writer *writer, token_edit *edits, const code *body,
+                       const model_lockstep *loop, const model_local *local) {
+    const int first = local->early->token;
+    int last = first;
+    while (code_has(body, last + 1, "["))
+        last = body->after[last + 1] - 1;
+    surround(writer, edits, body, loop->keyword, "",
+             TEXT(" %s %s = %s%s;", local->type, local->name,
+                  edit_text(writer, body, edits, body->tokens[first].text, first, last),
+                  edits[last].instead));
+    for (int i = first; i <= last; i++)
+        edits[i].instead = i == first ? local->name : "";
+}
+
 /* The statement is resumed, and left again at the call in all phases but the last. */
 static void rewrite_call(const loop_writer *writer, token_edit *edits, const code *body,
                          const model_lockstep *loop, const char *name) {
@@ -222,16 +237,40 @@ void describe_callee(loop_writer *writer, scope *gang, int routine) {
     set_text(item, "text", "%s", edit_text(writer, &text, edits, callee->text, 0, text.count));
 }
 
+/* The tokens before the macro are the same in both texts. */
+static void rewrite_macro(loop_writer *writer, token_edit *edits, const code *body,
+                          const model_lockstep *loop, const char *name) {
+    const model_expansion *macro = loop->expansion;
+    const code text = split_text(&writer->arena, macro->text);
+    const int end = macro->end + 1 + text.count - body->count;
+    token_edit *wide = ARENA_NEW(&writer->arena, token_edit, text.count + 1);
+    memcpy(wide, edits, macro->first * sizeof *wide);
+    loosen_locals(writer, wide, &text, loop);
+    rewrite_loop(writer, wide, &text, loop, "local", name);
+    memcpy(edits, wide, macro->first * sizeof *wide);
+    for (int i = macro->first; i < macro->end; i++)
+        edits[i].instead = "";
+    edits[macro->end].instead =
+        edit_text(writer, &text, wide, text.tokens[macro->first].text, macro->first, end);
+}
+
 token_edit *rewrite_for_gang(loop_writer *writer, int routine, const code *body) {
     const model_lockstep *loop = writer->model->routines[routine].lockstep;
     const char *name = writer->model->algorithm.routines[routine].name;
     token_edit *edits = rewrite_subscripts(writer, routine, body);
+    if (loop->expansion) {
+        rewrite_macro(writer, edits, body, loop, name);
+        return edits;
+    }
     loosen_locals(writer, edits, body, loop);
     read_turned(writer, edits, body, routine);
     for (int k = 0; k < loop->deferral_count; k++)
         defer_fold(writer, edits, body, &loop->deferrals[k], k);
     if (has_heading(loop)) {
         rewrite_loop(writer, edits, body, loop, "local", name);
+        for (int k = 0; k < loop->local_count; k++)
+            if (loop->locals[k].early)
+                read_early(writer, edits, body, loop, &loop->locals[k]);
     } else if (loop->callee) {
         rewrite_call(writer, edits, body, loop, name);
     } else {

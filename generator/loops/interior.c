@@ -13,13 +13,6 @@ static bool has_name(const model_subscript *subscript, const char *name) {
     return false;
 }
 
-unsigned indices_of_subscript(const model_routine *source, const model_subscript *subscript) {
-    unsigned indices = 0;
-    for (int k = 0; k < source->index_count; k++)
-        indices |= (unsigned)has_name(subscript, source->indices[k]) << k;
-    return indices;
-}
-
 static bool is_proved(const model_subscript *subscript) {
     return subscript->never_below && subscript->never_above;
 }
@@ -46,11 +39,12 @@ static bool has_offset(const model_use *use) {
     return use->kind == USE_MEMORY || use->kind == USE_STAGED || use->kind == USE_FOLD;
 }
 
-bool has_no_checks_inside(const model *m, int routine) {
+bool has_no_checks_along(const model *m, int routine, unsigned indices) {
     const model_routine *source = &m->routines[routine];
     for (const model_use *use = source->uses; use < source->uses + source->use_count; use++)
         for (int axis = 0; has_offset(use) && axis < buffer_of(m, routine, use)->rank; axis++)
             if (is_checked_inside(source, &use->subscripts[axis]) &&
+                use->subscripts[axis].indices & indices &&
                 source->accesses[use->access].edge == HYC_EDGE_FAIL)
                 return false;
     return true;

@@ -7,17 +7,15 @@
 
 #include "generator/loops/describe.h"
 
-/* Bit k: the subscript's form has index k. */
-unsigned indices_of_subscript(const model_routine *source, const model_subscript *subscript);
-
 /* Whether it is not proved, but is within its extent in the interior. */
 bool is_tested_ahead(const model_routine *source, const model_subscript *subscript);
 
 /* Whether it keeps its check or edge rule in the interior. */
 bool is_checked_inside(const model_routine *source, const model_subscript *subscript);
 
-/* Whether each of the body's checks is left out in the interior. */
-bool has_no_checks_inside(const model *m, int routine);
+/* Whether each of the body's checks is left out in the interior, or is the same for all values of
+ * these indices, so that a compiler makes it before their loop. */
+bool has_no_checks_along(const model *m, int routine, unsigned indices);
 
 /* The condition, which names the indices, sizes and rounds. Empty if there is nothing to test. */
 const char *interior_test(const loop_writer *writer, scope *item, int routine);

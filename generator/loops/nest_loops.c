@@ -285,24 +285,47 @@ static const char *spell_is_inside(const nest_writer *w, const char *inner) {
     return text;
 }
 
-/* A body with checks is not vectorised, but a few lanes still let its additions overlap. */
-static void describe_lanes(const nest_writer *w, scope *loop, int depth) {
-    scope *item = add_point(w, loop, "in_lanes", depth);
-    set_text(loop, "width", "%d", w->method.simd ? 16 : 4);
+/* The offset of an element at the innermost loop's next point. */
+static scope *add_next_element(const nest_writer *w, scope *parent, const char *list,
+                               const model_element *element) {
+    const char *at[HYC_MAX_INDICES];
+    for (int index = 0; index < HYC_MAX_INDICES; index++)
+        at[index] = index == w->inner ? "hyc_next" : index_names[index];
+    scope *item = add_item(parent, list);
+    set_text(item, "name", "%s", element_name(w->loops, w->routine, element));
+    set_text(item, "offset", "%s", element_offset(w->loops, w->routine, element, at));
+    return item;
+}
+
+/* The values that are read once each, in the order of memory. */
+static void describe_passing(const nest_writer *w, scope *lanes) {
+    set_list(lanes, "passing");
+    for (int k = 0; k < w->nest->value_count && w->method.simd; k++) {
+        const model_element *value = &w->nest->values[k];
+        if (value->indices != (1U << w->method.depth) - 1 ||
+            fastest_index(w->model, w->routine, value) != w->inner)
+            continue;
+        const hyc_buffer *buffer =
+            &w->model->algorithm.buffers[w->table->accesses[value->access].buffer];
+        set_text(add_next_element(w, lanes, "passing", value), "count", "%s",
+                 spell_product(w->loops, buffer->extents, buffer->rank));
+    }
+}
+
+static scope *add_lanes(const nest_writer *w, scope *loop, const char *list, int depth) {
+    scope *item = add_point(w, loop, list, depth);
     set_flag(item, "lanes", true);
-    set_flag(item, "simd", w->method.simd);
+    describe_passing(w, item);
     for (int k = 0; k < w->nest->term_count; k++)
         if (!has_index(&w->nest->terms[k], w->inner))
             add_term(w, item, "totals", k);
+    return item;
 }
 
 /* The first element that the body updates, of those that move along a row with the innermost loop.
  */
 static void describe_stored(const nest_writer *w, scope *loop) {
     const model_routine *source = &w->model->routines[w->routine];
-    const char *at[HYC_MAX_INDICES];
-    for (int index = 0; index < HYC_MAX_INDICES; index++)
-        at[index] = index == w->inner ? "hyc_next" : index_names[index];
     for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
         const hyc_access *access = &w->table->accesses[use->access];
         const int rank = w->model->algorithm.buffers[access->buffer].rank;
@@ -314,9 +337,7 @@ static void describe_stored(const nest_writer *w, scope *loop) {
             element.axes[axis] = subscript->axis;
         }
         if (suits) {
-            scope *item = add_item(loop, "stored");
-            set_text(item, "name", "%s", element_name(w->loops, w->routine, &element));
-            set_text(item, "offset", "%s", element_offset(w->loops, w->routine, &element, at));
+            add_next_element(w, loop, "stored", &element);
             return;
         }
     }
@@ -342,12 +363,17 @@ static void describe_inner_loop(const nest_writer *w, scope *loop, int depth, bo
     set_list(loop, "in_lanes");
     /* Candidates' lanes cost more than they save unless they are vectors. */
     const bool vectorises = w->method.simd && !(w->table->flags & HYC_HEAVY);
+    set_list(loop, "in_gathers");
+    if (w->method.gathers)
+        add_lanes(w, loop, "in_gathers", depth + 4);
     if (w->method.in_gangs) {
         scope *gang = add_item(loop, "gang");
         set_text(gang, "margin", "%*s", 4 * (depth + 1), "");
         describe_gang(w->loops, gang, w->routine);
     } else if (reduces && (vectorises || !w->nest->has_args)) {
-        describe_lanes(w, loop, depth + 4);
+        /* A body with checks is not vectorised, but a few lanes still let its additions overlap. */
+        set_text(loop, "width", "%d", w->method.simd ? 16 : 4);
+        set_flag(add_lanes(w, loop, "in_lanes", depth + 4), "simd", w->method.simd);
     }
     set_flag(add_point(w, loop, "one_by_one", depth + 2), "leaves_gang", w->method.in_gangs);
 }
@@ -415,7 +441,8 @@ static void describe_strips(nest_writer w) {
     describe_inner_loop(&w, item, 3, false);
     set_list(item, "strip_bundle");
     set_list(item, "long_window");
-    if (!w.method.simd || w.table->flags & HYC_HEAVY || w.nest->scatters)
+    if (!has_no_checks_along(w.model, w.routine, ~0U) || w.table->flags & HYC_HEAVY ||
+        w.nest->scatters)
         return;
     add_steps(&w, item, "strip_bundle", "HYC_BUNDLE");
     if (w.method.depth - strip_levels(&w.method) > 1 || is_costly(w.model, w.routine))
@@ -463,6 +490,27 @@ static const char *work_of_point(const nest_writer *w) {
                                                                         : "2";
 }
 
+static loop_weight weigh_nest(const nest_writer *w) {
+    const nest_method *method = &w->method;
+    if (method->gathers)
+        return GATHERING_LOOP;
+    if (only_folds(w->model, w->routine))
+        return LIGHT_LOOP;
+    return method->tiled || method->strips || method->unrolled || is_costly(w->model, w->routine)
+               ? WIDE_LOOP
+               : NARROW_LOOP;
+}
+
+/* Atomics would keep a loop of folds scalar, so it has a version of its own for shared cells. */
+static void describe_nest_versions(const nest_writer *w) {
+    const bool apart = only_folds(w->model, w->routine);
+    describe_versions(w->names, weigh_nest(w));
+    set_flag(w->names, "has_shared_version", apart);
+    set_text(w->names, "shares_cells", apart ? "false" : "hyc_share->shares_cells");
+    if (apart)
+        set_text(add_version(w->names, "shared", "PLAIN", nullptr), "shares_cells", "true");
+}
+
 static void describe_arrays(const nest_writer *w) {
     for (int k = 0; k < w->table->access_count; k++)
         set_text(add_item(w->names, "arrays"), "name", "%s",
@@ -486,10 +534,7 @@ char *write_cpu_nest(loop_writer *writer, int chain) {
     set_flag(w.names, "uneven", w.method.fixed != (1U << w.method.depth) - 1);
     set_flag(w.names, "tiled", w.method.tiled);
     set_text(w.names, "maths", "%s", uses_vector_maths(&writer->arena, m, routine));
-    describe_versions(w.names, w.method.tiled || w.method.strips || w.method.unrolled ||
-                                       is_costly(m, routine)
-                                   ? WIDE_LOOP
-                                   : NARROW_LOOP);
+    describe_nest_versions(&w);
     static const char *const unset[] = {"arrays", "short_loops", "loops",       "loop_ends",
                                         "strips", "in_strip",    "lanes",       "edge",
                                         "gang",   "kept_gang",   "leaves_gang", "in_tile"};

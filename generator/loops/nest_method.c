@@ -1,5 +1,7 @@
 #include "generator/loops/nest_method.h"
 
+#include "base/rules.h"
+#include "generator/analysis/costs.h"
 #include "generator/lockstep_model.h"
 #include "generator/loops/interior.h"
 
@@ -107,11 +109,37 @@ static int cost_of_strides(const model *m, int routine, const model_element *ele
     return cost;
 }
 
+/* The indices that a use depends on, and those of them that move it along a row. */
+typedef struct movement {
+    unsigned all, along_row;
+} movement;
+
+static movement movement_of(const model *m, int routine, const model_use *use) {
+    const int rank = rank_of(m, routine, use->access);
+    movement found = {.along_row = use->subscripts[rank - 1].indices};
+    for (int axis = 0; axis < rank; axis++)
+        found.all |= use->subscripts[axis].indices;
+    return found;
+}
+
+/* The same for the reads that are not among the nest's elements. */
+static int cost_of_other_strides(const model *m, int routine, int inner) {
+    const model_routine *source = &m->routines[routine];
+    int cost = 0;
+    for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
+        const movement moves = movement_of(m, routine, use);
+        if (use->kind == USE_MEMORY && (moves.all & ~moves.along_row) >> inner & 1)
+            cost += 4 * __builtin_popcount(moves.all);
+    }
+    return cost;
+}
+
 static int cost_of_order(const model *m, int routine, const nest_method *method) {
     const model_nest *nest = method->nest;
     const int inner = method->order[method->depth - 1];
     int cost = cost_of_strides(m, routine, nest->values, nest->value_count, inner) +
-               cost_of_strides(m, routine, nest->terms, nest->term_count, inner);
+               cost_of_strides(m, routine, nest->terms, nest->term_count, inner) +
+               cost_of_other_strides(m, routine, inner);
     if (is_short(m, &nest->ranges[inner]))
         cost += 64;
     for (int k = 0; k < nest->term_count; k++)
@@ -202,10 +230,9 @@ static void try_tiles(const model *m, int routine, nest_method *method) {
 static bool slides(const model *m, int routine, int column, unsigned reduced) {
     const model_routine *source = &m->routines[routine];
     for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
-        unsigned all = 0, last = 0;
-        for (int axis = 0; axis < rank_of(m, routine, use->access); axis++)
-            all |= last = indices_of_subscript(source, &use->subscripts[axis]);
-        if (use->kind == USE_MEMORY && last >> column & 1 && all & reduced)
+        const movement moves = movement_of(m, routine, use);
+        if (use->kind == USE_MEMORY && moves.along_row >> column & 1 && moves.all & reduced &&
+            use->subscripts[rank_of(m, routine, use->access) - 1].form)
             return true;
     }
     return false;
@@ -248,18 +275,28 @@ static bool may_bundle(const nest_method *method) {
     return nest->ranges[inner].plain && nest->ranges[outer].plain;
 }
 
+/* Points whose checks only note a doubt may have to run again, so all that they give must go into
+ * the lanes of totals. */
+static bool may_gather(const model *m, int routine, const nest_method *method) {
+    const model_nest *nest = method->nest;
+    for (int k = 0; k < nest->term_count; k++)
+        if (has_index(&nest->terms[k], method->order[method->depth - 1]))
+            return false;
+    return !method->simd && !method->strips && !method->unrolled && nest->term_count > 0 &&
+           !nest->stores && !nest->has_args && !makes_calls(m, routine) &&
+           !(m->algorithm.routines[routine].flags & HYC_HEAVY) &&
+           hyc_appended_list(&m->algorithm.routines[routine]) < 0;
+}
+
 /* Whether the loop goes down columns, and along no row. */
 static bool is_strided(const model *m, int routine, int index) {
     const model_routine *source = &m->routines[routine];
     bool any = false;
     for (const model_use *use = source->uses; use < source->uses + source->use_count; use++) {
-        const int rank = rank_of(m, routine, use->access);
-        for (int axis = 0; axis < rank; axis++) {
-            const bool moves = indices_of_subscript(source, &use->subscripts[axis]) >> index & 1;
-            if (moves && axis == rank - 1)
-                return false;
-            any |= moves;
-        }
+        const movement moves = movement_of(m, routine, use);
+        if (moves.along_row >> index & 1)
+            return false;
+        any |= moves.all >> index & 1;
     }
     return any;
 }
@@ -272,7 +309,6 @@ nest_method choose_nest_method(const model *m, int routine) {
         .depth = nest->index_count,
         .order = {0, 1, 2, 3},
         .fixed = find_fixed_ranges(nest),
-        .simd = has_no_checks_inside(m, routine),
         .in_gangs = lockstep && !lockstep->lanes_are_kept,
     };
     /* What the body stores is not among the elements, so the spec's order is the best guess. */
@@ -284,8 +320,12 @@ nest_method choose_nest_method(const model *m, int routine) {
         if (!method.tiled && !method.strips && !method.unrolled)
             find_best_order(m, routine, method, 0, 0, &method);
     }
-    if (!(method.fixed >> method.order[method.depth - 1] & 1)) /* sparse rows are mostly short */
-        method.simd &= !nest->ranges[method.order[method.depth - 1]].reads;
+    const int inner = method.order[method.strips ? loops_around(&method, nest->terms) - 1
+                                                 : method.depth - 1 - method.unrolled];
+    /* Sparse rows are mostly short. */
+    method.simd = has_no_checks_along(m, routine, 1U << inner) &&
+                  (method.fixed >> inner & 1 || !nest->ranges[inner].reads);
+    method.gathers = may_gather(m, routine, &method);
     method.bundled = !method.in_gangs && may_bundle(&method) && has_plain_subscripts(m, routine);
     method.strided = method.depth == 1 && is_strided(m, routine, 0);
     return method;

@@ -11,6 +11,7 @@ typedef struct nest_method {
     int order[HYC_MAX_INDICES]; /* the loops' indices, outermost first */
     unsigned fixed;             /* bit k: index k's range is known before the loops start */
     bool simd;                  /* the innermost loop is likely to vectorise */
+    bool gathers;               /* it is not, but may be where gathers are fast */
     bool strided;               /* each of its points has a cache line of its own */
     bool tiled;                 /* the order is then [batch,] [row,] column, reduced */
     bool has_rows;

@@ -94,6 +94,16 @@ static brackets with_promise(const loop_writer *writer, int routine, int access,
         TEXT(")%s", around.close)};
 }
 
+static brackets with_period(const loop_writer *writer, int routine,
+                            const model_subscript *subscript, brackets around) {
+    const model_routine *source = &writer->model->routines[routine];
+    if (!subscript->period)
+        return around;
+    return (brackets){TEXT("%sHYC_PERIODIC(%d, %s, ", around.open, subscript->period,
+                           source->indices[source->index_count - 1]),
+                      TEXT(")%s", around.close)};
+}
+
 /* Makes an int64_t that is within the extent, except under HYC_EDGE_ZERO. */
 static brackets guard_subscript(const loop_writer *writer, int routine, int access, int axis,
                                 const model_subscript *subscript) {
@@ -147,6 +157,7 @@ static element_text spell_offset(const loop_writer *writer, int routine, int acc
             *around = (brackets){
                 TEXT("HYC_WITH_NEARBY(%shyc_nearby%s, ", around->open, around->close), ")"};
         *around = with_promise(writer, routine, access, axis, &subscripts[axis], *around);
+        *around = with_period(writer, routine, &subscripts[axis], *around);
         if (kept & ((1U << axis) - 1)) {
             text.head = TEXT("%s(%s", step_over(writer, buffer->extents[axis]), text.head);
             around->open =

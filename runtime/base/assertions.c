@@ -1,10 +1,12 @@
 #include "base/assertions.h"
 
 #include <hycuda/algorithm.h>
+#include <hycuda/loops/subscript.h>
 
 #include <dlfcn.h>
 #include <omp.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -220,6 +222,20 @@ bool hyc_raise(int level, const char *file, int line, const char *what, const ch
         tell_listeners(message);
     }
     return false;
+}
+
+static thread_local jmp_buf *loop_exit;
+
+void hyc_run_checked_loop(void (*loop)(const void *), const void *argument) {
+    jmp_buf own, *const outer = loop_exit;
+    loop_exit = &own;
+    if (setjmp(own) == 0)
+        loop(argument);
+    loop_exit = outer;
+}
+
+void hyc_leave_loop() {
+    longjmp(*loop_exit, 1);
 }
 
 /* Print at exit any failure that the program never checked for. */

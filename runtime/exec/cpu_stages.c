@@ -5,12 +5,17 @@
 
 #include <stdatomic.h>
 
+typedef struct next_slice {
+    alignas(64) _Atomic int64_t number;
+} next_slice;
+
 typedef struct cpu_stage {
     hyc_executor *ex;
     const hyc_op *op;
     struct hyc_stage cut; /* the plan's, perhaps with other slices */
     int64_t done;         /* slices that ran before the team was called */
     bool timed;
+    next_slice *next;   /* by lane; null unless any lane may run any slice */
     atomic_bool failed; /* the other lanes then stop too */
     _Atomic int64_t nanoseconds;
     /* In an ordered stage: the slices that the team has taken, and all that have had their carry.
@@ -68,11 +73,30 @@ static hyc_status take_slices(cpu_stage *c, int lane) {
     return HYC_OK;
 }
 
+static int64_t first_slice_of(const cpu_stage *c, int lane) {
+    return hyc_slice_count(&c->cut) * lane / c->cut.lanes;
+}
+
+/* A lane has neighbouring slices, whose rows share their surroundings, and then helps the others.
+ */
+static hyc_status run_slices_and_help(cpu_stage *c, int lane) {
+    for (int k = 0; k < c->cut.lanes; k++) {
+        const int owner = (lane + k) % c->cut.lanes;
+        const int64_t end = first_slice_of(c, owner + 1);
+        _Atomic int64_t *next = &c->next[owner].number;
+        for (int64_t number; !c->failed && *next < end && (number = (*next)++) < end;)
+            HYC_RETURN_IF_ERROR(run_slice(c, hyc_slice_of(&c->cut, number, lane)));
+    }
+    return HYC_OK;
+}
+
 static hyc_status run_lane(void *context, int lane) {
     cpu_stage *c = context;
     const bool takes = c->cut.ordered && hyc_threads_at_work() < c->cut.lanes;
     const double start = c->timed ? hyc_now() : 0;
-    HYC_RETURN_IF_ERROR((takes ? take_slices : run_own_slices)(c, lane));
+    HYC_RETURN_IF_ERROR((c->next ? run_slices_and_help
+                         : takes ? take_slices
+                                 : run_own_slices)(c, lane));
     if (c->timed)
         c->nanoseconds += (int64_t)(1e9 * (hyc_now() - start));
     return HYC_OK;
@@ -100,7 +124,7 @@ static bool may_recut(const hyc_executor *ex, const hyc_op *stage) {
 
 /* More slices even out the threads' work. Several operations need at least the plan's, which keep
  * what passes between them in the cache. */
-static void recut(cpu_stage *c, const hyc_stage_cost *cost) {
+static void recut(cpu_stage *c, const hyc_stage_cost *cost, next_slice *next) {
     const hyc_plan_inputs *in = &c->ex->cache.inputs;
     const size_t planned = hyc_slice_count(&c->cut);
     const size_t most = hyc_clamp(c->cut.indices / in->limits.slice_indices, planned, SIZE_MAX);
@@ -108,6 +132,11 @@ static void recut(cpu_stage *c, const hyc_stage_cost *cost) {
                                     c->cut.ops > 1 ? planned : 1, most);
     c->cut.slice_length = hyc_slice_length(c->cut.indices, slices);
     c->cut.lanes = (int)hyc_clamp(hyc_slice_count(&c->cut), 1, in->threads);
+    if (hyc_slice_count(&c->cut) == c->cut.lanes || c->cut.ordered)
+        return;
+    c->next = next;
+    for (int lane = 0; lane < c->cut.lanes; lane++)
+        atomic_init(&next[lane].number, first_slice_of(c, lane));
 }
 
 static hyc_status run_with_team(cpu_stage *c, hyc_stage_cost *cost, double spent) {
@@ -147,8 +176,9 @@ hyc_status hyc_run_cpu_stage(hyc_call_state *call, const hyc_op *stage) {
         return run_lanes(&c, in->threads);
     hyc_stage_cost *cost = &hyc_history_of_op(call, stage)->cost;
     const bool alone = hyc_runs_alone(cost, &in->limits);
+    next_slice next[in->threads];
     if (!alone && cost->runs > 0 && may_recut(call->ex, stage))
-        recut(&c, cost);
+        recut(&c, cost, next);
     const hyc_status status = alone ? run_alone(&c, cost) : run_with_team(&c, cost, 0);
     cost->runs++;
     return status;

@@ -172,7 +172,8 @@ static bool choose_rows_on_cpu(hyc_group_plan *g) {
         reused += !u->whole && u->first_run < u->last_run ? u->footprint.bytes : 0;
     }
     const size_t aim = STRIPS_IN_SLICE * in->limits.strip;
-    const size_t slices = hyc_round_up(hyc_divide_up(t.held + 1, aim), in->threads);
+    /* Rounded down, since a thread with several slices must clear and accumulate its partials. */
+    const size_t slices = hyc_clamp(t.held / aim / in->threads, 1, SIZE_MAX) * in->threads;
     const int64_t length = hyc_slice_length(g->indices, slices);
     if (g->appends || g->scans || t.strided || length < FEWEST_ROWS ||
         WHOLE_SHARE * whole > t.held / g->indices * length)

@@ -7,6 +7,7 @@
 
 #include <omp.h>
 #include <pthread.h>
+#include <sched.h>
 #include <string.h>
 
 enum { THREADS = 4, N = 1024 };
@@ -14,7 +15,13 @@ enum { MAP, NEST, SUM, LOOPS };
 #define BRIEF 1e-7
 #define LONG 1.0
 
+static int threads[N];
+static bool first_thread_waits; /* until another has run the end of its share */
+
 int this_thread() {
+    while (first_thread_waits && omp_get_thread_num() == 0 &&
+           !__atomic_load_n(&threads[N / THREADS - 1], __ATOMIC_RELAXED))
+        sched_yield();
     return omp_get_thread_num() + 1;
 }
 
@@ -25,7 +32,6 @@ static double made_up_cost() {
 }
 
 static chores *instance;
-static int threads[N];
 static float total;
 
 static void begin(int loop) {
@@ -71,7 +77,10 @@ START_TEST(threads_follow_the_cost_and_leave_the_bits_alone)
     ck_assert_float_eq(total, first);
     /* One brief call does not make up for a long one. */
     for (int call = 0; call < 2; call++) {
-        ck_assert_int_eq(count_stretches(BRIEF), _i == MAP ? N / 64 : THREADS);
+        first_thread_waits = _i == MAP;
+        const int stretches = count_stretches(BRIEF);
+        first_thread_waits = false;
+        ck_assert(_i == MAP ? threads[N / THREADS - 1] > 1 : stretches == THREADS);
         ck_assert_float_eq(total, first);
     }
     chores_destroy(instance);

@@ -71,6 +71,8 @@ END_TEST
 #define HALVE                                                                                      \
     "static inline int halve(int a, int n) { for (int k = 0; k < n; k++) a /= 2; return a; }\n"
 
+#define HALVING "for (int k = 0; k < (m); k++) \\\n (a) /= 2;"
+
 static const struct {
     const char *header, *body;
     bool copied;
@@ -85,6 +87,16 @@ static const struct {
     {HALVE, "y = y ? halve(y, n) : 0;", false},
     {HALVE, "if (y) y = halve(y, n);", false},
     {HALVE, "y = halve(other(&y), n);", false},
+
+    {"#define H(a, m) " HALVING, "H(y, n);", true},
+    {"#define H(a, m) do { int b = 1; " HALVING " } while (0)", "int c = y; H(c, n); y = c;", true},
+    {"#define H(a, m) { int b = 1; " HALVING " }", "int b = y; H(y, n); y += b;", false},
+    {"#define H(a, m) do { " HALVING " if (a) break; a--; } while (0)", "H(y, n);", false},
+    {"#define H(a, m) do { " HALVING " } while (a)", "H(y, n);", false},
+    {"#define H(a, m) " HALVING " /*\n*/ a++", "H(y, n);", false},
+    {"#define H(a, m...) " HALVING, "H(y, 1, n);", false},
+    {"#define H(a, m) " HALVING " puts(#a)", "H(y, n);", false},
+    {"#ifdef H\n#define H(a, m) " HALVING "\n#endif", "H(y, n);", false},
 };
 
 START_TEST(copies_only_a_certain_helper_whose_call_can_be_repeated)
@@ -94,7 +106,7 @@ START_TEST(copies_only_a_certain_helper_whose_call_can_be_repeated)
                                     "f : y (rw) %%cpu %%for (i < n) { %s } %%%% %%order: f",
                                     calling[_i].body));
     const model_lockstep *loop = m->routines[0].lockstep;
-    ck_assert_int_eq(loop && loop->callee, calling[_i].copied);
+    ck_assert_int_eq(loop && (loop->callee || loop->expansion), calling[_i].copied);
 }
 END_TEST
 

@@ -15,4 +15,11 @@ static inline int collatz(unsigned n, const int most) {
     return (int)peak;
 }
 
+#define STIR(sum, g, rounds)                                                                       \
+    do {                                                                                           \
+        const uint32_t factor = 3;                                                                 \
+        for (int k = 0; k < (rounds); k++)                                                         \
+            (sum) = factor * (sum) + hyc_rng_bits(&g) + k;                                         \
+    } while (0)
+
 #endif

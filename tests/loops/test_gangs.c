@@ -36,10 +36,12 @@ static int64_t escape(int seed, int most, int marks[2]) {
     return total;
 }
 
-static double shade(int value, int most) {
+static double shade(int own, int value, int most) {
     double tinge = 0;
     for (int k = 1; k <= most; k++)
         tinge = tinge / 2 + exp(0.01 * (value - k));
+    while (tinge > 0.3 + 0.5 * own)
+        tinge -= 0.25;
     return tinge;
 }
 
@@ -115,7 +117,7 @@ START_TEST(each_index_takes_its_own_way)
     float *tinge = NEW_ARRAY(float, n);
     uint32_t *walks = NEW_ARRAY(uint32_t, n);
     int *least = NEW_ARRAY(int, cols), *where = NEW_ARRAY(int, cols);
-    int *trail = NEW_ARRAY(int, n), *steps = NEW_ARRAY(int, n);
+    int *trail = NEW_ARRAY(int, n), *steps = NEW_ARRAY(int, n), *drift = NEW_ARRAY(int, n);
     int64_t total;
     folds folded;
     for (size_t k = 0; k < n; k++) {
@@ -137,7 +139,8 @@ START_TEST(each_index_takes_its_own_way)
                               {folded.spans, 3},
                               {folded.sums, 2},
                               {trail, n},
-                              {steps, n}};
+                              {steps, n},
+                              {drift, {rows, cols}}};
     assert_ok(gangs_process(instance, &in, &out));
     for (size_t k = 0; k < n; k++) {
         int expected[2] = {seed[k], 0};
@@ -146,9 +149,10 @@ START_TEST(each_index_takes_its_own_way)
         assert_element(marks, 2 * k, expected[0]);
         assert_element(marks, 2 * k + 1, expected[1]);
         assert_element(steps, k, seed[k] + (seed[k] % 9 ? 2 * collatz(k, most) + most : 0));
+        assert_element(drift, k, k < cols ? 0 : drift[k - cols] + image[k]);
         assert_element(walks, k, wander(k, most));
         if (k < PERIOD || at_edge)
-            ck_assert_double_eq_tol(tinge[k], shade(image[k + !at_edge], most), 1e-5);
+            ck_assert_double_eq_tol(tinge[k], shade(image[k], image[k + !at_edge], most), 1e-5);
         else
             assert_element(tinge, k, tinge[k % PERIOD]);
     }
@@ -158,7 +162,7 @@ START_TEST(each_index_takes_its_own_way)
     assert_ok(gangs_set_params(instance, &(gangs_Params){.most = 16, .stray = 1}));
     assert_fails(gangs_process(instance, &in, &out), HYC_ERROR_ROUTINE,
                  "subscript 1 of 'bins' is 5");
-    assert_contains(hyc_last_error(), "gangs.hycuda:63");
+    assert_contains(hyc_last_error(), "gangs.hycuda:67");
     gangs_destroy(instance);
     free_arrays();
 }

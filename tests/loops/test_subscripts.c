@@ -120,7 +120,8 @@ static void expect_in_grid(const world *w, subscripts_Params p, int y, int x) {
                       edge(w, p.which, y + 1, x - 1));
         break;
     case 5:
-        *out = y > 0 ? a[y * cols - 1 - x] + a[y / 2 * cols + x] - a[k] : 0;
+        *out =
+            y > 0 ? a[y * cols - 1 - x] + a[y / 2 * cols + x] - a[k - x / 2] * a[k - x + x / 3] : 0;
         break;
     case 6:
         *out = a[x] + y;

@@ -6,6 +6,8 @@ NESTS := $(BUILD)/tests/nests.gen
 NESTS_SPECS := large matrices products ragged ranges shapes windows
 NESTS_LIBRARIES := $(patsubst %,$(NESTS)/lib%.a,$(NESTS_SPECS) invented)
 $(foreach name,$(NESTS_SPECS),$(call hycuda_library,$(NESTS)/lib$(name).a,tests/nests/$(name).hycuda))
+# On any processor, these take the way that is for fast gathers.
+$(NESTS)/libragged.a: HYCUDA_CFLAGS += -DHYC_DISPATCH=0 -DHYC_PLAIN_GATHERS=1
 $(call hycuda_library,$(NESTS)/libinvented.a,$(NESTS)/invented.hycuda)
 $(call hycuda_objects,$(call objects,$(wildcard tests/nests/test_*.c)) $(NESTS)/reference.o,$(NESTS_LIBRARIES))
 $(BUILD)/tests/nests: $(NESTS_LIBRARIES) $(NESTS)/reference.o $(call objects,tests/cases/caller_memory.c)

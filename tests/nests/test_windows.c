@@ -17,11 +17,13 @@ static void expect_images(int64_t rows, int64_t cols) {
     const double *image = INPUT(in.image, rows, cols), *kernel = INPUT(in.kernel, 3, 3);
     double *blurred = OUTPUT(out.blurred, 0, rows, cols);
     double *darkest = OUTPUT(out.darkest, INFINITY, rows, cols);
+    double *mixed = OUTPUT(out.mixed, 0, rows, cols);
     FOR(cell, rows * cols)
         FOR(tap, 9) {
             const int64_t y = cell / cols, x = cell % cols, p = tap / 3, q = tap % 3;
             blurred[cell] +=
                 kernel[tap] * image[clamp(y + p - 1, rows) * cols + clamp(x + q - 1, cols)];
+            mixed[cell] += image[(y * tap + 1) % rows * cols + x];
             fold_min(&darkest[cell], image[clamp(y - 2 * p, rows) * cols + clamp(x + 2 * q, cols)]);
         }
 }

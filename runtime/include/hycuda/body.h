@@ -132,49 +132,11 @@ enum { hyc_starts = true };
     enum { hyc_mode_##buffer = (mode) };                                                           \
     HYC_MAYBE_UNUSED const int64_t hyc_length_##buffer = (length)
 
-#define HYC_CHECK_FOLD(in_range, name, index)                                                      \
-    HYC_ASSERT(in_range, "%s has no element %lld", name, (long long)(index))
-
-/* A call that may return, however rarely it is made, costs a loop half of its registers. So a
- * chain's loop on the CPU notes its first stray fold, and reports that after the segment. */
-#ifdef __CUDACC__
-#define HYC_ADMIT_FOLD HYC_CHECK_FOLD
-#else
-typedef volatile struct hyc_stray_fold {
-    const char *file, *name; /* null if there is none */
-    int line;
-    int64_t index;
-} hyc_stray_fold;
-
-static inline __attribute__((always_inline)) bool
-hyc_note_stray(hyc_stray_fold *stray, const char *file, int line, const char *name, int64_t index) {
-    if (!stray->name) {
-        stray->file = file;
-        stray->name = name;
-        stray->line = line;
-        stray->index = index;
-    }
-    return false;
-}
-
-static inline void hyc_report_stray(hyc_stray_fold *stray) {
-    if (stray->name)
-        hyc_raise(HYC_SAFETY, stray->file, stray->line, "assertion `hyc_in_range` failed",
-                  "%s has no element %lld", stray->name, (long long)stray->index);
-    stray->name = NULL;
-}
-
-#define HYC_ADMIT_FOLD(in_range, name, index)                                                      \
-    (HYC_SAFETY == HYC_SAFETY_FAIL && hyc_in->hyc_stray                                            \
-         ? __builtin_expect(in_range, 1) ||                                                        \
-               hyc_note_stray(hyc_in->hyc_stray, __FILE__, __LINE__, name, index)                  \
-         : HYC_CHECK_FOLD(in_range, name, index))
-#endif
-
 #define HYC_ADMIT_INDEX(name, length)                                                              \
     __extension__({                                                                                \
         const bool hyc_in_range = HYC_IS_WITHIN(hyc_index, length);                                \
-        HYC_ADMIT_FOLD(hyc_in_range, name, hyc_index);                                             \
+        HYC_ASSERT(hyc_in_range, "%s has no element %lld", name, (long long)hyc_index) ||          \
+            HYC_LEAVE_LOOP;                                                                        \
     })
 
 /* Folds `value` into element `k` of a buffer whose mode is +, min or max. The body has no other

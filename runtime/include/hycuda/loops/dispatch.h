@@ -35,6 +35,10 @@
 #define HYC_FOR_AVX512 __attribute__((__target__(HYC_AVX512_FEATURES HYC_NARROW), __flatten__))
 #define HYC_FOR_WIDE_AVX512 __attribute__((__target__(HYC_AVX512_FEATURES HYC_WIDE), __flatten__))
 
+/* GCC uses gather instructions only if it tunes for a processor on which they are fast. */
+#define HYC_FOR_GATHERS                                                                            \
+    __attribute__((__target__(HYC_AVX512_FEATURES HYC_WIDE ",tune=sapphirerapids"), __flatten__))
+
 /* A processor with the features that are asked about has the others too. */
 static inline int hyc_has_avx2(void) {
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
@@ -46,13 +50,25 @@ static inline int hyc_has_avx512(void) {
            __builtin_cpu_supports("avx512dq") && hyc_has_avx2();
 }
 
+/* Intel's from Sapphire Rapids on have this feature. Microcode slows the gathers of earlier ones.
+ */
+#ifdef __clang__
+#define HYC_HAS_FAST_GATHERS 0
+#else
+#define HYC_HAS_FAST_GATHERS __builtin_cpu_supports("avx512fp16")
+#endif
+
+#define HYC_WITH_GATHERS(function)                                                                 \
+    (HYC_HAS_FAST_GATHERS ? hyc_avx512_##function : HYC_UP_TO_AVX2(function))
 #define HYC_UP_TO_AVX2(function) (hyc_has_avx2() ? hyc_avx2_##function : hyc_plain_##function)
 #define HYC_BEST_VERSION(function)                                                                 \
     (hyc_has_avx512() ? hyc_avx512_##function : HYC_UP_TO_AVX2(function))
 #else
-#define HYC_UP_TO_AVX2(function) hyc_plain_##function
-#define HYC_BEST_VERSION HYC_UP_TO_AVX2
+#define HYC_UP_TO_AVX2 HYC_PLAIN_VERSION
+#define HYC_BEST_VERSION HYC_PLAIN_VERSION
+#define HYC_WITH_GATHERS HYC_PLAIN_VERSION
 #endif
+#define HYC_PLAIN_VERSION(function) hyc_plain_##function
 
 /* For the processor that the compiler's flags have chosen. A function that was inlined could lose
  * what its `restrict` parameters promise. A version that is only for processors without AVX2 is
@@ -68,6 +84,14 @@ static inline int hyc_has_avx512(void) {
 #define HYC_FOR_WIDE_PLAIN HYC_FOR_PLAIN __attribute__((__min_vector_width__(512)))
 #else
 #define HYC_FOR_WIDE_PLAIN HYC_FOR_PLAIN __attribute__((__target__("prefer-vector-width=512")))
+#endif
+
+#ifndef HYC_PLAIN_GATHERS
+#if defined(__AVX512FP16__) && !defined(__clang__)
+#define HYC_PLAIN_GATHERS 1
+#else
+#define HYC_PLAIN_GATHERS 0
+#endif
 #endif
 
 /* No loop is marked `omp simd`. That promises that no two points touch the same memory, but all

@@ -22,37 +22,38 @@ enum { HYC_LONGEST_SEGMENT = 4096, HYC_LONGEST_JOINED = 256 };
  * reads then become gathers. */
 enum { HYC_THIN_ROW = 16, HYC_SHORT_ROW = 128 };
 
-static inline hyc_segment hyc_measure_segment(hyc_segment segment) {
+/* A loop of one index is spared all that follows rows. */
+#define hyc_is_one_row(segment)                                                                    \
+    (__builtin_constant_p((segment).inner_bound) && (segment).inner_bound == HYC_UNBOUNDED)
+
+HYC_INLINE hyc_segment hyc_measure_segment(hyc_segment segment) {
     const int64_t in_row = segment.inner_bound - segment.inner;
     const int64_t in_range = segment.count - segment.offset;
-    const int64_t length = in_row < in_range ? in_row : in_range;
-    segment.length = length < segment.longest ? length : segment.longest;
+    segment.length = hyc_lesser(hyc_is_one_row(segment) ? in_range : hyc_lesser(in_row, in_range),
+                                segment.longest);
     return segment;
 }
 
-static inline hyc_segment hyc_first_segment(const hyc_frame *frame, int64_t longest,
-                                            int64_t middle_bound, int64_t inner_bound) {
-    if (frame->count == 0) /* and so a bound may be 0 */
-        return (hyc_segment){0};
+HYC_INLINE hyc_segment hyc_first_segment(const hyc_frame *frame, int64_t longest,
+                                         int64_t middle_bound, int64_t inner_bound) {
     /* If gcc knew this bound it would unroll a segment whole. */
     __asm__("" : "+r"(longest));
-    const int64_t row = frame->first / inner_bound;
-    return hyc_measure_segment((hyc_segment){
-        .outer = row / middle_bound,
-        .middle = row % middle_bound,
-        .inner = frame->first % inner_bound,
-        .count = frame->count,
-        .longest = longest,
-        .middle_bound = middle_bound,
-        .inner_bound = inner_bound,
-        .reciprocal = inner_bound < HYC_SHORT_ROW ? 65536 / (int)inner_bound + 1 : 0,
-    });
+    hyc_segment segment = {0,           0, 0, 0, frame->first, frame->count, longest, middle_bound,
+                           inner_bound, 0};
+    if (frame->count > 0 && inner_bound != HYC_UNBOUNDED) { /* else a bound may be 0 */
+        const int64_t row = frame->first / inner_bound;
+        segment.outer = middle_bound == HYC_UNBOUNDED ? 0 : row / middle_bound;
+        segment.middle = middle_bound == HYC_UNBOUNDED ? row : row % middle_bound;
+        segment.inner = frame->first % inner_bound;
+        segment.reciprocal = inner_bound < HYC_SHORT_ROW ? 65536 / (int)inner_bound + 1 : 0;
+    }
+    return hyc_measure_segment(segment);
 }
 
-static inline hyc_segment hyc_next_segment(hyc_segment segment) {
+HYC_INLINE hyc_segment hyc_next_segment(hyc_segment segment) {
     segment.offset += segment.length;
     segment.inner += segment.length;
-    if (segment.inner < segment.inner_bound)
+    if (hyc_is_one_row(segment) || segment.inner < segment.inner_bound)
         return hyc_measure_segment(segment);
     const int64_t rows =
         segment.inner == segment.inner_bound ? 1 : segment.inner / segment.inner_bound;
@@ -65,17 +66,44 @@ static inline hyc_segment hyc_next_segment(hyc_segment segment) {
     return hyc_measure_segment(segment);
 }
 
-/* Shortens a segment so that its last index is always within [start, end), and returns true, or
- * never is. `row_inside` says that the other indices are away from their edges. */
-static inline bool hyc_cut_at_margins(hyc_segment *segment, bool row_inside, int64_t start,
-                                      int64_t end) {
-    if (!row_inside || segment->inner >= end)
-        return false;
-    const bool inside = segment->inner >= start;
-    const int64_t room = (inside ? end : start) - segment->inner;
-    segment->length = room < segment->length ? room : segment->length;
-    return inside;
+/* The points of a segment whose last index is within [start, end). There are none unless the other
+ * indices are away from their edges too, as `row_inside` says. They make whole periods. */
+HYC_INLINE hyc_segment hyc_inside_of(hyc_segment segment, int period, bool row_inside,
+                                     int64_t start, int64_t end) {
+    const int64_t before = hyc_lesser(hyc_greater(start - segment.inner, 0), segment.length);
+    const int64_t within = hyc_lesser(end - segment.inner, segment.length) - before;
+    segment.offset += before;
+    segment.inner += before;
+    segment.length = row_inside ? hyc_greater(within, 0) / period * period : 0;
+    return segment;
 }
+
+/* Runs `k` over the other points. With both ends in one loop, they share the work of their row. */
+#define HYC_FOR_EDGES(k, segment, inside, uses_maths)                                              \
+    HYC_FOR_FEW_POINTS(hyc_nth, (segment).length - (inside).length, uses_maths)                    \
+    for (int k = hyc_nth < (inside).offset - (segment).offset ? hyc_nth                            \
+                                                              : hyc_nth + (int)(inside).length,    \
+             hyc_once = 1;                                                                         \
+         hyc_once; hyc_once = 0)
+
+/* As HYC_FOR_POINTS, in periods that the scope `hyc_copy` describes. */
+#define HYC_FOR_PERIODS(k, points, in_vectors)                                                     \
+    HYC_FOR_POINTS(hyc_nth, (int)(points) / hyc_period_length, in_vectors)                         \
+    HYC_PRAGMA(GCC unroll 4)                                                                       \
+    for (int hyc_phase = 0, k; k = hyc_nth * hyc_period_length + hyc_phase,                        \
+             hyc_copy.hyc_period = (hyc_period){hyc_period_length, hyc_nth,                        \
+                                                hyc_part.inner + hyc_phase},                       \
+             hyc_phase < hyc_period_length;                                                        \
+         hyc_phase++)
+
+/* As HYC_FOR_POINTS, in whole blocks. A total has a lane for each place `hyc_within` a block, and
+ * those stay in registers. */
+enum { HYC_BLOCK = 64 };
+#define HYC_FOR_BLOCKS(k, points, in_vectors)                                                      \
+    HYC_ROLLED_LOOP                                                                                \
+    for (int hyc_block = 0; hyc_block < (int)(points); hyc_block += HYC_BLOCK)                     \
+        HYC_PRAGMA(GCC unroll 8)                                                                   \
+    for (int hyc_within = 0, k = hyc_block; hyc_within < HYC_BLOCK; hyc_within++, k++)
 
 /* If rows are shorter than `least`, lengthens a segment over several of them, and returns true. */
 static inline bool hyc_join_rows(hyc_segment *segment, int least) {
@@ -105,14 +133,31 @@ static inline void hyc_bring_elements(void *to, const void *from, size_t bytes,
                      (const char *)from + segment.offset * bytes, segment.length * bytes);
 }
 
-/* A sum of floats otherwise waits for memory. In a slice too long for the cache, this fetches the
- * elements a page beyond the segment's. */
-static inline void hyc_prefetch(const void *elements, size_t bytes, hyc_segment segment) {
-    enum { HYC_LINE = 64, HYC_AHEAD = 4096, HYC_CACHED = 1 << 19 };
-    const uintptr_t start = (uintptr_t)elements + segment.offset * bytes + HYC_AHEAD;
-    for (size_t k = 0; segment.count > HYC_CACHED && k < segment.length * bytes; k += HYC_LINE)
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the array's end
-        __builtin_prefetch((const void *)(start + k), 0, 2);
+/* Whether so many elements come from memory. The processor's own prefetches then keep too few
+ * lines in flight; in the caches, ours would only cost time. */
+HYC_INLINE bool hyc_is_uncached(uint64_t count, size_t bytes) {
+    enum { HYC_CACHED_BYTES = 32 << 20 };
+    return count * bytes > HYC_CACHED_BYTES;
+}
+
+HYC_INLINE void hyc_fetch_far_ahead(const void *elements, size_t offset) {
+    enum { HYC_FAR_AHEAD = 8192 };
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the array's end
+    __builtin_prefetch((const void *)((uintptr_t)elements + offset + HYC_FAR_AHEAD), 0, 2);
+}
+
+/* Segments that prefetch are short, so that their fetches overlap their work. */
+HYC_INLINE int64_t hyc_longest_segment(uint64_t count, int longest) {
+    return hyc_is_uncached(count, sizeof(float)) ? hyc_lesser(longest, 64) : longest;
+}
+
+/* For a later segment, in a loop of `count` points. */
+HYC_INLINE void hyc_prefetch(const void *elements, size_t bytes, uint64_t count,
+                             hyc_segment segment) {
+    enum { HYC_LINE = 64 };
+    for (size_t at = 0; hyc_is_uncached(count, bytes) && at < segment.length * bytes;
+         at += HYC_LINE)
+        hyc_fetch_far_ahead(elements, segment.offset * bytes + at);
 }
 
 /* As HYC_FOR_POINTS, for a loop that folds and so stays scalar. It counts through the whole range,
@@ -120,6 +165,16 @@ static inline void hyc_prefetch(const void *elements, size_t bytes, hyc_segment 
 #define HYC_FOR_FOLDING_POINTS(k, length, in_vectors)                                              \
     for (int64_t hyc_point = hyc_part.offset, k;                                                   \
          k = hyc_point - hyc_part.offset, hyc_point < hyc_part.offset + (length); hyc_point++)
+
+/* The same for a joined segment, by `hyc_row` and `hyc_across`. A row's points mostly fold into
+ * neighbouring cells, and so share the work of finding those. */
+#define HYC_FOR_FOLDING_ROWS(k, length, in_vectors)                                                \
+    for (int64_t hyc_row = 0, hyc_row_start = -hyc_part.inner; hyc_row_start < (length);           \
+         hyc_row++, hyc_row_start += hyc_part.inner_bound)                                         \
+        for (int64_t hyc_across = hyc_greater(-hyc_row_start, 0), k;                               \
+             k = hyc_row_start + hyc_across,                                                       \
+                     hyc_across < hyc_lesser(hyc_part.inner_bound, (length) - hyc_row_start);      \
+             hyc_across++)
 
 #define HYC_FOR_SEGMENTS(segment, frame, longest, middle_bound, inner_bound)                       \
     for (hyc_segment segment = hyc_first_segment(frame, longest, middle_bound, inner_bound);       \

@@ -50,6 +50,31 @@ static inline HYC_CALLABLE T hyc_copy_of(T value) {
 #define HYC_TAKES_SUBSCRIPT(T)                                                                     \
     (__builtin_classify_type(*(T *)0) == 5 || (unsigned)__builtin_classify_type(*(T *)0) > 13)
 
+/* On the CPU a failed check ends the whole loop, by a long jump. A call that may return, however
+ * rarely it is made, would cost the loop half of its registers, and its vectors. `may_fail` is a
+ * constant, and the loop has it in its scope's `hyc_may_leave` too. HYC_LEAVE_LOOP is false. */
+#ifdef __CUDACC__
+#define HYC_LEAVE_LOOP false
+#define HYC_NOTE_DOUBT false
+#else
+void hyc_run_checked_loop(void (*loop)(const void *), const void *argument);
+__attribute__((noreturn, cold)) void hyc_leave_loop(void);
+
+#define HYC_RUN_LOOP(may_fail, loop, argument)                                                     \
+    ((may_fail) ? hyc_run_checked_loop(loop, argument) : loop(argument))
+#define HYC_LEAVE_LOOP                                                                             \
+    (HYC_SAFETY == HYC_SAFETY_FAIL && hyc_in->hyc_may_leave && (hyc_leave_loop(), false))
+
+/* A nest's body hides this with its caller's. If that is a flag, a failed check only sets it, so
+ * the points can run in vectors. The loop then runs them again without one. */
+__attribute__((unused)) static bool *const hyc_doubt = 0;
+#define HYC_NOTE_DOUBT hyc_note_doubt(hyc_doubt)
+
+static inline __attribute__((always_inline)) bool hyc_note_doubt(bool *doubt) {
+    return doubt && (*doubt = true);
+}
+#endif
+
 /* Like a false assertion, but it also leaves the body or the bound: to go on with a made-up value
  * could divide by zero, or loop for ever. The host evaluates a kernel's bounds only to size its
  * grid, so it leaves the report to the kernel. */
@@ -62,7 +87,10 @@ static inline HYC_CALLABLE T hyc_copy_of(T value) {
 #endif
 #define HYC_REQUIRE(condition, ...)                                                                \
     if (HYC_SAFETY != HYC_SAFETY_OFF && __builtin_expect(!(condition), 0)) {                       \
-        (void)HYC_REPORT_CHECK(__VA_ARGS__);                                                       \
+        if (!HYC_NOTE_DOUBT) {                                                                     \
+            (void)HYC_REPORT_CHECK(__VA_ARGS__);                                                   \
+            (void)HYC_LEAVE_LOOP;                                                                  \
+        }                                                                                          \
         goto hyc_done;                                                                             \
     }
 
@@ -151,6 +179,24 @@ static __device__ __forceinline__ int64_t hyc_guess(bool *doubt, int64_t extent,
                     (long long)hyc_promised, (long long)(halo), (long long)(centre))               \
         hyc_promised;                                                                              \
     })
+
+/* For a subscript such as `x / 2`, which moves by one in each `period` of the index. Compilers
+ * would gather its elements. So the CPU's loop goes by whole periods, and gives the index's value
+ * in the first of them, from which the subscript is then a plain step. */
+#ifdef __CUDACC__
+#define HYC_PERIODIC(period, index, ...) (__VA_ARGS__)
+#else
+#define HYC_PERIODIC(period, index, ...)                                                           \
+    (hyc_in->hyc_period.length != (period) ? (__VA_ARGS__) : __extension__({                       \
+        const int64_t index = hyc_in->hyc_period.first_index;                                      \
+        (__VA_ARGS__) + hyc_in->hyc_period.number;                                                 \
+    }))
+
+typedef struct hyc_period {
+    int length, number;
+    int64_t first_index;
+} hyc_period;
+#endif
 
 /* A statement: unless the range is empty, all of it is within the extent. */
 #define HYC_CHECK_ROOM(which, extent, lower, upper)                                                \

@@ -49,11 +49,13 @@ static inline void hyc_fetch(const void *elements, size_t bytes, int64_t element
  * misses overlap. */
 enum { HYC_ROWS_AHEAD = 32 };
 
-/* For a ragged row that starts at `first`: fetches the elements of some rows further on, and keeps
- * them from pushing what the rows gather out of the cache. */
-static inline void hyc_fetch_ahead(const void *elements, size_t bytes, int64_t first) {
-    enum { HYC_BYTES_AHEAD = 1024 };
-    const uintptr_t start = (uintptr_t)elements + (uintptr_t)first * bytes + HYC_BYTES_AHEAD;
+/* For a short ragged row: fetches the elements of some rows further on, and keeps them from pushing
+ * what the rows gather out of the cache. The processor follows long rows by itself. */
+static inline void hyc_fetch_ahead(const void *elements, size_t bytes, hyc_nest_range row) {
+    enum { HYC_BYTES_AHEAD = 1024, HYC_LONG_ROW = 32 };
+    const uintptr_t start = (uintptr_t)elements + (uintptr_t)row.first * bytes + HYC_BYTES_AHEAD;
+    if ((uint64_t)row.end - (uint64_t)row.first >= HYC_LONG_ROW)
+        return;
     // NOLINTBEGIN(performance-no-int-to-ptr): it may lie past the array's end
     __builtin_prefetch((const void *)start, 0, 0);
     if (bytes > sizeof(float))

@@ -20,6 +20,32 @@ static inline hyc_nest_range hyc_nest_range_of(hyc_range range) {
  * then stays scalar if a term is conditional. */
 #define HYC_HIDE_LANES(lanes) __asm__("" : "+m"(lanes))
 
+/* The lanes of a reduction that gathers. Their last round is masked. */
+enum { HYC_GATHERED = 16 };
+
+HYC_INLINE bool hyc_any_doubts(const int *doubts) {
+    int any = 0;
+    HYC_ROLLED_LOOP
+    for (int lane = 0; lane < HYC_GATHERED; lane++)
+        any |= doubts[lane];
+    return any;
+}
+
+/* Fetches the elements of a later round of those lanes. */
+HYC_INLINE void hyc_fetch_for_gathers(const void *elements, size_t bytes, int64_t first) {
+    enum { HYC_POINTS_AHEAD = 256 };
+    for (size_t at = 0; at < HYC_GATHERED * bytes; at += HYC_LINE_BYTES)
+        hyc_fetch(elements, bytes, first + HYC_POINTS_AHEAD + (int64_t)(at / bytes));
+}
+
+/* For a round of lanes that read a buffer in the order of memory. It pays only if the buffer is too
+ * large for the caches. */
+HYC_INLINE void hyc_fetch_passing(const void *elements, size_t bytes, uint64_t count, int64_t first,
+                                  int lanes) {
+    for (size_t at = 0; hyc_is_uncached(count, bytes) && at < lanes * bytes; at += HYC_LINE_BYTES)
+        hyc_fetch_far_ahead(elements, first * bytes + at);
+}
+
 /* A strip is so many neighbouring cells, whose lanes stay in the first-level cache while all the
  * reduced indices run. A cell has a `sum` only once its lane has been `drained`. */
 enum { HYC_STRIP = 512 };
