@@ -15,7 +15,6 @@
 #define SURPRISE 2.0
 #define SURPRISE_SECONDS 20e-3 /* in all, which is what a new contest may cost */
 #define GRACE_SECONDS 1e-3     /* that a run is late before it is given up */
-#define RECORDING_SECONDS 2e-3
 #define CUDA_START_SECONDS 1.0
 
 enum { CLEAR_GAIN = 4, ENOUGH_RUNS = 3, ENOUGH_SURPRISES = 3 };
@@ -120,8 +119,7 @@ bool hyc_has_rival(const hyc_contest *c, hyc_occasion occasion) {
 }
 
 bool hyc_is_warming_up(const hyc_contest *c) {
-    return c->leader != HYC_ALL_CPU && c->streak < ENOUGH_RUNS &&
-           hyc_best_seconds(c) < RECORDING_SECONDS;
+    return c->leader != HYC_ALL_CPU && c->streak < ENOUGH_RUNS;
 }
 
 double hyc_best_seconds(const hyc_contest *c) {

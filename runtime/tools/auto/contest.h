@@ -39,7 +39,7 @@ void hyc_pick_leader(hyc_contest *contest, hyc_occasion occasion);
 /* Whether another candidate may win, if the leader gets no faster than it has been. */
 bool hyc_has_rival(const hyc_contest *contest, hyc_occasion occasion);
 
-/* Whether the leader has yet to record its graphs, and is so brief that this shows. */
+/* Whether the leader has yet to record its graphs. */
 bool hyc_is_warming_up(const hyc_contest *contest);
 
 /* The seconds after which the leader's next run should be given up; 0 for never. */
