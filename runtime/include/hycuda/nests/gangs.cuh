@@ -31,6 +31,10 @@ template <int Width>
 struct GangLayout {
     static constexpr int height = block_threads, width = Width;
 
+    static __device__ __forceinline__ int within(int place, int last) {
+        return smaller(place, last);
+    }
+
     static __device__ __forceinline__ int place_i(int) {
         return threadIdx.x;
     }
@@ -140,9 +144,11 @@ struct Gangs {
         Parts<Nest> parts = {};
         if (part_count > 1 && !parts.reserve(launcher, rows * part_count))
             return HYC_ERROR_MEMORY;
-        const hyc_status status =
-            launcher.launch(is_wide ? gangs_kernel<Nest, wide> : gangs_kernel<Nest, narrow>, blocks,
-                            part_count, block_threads, c, parts);
+        const size_t bytes =
+            is_wide ? Gang<Nest, wide>::shared_bytes : Gang<Nest, narrow>::shared_bytes;
+        const hyc_status status = launcher.with_shared(bytes).launch(
+            is_wide ? gangs_kernel<Nest, wide> : gangs_kernel<Nest, narrow>, blocks, part_count,
+            block_threads, c, parts);
         return status == HYC_OK ? join_parts<Nest>(launcher, c, parts, rows, part_count) : status;
     }
 };

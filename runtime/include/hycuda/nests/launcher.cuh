@@ -35,6 +35,11 @@ struct Launcher {
     const hyc_frame *frame;
     hyc_call *call;
     size_t shared_bytes = 0; /* dynamic, of each block */
+    bool is_brief = false;   /* the kernel takes a few microseconds, however many its blocks */
+
+    Launcher with_shared(size_t bytes) const {
+        return {frame, call, bytes};
+    }
 
     int64_t multiprocessors() const {
         return frame->gpu->multiprocessors;
@@ -63,8 +68,8 @@ struct Launcher {
     template <class... Arguments>
     hyc_status launch(void (*kernel)(Arguments...), int64_t blocks, int64_t grid_rows,
                       unsigned threads, const Arguments &...arguments) const {
-        const bool early =
-            frame->recording && blocks * grid_rows <= wave() / 4 && loops::awaits_turn(kernel);
+        const bool early = frame->recording && (is_brief || blocks * grid_rows <= wave() / 4) &&
+                           loops::awaits_turn(kernel);
         return loops::launch(kernel, {unsigned(blocks), threads, shared_bytes, unsigned(grid_rows)},
                              frame->gpu, frame->queue, early, arguments...);
     }

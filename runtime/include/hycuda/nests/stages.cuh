@@ -12,7 +12,7 @@ namespace hyc::nests {
 /* Of the values V, it stages those that have k and one of i and j. */
 template <class Nest, class Layout, int I, int J, int K, class... V>
 struct Stages : Layout {
-    using Layout::height, Layout::width, Layout::place_i, Layout::place_j;
+    using Layout::within, Layout::height, Layout::width, Layout::place_i, Layout::place_j;
     static constexpr int i = I, j = J, k = K;
 
     template <class Value>
@@ -28,6 +28,7 @@ struct Stages : Layout {
     static constexpr size_t most_stage_bytes = 20 << 10;
     static constexpr int depth =
         16 * level_bytes <= most_stage_bytes ? 16 : 8; /* a stage's levels of k */
+    static constexpr size_t shared_bytes = 2 * depth * level_bytes;
 
     /* Two stages, so that one is filled while the other is read. The padding spreads the stores of
      * one i over the banks. */
@@ -62,19 +63,24 @@ struct Stages : Layout {
     static constexpr bool has_room = depth * level_bytes <= most_stage_bytes;
 
     Point corner;
-    int last_i, last_j; /* in the tile; threads beyond them repeat those points, and store none */
+    int last_i, last_j; /* in the tile; threads beyond them repeat other points, and store none */
     Each<Cursor, List<V...>> cursors;
 
     template <class Value>
     static __device__ __forceinline__ Memory<Value> &memory() {
-        __shared__ Memory<Value> cells;
-        return cells;
+        extern __shared__ uint4 hyc_stage_words[];
+        bool is_before = true;
+        size_t start = 0;
+        ((is_before &= !std::is_same_v<V, Value>,
+          start += is_before && is_staged<V> ? sizeof(Memory<V>) : 0),
+         ...);
+        return *reinterpret_cast<Memory<Value> *>(hyc_stage_words + start / sizeof(uint4));
     }
 
     __device__ __forceinline__ Point point(int a, int b) const {
         Point p = corner;
-        p.at[i] += smaller(place_i(a), last_i);
-        p.at[j] += smaller(place_j(b), last_j);
+        p.at[i] += within(place_i(a), last_i);
+        p.at[j] += within(place_j(b), last_j);
         return p;
     }
 
@@ -83,7 +89,7 @@ struct Stages : Layout {
     __device__ __forceinline__ Point copied_point(int q, int64_t first) const {
         Point p = corner;
         p.at[has_i<Value> ? i : j] +=
-            smaller(Cursor<Value>::place(q), has_i<Value> ? last_i : last_j);
+            within(Cursor<Value>::place(q), has_i<Value> ? last_i : last_j);
         p.at[k] = first + Cursor<Value>::level();
         return p;
     }

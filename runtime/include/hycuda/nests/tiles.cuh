@@ -146,51 +146,49 @@ struct Tile<Nest, Layout, List<V...>, List<T...>> : StagesOfTile<Nest, Layout, V
                                              [&](auto... stage) { run_stage(c, stage...); });
     }
 
+    /* A float sum goes in stretches. Their sums are added up in the same type, so there may be
+     * only half as many as each has terms; the parts of a longer range are joined in double. */
     static constexpr bool has_float_sum = (!std::is_same_v<TypeOf<T>, WideOf<T>> || ...);
+    static constexpr int stretch = has_float_sum ? float_terms : 1 << 30;
+    static constexpr int64_t longest_part = int64_t{stretch} * (stretch / 2);
 
-    /* A long sum goes on in double. Those totals are volatile to keep them out of the registers. */
+    /* Volatile keeps these out of the registers. */
     template <class Term>
-    using Spilled = volatile WideOf<Term>[own_i * own_j];
+    using Spilled = volatile TypeOf<Term>[own_i][own_j];
 
     template <class Term>
-    __device__ __forceinline__ void clear_spilled(Spilled<Term> &totals) const {
-#pragma unroll 1
+    __device__ __forceinline__ void spill(Spilled<Term> &totals) const {
+#pragma unroll
         for (int n = 0; n < own_i * own_j; n++)
-            totals[n] = Term::identity;
+            totals[n / own_j][n % own_j] = get<Term>(sums[n / own_j][n % own_j]);
     }
 
     template <class Term>
-    __device__ __forceinline__ void spill(Spilled<Term> &totals) {
+    __device__ __forceinline__ void add_spilled(Spilled<Term> &totals) {
 #pragma unroll
         for (int a = 0; a < own_i; a++) {
-            WideOf<Term> earlier[own_j];
+            TypeOf<Term> earlier[own_j];
 #pragma unroll
             for (int b = 0; b < own_j; b++)
-                earlier[b] = totals[a * own_j + b];
+                earlier[b] = totals[a][b];
 #pragma unroll
-            for (int b = 0; b < own_j; b++) {
-                const auto total =
-                    combine<Term::mode, WideOf<Term>>(earlier[b], get<Term>(sums[a][b]));
-                totals[a * own_j + b] = total;
-                get<Term>(sums[a][b]) = total;
-            }
+            for (int b = 0; b < own_j; b++)
+                get<Term>(sums[a][b]) = combine<Term::mode>(earlier[b], get<Term>(sums[a][b]));
         }
     }
 
     __device__ __forceinline__ void run_range(const ContextOf<Nest> &c, int64_t first,
                                               int64_t length) {
-        constexpr int stretch = has_float_sum ? float_terms : 1 << 30;
         Each<Spilled, List<T...>> totals;
-        if (length > stretch)
-            (clear_spilled<T>(get<T>(totals)), ...);
-        int64_t done = 0;
 #pragma unroll 1
-        do {
+        for (int64_t done = 0;; done += stretch) {
             run_stretch(c, first + done, smaller<int64_t>(length - done, stretch));
-            if (length > stretch)
-                (spill<T>(get<T>(totals)), ...);
-            done += stretch;
-        } while (done < length);
+            if (done > 0)
+                (add_spilled<T>(get<T>(totals)), ...);
+            if (length - done <= stretch)
+                break;
+            (spill<T>(get<T>(totals)), ...);
+        }
     }
 
     /* Every thread of the block calls this. */
@@ -213,60 +211,67 @@ struct Tile<Nest, Layout, List<V...>, List<T...>> : StagesOfTile<Nest, Layout, V
     }
 
     /* Stores or folds a term's sums into the tile that starts at `cells`, and has these strides.
-     * Where it can, it takes each run with one wide access. */
-    template <class Term, bool Stores, class Cell>
+     * Where it can, it takes each run with one wide access. With `Mirrors`, j goes down. */
+    template <class Term, bool Stores, bool Mirrors, class Cell>
     __device__ __forceinline__ void put_tile(Cell *cells, ptrdiff_t down, ptrdiff_t across) const {
         struct alignas(smaller<size_t>(run * sizeof(Cell), HYC_WIDEST_ACCESS)) Run {
             Cell at[run];
         };
-        const bool wide = across == 1 && down % run == 0 && last_j == width - 1 &&
+        constexpr int own_rows = Mirrors ? own_j : own_i, own_columns = Mirrors ? own_i : own_j;
+        const auto row_of = [](int a) { return Mirrors ? place_j(a) : place_i(a); };
+        const auto column_of = [](int b) { return Mirrors ? place_i(b) : place_j(b); };
+        const int last_row = Mirrors ? last_j : last_i, last_column = Mirrors ? last_i : last_j;
+        const bool wide = !(Mirrors && Layout::is_tensor) && across == 1 && down % run == 0 &&
+                          last_column == (Mirrors ? height : width) - 1 &&
                           reinterpret_cast<uintptr_t>(cells) % alignof(Run) == 0;
-        cells += place_i(0) * down + place_j(0) * across;
+        cells += row_of(0) * down + column_of(0) * across;
 #pragma unroll
-        for (int a = 0; a < own_i; a++) {
-            if (place_i(a) > last_i)
+        for (int a = 0; a < own_rows; a++) {
+            if (row_of(a) > last_row)
                 break;
-            Cell *const row = cells + (place_i(a) - place_i(0)) * down;
-            Run runs[own_j / run] = {};
+            Cell *const row = cells + (row_of(a) - row_of(0)) * down;
+            Run runs[own_columns / run] = {};
 #pragma unroll
-            for (int b = 0; b < own_j && !Stores; b++) {
+            for (int b = 0; b < own_columns && !Stores; b++) {
                 if (wide && b % run == 0)
-                    runs[b / run] = *reinterpret_cast<Run *>(row + (place_j(b) - place_j(0)));
-                if (!wide && place_j(b) <= last_j)
-                    runs[b / run].at[b % run] = row[(place_j(b) - place_j(0)) * across];
+                    runs[b / run] = *reinterpret_cast<Run *>(row + (column_of(b) - column_of(0)));
+                if (!wide && column_of(b) <= last_column)
+                    runs[b / run].at[b % run] = row[(column_of(b) - column_of(0)) * across];
             }
 #pragma unroll
-            for (int b = 0; b < own_j; b++) {
+            for (int b = 0; b < own_columns; b++) {
                 Cell &cell = runs[b / run].at[b % run];
-                const Cell sum = get<Term>(sums[a][b]);
+                const Cell sum = get<Term>(sums[Mirrors ? b : a][Mirrors ? a : b]);
                 cell = Stores ? sum : combine<Term::mode>(cell, sum);
                 if (wide && b % run == run - 1)
-                    *reinterpret_cast<Run *>(row + (place_j(b / run * run) - place_j(0))) =
+                    *reinterpret_cast<Run *>(row + (column_of(b / run * run) - column_of(0))) =
                         runs[b / run];
-                if (!wide && place_j(b) <= last_j)
-                    row[(place_j(b) - place_j(0)) * across] = cell;
+                if (!wide && column_of(b) <= last_column)
+                    row[(column_of(b) - column_of(0)) * across] = cell;
             }
         }
     }
 
-    template <class Term>
-    __device__ __forceinline__ void put_term(const ContextOf<Nest> &c, bool mirrored) const {
+    template <class Term, bool Mirrors>
+    __device__ __forceinline__ void put_term(const ContextOf<Nest> &c) const {
         const auto cell = [&](int down, int across) {
             Point p = corner;
-            p.at[i] = mirrored ? corner.at[j] + across : corner.at[i] + down;
-            p.at[j] = mirrored ? corner.at[i] + down : corner.at[j] + across;
+            p.at[i] = corner.at[Mirrors ? j : i] + down;
+            p.at[j] = corner.at[Mirrors ? i : j] + across;
             return Term::hyc_address(c, p);
         };
-        put_tile<Term, Term::stores>(cell(0, 0), cell(1, 0) - cell(0, 0), cell(0, 1) - cell(0, 0));
+        put_tile<Term, Term::stores, Mirrors>(cell(0, 0), cell(1, 0) - cell(0, 0),
+                                              cell(0, 1) - cell(0, 0));
     }
 
-    __device__ __forceinline__ void put_terms(const ContextOf<Nest> &c, bool mirrored) const {
-        (put_term<T>(c, mirrored), ...);
-    }
-
-    __device__ __forceinline__ void put_parts(const Parts<Nest> &parts, int64_t place, int64_t down,
-                                              int64_t across) const {
-        (put_tile<T, true>(get<T>(parts.arrays) + place, down, across), ...);
+    /* With several parts, the sums go to `place` among theirs, whose rows are `pitch` apart. */
+    template <bool Mirrors>
+    __device__ __forceinline__ void put_sums(const ContextOf<Nest> &c, const Parts<Nest> &parts,
+                                             int64_t place, int64_t pitch) const {
+        if (gridDim.y > 1)
+            (put_tile<T, true, Mirrors>(get<T>(parts.arrays) + place, pitch, 1), ...);
+        else
+            (put_term<T, Mirrors>(c), ...);
     }
 };
 
@@ -315,13 +320,10 @@ __global__ __launch_bounds__(block_threads, Tile<Nest, Layout>::resident_blocks)
         tile.drop_outside(c);
 
     const int64_t start = blockIdx.y * rows.count + plane * height * width;
-#pragma unroll 1
-    for (int mirrored = below > 0; mirrored >= 0; mirrored--) {
-        const int64_t down = mirrored ? 1 : width, across = mirrored ? width : 1;
-        if (gridDim.y > 1)
-            tile.put_parts(parts, start + top * down + left * across, down, across);
-        else
-            tile.put_terms(c, mirrored);
+    tile.template put_sums<false>(c, parts, start + top * width + left, width);
+    if constexpr (Nest::hyc_form.mirrors) {
+        if (below > 0)
+            tile.template put_sums<true>(c, parts, start + left * width + top, width);
     }
 }
 

@@ -34,7 +34,8 @@ class Tiling {
         if (part_count > 1 && !parts.reserve(launcher, rows * part_count))
             return HYC_ERROR_MEMORY;
         const hyc_status status =
-            launcher.launch(kernel, tiles, part_count, block_threads, c, part_length, parts);
+            launcher.with_shared(shared_bytes)
+                .launch(kernel, tiles, part_count, block_threads, c, part_length, parts);
         return status == HYC_OK ? join_parts<Nest>(launcher, c, parts, rows, part_count) : status;
     }
 
@@ -53,6 +54,7 @@ class Tiling {
 
     /* The best so far. */
     void (*kernel)(ContextOf<Nest>, int64_t, Parts<Nest>) = nullptr;
+    size_t shared_bytes = 0;
     int64_t tiles = 0, part_length = 0;
     double least_time = 0;
 
@@ -72,9 +74,11 @@ class Tiling {
             const int64_t squares = mirrors ? divide_up(lengths.of[Own::i], Own::side) : 1;
             const int64_t computed = count * (squares + 1) / (2 * squares);
             const int64_t multiprocessors = launcher.multiprocessors(), bytes = rows * term_bytes;
-            for (int64_t parts = 1; parts <= 3 * multiprocessors; parts += 1 + parts / 16) {
-                if (parts > 1 &&
-                    (parts * 2 * Own::depth > length || parts * bytes > most_borrowed_bytes))
+            const int64_t fewest = divide_up(length, Own::longest_part);
+            for (int64_t parts = fewest;; parts += 1 + parts / 16) {
+                if (parts > fewest &&
+                    (parts > 3 * multiprocessors || parts * 2 * Own::depth > length ||
+                     parts * bytes > most_borrowed_bytes))
                     break;
                 /* Fewer blocks than a multiprocessor holds cannot keep it busy. */
                 const double turns = larger<double>(divide_up(computed * parts, multiprocessors),
@@ -85,6 +89,7 @@ class Tiling {
                 if (kernel && time >= least_time)
                     continue;
                 kernel = tiles_kernel<Nest, Layout>;
+                shared_bytes = Own::shared_bytes;
                 tiles = count;
                 part_length = divide_up(length, parts * Own::depth) * Own::depth;
                 least_time = time;
