@@ -220,6 +220,11 @@ static hyc_status move(hyc_gpu *gpu, int queue, const hyc_batch *batch) {
                             cuda->starts_early && eager);
 }
 
+static hyc_status combine(hyc_gpu *gpu, int queue, const hyc_combination *combination) {
+    return hyc_launch_combination(gpu, queue, combination,
+                                  ((hyc_cuda *)gpu)->starts_early && queue != HYC_RECORDER);
+}
+
 static hyc_status mark(hyc_gpu *gpu, int queue) {
     hyc_cuda *cuda = (hyc_cuda *)gpu;
     return record(cuda, queue, &cuda->events[queue], cudaEventDisableTiming);
@@ -309,7 +314,7 @@ const hyc_backend hyc_cuda_backend = {
     .copy = copy,
     .copy_strided = hyc_cuda_copy_strided,
     .move = move,
-    .combine = hyc_launch_combination,
+    .combine = combine,
     .check = hyc_launch_check,
     .launch = hyc_cuda_launch,
     .loop = hyc_cuda_loop,

@@ -61,8 +61,17 @@ __global__ void move(const __grid_constant__ hyc_batch batch, hyc_mailbox *mailb
     static_cast<volatile hyc_mailbox *>(mailbox)->signal = batch.ticket;
 }
 
-/* `width` neighbouring threads share an element. */
-__global__ void combine(const __grid_constant__ hyc_combination c, int width) {
+/* `width` neighbouring threads share an element. The usual case, of a sum of floats that was made
+ * in one array of doubles, takes less than half the time if the compiler knows of it. */
+template <bool OnlyRounds>
+__global__ void combine(hyc_combination c, int width) {
+    if constexpr (OnlyRounds) {
+        c.type = {sizeof(float), HYC_FLOATING};
+        c.partial_type = {sizeof(double), HYC_FLOATING};
+        c.mode = HYC_SUM;
+        c.count = width = 1;
+    }
+    await_turn();
     size_t element = (static_cast<size_t>(blockIdx.x) * BLOCK + threadIdx.x) / width;
     if (element >= c.elements)
         return;
@@ -107,8 +116,13 @@ hyc_status hyc_launch_check(hyc_gpu *gpu, int queue, const hyc_count_check *chec
     return launch(check_count, {1, 1}, gpu, queue, false, *check, *gpu);
 }
 
-hyc_status hyc_launch_combination(hyc_gpu *gpu, int queue, const hyc_combination *combination) {
+hyc_status hyc_launch_combination(hyc_gpu *gpu, int queue, const hyc_combination *combination,
+                                  bool early) {
     int width = combination->elements < 4 * BLOCK && combination->count > 1 ? WARP : 1;
     unsigned blocks = combination->elements * width / BLOCK + 1;
-    return launch(combine, {blocks, BLOCK}, gpu, queue, false, *combination, width);
+    const bool only_rounds = combination->count == 1 && combination->mode == HYC_SUM &&
+                             combination->type.bytes == sizeof(float) &&
+                             combination->partial_type.bytes == sizeof(double);
+    return launch(only_rounds ? combine<true> : combine<false>, {blocks, BLOCK}, gpu, queue, early,
+                  *combination, width);
 }

@@ -21,7 +21,8 @@ cudaError_t hyc_load_kernels(bool *start_early);
 hyc_status hyc_launch_moves(hyc_gpu *gpu, int queue, const hyc_batch *batch, unsigned *arrivals,
                             bool early);
 hyc_status hyc_launch_strided_move(hyc_gpu *gpu, int queue, const hyc_strided_move *move);
-hyc_status hyc_launch_combination(hyc_gpu *gpu, int queue, const hyc_combination *combination);
+hyc_status hyc_launch_combination(hyc_gpu *gpu, int queue, const hyc_combination *combination,
+                                  bool early);
 hyc_status hyc_launch_check(hyc_gpu *gpu, int queue, const hyc_count_check *check);
 
 enum { HYC_LOOP_NODES = 384 };
