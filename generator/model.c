@@ -50,6 +50,7 @@ const model *analyse(diagnostics *sink, const composition *whole, bool stays_aft
     if (sink->errors)
         return nullptr;
     mark_costly_bodies(&a);
+    form_trains(&a);
     form_sweeps(&a);
     return a.model;
 }

@@ -334,6 +334,7 @@ typedef struct model_routine {
     model_joint_loop *joint_loops;
     int use_count, counter_count, wrap_count, joint_loop_count, stub_round_count, body_round_count;
     const struct model_lockstep *lockstep; /* or null */
+    const struct model_team *team;         /* or null */
     model_code body;                       /* between the braces, which are left out */
     const char *over;                      /* the name after %over, or null */
     bool cpu_stub, gpu_stub;               /* the functions that the user writes */

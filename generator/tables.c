@@ -252,6 +252,14 @@ static scope *describe_step(const description *self, const hyc_step *step, int d
         set_text(item, "chain", "%td", step->chain - self->spec->chains);
         set_text(item, "member", "%d", step->member);
     }
+    set_flag(item, "train", false);
+    if (step->train.steps) {
+        set_text(item, "train", "%s_hyc_train_%td", self->spec->prefix,
+                 step - step->train.place - self->spec->algorithm.steps);
+        set_text(item, "in_train", "%d, %d", step->train.place, step->train.steps);
+        if (step->train.place == 0)
+            add_view(self->names, "train_functions", item);
+    }
     return item;
 }
 
@@ -260,6 +268,7 @@ static void describe_order(const description *self) {
     /* The last is the outermost scope, for the return. */
     scope **steps = ARENA_NEW(scope_arena(self->names), scope *, algorithm->step_count + 1);
     set_list(self->names, "steps");
+    set_list(self->names, "train_functions");
     for (int k = 0, depth = 0; k < algorithm->step_count; k++) {
         hyc_step_kind kind = algorithm->steps[k].kind;
         depth -= kind == HYC_ELSE || kind == HYC_END;

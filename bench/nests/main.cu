@@ -2,6 +2,7 @@
  * Each answer is compared with the peer's. Arguments keep the rows whose names start so. */
 #include "across.h"
 #include "along.h"
+#include "along_loop.h"
 #include "batched.h"
 #include "bench/kit/timing.h"
 #include "bench/nests/peers.cuh"
@@ -14,6 +15,8 @@
 #include "lu.h"
 #include "product.h"
 #include "row_sums.h"
+#include "softmax.h"
+#include "softmax_loops.h"
 #include "sparse.h"
 #include "transpose.h"
 
@@ -246,6 +249,11 @@ void time_vectors(cublasHandle_t blas, size_t m, size_t n) {
         COMPARE(along, name + ", A x", "cuBLAS", by_row, along_rows);
     }
     {
+        const along_loop_Input in = {{a.data, {m, n}}, {x.data, n}};
+        const along_loop_Output out = {{by_row.data, m}};
+        COMPARE(along_loop, name + ", A x in a loop", "cuBLAS", by_row, along_rows);
+    }
+    {
         const across_Input in = {{a.data, {m, n}}, {x.data, m}};
         const across_Output out = {{by_column.data, n}};
         COMPARE(across, name + ", A' x", "cuBLAS", by_column, across_rows);
@@ -277,6 +285,23 @@ void time_sums(cublasHandle_t blas, size_t m, size_t n) {
     const column_sums_Output out = {{by_column.data, n}};
     COMPARE(column_sums, name + ", columns", "a copy", by_column, copy, nullptr,
             [&] { gemv(CUBLAS_OP_N, by_column.data); });
+}
+
+template <int Threads>
+void time_softmax(size_t m, size_t n) {
+    const std::string name = shaped("softmax", {m, n});
+    if (!is_wanted(name))
+        return;
+    gpu_array<float> a(m * n), p(m * n);
+    const auto peer = [&] { block_softmax<Threads><<<m, Threads>>>(a.data, p.data, n); };
+    {
+        const softmax_Input in = {{a.data, {m, n}}};
+        const softmax_Output out = {{p.data, {m, n}}};
+        COMPARE(softmax, name, "a row in registers", p, peer);
+    }
+    const softmax_loops_Input in = {{a.data, {m, n}}};
+    const softmax_loops_Output out = {{p.data, {m, n}}};
+    COMPARE(softmax_loops, name + ", in loops", "a row in registers", p, peer);
 }
 
 void time_transpose(cublasHandle_t blas, size_t m, size_t n) {
@@ -399,6 +424,8 @@ int main(int argc, char **argv) {
     time_vectors(blas, 16, 1 << 22);
     time_sums(blas, 8192, 8192);
     time_sums(blas, 1 << 20, 63);
+    time_softmax<256>(4096, 4096);
+    time_softmax<64>(32768, 1000);
     time_transpose(blas, 8192, 8192);
     time_transpose(blas, 4001, 5003);
     time_sparse("sparse, 7 a row", 1 << 21, [](size_t) { return 7; });

@@ -2,6 +2,10 @@
 #ifndef BENCH_NESTS_PEERS_CUH
 #define BENCH_NESTS_PEERS_CUH
 
+#include <cub/block/block_load.cuh>
+#include <cub/block/block_reduce.cuh>
+#include <cub/block/block_store.cuh>
+
 constexpr int PEER_THREADS = 256;
 
 /* For blocks of 32 x 8 threads. */
@@ -51,6 +55,32 @@ static __global__ void lu_update(double *a, int n, int k) {
     const int j = k + 1 + blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n && j < n)
         a[i * n + j] -= a[i * n + k] * a[k * n + j];
+}
+
+/* A block holds a row of up to 16 elements for each of its threads. */
+template <int Threads>
+__global__ void block_softmax(const float *a, float *p, int n) {
+    constexpr int length = 16;
+    using Reduce = cub::BlockReduce<float, Threads>;
+    __shared__ typename Reduce::TempStorage storage;
+    __shared__ float peak, total;
+    const size_t row = size_t{blockIdx.x} * n;
+    float own[length];
+    cub::LoadDirectStriped<Threads>(threadIdx.x, a + row, own, n, -INFINITY);
+    const float most = Reduce(storage).Reduce(own, [](float x, float y) { return fmaxf(x, y); });
+    if (threadIdx.x == 0)
+        peak = most;
+    __syncthreads();
+    for (float &value : own)
+        value = expf(value - peak);
+    const float sum = Reduce(storage).Sum(own);
+    if (threadIdx.x == 0)
+        total = sum;
+    __syncthreads();
+    const float scale = 1 / total;
+    for (float &value : own)
+        value *= scale;
+    cub::StoreDirectStriped<Threads>(threadIdx.x, p + row, own, n);
 }
 
 #endif

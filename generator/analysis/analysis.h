@@ -248,6 +248,6 @@ analysis_pass check_names;
 analysis_pass form_chains, number_loop_cases, take_fingerprint;
 
 /* costs.c and sweeps.c, once the model has its tables */
-analysis_pass mark_costly_bodies, form_sweeps;
+analysis_pass mark_costly_bodies, form_trains, form_sweeps;
 
 #endif

@@ -5,6 +5,7 @@
 #include "generator/analysis/joint_loops.h"
 #include "generator/analysis/lockstep.h"
 #include "generator/analysis/subscripts.h"
+#include "generator/analysis/teams.h"
 
 #include <string.h>
 
@@ -488,6 +489,7 @@ void check_bodies(analysis *a) {
         list_rounds(&b, &a->routine_details[i]);
         a->routine_details[i].lockstep = find_lockstep(a, i, &b.code, b.declares);
         find_joint_loops(&b.found, b.declares);
+        a->routine_details[i].team = find_team(&b.found, b.declares);
         find_borders_of_rows(&b, &a->routine_details[i]);
         leave_routine(a);
         hyc_arena_free(&b.scratch);

@@ -1,5 +1,6 @@
 /* Groups neighbouring bodies into chains, which the runtime may run as one loop. */
 #include "generator/analysis/analysis.h"
+#include "generator/team_model.h"
 
 #include <string.h>
 
@@ -274,6 +275,10 @@ static bool fits_loop_kernel(const analysis *a, const hyc_step *step) {
             access->cleared)
             return false;
     }
+    /* A team rounds each term, so its sum would depend on which kernel proved faster. */
+    const model_team *team = a->routine_details[step->target].team;
+    if (team && team->has_real_sum)
+        return false;
     /* The kernel has one set of sizes for all its steps. */
     return routine->flags & HYC_GPU_BODY &&
            !(routine->flags & (HYC_NEST | HYC_LISTS | HYC_SCANS)) && !routine->replacement_count;

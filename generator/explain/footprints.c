@@ -145,7 +145,7 @@ static void print_passes(const forecast *f, FILE *out, int routine) {
 void print_footprints(const forecast *f, FILE *out) {
     for (int r = 0; r < f->stated.routine_count; r++) {
         const model_routine *source = &f->model->routines[r];
-        if (!source->nest && source->use_count == 0)
+        if (!source->nest && !source->team && source->use_count == 0)
             continue;
         fprintf(out, "\n%s (", f->algorithm.routines[r].name);
         for (int k = 0; k < source->index_count; k++)
@@ -158,5 +158,7 @@ void print_footprints(const forecast *f, FILE *out) {
             print_method(f, out, r);
         if (source->nest && f->algorithm.routines[r].flags & HYC_GPU_BODY)
             print_passes(f, out, r);
+        if (source->team)
+            fputs("    on the GPU: a team of lanes may share the body's long loops\n", out);
     }
 }

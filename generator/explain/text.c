@@ -96,8 +96,12 @@ static void print_run(const listing *l, const hyc_op *run, const hyc_op *stage) 
     int next = last_step_of(run) + 1, first = next - 1 - a->steps[next - 1].member;
     if (explain_no_sweep(l->f, run->step))
         line(l, "", explain_no_sweep(l->f, run->step));
-    if (next < a->step_count && a->steps[next].kind == HYC_RUN && !pass &&
-        !describe_pass(l->f, next) && (a->steps[next].chain || a->steps[next - 1].chain))
+    if (run->run.is_pulled)
+        line(l, "",
+             TEXT("  in a train with %s: one kernel takes each row through both",
+                  steps_text(l->f, next, next)));
+    else if (next < a->step_count && a->steps[next].kind == HYC_RUN && !pass &&
+             !describe_pass(l->f, next) && (a->steps[next].chain || a->steps[next - 1].chain))
         line(l, "",
              TEXT("  not fused with %s: %s", steps_text(l->f, next, next),
                   why_apart(l, first, next)));

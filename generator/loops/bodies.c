@@ -7,6 +7,7 @@
 #include "generator/loops/nests.h"
 #include "generator/loops/phases.h"
 #include "generator/loops/subscripts.h"
+#include "generator/loops/teams.h"
 #include "generator/numbers.h"
 #include "generator/sweeps/points.h"
 #include "parser/c_tokens.h"
@@ -328,6 +329,12 @@ static void describe_body(loop_writer *writer, int number) {
         scope *phase = add_view(body, "phase", body);
         describe_phase(writer, phase, number);
         describe_pieces(writer, phase, number, rewrite_for_phase);
+    }
+    set_list(body, "team");
+    if (source->team) {
+        scope *team = add_view(body, "team", body);
+        describe_team(writer, team, number);
+        describe_pieces(writer, team, number, rewrite_for_team);
     }
     if (writer->model->stencils[number]) {
         scope *point = add_view(writer->names, "points", body);

@@ -6,6 +6,8 @@
 #include "generator/loops/describe.h"
 #include "generator/loops/loops.h"
 #include "generator/loops/nests.h"
+#include "generator/loops/teams.h"
+#include "generator/loops/trains.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -264,6 +266,7 @@ static void describe_member(const loop_writer *writer, scope *item, const loop *
     add_view(writer->names, "all_members", added);
     set_text(added, "mask", "%#x", bit);
     set_text(added, "routine_number", "%d", loop->members->routines[member]);
+    set_flag(added, "shares_loops", writer->model->routines[loop->members->routines[member]].team);
     set_list(added, "first_written");
     set_list(added, "last_written");
     for (int k = 0; k < loop->operand_count; k++) {
@@ -292,6 +295,7 @@ static void describe_chain(loop_writer *writer, int number) {
     set_flag(item, "spans", takes_spans(m, &loop));
     set_flag(item, "packs", takes_packs(m, &loop));
     set_flag(item, "may_loop", count_members(m, &loop, HYC_MAY_LOOP) > 0);
+    set_flag(item, "teams", has_teams(m, number));
     describe_indices(writer, item, loop_shape(m, &loop));
     describe_columns(writer, item, &loop);
 
@@ -352,5 +356,6 @@ char *render_kernels(scope *names, const model *m) {
         else if (!borrow_kernel(&writer, k))
             describe_chain(&writer, k);
     }
+    describe_trains(&writer);
     return finish_writer(&writer, "loops/kernels.cu.in");
 }

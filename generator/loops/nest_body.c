@@ -16,6 +16,16 @@ bool is_brief(const model *m, int routine) {
     return length <= BRIEF_BODY && !(m->algorithm.routines[routine].flags & HYC_HEAVY);
 }
 
+bool may_branch(loop_writer *writer, int routine) {
+    const code body = split_text(&writer->arena, writer->model->routines[routine].body.text);
+    for (int place = 0; place < body.count; place++)
+        if (code_has(&body, place, "/ %") ||
+            (code_has_name(&body, place) && code_has(&body, place + 1, "(") &&
+             !code_has(&body, place, "if abs min max")))
+            return true;
+    return false;
+}
+
 static int rank_of(const model *m, int routine, int access) {
     return m->algorithm.buffers[m->algorithm.routines[routine].accesses[access].buffer].rank;
 }

@@ -7,6 +7,9 @@
 /* Whether it is short enough to unroll. */
 bool is_brief(const model *m, int routine);
 
+/* Whether it divides or calls a function, for which the GPU may take a branch. */
+bool may_branch(loop_writer *writer, int routine);
+
 /* Whether it can safely go on from a failed check with 0 for that subscript: it has no effect but
  * its terms, no loop, and no way to memory that is not checked. */
 bool may_guess(loop_writer *writer, int routine);

@@ -47,6 +47,7 @@ static void describe_form(scope *item, const mapping *map) {
         append_text(item, "terms", ", ", "hyc_term_%d", (int)(map->terms[k] - map->nest->terms));
     set_text(item, "rank", "%d", map->rank);
     set_text(item, "outer", "%d", map->outer);
+    set_truth(item, "is_counted", map->routine->flags & HYC_LISTS);
     set_truth(item, "pure", is_pure(map));
     set_truth(item, "reduces", map->reduces);
     set_truth(item, "along", map->along);
@@ -268,6 +269,7 @@ char *write_gpu_nest(loop_writer *writer, int chain) {
     set_text(item, "routine", "%s", passes.items->routine->name);
     set_text(item, "routine_number", "%d", routine);
     set_truth(item, "brief", is_brief(m, routine));
+    set_truth(item, "branches", may_branch(writer, routine));
     set_truth(item, "guesses", may_guess(writer, routine));
     describe_ranges(item, passes.items);
     describe_elements(writer, item, passes.items, chain);

@@ -101,6 +101,14 @@ static inline bool hyc_stays_in_slice(const hyc_access *access) {
     return hyc_is_sliced(access->view) && !access->window.scale;
 }
 
+/* Whether each value of the loop's first index touches only the row with its own number. */
+static inline bool hyc_keeps_to_row(const hyc_access *access) {
+    const hyc_window *w = &access->window;
+    return w->scale ? w->scale == w->divisor && !w->wraps && !w->before.rows && !w->before.factor &&
+                          !w->after.rows && !w->after.factor
+                    : hyc_is_sliced(access->view);
+}
+
 /* Whether it is one of the 16-bit floats, which are only for storage. */
 static inline bool hyc_is_narrow(hyc_type type) {
     return type.kind == HYC_HALF || type.kind == HYC_BFLOAT16;

@@ -35,6 +35,16 @@ hyc_status hyc_enqueue_move(hyc_call_state *call, const hyc_move *move, int queu
     return small ? HYC_OK : hyc_flush(call);
 }
 
+/* Makes the launch of a train's last run that of all its runs. */
+static void couple_train(hyc_launch *launch, hyc_operand *operands) {
+    hyc_executor *ex = launch->ex;
+    const hyc_op *last = launch->op;
+    for (const hyc_op *car = last - last->run.pulls; car <= last; operands += car++->port_count)
+        hyc_launch_of(ex, car, nullptr, operands);
+    launch->frame.count = ex->arguments.sizes[hyc_routine_at(ex->algorithm, last->step)->bounds[0]];
+}
+
+/* The simulated device has no kernel for a train, and takes its runs one by one. */
 static hyc_status enqueue_run(hyc_call_state *call, const hyc_op *op, const hyc_slice *slice,
                               int queue, uint32_t ticket) {
     HYC_RETURN_IF_ERROR(hyc_flush(call));
@@ -44,6 +54,11 @@ static hyc_status enqueue_run(hyc_call_state *call, const hyc_op *op, const hyc_
     launch.frame.ticket = ticket;
     launch.frame.round_bases = queue == HYC_RECORDER ? call->round_bases : nullptr;
     hyc_note_launched(call, op);
+    const bool has_trains = !call->ex->cache.inputs.simulated;
+    if (has_trains && op->run.is_pulled)
+        return HYC_OK;
+    if (has_trains && op->run.pulls)
+        couple_train(&launch, operands);
     return call->backend->launch(call->gpu, queue, &launch);
 }
 

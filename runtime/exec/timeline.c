@@ -22,7 +22,7 @@ hyc_interval hyc_interval_of(const hyc_op *op) {
                           .side = run     ? op->run.side
                                   : stage ? op->stage.side
                                           : HYC_CPU_SIDE,
-                          .step = op->step,
+                          .step = run ? op[-op->run.pulls].step : op->step,
                           .last_step = run ? op->step + op->run.steps - 1 : op->last_step,
                           .buffer = op->port_count ? op->ports->footprint.buffer : 0,
                           .stage = stage ? op : nullptr};

@@ -199,6 +199,7 @@ const hyc_residency *hyc_plan_block(hyc_plan_cache *cache, hyc_plan *plan) {
         plan_groups,      /* for each group: its uses, its slices, and its operands' places */
         plan_exit,        /* the flag, or the results */
         hyc_place_waits,  /* where the host must wait for the queue */
+        hyc_find_trains,  /* which runs one kernel takes row by row */
         hyc_find_graphs,  /* which queued operations can be replayed together */
     };
     int buffers = cache->inputs.algorithm->buffer_count;

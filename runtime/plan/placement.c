@@ -151,7 +151,7 @@ static void emit_run(const hyc_placement *s, const hyc_run *run) {
                  .purpose = HYC_WORK,
                  .step = run->first,
                  .run = {s->side, run->end - run->first, indices, run->chain,
-                         g->by_rows ? indices / g->indices : 1, .halo = run->halo}};
+                         .inner = g->by_rows ? indices / g->indices : 1, .halo = run->halo}};
     hyc_port *ports = HYC_NEW(s->p->arena, ports, run->operand_count);
     for (int o = 0; o < run->operand_count; o++) {
         ports[o] = connect(s, run, o);

@@ -127,6 +127,9 @@ typedef struct hyc_op {
             int steps;
             int64_t indices;
             const hyc_chain *chain; /* null if it calls the routine's own function */
+            /* The last run of a train also launches so many before it, which launch nothing. */
+            int pulls;
+            bool is_pulled;
             /* In a stage. */
             int64_t inner;  /* its indices for each of the stage's */
             hyc_halo halo;  /* the stage's indices that it runs beside the slice */

@@ -59,6 +59,9 @@ int hyc_plan_groups(hyc_planner *p, const hyc_group *groups, int count);
 void hyc_place_waits(hyc_planner *p);
 void hyc_find_graphs(hyc_planner *p);
 
+/* trains.c */
+void hyc_find_trains(hyc_planner *p);
+
 /* pool.c */
 void hyc_start_pool(hyc_planner *p);
 bool hyc_is_writable(const hyc_planner *p, int area);

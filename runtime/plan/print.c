@@ -67,6 +67,8 @@ static void print_op(const printer *p, const hyc_op *op, bool sliced) {
             : nullptr;
     if (pass)
         fprintf(p->file, ", a sweep of depth %" PRId64, p->cache->inputs.sizes[pass->rounds]);
+    if (op->kind == HYC_OP_RUN && op->run.pulls)
+        fprintf(p->file, ", in a train with the %d before", op->run.pulls);
     if (op->kind == HYC_OP_COPY || op->kind == HYC_OP_FILL || op->kind == HYC_OP_COMBINE)
         fprintf(p->file, ", %s%zu bytes", hyc_op_is_measured(p->algorithm, op) ? "at most " : "",
                 op->ports[0].footprint.bytes);

@@ -1,5 +1,7 @@
 #include "tests/support/support.h"
 
+#include <string.h>
+
 #define RELAY "hycuda $ROOT/tests/explain/relay.hycuda "
 
 START_TEST(gives_transfers_with_their_reasons)
@@ -153,8 +155,58 @@ START_TEST(the_gpu_stages_what_the_loop_of_a_search_reads)
 }
 END_TEST
 
+START_TEST(teams_share_only_loops_whose_rounds_are_independent)
+{
+    static const struct {
+        const char *round;
+        bool is_shared;
+    } loops[] = {{"s += a[j] * a[j];", true},
+                 {"if (a[j] > s) s = a[j];", true},
+                 {"{ b[j] = a[j]; s = fmaxf(s, b[j]); }", true},
+                 {"count += j % 3;", true},
+                 {"count += a[j];", false},
+                 {"s += s * a[j];", false},
+                 {"s = s + a[j] + 1;", false},
+                 {"s = max(s + 1, a[j]);", false},
+                 {"{ s += a[j]; s += 1; }", false},
+                 {"b[j] = s += a[j];", false},
+                 {"b[j] = j ? b[j - 1] : 0;", false},
+                 {"b[0] += a[j];", false},
+                 {"{ s += a[j]; j++; }", false},
+                 {"if (a[j] > s) { s = a[j]; count = j; }", false},
+                 {"{ if (a[j] < 0) break; s += a[j]; }", false},
+                 {"{ float *p = &s; *p += a[j]; }", false}};
+    for (size_t k = 0; k < sizeof loops / sizeof *loops; k++) {
+        write_file("a.hycuda",
+                   text("%%%% a (i) : float, m, n  b (o) : float, m, n %%%%\n"
+                        "f : a (r), b (w) %%for (i < m) { float s = 0; int count = 0;\n"
+                        "    for (int j = 0; j < n; j++) %s b[0] = s + count; } %%%% %%order: f",
+                        loops[k].round));
+        const bool is_shared = strstr(must_run("hycuda a.hycuda --explain"), "a team of lanes");
+        ck_assert_msg(is_shared == loops[k].is_shared, "%s", loops[k].round);
+    }
+}
+END_TEST
+
+START_TEST(steps_along_the_same_rows_form_a_train)
+{
+    write_file("a.hycuda",
+               "%policy: gpu %% a (i) : float, m, n  s : float, m  b (o) : float, m, n\n"
+               "c (o) : float, m, n %%\n"
+               "add : a (r), s (+) %for (i < m, j < n) { s[i] += a[i][j]; }\n"
+               "own : a (r), s (r), b (w) %for (i < m, j < n) { b = a / s[i]; }\n"
+               "next : b (r), c (w) %for (i < m, j < n) { c = b[i / 2][j]; }\n"
+               "%% %order: add, own, next");
+    const char *said = must_run("hycuda a.hycuda --explain --set a=gpu b=gpu c=gpu");
+    assert_contains(said, "in a train with own");
+    assert_contains(said, "not fused with next");
+}
+END_TEST
+
 TEST_GROUP(explain, NEEDS_NOTHING) {
     tcase_add_test(tests, the_gpu_stages_what_the_loop_of_a_search_reads);
+    tcase_add_test(tests, teams_share_only_loops_whose_rounds_are_independent);
+    tcase_add_test(tests, steps_along_the_same_rows_form_a_train);
     tcase_add_test(tests, a_window_over_a_triangle_gets_no_strips);
     tcase_add_test(tests, gives_transfers_with_their_reasons);
     tcase_add_test(tests, says_why_neighbours_do_not_fuse);

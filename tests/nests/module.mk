@@ -3,7 +3,7 @@ NESTS_SEED ?= 1
 NESTS_COUNT ?= 12
 
 NESTS := $(BUILD)/tests/nests.gen
-NESTS_SPECS := large matrices products ragged ranges shapes windows
+NESTS_SPECS := large matrices products ragged ranges rows shapes windows
 NESTS_LIBRARIES := $(patsubst %,$(NESTS)/lib%.a,$(NESTS_SPECS) invented)
 $(foreach name,$(NESTS_SPECS),$(call hycuda_library,$(NESTS)/lib$(name).a,tests/nests/$(name).hycuda))
 # On any processor, these take the way that is for fast gathers.

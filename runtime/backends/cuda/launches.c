@@ -77,7 +77,9 @@ hyc_status hyc_cuda_launch(hyc_gpu *gpu, int queue, hyc_launch *launch) {
         launch->frame.queue = queue;
         launch->frame.workspace = hyc_workspace_for(cuda, queue);
         launch->frame.recording = queue == HYC_RECORDER;
-        return hyc_invoke(launch, op->step, op->run.chain->gpu, nullptr);
+        const hyc_train *train = &launch->ex->algorithm->steps[op->step].train;
+        return hyc_invoke(launch, op->step, op->run.pulls ? train->gpu : op->run.chain->gpu,
+                          nullptr);
     }
     HYC_RETURN_IF_ERROR(hyc_cuda_open_queue(cuda, queue));
     if (queue == HYC_RECORDER)

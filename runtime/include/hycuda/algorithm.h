@@ -386,6 +386,14 @@ typedef enum hyc_step_kind {
     HYC_END
 } hyc_step_kind;
 
+/* Neighbouring chains, whose steps go along the same rows and need only their own row of each
+ * other's results. One function runs them all on the GPU. Its frame counts those rows, and has the
+ * chains' operands in turn. */
+typedef struct hyc_train {
+    hyc_function *gpu;
+    int place, steps; /* this step's, among so many; 0 if it is in no train */
+} hyc_train;
+
 typedef struct hyc_step {
     hyc_step_kind kind;
     int target, other;
@@ -399,6 +407,7 @@ typedef struct hyc_step {
     /* HYC_SWAP: `target` gets a copy of `other`, which keeps its contents. If the two are one
      * buffer, it becomes as if nothing had written it. An imported order may start with these. */
     bool one_way;
+    hyc_train train;
 } hyc_step;
 
 /* How one device runs a sweep. */

@@ -6,6 +6,7 @@
 #include <hycuda/loops/columns.cuh>
 #include <hycuda/loops/modulus.h>
 #include <hycuda/loops/ordered.cuh>
+#include <hycuda/loops/team.cuh>
 
 namespace hyc::loops {
 
@@ -15,6 +16,10 @@ struct Slice {
     uint64_t first, count;
     uint64_t packed; /* so many elements go in packs, and the rest one by one */
     uint32_t members;
+};
+
+struct TeamSlice : Slice {
+    int bits;
 };
 
 /* The part of a slice that is within a list's count. */
@@ -30,7 +35,7 @@ __device__ __forceinline__ Slice live_part([[maybe_unused]] const Scope &scope, 
 
 /* This thread's part of the slice. */
 template <class Chain, class Scope, class... Operands>
-__device__ __forceinline__ void run_slice(const Scope &scope, const Slice &slice,
+__device__ __forceinline__ void run_slice(const Scope &scope, const Slice &slice, bool is_stopped,
                                           Operands &...operands) {
     constexpr int length = Chain::hyc_pack_length;
     const uint64_t thread = blockIdx.x * chain_threads + threadIdx.x;
@@ -39,12 +44,13 @@ __device__ __forceinline__ void run_slice(const Scope &scope, const Slice &slice
     if constexpr (length > 1) {
 #pragma unroll 1
         for (uint64_t k = thread * length; k < slice.packed; k += threads * length)
-            Chain::hyc_run(&scope, slice.members, Span<length, 1, uint64_t>{slice.first, k},
+            Chain::hyc_run(&scope, slice.members, Stoppable<length>{{slice.first, k}, is_stopped},
                            operands...);
     }
 #pragma unroll 1
     for (uint64_t k = slice.packed + thread; k < slice.count; k += threads)
-        Chain::hyc_run(&scope, slice.members, OneElement{slice.first, k}, operands...);
+        Chain::hyc_run(&scope, slice.members, Stoppable<1>{{slice.first, k}, is_stopped},
+                       operands...);
 }
 
 template <class Chain, class Scope, class... Operands>
@@ -52,13 +58,35 @@ __global__ __launch_bounds__(chain_threads) void chain_kernel(const __grid_const
                                                               const Slice planned,
                                                               const Ending ending,
                                                               Operands... operands) {
-    start_kernel<Chain::hyc_can_fail>(ending.gpu);
+    const bool is_stopped = start_without_test<Chain::hyc_can_fail>(ending.gpu);
     Slice slice = live_part<Chain>(scope, planned);
     /* Packs would spread the atomics of a warp over more sectors of a row. */
     if (Chain::hyc_is_grid && ((Operands::is_cells && operands.has(Sharing::slots)) || ...))
         slice.packed = 0;
     (operands.begin(), ...);
-    run_folds(HYC_INLINED_LAMBDA { run_slice<Chain>(scope, slice, operands...); }, operands...);
+    run_folds(
+        HYC_INLINED_LAMBDA { run_slice<Chain>(scope, slice, is_stopped, operands...); },
+        operands...);
+    end_kernel(ending, operands...);
+}
+
+/* Each lane has its index's totals, and those of the first count. */
+template <class Chain, class Scope, class... Operands>
+__global__ __launch_bounds__(chain_threads, 4) void team_kernel(const __grid_constant__ Scope scope,
+                                                                const TeamSlice slice,
+                                                                const Ending ending,
+                                                                Operands... operands) {
+    static_assert(chain_threads == team_block_threads);
+    start_kernel<Chain::hyc_can_fail>(ending.gpu);
+    (operands.begin(), ...);
+    const Team team(slice.bits);
+#pragma unroll 1
+    for (uint64_t k = (blockIdx.x * chain_threads + threadIdx.x) >> slice.bits;
+         k < slice.count && !(Chain::hyc_can_fail && team.any(has_failed<true>()));
+         k += (gridDim.x * chain_threads) >> slice.bits)
+        Chain::hyc_run(&scope, slice.members, TeamElement{{slice.first, k}, team}, operands...);
+    if (team.lane > 0)
+        (operands.forget(), ...);
     end_kernel(ending, operands...);
 }
 
@@ -122,6 +150,16 @@ hyc_status launch_blocks(Kernel *kernel, unsigned blocks, const Scope &scope, co
 template <class Chain, class Scope, class... Operands>
 hyc_status launch_operands(const Scope &scope, const hyc_frame *frame, Operands... operands) {
     const uint64_t count = frame->count;
+    if constexpr (Chain::hyc_has_teams) {
+        TeamSizer sizer(*frame->gpu);
+        Chain::hyc_size_team(&scope, sizer);
+        if (const int bits = sizer.bits())
+            return launch_blocks(
+                team_kernel<Chain, Scope, Operands...>,
+                count_blocks<Chain, Operands...>(frame, count << bits), scope,
+                TeamSlice{{uint64_t(frame->first), count, 0, frame->members}, bits}, frame,
+                operands...);
+    }
     if constexpr (Chain::hyc_column_length > 0) {
         if (Chain::hyc_is_narrow(frame->sizes)) {
             const Columns<Chain, chain_threads> columns(frame);

@@ -12,19 +12,28 @@
 
 namespace hyc::loops {
 
-/* In place of await_turn, for every thread of a kernel of bodies. */
+/* In place of await_turn, for every thread of a kernel of bodies. Says whether an earlier kernel
+ * has failed. The thread waits for that load only where it first tests the result. */
 template <bool CanFail, Successor When = Successor::at_once>
-__device__ __forceinline__ void start_kernel(const hyc_gpu &gpu) {
+__device__ __forceinline__ bool start_without_test(const hyc_gpu &gpu,
+                                                   [[maybe_unused]] int routine = 0) {
     if constexpr (CanFail) {
         if (threadIdx.x == 0) {
             hyc_this_block().slot = &gpu.mailbox->report;
             hyc_this_block().failed = gpu.failed;
         }
+        hyc_this_block().routine[threadIdx.x] = routine;
         __syncthreads();
     }
     await_turn<When>();
-    if constexpr (CanFail)
-        hyc_this_block().routine[threadIdx.x] = *gpu.failed ? hyc_block_state::FAILED : 0;
+    return CanFail && *gpu.failed;
+}
+
+/* The same, but it leaves the result for has_failed. */
+template <bool CanFail, Successor When = Successor::at_once>
+__device__ __forceinline__ void start_kernel(const hyc_gpu &gpu) {
+    if (start_without_test<CanFail, When>(gpu))
+        hyc_this_block().routine[threadIdx.x] = hyc_block_state::FAILED;
 }
 
 template <bool CanFail>

@@ -76,6 +76,7 @@ struct Operand {
     __device__ void prefetch(At) const {} /* a tile that comes later */
     template <class At>
     __device__ void prefetch_column(At, uint32_t) const {} /* likewise; given the slice's start */
+    __device__ void forget() {}                            /* what this thread has added up */
     __device__ void end_block() {}
     __device__ void publish() {} /* only if there are several blocks */
     __device__ void gather() {}  /* likewise, in the last block; see end_kernel */
@@ -198,6 +199,10 @@ struct Total : Operand {
         }
     }
 
+    __device__ __forceinline__ void forget() {
+        partial = identity<Mode, Partial>;
+    }
+
     __device__ __forceinline__ void end_block() {
         if (to.present)
             partial = reduce_block<Mode>(partial);
@@ -246,6 +251,7 @@ struct Total : Operand {
  *     hyc_may_loop, if some member has a loop or a helper,
  *     hyc_column_length, unless it is 0 the number of rows instead; then it also has
  *         hyc_bounds, hyc_live_words, hyc_is_narrow(sizes) and hyc_is_inside(scope, span),
+ *     hyc_has_teams, and if so hyc_size_team(scope, sizer); see team.cuh,
  *     hyc_opcode, which is its case in the resident kernel or 0,
  *     hyc_is_counted, and if so hyc_live_indices(scope), which a list's count limits, and
  *     hyc_run(scope, members, span, operands...), which runs the members' bodies over the span.

@@ -104,6 +104,23 @@ struct Tile : Span<Length, 1, uint64_t> {
     }
 };
 
+/* A span that brings the news of an earlier kernel's failure, so that its loads need not wait for
+ * that. */
+template <int Length>
+struct Stoppable : Span<Length, 1, uint64_t> {
+    bool is_stopped;
+};
+
+template <class At>
+__device__ __forceinline__ bool is_stopped(const At &) {
+    return false;
+}
+
+template <int Length>
+__device__ __forceinline__ bool is_stopped(const Stoppable<Length> &at) {
+    return at.is_stopped;
+}
+
 /* Whether the k-th index of a span is in the loop. */
 template <class At>
 __device__ __forceinline__ bool is_live(const At &, int) {

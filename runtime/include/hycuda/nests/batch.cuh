@@ -84,9 +84,10 @@ __device__ __forceinline__ void join_lanes([[maybe_unused]] Each<Of, List<T...>>
 
 /* Every lane of a warp calls this. It is false if any has failed, or has ended on a failure. */
 template <class Nest>
-__device__ __forceinline__ bool is_warp_whole() {
+__device__ __forceinline__ bool is_warp_whole(bool is_stopped = false) {
     if constexpr (Nest::hyc_form.any_can_fail)
-        return __ballot_sync(loops::whole_warp, !has_failed<Nest>()) == loops::whole_warp;
+        return __ballot_sync(loops::whole_warp, !is_stopped && !has_failed<Nest>()) ==
+               loops::whole_warp;
     else
         return true;
 }

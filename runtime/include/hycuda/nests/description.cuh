@@ -1,7 +1,7 @@
 /* What the kernels of nests know of one, and the steps that they all share.
  *
  * The generator describes a nest as a structure with
- *     hyc_context                           its Context
+ *     hyc_context, hyc_context_of(frame)    its Context
  *     hyc_form                              its Form
  *     hyc_range_of(Index<D>, c, p)          the range of index D, given the earlier ones in p
  *     hyc_values, hyc_terms                 a List of structures, derived from Value and from Term,
@@ -83,8 +83,10 @@ struct Form {
     bool any_can_fail; /* some body of the spec has an assertion */
     bool can_fail;     /* this body or its bounds have one */
     bool goes_on;      /* a thread may outlive a failure, in a function of the spec's headers */
+    bool is_counted;   /* it has a list, whose count only an earlier kernel has checked */
     bool pure;         /* a point has no effect but its terms, so it may run twice */
     bool brief;        /* the body is worth unrolling */
+    bool branches;     /* it divides or calls a function */
     bool guesses;      /* it may be run with a doubt in place of its checks; see HYC_GUESSED */
     unsigned reading;  /* the indices whose ranges read buffers */
     unsigned depends[HYC_MAX_INDICES];

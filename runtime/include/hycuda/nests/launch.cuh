@@ -66,11 +66,8 @@ inline hyc_status send_ticket(const Launcher &launcher) {
 }
 
 /* The `gpu` function of a hyc_chain. Each pass runs all the loops, for some of the terms. */
-template <class... Passes, class Scope, class Arrays>
-hyc_status launch_nest(const Scope &scope, const Arrays &arrays, Extents extents, bool has_elements,
-                       const hyc_frame *frame, hyc_call *call) {
-    const Context<Scope, Arrays> c = {
-        scope, arrays, {frame->first, frame->first + frame->count}, *frame->gpu, has_elements};
+template <class... Passes, class Context>
+hyc_status launch_nest(const Context &c, Extents extents, const hyc_frame *frame, hyc_call *call) {
     const Launcher launcher = {frame, call};
     hyc_status status = HYC_OK;
     ((status = status == HYC_OK ? launch_method<Passes>(launcher, c, extents) : status), ...);

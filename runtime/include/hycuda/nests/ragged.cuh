@@ -11,6 +11,21 @@
 
 namespace hyc::nests {
 
+/* Whether a kernel must know of an earlier failure before it reads a range. Otherwise the two loads
+ * are in flight together. */
+template <class Nest>
+constexpr bool tests_at_once =
+    !Nest::hyc_form.any_can_fail || Nest::hyc_form.is_counted || folds<Nest>;
+
+/* Every thread calls this first, and learns whether the call has failed. */
+template <class Nest>
+__device__ __forceinline__ bool start_ragged(const ContextOf<Nest> &c) {
+    if constexpr (tests_at_once<Nest>)
+        return !start_nest<Nest>(c);
+    else
+        return loops::start_without_test<true>(c.gpu, Nest::hyc_form.routine);
+}
+
 /* A warp's rows, with their points numbered end to end. Each row has a team of 2^bits lanes, which
  * sums its terms. */
 template <class Nest>
@@ -100,7 +115,8 @@ HYC_NEST_KERNEL(ragged_threads, Batch<Nest>::resident_blocks)
 void bundles_kernel(const __grid_constant__ ContextOf<Nest> c, const int bits,
                     const __grid_constant__ Pieces<Nest> pieces) {
     __shared__ typename Bundle<Nest>::Shared by_warp[ragged_warps];
-    if (!start_nest<Nest>(c))
+    const bool is_stopped = start_ragged<Nest>(c);
+    if (tests_at_once<Nest> && is_stopped)
         return;
     Folding<Nest>::open(c);
     const Rows<Nest> rows(c);
@@ -114,7 +130,7 @@ void bundles_kernel(const __grid_constant__ ContextOf<Nest> c, const int bits,
         Range range = {0, 0};
         if (has_row)
             range = Nest::hyc_range_of(Index<Batch<Nest>::last>{}, c, rows.point(first + team));
-        if (!is_warp_whole<Nest>())
+        if (!is_warp_whole<Nest>(is_stopped))
             return;
         const bool is_long = range.length() > pieces.cutting.longest_whole;
         if (__any_sync(loops::whole_warp, is_long))
@@ -134,7 +150,8 @@ template <class Nest>
 HYC_NEST_KERNEL(ragged_threads, walking_blocks<Nest>)
 void wide_rows_kernel(const __grid_constant__ ContextOf<Nest> c,
                       const __grid_constant__ Pieces<Nest> pieces) {
-    if (!start_nest<Nest>(c))
+    const bool is_stopped = start_ragged<Nest>(c);
+    if (tests_at_once<Nest> && is_stopped)
         return;
     Folding<Nest>::open(c);
     const Rows<Nest> rows(c);
@@ -143,7 +160,7 @@ void wide_rows_kernel(const __grid_constant__ ContextOf<Nest> c,
          row < rows.count; row += gridDim.x * ragged_warps) {
         const Point p = rows.point(row);
         const Range range = Nest::hyc_range_of(Index<Batch<Nest>::last>{}, c, p);
-        if (!is_warp_whole<Nest>())
+        if (!is_warp_whole<Nest>(is_stopped))
             return;
         if (range.length() > pieces.cutting.longest_whole) {
             pieces.push(row, range, warp_bits);
@@ -200,11 +217,12 @@ hyc_status launch_ragged(const Launcher &launcher, const ContextOf<Nest> &c, con
     if (!lend_pieces(launcher, extents, longest, pieces))
         return HYC_ERROR_MEMORY;
 
-    /* Starting a block costs about as much as a short row, so a warp gets 512 points or so. */
+    /* Starting a block costs about as much as a short row, so a warp gets 256 points or more. */
     const int64_t waves =
-        smaller<int64_t>(extents.longest / (walking * ragged_warps * 512), 63) + 1;
+        smaller<int64_t>(extents.longest / (walking * ragged_warps * 256), 63) + 1;
     const auto launch = [&](auto *kernel, int64_t wanted, auto... arguments) {
-        const Folding<Nest> folding(launcher, c, kernel, ragged_threads, extents.longest);
+        Folding<Nest> folding(launcher, c, kernel, ragged_threads, extents.longest);
+        folding.launcher.is_brief = extents.longest <= 1 << 22;
         return folding.launcher.launch(kernel, smaller(wanted, folding.most_blocks), 1,
                                        ragged_threads, folding.c, arguments...);
     };

@@ -13,7 +13,7 @@ struct Share {
     int width_bits;
 };
 
-template <class Nest>
+template <class Nest, bool TakesSeveralRows = true>
 struct RowWalk {
     static constexpr int rank = Nest::hyc_form.rank, outer = Nest::hyc_form.outer;
     static constexpr int last = index_at<Nest, rank - 1>;
@@ -23,13 +23,15 @@ struct RowWalk {
     static constexpr size_t value_bytes = bytes_of(typename Nest::hyc_values{});
 
     /* A thread takes several rows if they share their values, and then loads each once for all. */
-    static constexpr bool is_stacked = is_free && Nest::hyc_form.shares && term_bytes <= 32;
+    static constexpr bool is_stacked =
+        TakesSeveralRows && is_free && Nest::hyc_form.shares && term_bytes <= 32;
 
     /* It takes two rows if they need few registers, which doubles the loads that it has in flight.
      */
-    static constexpr bool is_paired = is_free && is_light<Nest> && is_box(Nest::hyc_form) &&
-                                      reduces && outer > 0 && !is_stacked && term_bytes <= 4 &&
-                                      value_bytes > 0 && value_bytes <= 2 * term_bytes;
+    static constexpr bool is_paired = TakesSeveralRows && is_free && is_light<Nest> &&
+                                      is_box(Nest::hyc_form) && reduces && outer > 0 &&
+                                      !is_stacked && term_bytes <= 4 && value_bytes > 0 &&
+                                      value_bytes <= 2 * term_bytes;
     static constexpr int height = is_paired ? 2 : !is_stacked ? 1 : term_bytes > 16 ? 2 : 4;
 
     /* The steps of a trial. Ragged rows mostly gather, which takes more registers for each. */
@@ -86,6 +88,12 @@ struct RowWalk {
     }
 
   private:
+    /* Of the values that change from step to step. */
+    template <class... V>
+    static HYC_NEST_INLINE constexpr size_t stepping_bytes(List<V...>) {
+        return (size_t{0} + ... + (V::indices >> last & 1 ? sizeof(TypeOf<V>) : 0));
+    }
+
     /* In stretches, which 32 bits can count and a float can sum. */
     __device__ __forceinline__ void walk_last(const ContextOf<Nest> &c, Range here, unsigned start,
                                               int step) {
@@ -147,12 +155,21 @@ struct RowWalk {
         if (doubt)
             return false;
         if constexpr (overruns) {
+            /* No load moves above a branch, such as a division has, so few values go first. */
+            const auto load = [&](int r, int u) {
+                return values_at(c, point(r, index), distance(u), typename Nest::hyc_values{});
+            };
+            constexpr bool loads_first = Nest::hyc_form.branches &&
+                                         stepping_bytes(typename Nest::hyc_values{}) * height <= 8;
+            ValuesOf<Nest> values[height][unrolling];
+#pragma unroll
+            for (int n = 0; loads_first && n < height * unrolling; n++)
+                values[n / unrolling][n % unrolling] = load(n / unrolling, n % unrolling);
 #pragma unroll
             for (int r = 0; r < height; r++) {
                 const auto run = [&](int u) {
-                    return run_point<Nest>(
-                        c, point(r, index + distance(u)), &doubt,
-                        values_at(c, point(r, index), distance(u), typename Nest::hyc_values{}));
+                    return run_point<Nest>(c, point(r, index + distance(u)), &doubt,
+                                           loads_first ? values[r][u] : load(r, u));
                 };
                 Terms<Nest> terms = run(0);
 #pragma unroll
