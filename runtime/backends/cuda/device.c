@@ -142,7 +142,10 @@ static hyc_status equip(hyc_cuda *cuda) {
         cudaDeviceGetAttribute(&gpu->multiprocessors, cudaDevAttrMultiProcessorCount, gpu->number));
     HYC_TRY(cudaDeviceGetAttribute(&cuda->can_register,
                                    cudaDevAttrCanUseHostPointerForRegisteredMem, gpu->number));
-    int driver;
+    int driver, shared_limit;
+    HYC_TRY(cudaDeviceGetAttribute(&shared_limit, cudaDevAttrMaxSharedMemoryPerBlockOptin,
+                                   gpu->number));
+    gpu->shared_limit = shared_limit;
     HYC_TRY(cudaDriverGetVersion(&driver));
     cuda->has_loop_graphs = HYC_HAS_LOOP_GRAPHS && driver >= HYC_LOOP_GRAPHS_VERSION;
     void *mailbox, *workspaces;

@@ -36,6 +36,17 @@ typedef struct hyc_loan {
     enum cudaStreamCaptureMode mode; /* the thread's own, during a capture */
 } hyc_loan;
 
+/* What the driver has said of a kernel, so that later launches need not ask. */
+typedef struct hyc_kernel_facts {
+    const void *function;
+    size_t shared_limit; /* dynamic, once it has been raised; else 0 */
+    unsigned threads;    /* with `shared_bytes`, the block for which `resident_blocks` holds */
+    size_t shared_bytes;
+    unsigned resident_blocks;
+} hyc_kernel_facts;
+
+enum { HYC_KNOWN_KERNELS = 61 };
+
 typedef struct hyc_cuda {
     hyc_gpu gpu;
     const hyc_kernels *kernels;
@@ -54,6 +65,7 @@ typedef struct hyc_cuda {
         *workspaces; /* one for each queue; the recorder's holds a hyc_loop and the rounds' bases */
     hyc_graph_builder builder;
     hyc_loan loan;
+    hyc_kernel_facts facts[HYC_KNOWN_KERNELS]; /* by the function's address; the latest stays */
 } hyc_cuda;
 
 enum { HYC_QUEUE_BYTES = HYC_WORKSPACE_BYTES + HYC_SIGNAL_BYTES };

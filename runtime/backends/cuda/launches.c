@@ -94,10 +94,33 @@ hyc_status hyc_cuda_loop(hyc_gpu *gpu, const hyc_loop_kernel *kernel, hyc_launch
     return ((hyc_cuda *)gpu)->kernels->loop(kernel, &launch->frame, nullptr);
 }
 
-unsigned hyc_resident_blocks(const hyc_gpu *gpu, const hyc_kernel *kernel) {
+static hyc_kernel_facts *facts_of(hyc_gpu *gpu, const void *function) {
+    hyc_kernel_facts *facts = &((hyc_cuda *)gpu)->facts[(uintptr_t)function % HYC_KNOWN_KERNELS];
+    if (facts->function != function)
+        *facts = (hyc_kernel_facts){.function = function};
+    return facts;
+}
+
+unsigned hyc_resident_blocks(hyc_gpu *gpu, const hyc_kernel *kernel) {
+    hyc_kernel_facts *facts = facts_of(gpu, kernel->function);
+    if (facts->resident_blocks > 0 && facts->threads == kernel->threads &&
+        facts->shared_bytes == kernel->shared_bytes)
+        return facts->resident_blocks;
     int each = 0;
     if (cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel->function, (int)kernel->threads,
                                                       kernel->shared_bytes) != cudaSuccess)
         cudaGetLastError();
-    return (unsigned)(each * gpu->multiprocessors);
+    facts->threads = kernel->threads;
+    facts->shared_bytes = kernel->shared_bytes;
+    return facts->resident_blocks = (unsigned)(each * gpu->multiprocessors);
+}
+
+size_t hyc_raise_shared_limit(hyc_gpu *gpu, const void *function) {
+    hyc_kernel_facts *facts = facts_of(gpu, function);
+    struct cudaFuncAttributes built;
+    if (facts->shared_limit == 0 && cudaFuncGetAttributes(&built, function) == cudaSuccess &&
+        cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             (int)(gpu->shared_limit - built.sharedSizeBytes)) == cudaSuccess)
+        facts->shared_limit = gpu->shared_limit - built.sharedSizeBytes;
+    return facts->shared_limit;
 }

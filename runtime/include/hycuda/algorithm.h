@@ -238,6 +238,7 @@ typedef struct hyc_gpu {
     hyc_mailbox *mailbox;
     unsigned *failed;     /* a word of GPU memory: a body has failed an assertion in this call */
     int64_t *round_bases; /* GPU memory for graphs; see hyc_frame */
+    size_t shared_limit;  /* the bytes of shared memory that a block may have */
 } hyc_gpu;
 
 /* One run of a routine or chain over indices [first, first + count) of its flattened loop.
@@ -291,7 +292,10 @@ typedef struct hyc_kernel {
 hyc_status hyc_launch_kernel(hyc_gpu *gpu, int queue, const hyc_kernel *kernel);
 
 /* How many of its blocks the GPU runs at one time; 0 if not even one has the shared memory. */
-unsigned hyc_resident_blocks(const hyc_gpu *gpu, const hyc_kernel *kernel);
+unsigned hyc_resident_blocks(hyc_gpu *gpu, const hyc_kernel *kernel);
+
+/* Lets a kernel have all the shared memory. Gives the part that is dynamic; 0 if CUDA fails. */
+size_t hyc_raise_shared_limit(hyc_gpu *gpu, const void *function);
 
 typedef hyc_status hyc_function(const hyc_frame *frame, hyc_call *call);
 

@@ -278,9 +278,11 @@ hyc_status launch_loop_kernel(const Scope &scope, const hyc_loop_kernel *loop,
     ResolvedLoop resolved = {};
     auto *kernel = loop_kernel<true, Scope, Cases...>;
     size_t shared_bytes = assign_shared_memory(*loop, SIZE_MAX, resolved);
-    if (shared_bytes > default_shared_bytes && shared_bytes > raise_shared_limit(kernel)) {
+    if (shared_bytes > default_shared_bytes &&
+        shared_bytes > raise_shared_limit(kernel, frame->gpu)) {
         kernel = loop_kernel<false, Scope, Cases...>;
-        shared_bytes = assign_shared_memory(*loop, raise_shared_limit(kernel), resolved);
+        shared_bytes =
+            assign_shared_memory(*loop, raise_shared_limit(kernel, frame->gpu), resolved);
     }
     resolve_steps(*loop, resolved);
     resolved.briefing = {loop->course, loop->start, loop->step_nanoseconds};

@@ -199,13 +199,13 @@ Resources reserve_with_cells(Kernel *kernel, const hyc_frame *frame, Grid grid, 
     resources.folded_arrays = arrays;
     if (fills_gpu) /* one block alone would leave a multiprocessor waiting for memory */
         resources.most_shared_bytes =
-            std::max(default_shared_bytes, raise_shared_limit(kernel) / 16 * 7);
+            std::max(default_shared_bytes, raise_shared_limit(kernel, frame->gpu) / 16 * 7);
     reserve_all(resources);
     grid.shared_bytes = resources.shared_bytes;
     if (fills_gpu)
         resources.blocks = resident_blocks(kernel, grid, frame->gpu);
     else if (grid.shared_bytes > default_shared_bytes / 2) /* a nest may have much of its own */
-        raise_shared_limit(kernel);
+        raise_shared_limit(kernel, frame->gpu);
     return resources;
 }
 

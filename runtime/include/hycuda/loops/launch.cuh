@@ -63,7 +63,7 @@ struct Grid {
 
 /* Leaves out the blocks that would not run at once. If none would, the launch says why. */
 template <class Kernel>
-unsigned resident_blocks(Kernel *kernel, Grid grid, const hyc_gpu *gpu) {
+unsigned resident_blocks(Kernel *kernel, Grid grid, hyc_gpu *gpu) {
     const hyc_kernel described = {reinterpret_cast<const void *>(kernel),
                                   nullptr,
                                   {},
@@ -75,24 +75,9 @@ unsigned resident_blocks(Kernel *kernel, Grid grid, const hyc_gpu *gpu) {
     return most > 0 && most < grid.blocks ? most : grid.blocks;
 }
 
-/* The shared memory that a block may have on the current GPU; 0 if CUDA fails. */
-inline size_t shared_limit() {
-    int gpu, limit;
-    return cudaGetDevice(&gpu) ||
-                   cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu)
-               ? 0
-               : limit;
-}
-
-/* Lets the kernel have all of that. Gives the part that is dynamic; 0 if CUDA fails. */
 template <class Kernel>
-size_t raise_shared_limit(Kernel *kernel) {
-    cudaFuncAttributes attributes;
-    if (cudaFuncGetAttributes(&attributes, kernel))
-        return 0;
-    const int limit = int(shared_limit()) - int(attributes.sharedSizeBytes);
-    return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, limit) ? 0
-                                                                                            : limit;
+size_t raise_shared_limit(Kernel *kernel, hyc_gpu *gpu) {
+    return hyc_raise_shared_limit(gpu, reinterpret_cast<const void *>(kernel));
 }
 
 template <class... Arguments>

@@ -102,7 +102,7 @@ uint32_t choose_packs(const hyc_frame *frame) {
     if (frame->own_lists || wanted <= 1 || room == 0)
         return 1;
     if (!(Operands::is_scan || ...) && wanted * Walker::length > room &&
-        shared_limit() > tiles_per_multiprocessor * doubled_bytes)
+        frame->gpu->shared_limit > tiles_per_multiprocessor * doubled_bytes)
         room *= 2;
     return std::clamp<uint64_t>(std::min(room, longest) / Walker::length, 1, wanted);
 }

@@ -167,7 +167,7 @@ hyc_status launch_task(const Walker &walker, const hyc_frame *frame, uint64_t wa
     }
     Grid grid = {resources.blocks, tile_threads, resources.shared_bytes};
     if (grid.shared_bytes > default_shared_bytes)
-        raise_shared_limit(kernel);
+        raise_shared_limit(kernel, frame->gpu);
     if (grid.blocks > unsigned(frame->gpu->multiprocessors))
         grid.blocks = resident_blocks(kernel, grid, frame->gpu);
     grid.together = grid.blocks > 1;
@@ -223,7 +223,7 @@ void offer_task([[maybe_unused]] const Walker &walker, [[maybe_unused]] const hy
                                   frame->operands,
                                   int(sizeof...(Operands)) - 1,
                                   count};
-        raise_shared_limit(offered.kernel); /* the program follows the staging */
+        hyc_raise_shared_limit(frame->gpu, offered.kernel); /* the program follows the staging */
         hyc_offer_task(frame->gpu, &offered);
     }
 }
