@@ -17,7 +17,7 @@ static operand_list operands_of(const hyc_launch *launch, int step, bool of_chai
 /* A kernel gets a count's address, as in HYC_COUNT, and the GPU's sort what the host has read. */
 static void put_counts(const hyc_launch *launch, operand_list list, bool on_gpu, int64_t *sizes) {
     const hyc_algorithm *algorithm = launch->ex->algorithm;
-    const bool is_measured = on_gpu && hyc_sorts_lists(hyc_routine_at(algorithm, launch->op->step));
+    const bool is_measured = on_gpu && hyc_op_is_measured(algorithm, launch->op);
     memcpy(sizes, launch->frame.sizes, algorithm->size_count * sizeof *sizes);
     for (int k = 0; k < list.count; k++) {
         const hyc_buffer *buffer = &algorithm->buffers[list.accesses[k].buffer];

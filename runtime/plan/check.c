@@ -275,10 +275,8 @@ static hyc_status check_op(checker *c, const hyc_op *op) {
                 -1, "it waits for nothing that is pending");
         c->done = op->wait.op;
     }
-    const bool sorts_lists = op->kind == HYC_OP_RUN && op->run.side == HYC_GPU_SIDE &&
-                             hyc_sorts_lists(hyc_routine_at(c->algorithm, op->step));
     REQUIRE(c,
-            !(sorts_lists || hyc_op_is_measured(c->algorithm, op)) ||
+            !hyc_op_is_measured(c->algorithm, op) ||
                 c->measured[hyc_count_of(c->algorithm, op->ports->footprint.buffer)],
             op->ports->footprint.buffer, "the host has not read its count");
     if (op->phase == HYC_QUEUED && !c->stage)

@@ -276,12 +276,10 @@ void hyc_place_operands(const hyc_group_plan *g) {
     hyc_ref shared = hyc_take_shared_area(&s);
     s.shared = &shared;
     fetch_unstreamed(&s);
-    const bool sorts_lists =
-        s.side == HYC_GPU_SIDE && hyc_sorts_lists(hyc_routine_at(p->algorithm, p->step));
     for (hyc_place *o = s.operands; o < s.end; o++) {
         if (o->carried)
             hyc_prepare_carry(&s, o);
-        else if (s.slices || sorts_lists)
+        else if (s.slices)
             hyc_measure(p, o->buffer);
         hyc_start_accumulating(&s, o);
     }

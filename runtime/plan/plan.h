@@ -178,8 +178,10 @@ static inline int64_t hyc_slice_count(const struct hyc_stage *stage) {
 /* slicing.c: the length that cuts `count` indices into about so many slices. */
 int64_t hyc_slice_length(int64_t count, size_t slices);
 
-/* Whether it moves a list, of which only the part that was last measured counts. */
+/* Whether it moves a list or has the GPU sort one. Only the part that was last measured counts. */
 static inline bool hyc_op_is_measured(const hyc_algorithm *algorithm, const hyc_op *op) {
+    if (op->kind == HYC_OP_RUN)
+        return op->run.side == HYC_GPU_SIDE && hyc_sorts_lists(hyc_routine_at(algorithm, op->step));
     return (op->kind == HYC_OP_COPY || op->kind == HYC_OP_FILL || op->kind == HYC_OP_COMBINE) &&
            hyc_is_list(algorithm, op->ports->footprint.buffer);
 }
