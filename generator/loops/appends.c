@@ -117,7 +117,15 @@ bool describe_task(loop_writer *writer, scope *item, int chain) {
 static const char *const spellings[HYC_MAX_INDICES] = {"hyc_p.at[0]", "hyc_p.at[1]", "hyc_p.at[2]",
                                                        "hyc_p.at[3]"};
 
-static void describe_ranges(scope *item, const model_nest *nest) {
+/* What the host expects of the range's length, at most. */
+static const char *bound_of(scope *item, const model *m, const model_range *range) {
+    return range->plain || range->counted
+               ? scope_format(item, "hyc_run->sizes[%d]",
+                              hyc_capacity_of(&m->algorithm, range->upper))
+               : "INT64_MAX";
+}
+
+static void describe_ranges(scope *item, const model *m, const model_nest *nest) {
     const char *earlier = "";
     unsigned needed = 0;
     int box = 0;
@@ -128,6 +136,8 @@ static void describe_ranges(scope *item, const model_nest *nest) {
         earlier = scope_format(item, "%s, %s", earlier, spellings[k]);
         needed |= nest->ranges[k].indices;
         box += !needed;
+        if (!needed)
+            append_text(item, "row_bounds", ", ", "%s", bound_of(item, m, &nest->ranges[k]));
     }
     set_text(item, "indices", "%s", earlier);
     set_text(item, "rank", "%d", nest->index_count);
@@ -157,7 +167,7 @@ char *write_appending_nest(loop_writer *writer, int chain) {
     set_text(item, "routine_number", "%d", routine);
     set_flag(item, "brief", is_brief(m, routine));
     describe_task(writer, item, chain);
-    describe_ranges(item, nest);
+    describe_ranges(item, m, nest);
     describe_operands(writer, item, chain);
     set_text(item, "values_and_terms", "%s", "");
     for (const model_element *value = nest->values; value < nest->values + nest->value_count;

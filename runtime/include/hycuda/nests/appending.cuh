@@ -18,12 +18,15 @@ struct Numbering : loops::Operand {
 
     Sums sums;
     int64_t *starts = nullptr; /* one more than a batch has rows */
+    int64_t room = 0;          /* for so many rows */
 
-    static size_t scratch_words(const hyc_gpu *gpu) {
-        return size_t{rows_of_thread} * loops::most_task_blocks(gpu) * loops::tile_threads + 1;
+    /* A loan that grows is made anew, so the room doubles. */
+    void deal(Dealer &dealer, const hyc_gpu *gpu, int64_t rows) {
+        const int64_t most =
+            int64_t{rows_of_thread} * loops::most_task_blocks(gpu) * loops::tile_threads;
+        room = smaller(int64_t{1} << bits_for(rows), most);
+        dealer.deal(starts, room + 1);
     }
-
-    explicit Numbering(int64_t *scratch) : starts(scratch) {}
 
     void reserve(loops::Resources &resources) {
         sums.reserve(resources);
@@ -37,7 +40,7 @@ struct Numbering : loops::Operand {
     __device__ __forceinline__ RowBatch number_rows(const ContextOf<Nest> &c, const Box<Nest> &box,
                                                     int64_t first_row) {
         const int64_t all = int64_t{rows_of_thread} * gridDim.x * blockDim.x;
-        const int64_t count = smaller(box.rows - first_row, all);
+        const int64_t count = smaller(box.rows - first_row, smaller(all, room));
         const int64_t own = (blockIdx.x * blockDim.x + threadIdx.x) * rows_of_thread;
         int64_t before[rows_of_thread], sum = 0;
         HYC_FOR_SPAN(k, rows_of_thread) {
@@ -59,11 +62,7 @@ struct Numbering : loops::Operand {
 
 /* If the rows are the points, there is nothing to number. */
 struct NoNumbering : loops::Operand {
-    static size_t scratch_words(const hyc_gpu *) {
-        return 0;
-    }
-
-    explicit NoNumbering(int64_t *) {}
+    void deal(Dealer &, const hyc_gpu *, int64_t) {}
 
     template <class Nest>
     __device__ __forceinline__ RowBatch number_rows(const ContextOf<Nest> &, const Box<Nest> &box,
@@ -140,17 +139,21 @@ std::conditional_t<Unordered && is_ragged<Nest>, UnorderedWalker<Nest>,
 template <class Nest>
 using WalkerOf = decltype(choose_walker<Nest>(loops::OperandsOf<Nest>{}));
 
-/* The `gpu` function of a hyc_chain. The ranges may be known only on the GPU, so it fills that. */
+/* The `gpu` function of a hyc_chain. The ranges may be known only on the GPU, so it fills that.
+ * `bounds` are those of the indices that make up a row, or INT64_MAX where the host has none. Only
+ * the speed depends on them. */
 template <class Nest, class Scope, class Arrays>
-hyc_status launch_appending(const Scope &scope, const Arrays &arrays, const hyc_frame *frame,
+hyc_status launch_appending(const Scope &scope, const Arrays &arrays,
+                            std::initializer_list<int64_t> bounds, const hyc_frame *frame,
                             hyc_call *call) {
-    using Helper = typename WalkerOf<Nest>::Helper;
     const WalkerOf<Nest> walker = {{{scope, arrays, {0, 0}, *frame->gpu, false}}};
-    const size_t words = Helper::scratch_words(frame->gpu);
-    void *const scratch = words > 0 ? hyc_scratch(call, words * sizeof(int64_t)) : nullptr;
-    if (words > 0 && !scratch)
+    int64_t rows = 1;
+    for (const int64_t bound : bounds)
+        if (__builtin_mul_overflow(rows, bound, &rows))
+            rows = INT64_MAX;
+    typename WalkerOf<Nest>::Helper helper;
+    if (!Launcher{frame, call}.lend([&](Dealer &dealer) { helper.deal(dealer, frame->gpu, rows); }))
         return HYC_ERROR_MEMORY;
-    const Helper helper(static_cast<int64_t *>(scratch));
     return loops::OperandsOf<Nest>::pass(frame, [&](auto... operands) {
         loops::offer_task(walker, frame, helper, operands...);
         return loops::launch_task(walker, frame, UINT64_MAX, helper, operands...);

@@ -4,6 +4,7 @@
 #ifndef HYCUDA_NESTS_UNORDERED_CUH
 #define HYCUDA_NESTS_UNORDERED_CUH
 
+#include <hycuda/nests/launcher.cuh>
 #include <hycuda/nests/points.cuh>
 
 namespace hyc::nests {
@@ -12,13 +13,11 @@ namespace hyc::nests {
 struct LongRows : loops::Operand {
     static constexpr unsigned room = 1 << 16; /* which is more than there are teams */
 
-    int64_t *listed;
+    int64_t *listed = nullptr;
 
-    static size_t scratch_words(const hyc_gpu *) {
-        return room;
+    void deal(Dealer &dealer, const hyc_gpu *, int64_t) {
+        dealer.deal(listed, room);
     }
-
-    explicit LongRows(int64_t *scratch) : listed(scratch) {}
 
     __device__ __forceinline__ bool take(int64_t row) const {
         const unsigned place = GridBarrier::get().defer();
