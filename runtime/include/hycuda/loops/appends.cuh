@@ -191,15 +191,14 @@ struct Tally : Count<T, Size, Routine> {
         const Takers takers(appended);
         if (this->staging.is_used)
             return this->place_in_staging(takers);
-        sums.post(takers.of_warp);
-        return {takers.own, false, sums.collect() + takers.before_lane, this->room};
+        return {takers.own, false, sums.before_warp(takers.of_warp) + takers.before_lane,
+                this->room};
     }
 
     /* Stores the tile before the one that has just been staged. */
     template <int Length, class... Others>
     __device__ __forceinline__ void end_tile(bool, const Others &...others) {
-        const int64_t first = sums.collect();
-        sums.post(this->staged);
+        const int64_t first = sums.pass(this->staged);
         this->staging.turn();
         this->move_items(first, waiting, others...);
         waiting = this->staged;

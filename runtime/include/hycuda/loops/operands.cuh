@@ -59,7 +59,7 @@ __device__ __forceinline__ void prefetch_into_l2(const void *address) {
 /* The hooks that a kernel calls on each operand, in order. Every thread of a block calls the
  * __device__ ones. */
 struct Operand {
-    static constexpr bool is_total = false, is_cells = false, is_scan = false;
+    static constexpr bool is_total = false, is_cells = false, likes_long_tiles = true;
     /* What it gives an index depends on all earlier indices; see ordered.cuh. */
     static constexpr bool is_ordered = false;
     static constexpr size_t signal_bytes = 0; /* for each block */

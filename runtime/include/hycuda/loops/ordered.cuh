@@ -89,7 +89,7 @@ struct TileWalker {
 };
 
 /* Long tiles make for few exchanges between the blocks, but a short loop would not fill the GPU.
- * Over the bus they gain nothing, and a scan is faster with the usual staging. */
+ * Over the bus they gain nothing, and a scan of integers is faster with the usual staging. */
 template <class Walker, class... Operands>
 uint32_t choose_packs(const hyc_frame *frame) {
     using Chain = typename Walker::Code;
@@ -101,7 +101,7 @@ uint32_t choose_packs(const hyc_frame *frame) {
     uint64_t room = staging_length_of<Chain>;
     if (frame->own_lists || wanted <= 1 || room == 0)
         return 1;
-    if (!(Operands::is_scan || ...) && wanted * Walker::length > room &&
+    if ((Operands::likes_long_tiles && ...) && wanted * Walker::length > room &&
         frame->gpu->shared_limit > tiles_per_multiprocessor * doubled_bytes)
         room *= 2;
     return std::clamp<uint64_t>(std::min(room, longest) / Walker::length, 1, wanted);

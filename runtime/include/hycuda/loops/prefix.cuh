@@ -11,6 +11,8 @@
 
 namespace hyc::loops {
 
+constexpr unsigned tile_threads = 512;
+
 /* Every lane gets the same sum. */
 template <class T>
 __device__ __forceinline__ T sum_of_warp(T value) {
@@ -27,13 +29,13 @@ __device__ __forceinline__ unsigned sum_of_warp(unsigned value) {
 }
 #endif
 
-/* The sum over this lane and the earlier ones. */
-template <class T>
+/* The sum over this lane and the earlier ones, in each group of `Width` lanes. */
+template <unsigned Width = warp_threads, class T>
 __device__ __forceinline__ T sum_up_to_lane(T value) {
 #pragma unroll
-    for (unsigned distance = 1; distance < warp_threads; distance *= 2) {
+    for (unsigned distance = 1; distance < Width; distance *= 2) {
         const T earlier = static_cast<T>(__shfl_up_sync(whole_warp, +value, distance));
-        if (threadIdx.x % warp_threads >= distance)
+        if (threadIdx.x % Width >= distance)
             value += earlier;
     }
     return value;
@@ -75,37 +77,25 @@ class Prefix {
             static_cast<Post<Term> *>(reserve_signals(resources, resources.blocks * signal_bytes));
     }
 
-    /* Every thread of the grid calls this and `collect` by turns, with the total of its warp. */
-    __device__ __forceinline__ void post(Term of_own_warp) {
-        __shared__ Term of_warps[warp_threads];
-        const Term each = share(of_warps, of_own_warp);
-        before_warp = sum_of_warp<Term>(threadIdx.x % warp_threads < warp() ? each : Term(0));
-        of_tile = sum_of_warp(each);
-        round++;
-        if (threadIdx.x == 0 && gridDim.x > 1)
-            post_of(blockIdx.x, round).write(of_tile, round);
+    /* Every thread of the grid calls one of the next three for each tile. Given the total of its
+     * warp, this one gives the sum before the warp's part of the previous tile, if any. */
+    __device__ __forceinline__ Sum pass(Term of_own_warp) {
+        const BlockSums sums = add_over_block(await_others(), of_own_warp);
+        const Sum before = advance(sums);
+        post(sums);
+        return before;
     }
 
-    /* Gives the sum before this warp's part of the tile that was posted last, if any. */
-    __device__ __forceinline__ Sum collect() {
-        __shared__ Term of_warps[warp_threads];
-        Term since_last = 0;
-#pragma unroll 1
-        for (unsigned block = threadIdx.x; block < gridDim.x; block += blockDim.x) {
-            const unsigned behind = block > blockIdx.x;
-            if (block != blockIdx.x && round > behind)
-                since_last += post_of(block, round - behind).await(round - behind);
-        }
-        const Sum before_tile = total + sum_of_warp(share(of_warps, sum_of_warp(since_last)));
-        total = before_tile + of_tile;
-        return before_tile + before_warp;
+    /* The sum before the warp's part of this very tile, which waits for the earlier blocks. */
+    __device__ __forceinline__ Sum before_warp(Term of_own_warp) {
+        post(add_over_block(0, of_own_warp));
+        return advance(add_over_block(await_others(), 0));
     }
 
-    /* Both at once, for a thread's own term. */
+    /* Likewise, for a thread's own term. */
     __device__ __forceinline__ Sum before(Term own) {
         const WarpSums<Term> sums(own);
-        post(sums.of_warp);
-        return collect() + sums.before_lane;
+        return before_warp(sums.of_warp) + sums.before_lane;
     }
 
     static __device__ __forceinline__ bool has_total() {
@@ -119,25 +109,59 @@ class Prefix {
     }
 
   private:
+    struct BlockSums {
+        Term of_others, of_tile, of_earlier_warps;
+    };
+
     Post<Term> *posts = nullptr;
-    Term of_tile = 0, before_warp = 0; /* in the tile that was posted last */
+    Term of_tile = 0, of_earlier_warps = 0; /* in the tile that was posted last */
     unsigned round = 0;
 
     __device__ __forceinline__ Post<Term> &post_of(unsigned block, unsigned in_round) const {
         return posts[in_round % kept_rounds * gridDim.x + block];
     }
 
-    static __device__ __forceinline__ unsigned warp() {
-        return threadIdx.x / warp_threads;
+    __device__ __forceinline__ void post(const BlockSums &sums) {
+        of_tile = sums.of_tile;
+        of_earlier_warps = sums.of_earlier_warps;
+        round++;
+        if (threadIdx.x == 0 && gridDim.x > 1)
+            post_of(blockIdx.x, round).write(of_tile, round);
     }
 
-    /* Lane k gets the value of warp k. */
-    static __device__ __forceinline__ Term share(Term *of_warps, Term of_own_warp) {
-        const unsigned lane = threadIdx.x % warp_threads;
-        if (lane == 0)
-            of_warps[warp()] = of_own_warp;
+    /* This warp's share of the tiles between the two that the block has posted last. */
+    __device__ __forceinline__ Term await_others() const {
+        Term sum = 0;
+#pragma unroll 1
+        for (unsigned block = threadIdx.x; block < gridDim.x; block += tile_threads) {
+            const unsigned behind = block > blockIdx.x;
+            if (block != blockIdx.x && round > behind)
+                sum += post_of(block, round - behind).await(round - behind);
+        }
+        return threadIdx.x / warp_threads * warp_threads < gridDim.x ? sum_of_warp(sum) : sum;
+    }
+
+    __device__ __forceinline__ Sum advance(const BlockSums &sums) {
+        const Sum before_tile = total + sums.of_others;
+        total = before_tile + of_tile;
+        return before_tile + of_earlier_warps;
+    }
+
+    /* Each half of a warp adds up one of the two terms of all warps. */
+    static __device__ __forceinline__ BlockSums add_over_block(Term of_others, Term of_own_warp) {
+        constexpr unsigned warps = tile_threads / warp_threads;
+        static_assert(2 * warps == warp_threads);
+        __shared__ Term of_warps[2 * warps];
+        const unsigned lane = threadIdx.x % warp_threads, warp = threadIdx.x / warp_threads;
+        if (lane % warps == 0)
+            of_warps[lane + warp] = lane == 0 ? of_own_warp : of_others;
         __syncthreads();
-        return lane < blockDim.x / warp_threads ? of_warps[lane] : Term(0);
+        const Term each = of_warps[lane];
+        __syncthreads();
+        const Term sum = sum_up_to_lane<warps>(each);
+        const Term earlier = __shfl_sync(whole_warp, sum, warp - 1);
+        return {__shfl_sync(whole_warp, sum, 2 * warps - 1),
+                __shfl_sync(whole_warp, sum, warps - 1), warp > 0 ? earlier : Term(0)};
     }
 };
 

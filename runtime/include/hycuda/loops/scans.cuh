@@ -14,7 +14,7 @@ struct Scanned : Element<T> {
     static_assert(std::is_arithmetic_v<T>, "a scan needs an integer type, float or double");
     using Sum = std::conditional_t<std::is_floating_point_v<T>, double,
                                    std::conditional_t<sizeof(T) == 8, uint64_t, unsigned>>;
-    static constexpr bool is_ordered = true, is_scan = true;
+    static constexpr bool is_ordered = true, likes_long_tiles = std::is_floating_point_v<T>;
     static constexpr size_t signal_bytes = Prefix<Sum>::signal_bytes, staged_bytes = sizeof(T);
 
     Staging staging;
@@ -62,8 +62,7 @@ struct Scanned : Element<T> {
     /* Stores the tile before the one that has just been staged. */
     template <int Length, class... Others>
     __device__ __forceinline__ void end_tile(bool, const Others &...) {
-        Sum before_pack = sums.collect();
-        sums.post(sum_of_warp(own_sum));
+        Sum before_pack = sums.pass(sum_of_warp(own_sum));
         staging.turn();
 #pragma unroll 1
         for (int number = 0; number < waiting.packs; number++) {

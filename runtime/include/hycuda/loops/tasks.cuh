@@ -17,7 +17,7 @@
 
 namespace hyc::loops {
 
-constexpr unsigned tile_threads = 512, tiles_per_multiprocessor = 2;
+constexpr unsigned tiles_per_multiprocessor = 2;
 
 /* For each thread of a tile. A Staging of this size needs no more than the usual shared memory. */
 constexpr size_t usual_staged_bytes = 32;
