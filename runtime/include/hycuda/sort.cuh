@@ -114,7 +114,7 @@ __global__ __launch_bounds__(block_threads) void put_back(const Nans<Key> nans) 
 
 /* With so few rows it is quicker to compare all pairs, on the whole GPU, than to make a radix
  * sort's passes. A block finds the places of a few rows. */
-constexpr unsigned most_counted_rows = 16384, rows_of_block = 8;
+constexpr unsigned most_counted_rows = 12288, rows_of_block = 8;
 
 /* An integer that sorts as the key does. All NaNs are equal, and so are both zeros. */
 template <class Key>
@@ -157,13 +157,21 @@ __global__ __launch_bounds__(block_threads) void place_by_counting(const Rows<Ke
     if (threadIdx.x < rows_of_block)
         places[threadIdx.x] = 0;
     __syncthreads();
+    const auto count = [&](unsigned start, unsigned end, auto precedes) {
 #pragma unroll 4
-    for (unsigned row = threadIdx.x; row < rows; row += block_threads) {
-        const auto other = as_integer(from.keys[row]);
+        for (unsigned row = start + threadIdx.x; row < end; row += block_threads) {
+            const auto other = as_integer(from.keys[row]);
 #pragma unroll
-        for (unsigned k = 0; k < rows_of_block; k++)
-            before[k] += row < first + k ? other <= own[k] : other < own[k];
-    }
+            for (unsigned k = 0; k < rows_of_block; k++)
+                before[k] += precedes(other, row - first, k);
+        }
+    };
+    const unsigned end = min(first + rows_of_block, rows);
+    count(0, first, [&](auto other, unsigned, unsigned k) { return other <= own[k]; });
+    count(end, rows, [&](auto other, unsigned, unsigned k) { return other < own[k]; });
+    count(first, end, [&](auto other, unsigned its, unsigned k) {
+        return its < k ? other <= own[k] : other < own[k];
+    });
 #pragma unroll
     for (unsigned k = 0; k < rows_of_block; k++)
         atomicAdd(places + k, before[k]);
