@@ -7,6 +7,7 @@
 #include <hycuda/nests/gangs.cuh>
 #include <hycuda/nests/ragged.cuh>
 #include <hycuda/nests/rows.cuh>
+#include <hycuda/nests/short_rows.cuh>
 #include <hycuda/nests/tiling.cuh>
 #include <hycuda/nests/turns.cuh>
 #include <hycuda/nests/windows.cuh>
@@ -45,6 +46,10 @@ hyc_status launch_method(const Launcher &launcher, const ContextOf<Nest> &c, Ext
                 if (const int64_t squares = count_squares<Nest>(lengths))
                     return launcher.launch(turns_kernel<Nest>, squares, 1, block_threads, c);
             }
+        }
+        if constexpr (ShortRows<Nest>::fits) {
+            if (const ShortRows<Nest> rows(lengths); rows.pays())
+                return rows.launch(launcher, c);
         }
         return launch_rows<Nest>(launcher, c, lengths);
     }
