@@ -11,9 +11,15 @@ namespace hyc::nests {
 /* Of one row. All their threads, times `float_terms`, must fit an int. */
 constexpr int most_parts = 4096;
 
+/* A single row of points that each take long, as in a Monte Carlo sum. The compiler then chooses
+ * the registers, and several waves of blocks even out the multiprocessors' work. */
+template <class Nest>
+constexpr bool is_long_total =
+    Nest::hyc_form.reduces && Nest::hyc_form.outer == 0 && !Nest::hyc_form.brief;
+
 /* The grid's y counts the parts of a row. */
 template <class Nest>
-HYC_NEST_KERNEL(block_threads, RowWalk<Nest>::resident_blocks)
+HYC_NEST_KERNEL(block_threads, is_long_total<Nest> ? 0 : RowWalk<Nest>::resident_blocks)
 void rows_kernel(const __grid_constant__ ContextOf<Nest> c, const Teams teams, const int width_bits,
                  const Parts<Nest> parts) {
     using Walk = RowWalk<Nest>;
@@ -75,6 +81,19 @@ constexpr int more_steps = !Nest::hyc_form.reduces ? RowWalk<Nest>::ahead
                                                                                        : 1;
 
 template <class Nest>
+int64_t blocks_to_fill(const Folding<Nest> &folding) {
+    constexpr size_t few_cells_bytes = 4096; /* which cost a block little to clear and gather */
+    const Launcher &launcher = folding.launcher;
+    if (is_long_total<Nest> && launcher.shared_bytes <= few_cells_bytes)
+        return 2 * launcher.wave();
+    if (folds<Nest>)
+        return folding.most_blocks;
+    return Nest::hyc_form.reduces && !RowWalk<Nest>::is_stacked
+               ? launcher.multiprocessors() * RowWalk<Nest>::resident_blocks
+               : launcher.wave();
+}
+
+template <class Nest>
 hyc_status launch_rows(const Launcher &launcher, const ContextOf<Nest> &c, const Lengths &lengths) {
     constexpr Form form = Nest::hyc_form;
     constexpr int height = RowWalk<Nest>::height;
@@ -104,10 +123,7 @@ hyc_status launch_rows(const Launcher &launcher, const ContextOf<Nest> &c, const
         std::min({divide_up(stacks, teams.count()), launcher.wave() * waves, folding.most_blocks});
 
     /* Parts of a reduction cost a second kernel, and memory for each row. */
-    const int64_t wanted_blocks = folds<Nest> ? folding.most_blocks
-                                  : form.reduces && !RowWalk<Nest>::is_stacked
-                                      ? launcher.multiprocessors() * RowWalk<Nest>::resident_blocks
-                                      : launcher.wave();
+    const int64_t wanted_blocks = blocks_to_fill<Nest>(folding);
     int64_t part_count =
         smaller(wanted_blocks / blocks,
                 divide_up(length, teams.lanes() * (form.reduces && form.brief ? 16 : 1)));
