@@ -59,10 +59,10 @@ static void join_loop(const loop_writer *writer, token_edit *edits, const code *
         [BORROWED_VALUE] = "VALUE", [BORROWED_INDEX] = "INDEX", [BORROWED_ROW] = "ROW"};
     scope *names = writer->names;
     const char *types = "int", *rows = "";
-    const char *round = scope_format(names, "HYC_JOINT_ROUND(%s) ", loop->counter);
+    const char *turn = "HYC_JOINT_TURN ";
     for (int k = 0; k < loop->borrowed_count; k++) {
         const model_borrowed each = loop->borrowed[k];
-        round = scope_format(names, "%sHYC_BORROW_%s(%s) ", round, kinds[each.kind], each.name);
+        turn = scope_format(names, "%sHYC_BORROW_%s(%s) ", turn, kinds[each.kind], each.name);
         if (each.kind == BORROWED_VALUE)
             types = scope_format(names, "%s, __typeof__(%s)", types, each.name);
         if (each.kind == BORROWED_ROW)
@@ -71,8 +71,9 @@ static void join_loop(const loop_writer *writer, token_edit *edits, const code *
     surround(writer, edits, body, loop->keyword,
              scope_format(names, "HYC_JOIN(%s, %s, %s) %s", loop->lower, loop->upper, types, rows),
              "");
-    surround(writer, edits, body, loop->first, round, "");
-    surround(writer, edits, body, loop->end - 1, "", " HYC_END_JOINT_ROUND");
+    surround(writer, edits, body, loop->first,
+             scope_format(names, "%sHYC_JOINT_ROUND(%s) ", turn, loop->counter), "");
+    surround(writer, edits, body, loop->end - 1, "", " HYC_END_JOINT_TURN");
     edits[loop->end].before = " HYC_END_JOIN ";
 }
 

@@ -107,8 +107,9 @@ enum { hyc_starts = true };
 #ifndef __CUDACC__
 #define HYC_JOIN(...)
 #define HYC_END_JOIN
+#define HYC_JOINT_TURN
 #define HYC_JOINT_ROUND(name)
-#define HYC_END_JOINT_ROUND
+#define HYC_END_JOINT_TURN
 #define HYC_LEND_ROW(name)
 #define HYC_BORROW_VALUE(name)
 #define HYC_BORROW_INDEX(name)

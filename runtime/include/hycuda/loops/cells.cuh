@@ -33,7 +33,8 @@ size_t choose_copies(Folder<Mode, T> &folder, const Resources &resources) {
     const uint64_t length = folder.length, places = folder.place_of(length - 1) + 1;
     if (places > room / cell_bytes)
         return 0;
-    const uint64_t repaid = resources.points / resources.blocks * cells_for_a_point / length;
+    const uint64_t of_block = resources.points / resources.blocks;
+    const uint64_t repaid = of_block * cells_for_a_point / length;
 
     /* An atomic that never has to be tried again costs less than a load and a store. */
     if (folder.retries && resources.threads == own && resources.folded_arrays == 1 &&
@@ -43,8 +44,8 @@ size_t choose_copies(Folder<Mode, T> &folder, const Resources &resources) {
         folder.copy_bits = own_copy_bits;
     } else {
         const size_t spare = std::min(spare_copies_bytes, room / resources.folded_arrays);
-        const uint64_t copies =
-            std::min<uint64_t>({repaid, 2 * warp_threads, spare / cell_bytes / places});
+        const uint64_t copies = std::min<uint64_t>(
+            {repaid, 1 + of_block / warp_threads, 2 * warp_threads, spare / cell_bytes / places});
         const bool merges = folder.retries && copies == 1;
         folder.sharing = merges ? Sharing::merged_copies : Sharing::copies;
         folder.places = places;

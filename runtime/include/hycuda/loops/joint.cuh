@@ -1,19 +1,22 @@
 /* A joint loop is a body's own loop that only folds, such as one along a row. A warp lays the
- * rounds of its 32 indices end to end, and takes them 32 at a time. Its loads are then neighbours,
+ * rounds of its 32 indices end to end, and deals them to its lanes. Its loads are then neighbours,
  * and so are its cells, where lanes that each walked a row would meet in neither cache line nor
  * bank.
  *
- * Every lane still makes as many rounds as the heading says. In each it borrows the variables of
- * the lane whose round it is. */
+ * In each turn a lane borrows the variables of one index, and takes a few of its rounds. Those lie
+ * as far apart as an index has turns. */
 #ifndef HYCUDA_LOOPS_JOINT_CUH
 #define HYCUDA_LOOPS_JOINT_CUH
 
-#include <hycuda/loops/fold.cuh>
+#include <hycuda/loops/operands.cuh>
 
 namespace hyc::loops {
 
 class JointLoop {
   public:
+    /* They share the cost of borrowing, and of the checks that the counter has no part in. */
+    static constexpr unsigned rounds_in_turn = 4;
+
     /* Anything but a number might point into its thread's own memory. */
     template <class... Types>
     static constexpr bool can_borrow = (std::is_arithmetic_v<Types> && ...);
@@ -33,8 +36,9 @@ class JointLoop {
         }
         is_joint = true;
         rounds = unsigned(upper - lower);
-        next = {lane() / rounds, lane() % rounds};
-        step = {warp_threads / rounds, warp_threads % rounds};
+        turns = (rounds + rounds_in_turn - 1) / rounds_in_turn;
+        next = {lane() / turns, lane() % turns};
+        step = {warp_threads / turns, warp_threads % turns};
         __syncwarp(); /* other members of the chain may write the rows */
         loop();
         __syncwarp();
@@ -49,15 +53,20 @@ class JointLoop {
             const char *first =
                 reinterpret_cast<const char *>(own) - uint64_t{lane()} * rounds * sizeof(T);
             if (ahead < rounds * warp_threads * sizeof(T))
-                prefetch(first + ahead);
+                prefetch_into_l2(first + ahead);
             asm("" : "+l"(own)); /* or it is worked out again in each round */
         }
         return own;
     }
 
+    /* Whether this turn has a k-th round, and its counter. */
+    __device__ __forceinline__ bool has_round(unsigned k) const {
+        return is_joint ? k == 0 || next.turn + k * turns < rounds : k == 0;
+    }
+
     template <class T>
-    __device__ __forceinline__ T counter(T own) const {
-        return is_joint ? T(lower + next.round) : own;
+    __device__ __forceinline__ T counter(T own, unsigned k) const {
+        return is_joint ? T(lower + (next.turn + k * turns)) : own;
     }
 
     template <class T>
@@ -75,39 +84,39 @@ class JointLoop {
             return own;
         const auto *row =
             static_cast<const T *>(__cvta_global_to_generic(borrow(__cvta_generic_to_global(own))));
-        if (done + unsigned{fetched_bytes / (warp_threads * sizeof(T))} < rounds)
-            prefetch(reinterpret_cast<const char *>(row + counter(0)) + fetched_bytes);
+        if (done + unsigned{fetched_bytes / (warp_threads * rounds_in_turn * sizeof(T))} < turns)
+            prefetch_into_l2(
+                reinterpret_cast<const char *>(row + lower + next.turn * rounds_in_turn) +
+                fetched_bytes);
         return row;
     }
 
-    /* Says whether the loop goes on. A lane that others wait for does so even after a failure. */
-    __device__ __forceinline__ bool end_round(bool has_passed) {
+    __device__ __forceinline__ void end_round(bool has_passed) {
         has_failed |= !has_passed;
-        next = {next.lane + step.lane, next.round + step.round};
-        if (next.round >= rounds)
-            next = {next.lane + 1, next.round - rounds};
-        done++;
-        return is_joint || has_passed;
+    }
+
+    /* Says whether the loop goes on. A lane that others wait for does so even after a failure. */
+    __device__ __forceinline__ bool end_turn() {
+        next = {next.lane + step.lane, next.turn + step.turn};
+        if (next.turn >= turns)
+            next = {next.lane + 1, next.turn - turns};
+        return is_joint ? ++done < turns : !has_failed;
     }
 
   private:
     static constexpr unsigned fetched_bytes = 2048;
 
-    struct Round {
-        unsigned lane, round;
+    struct Turn {
+        unsigned lane, turn;
     };
 
     int64_t lower, upper;
     bool is_joint = false, has_failed = false;
-    unsigned rounds = 0, done = 0;
-    Round next = {}, step = {};
+    unsigned rounds = 0, turns = 0, done = 0;
+    Turn next = {}, step = {};
 
     static __device__ __forceinline__ unsigned lane() {
         return threadIdx.x % warp_threads;
-    }
-
-    static __device__ __forceinline__ void prefetch(const char *address) {
-        asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
     }
 };
 
@@ -129,17 +138,25 @@ class JointLoop {
         goto hyc_done;                                                                             \
     }
 
+#define HYC_JOINT_TURN {
 #define HYC_JOINT_ROUND(name)                                                                      \
-    {                                                                                              \
+    _Pragma("unroll") for (unsigned hyc_k = 0; hyc_k < hyc::loops::JointLoop::rounds_in_turn;      \
+                           hyc_k++) {                                                              \
+        if (!hyc_joint.has_round(hyc_k))                                                           \
+            break;                                                                                 \
         bool hyc_has_passed = false;                                                               \
         {                                                                                          \
-            const auto hyc_round = hyc_joint.counter(name);                                        \
+            const auto hyc_round = hyc_joint.counter(name, hyc_k);                                 \
             HYC_MARKED const auto name = hyc_round;
-#define HYC_END_JOINT_ROUND                                                                        \
+#define HYC_END_JOINT_TURN                                                                         \
     hyc_has_passed = true;                                                                         \
     }                                                                                              \
     HYC_DONE;                                                                                      \
-    if (!hyc_joint.end_round(hyc_has_passed))                                                      \
+    hyc_joint.end_round(hyc_has_passed);                                                           \
+    if (!hyc_has_passed)                                                                           \
+        break;                                                                                     \
+    }                                                                                              \
+    if (!hyc_joint.end_turn())                                                                     \
         break;                                                                                     \
     }
 
