@@ -366,11 +366,17 @@ static void describe_inner_loop(const nest_writer *w, scope *loop, int depth, bo
     set_list(loop, "in_gathers");
     if (w->method.gathers)
         add_lanes(w, loop, "in_gathers", depth + 4);
+    const bool in_lanes = !w->method.in_gangs && reduces && (vectorises || !w->nest->has_args);
+    /* Rows of folds are often short, and then could not repay the cuts. */
+    const bool one_stretch =
+        !in_lanes && w->nest->ranges[w->inner].plain && only_folds(w->model, w->routine);
+    set_flag(loop, "one_stretch", one_stretch);
+    set_flag(loop, "plainly", in_lanes || one_stretch);
     if (w->method.in_gangs) {
         scope *gang = add_item(loop, "gang");
         set_text(gang, "margin", "%*s", 4 * (depth + 1), "");
         describe_gang(w->loops, gang, w->routine);
-    } else if (reduces && (vectorises || !w->nest->has_args)) {
+    } else if (in_lanes) {
         /* A body with checks is not vectorised, but a few lanes still let its additions overlap. */
         set_text(loop, "width", "%d", w->method.simd ? 16 : 4);
         set_flag(add_lanes(w, loop, "in_lanes", depth + 4), "simd", w->method.simd);

@@ -263,6 +263,18 @@ static void try_columns(const model *m, int routine, nest_method *method) {
     method->unrolled = unrolls ? __builtin_popcount(reduced) : 0;
 }
 
+/* As in a sparse matrix times a dense one: each ragged row sums into one row of cells. */
+static void try_ragged_strips(const model *m, int routine, nest_method *method) {
+    enum { ROW_AND_COLUMN = 0b101, COLUMN = 2 };
+    if (method->depth != 3 || method->fixed != ROW_AND_COLUMN ||
+        find_kept_indices(method->nest) != ROW_AND_COLUMN ||
+        fastest_index(m, routine, method->nest->terms) != COLUMN)
+        return;
+    method->order[1] = COLUMN;
+    method->order[2] = 1;
+    method->strips = true;
+}
+
 static bool may_bundle(const nest_method *method) {
     const model_nest *nest = method->nest;
     if (!method->simd || method->tiled || method->strips || method->unrolled || method->depth < 2 ||
@@ -320,6 +332,8 @@ nest_method choose_nest_method(const model *m, int routine) {
         if (!method.tiled && !method.strips && !method.unrolled)
             find_best_order(m, routine, method, 0, 0, &method);
     }
+    if (!nest->stores && !lockstep)
+        try_ragged_strips(m, routine, &method);
     const int inner = method.order[method.strips ? loops_around(&method, nest->terms) - 1
                                                  : method.depth - 1 - method.unrolled];
     /* Sparse rows are mostly short. */
