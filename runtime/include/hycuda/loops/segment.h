@@ -79,8 +79,8 @@ HYC_INLINE hyc_segment hyc_inside_of(hyc_segment segment, int period, bool row_i
 }
 
 /* Runs `k` over the other points. With both ends in one loop, they share the work of their row. */
-#define HYC_FOR_EDGES(k, segment, inside, uses_maths)                                              \
-    HYC_FOR_FEW_POINTS(hyc_nth, (segment).length - (inside).length, uses_maths)                    \
+#define HYC_FOR_EDGES(k, segment, inside)                                                          \
+    HYC_FOR_FEW_POINTS(hyc_nth, (segment).length - (inside).length, true)                          \
     for (int k = hyc_nth < (inside).offset - (segment).offset ? hyc_nth                            \
                                                               : hyc_nth + (int)(inside).length,    \
              hyc_once = 1;                                                                         \

@@ -9,6 +9,11 @@
 #include <hycuda/loops/generic_math.h>
 #include <stdbool.h>
 
+static inline __attribute__((always_inline)) void hyc_stay_scalar(bool wanted) {
+    if (wanted)
+        __asm__ volatile("");
+}
+
 /* The macros of <tgmath.h> would keep calls from being noticed. */
 #if HYC_VECTOR_MATHS && !defined(_TGMATH_H)
 #define HYC_VECTOR_FORM(name)                                                                      \
@@ -36,12 +41,6 @@ HYC_VECTOR_FORM(tanh)
 #else
 #define HYC_USES_MATHS(routine, calls) false
 #endif
-
-                        static inline
-    __attribute__((always_inline)) void hyc_stay_scalar(bool wanted) {
-    if (wanted)
-        __asm__ volatile("");
-}
 
 /* Runs the int `k` from 0 to before `length`. With `in_vectors` the loop goes on, doing nothing, to
  * a multiple of the longest vector, so either all its points run in vectors or none does. The
