@@ -259,6 +259,7 @@ void describe_nest(const loop_writer *writer, scope *body, int routine) {
     const model_nest *nest = writer->model->routines[routine].nest;
     set_flag(body, "has_slice", is_cut_to_slice(writer->model, routine));
     set_text(body, "interior", "%s", interior_test(writer, body, routine));
+    set_text(body, "slid_offset", "%s", slid_offset(writer, routine));
     set_list(body, "arrays");
     set_list(body, "candidates");
     for (int k = 0; k < writer->model->algorithm.routines[routine].access_count; k++)

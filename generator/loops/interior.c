@@ -1,5 +1,6 @@
 #include "generator/loops/interior.h"
 
+#include "generator/loops/subscripts.h"
 #include "parser/c_tokens.h"
 
 #include <string.h>
@@ -62,4 +63,36 @@ const char *interior_test(const loop_writer *writer, scope *item, int routine) {
                                      size_value(writer, buffer->extents[axis]));
     }
     return tests;
+}
+
+static bool is_slid(const model *m, int routine, const model_use *use) {
+    const model_routine *source = &m->routines[routine];
+    const int rank = buffer_of(m, routine, use)->rank;
+    bool slid = m->algorithm.routines[routine].accesses[use->access].mode == HYC_READ &&
+                use->kind == USE_MEMORY && !source->accesses[use->access].has_name &&
+                __builtin_popcount(use->subscripts[rank - 1].unit_steps) > 1;
+    for (int axis = 0; axis < rank; axis++)
+        slid &= use->subscripts[axis].form && !is_checked_inside(source, &use->subscripts[axis]);
+    for (const model_use *other = source->uses; other < source->uses + source->use_count; other++)
+        slid &= other == use || other->access != use->access;
+    return slid;
+}
+
+const model_use *find_slid_use(const model *m, int routine) {
+    const model_routine *source = &m->routines[routine];
+    for (int k = 0; k < source->use_count && source->counter_count == 0; k++)
+        if (is_slid(m, routine, &source->uses[k]))
+            return &source->uses[k];
+    return nullptr;
+}
+
+const char *slid_offset(const loop_writer *writer, int routine) {
+    const model_use *use = find_slid_use(writer->model, routine);
+    if (!use)
+        return "";
+    const char *forms[HYC_MAX_RANK];
+    for (int axis = 0; axis < HYC_MAX_RANK; axis++)
+        forms[axis] = use->subscripts[axis].form;
+    const hyc_access *access = &writer->model->algorithm.routines[routine].accesses[use->access];
+    return offset_in(writer, access->buffer, forms);
 }

@@ -20,4 +20,11 @@ bool has_no_checks_along(const model *m, int routine, unsigned indices);
 /* The condition, which names the indices, sizes and rounds. Empty if there is nothing to test. */
 const char *interior_test(const loop_writer *writer, scope *item, int routine);
 
+/* The only use of an array that is read, if its last subscript follows two indices and its place in
+ * the interior is a formula; else null. See <hycuda/nests/windows.cuh>. */
+const model_use *find_slid_use(const model *m, int routine);
+
+/* That formula, which names what the condition does. Empty if there is no such use. */
+const char *slid_offset(const loop_writer *writer, int routine);
+
 #endif

@@ -1,6 +1,7 @@
 /* A nest as a structure, from which <hycuda/nests/launch.cuh> makes kernels. */
 #include "base/rules.h"
 #include "generator/loops/candidates.h"
+#include "generator/loops/interior.h"
 #include "generator/loops/nest_body.h"
 #include "generator/loops/nest_mapping.h"
 #include "generator/loops/nests.h"
@@ -260,6 +261,20 @@ static void describe_factors(scope *item, const mapping *map, product found) {
     set_truth(item, "mirrors", is_symmetric(map, first, found.last));
 }
 
+static void describe_slid(scope *item, const mapping *map) {
+    const model_use *use = find_slid_use(map->model, routine_of(map));
+    set_text(item, "slid", "%s", use ? buffer_of(map, use->access)->name : "");
+    if (!use)
+        return;
+    const int last = buffer_of(map, use->access)->rank - 1;
+    unsigned leading = 0;
+    for (int axis = 0; axis < last; axis++)
+        leading |=
+            indices_of_subscript(&map->model->routines[routine_of(map)], &use->subscripts[axis]);
+    set_text(item, "slid_steps", "%u", use->subscripts[last].unit_steps);
+    set_text(item, "slid_leading", "%u", leading);
+}
+
 char *write_gpu_nest(loop_writer *writer, int chain) {
     const model *m = writer->model;
     const int routine = nest_of_chain(m, chain);
@@ -274,6 +289,7 @@ char *write_gpu_nest(loop_writer *writer, int chain) {
     describe_ranges(item, passes.items);
     describe_elements(writer, item, passes.items, chain);
     describe_folded(item, passes.items, routine);
+    describe_slid(item, passes.items);
     describe_first_extents(writer, item, passes.items);
     describe_emptiness(writer, item, passes.items);
     for (int k = 0; k < passes.count; k++) {

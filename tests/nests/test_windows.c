@@ -7,7 +7,7 @@ DEFINE_SUBJECT(windows)
 static const struct {
     int64_t rows, cols, n, count;
 } sizes[] = {{0, 5, 0, 3},       {1, 1, 9, 0},           {7, 2, 1100, 5},   {4, 530, 5, 9000},
-             {90, 70, 600, 520}, {300, 451, 130003, 31}, {1, 2, 260003, 45}};
+             {90, 70, 600, 520}, {300, 451, 130003, 31}, {1, 2, 260003, 77}};
 
 static int64_t clamp(int64_t at, int64_t extent) {
     return at < 0 ? 0 : at < extent ? at : extent - 1;
