@@ -182,10 +182,10 @@ typedef struct model_subscript {
     bool near;                     /* it is at most one step outside */
     bool has_elements;             /* the extent is not 0 */
     int period;                    /* unless 0: so many steps of the last index move it by one */
-    unsigned indices;              /* bit k: it seems to depend on index k; for costs only */
-    unsigned unit_steps;           /* bit k: one step of index k moves it by one */
-    const char *form;              /* "2 * i + 1", or null if it could not be read */
-    const char *choice; /* if a stencil spells this tap by hand: its offset less `least`, in C */
+    unsigned indices;    /* bit k: it seems to depend on index k; sure for a form with no counter */
+    unsigned unit_steps; /* bit k: one step of index k moves it by one */
+    const char *form;    /* "2 * i + 1", or null if it could not be read */
+    const char *choice;  /* if a stencil spells this tap by hand: its offset less `least`, in C */
 } model_subscript;
 
 /* On the GPU, being inside does not spare a later index its edge rules. All cells of a column share

@@ -269,8 +269,7 @@ static void describe_slid(scope *item, const mapping *map) {
     const int last = buffer_of(map, use->access)->rank - 1;
     unsigned leading = 0;
     for (int axis = 0; axis < last; axis++)
-        leading |=
-            indices_of_subscript(&map->model->routines[routine_of(map)], &use->subscripts[axis]);
+        leading |= use->subscripts[axis].indices;
     set_text(item, "slid_steps", "%u", use->subscripts[last].unit_steps);
     set_text(item, "slid_leading", "%u", leading);
 }

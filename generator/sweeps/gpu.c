@@ -29,7 +29,37 @@ static void describe_grid(scope *item, const model_sweep *sweep) {
     }
 }
 
-static void describe_operands(const loop_writer *writer, scope *item, const hyc_sweep *table) {
+/* Whether every cell reads the same elements of the array, and the subscripts show which. */
+static bool reads_fixed_places(const model_routine *source, int access, int rank) {
+    bool fixed = !source->accesses[access].has_name || source->accesses[access].named == HYC_SINGLE;
+    for (const model_use *use = source->uses; use < source->uses + source->use_count; use++)
+        for (const model_subscript *each = use->subscripts;
+             use->access == access && each < use->subscripts + rank; each++)
+            fixed &= each->form && !each->indices;
+    return fixed;
+}
+
+/* The elements of an array that is worth holding in registers through one round; else 0. */
+static int64_t count_held(const model *m, const model_sweep *sweep, int operand) {
+    enum { MOST_BYTES = 100 };
+    const hyc_buffer *buffer = &m->algorithm.buffers[sweep->table->operands[operand].buffer];
+    int64_t count = !sweep->table->repeats && buffer->type.bytes;
+    for (int axis = 0; axis < buffer->rank; axis++) {
+        const hyc_size *extent = &m->algorithm.sizes[buffer->extents[axis]];
+        count *=
+            extent->rule == HYC_SIZE_CONSTANT && extent->value <= MOST_BYTES ? extent->value : 0;
+    }
+    for (const model_level *level = sweep->levels; level < sweep->levels + sweep->level_count;
+         level++)
+        for (int k = 0; k < m->algorithm.routines[level->stencil->routine].access_count; k++)
+            count *= level->operands[k] != operand ||
+                     reads_fixed_places(level->stencil->source, k, buffer->rank);
+    return count * buffer->type.bytes <= MOST_BYTES ? count : 0;
+}
+
+static void describe_operands(const loop_writer *writer, scope *item, const model_sweep *sweep) {
+    const hyc_sweep *table = sweep->table;
+    set_list(item, "held");
     for (int k = 0; k < table->operand_count; k++) {
         const bool array = k >= table->first_array && k < table->first_output;
         const char *class = k >= table->first_total ? "Total<HYC_${op}, ${type}>"
@@ -39,6 +69,9 @@ static void describe_operands(const loop_writer *writer, scope *item, const hyc_
         describe_access(writer, operand, &table->operands[k], HYC_MAX_RANK);
         set_text(operand, "operand", "%d", k);
         set_text(operand, "class", "%s", fill_template(operand, class));
+        if (array && count_held(writer->model, sweep, k) > 0)
+            set_text(add_view(item, "held", operand), "length", "%d",
+                     (int)count_held(writer->model, sweep, k));
     }
 }
 
@@ -147,7 +180,8 @@ static const char **describe_taps(loop_writer *writer, scope *item, const model_
 }
 
 /* Gives point_call's `accesses`, and lists the level's totals. */
-static const char **describe_accesses(loop_writer *writer, scope *item, const model_level *level) {
+static const char **describe_accesses(loop_writer *writer, scope *item, const model_sweep *sweep,
+                                      const model_level *level) {
     const hyc_routine *routine = &writer->model->algorithm.routines[level->stencil->routine];
     const char **texts = ARENA_NEW(&writer->arena, const char *, routine->access_count + 1);
     set_list(item, "totals");
@@ -156,7 +190,9 @@ static const char **describe_accesses(loop_writer *writer, scope *item, const mo
             texts[k] =
                 scope_format(item, "hyc_field_%d.of[hyc_row].at[hyc_column]", level->writes[k]);
         } else if (level->stencil->parts[k] == PART_ARRAY) {
-            texts[k] = scope_format(item, "hyc_of_%d.data", level->operands[k]);
+            texts[k] = count_held(writer->model, sweep, level->operands[k]) > 0
+                           ? scope_format(item, "hyc_held_%d.at", level->operands[k])
+                           : scope_format(item, "hyc_of_%d.data", level->operands[k]);
         } else if (level->operands[k] >= 0) {
             texts[k] = scope_format(item, "hyc_terms_%d.of[hyc_row].at[hyc_column]", k);
             scope *total = add_item(item, "totals");
@@ -168,8 +204,8 @@ static const char **describe_accesses(loop_writer *writer, scope *item, const mo
     return texts;
 }
 
-static void describe_level(loop_writer *writer, scope *parent, const model_sweep *sweep,
-                           int number) {
+static void describe_level(loop_writer *writer, scope *parent, const model_sweep *stated,
+                           const model_sweep *sweep, int number) {
     static const char *const indices[] = {"hyc_at.index_z(hyc_level)", "hyc_at.index_y(hyc_row)",
                                           "hyc_at.index_x(hyc_column)"};
     const model_level *level = &sweep->levels[number];
@@ -190,10 +226,29 @@ static void describe_level(loop_writer *writer, scope *parent, const model_sweep
     point_call call = {.inside = "hyc_at.is_inside(hyc_row, hyc_column)",
                        .round = "hyc_at.rounds_done",
                        .taps = describe_taps(writer, item, stencil),
-                       .accesses = describe_accesses(writer, item, level)};
-    for (int axis = 0; axis < stencil->rank; axis++)
-        call.indices[axis] = indices[HYC_AXES - stencil->rank + axis];
-    set_text(item, "point", "%s", call_point(writer, sweep, number, &call));
+                       .accesses = describe_accesses(writer, item, sweep, level)};
+    for (int axis = 0, count = 0; axis < stencil->rank; axis++)
+        if (sweep->extents[axis] >= 0)
+            call.indices[count++] = indices[HYC_AXES - stencil->rank + axis];
+    set_text(item, "point", "%s", call_point(writer, stated, number, &call));
+}
+
+/* `sweep` is the stated one, or that upright. */
+static void describe_shape(loop_writer *writer, scope *parent, const model_sweep *stated,
+                           const model_sweep *sweep) {
+    scope *item = add_item(parent, "shapes");
+    set_flag(item, "by_rows", sweep != stated);
+    describe_form(item, writer->model, sweep);
+    describe_grid(item, sweep);
+    describe_operands(writer, item, sweep);
+    describe_fields(writer->model, item, sweep);
+    for (int level = 0; level < sweep->level_count; level++)
+        describe_level(writer, item, stated, sweep, level);
+}
+
+/* In a single round with a wide reach, much of a tile would be its rim. */
+static bool may_march_by_rows(const model_sweep *sweep) {
+    return sweep->table->rank == 2 && !sweep->table->repeats && sweep->reach[0] > 1;
 }
 
 char *render_gpu_sweeps(scope *names, const model *m) {
@@ -205,12 +260,10 @@ char *render_gpu_sweeps(scope *names, const model *m) {
             continue;
         scope *item = add_item(writer.names, "sweeps");
         set_text(item, "number", "%d", sweep->number);
-        describe_form(item, m, sweep);
-        describe_grid(item, sweep);
-        describe_operands(&writer, item, sweep->table);
-        describe_fields(m, item, sweep);
-        for (int level = 0; level < sweep->level_count; level++)
-            describe_level(&writer, item, sweep, level);
+        set_flag(item, "has_rows", may_march_by_rows(sweep));
+        describe_shape(&writer, item, sweep, sweep);
+        if (may_march_by_rows(sweep))
+            describe_shape(&writer, item, sweep, stand_upright(&writer.arena, sweep));
     }
     return finish_writer(&writer, "sweeps/gpu.cu.in");
 }

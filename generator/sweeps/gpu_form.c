@@ -85,6 +85,37 @@ const char *field_type(const model *m, const model_sweep *sweep, int field) {
     return m->buffers[sweep->fields[field].buffer].type_name;
 }
 
+static void move_to_x(int *by_axis, int along_y) {
+    by_axis[HYC_X] = by_axis[HYC_Y];
+    by_axis[HYC_Y] = along_y;
+}
+
+static const model_stencil *upright_stencil(arena *memory, const model_stencil *flat) {
+    model_stencil *stencil = hyc_duplicate(memory, flat, sizeof *flat);
+    model_tap *taps = hyc_duplicate(memory, flat->taps, flat->tap_count * sizeof *taps);
+    for (int k = 0; k < flat->tap_count; k++)
+        move_to_x(taps[k].offsets, 0);
+    stencil->taps = taps;
+    stencil->rank = HYC_AXES;
+    stencil->margins[HYC_X] = flat->margins[HYC_Y];
+    stencil->margins[HYC_Y] = (model_margins){};
+    return stencil;
+}
+
+const model_sweep *stand_upright(arena *memory, const model_sweep *flat) {
+    model_sweep *sweep = hyc_duplicate(memory, flat, sizeof *flat);
+    hyc_sweep *table = hyc_duplicate(memory, flat->table, sizeof *table);
+    model_level *levels = hyc_duplicate(memory, flat->levels, flat->level_count * sizeof *levels);
+    for (int k = 0; k < flat->level_count; k++)
+        levels[k].stencil = upright_stencil(memory, levels[k].stencil);
+    table->rank = HYC_AXES;
+    move_to_x(table->extents, -1);
+    move_to_x(sweep->extents, -1);
+    sweep->table = table;
+    sweep->levels = levels;
+    return sweep;
+}
+
 typedef struct form_writer {
     scope *item;
     const model *model;

@@ -40,6 +40,10 @@ int earlier_planes(const model_sweep *sweep, int field);
 
 const char *field_type(const model *m, const model_sweep *sweep, int field);
 
+/* A plane's sweep as that of a grid with one cell along y, for all that the GPU's code reads.
+ * Of a reach, that is only the first axis. */
+const model_sweep *stand_upright(arena *memory, const model_sweep *flat);
+
 /* Sets a text in `item` for each member of the form. The numbers take a user's type for 4 bytes. */
 hyc_sweep_form describe_form(scope *item, const model *m, const model_sweep *sweep);
 

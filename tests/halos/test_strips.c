@@ -119,6 +119,13 @@ START_TEST(streams_through_a_small_gpu)
 }
 END_TEST
 
+/* A GPU marches through so large a grid by rows. */
+START_TEST(takes_one_round_of_a_large_grid)
+{
+    compare_with_cpu(params_for(_i / 2 * 2), 9001, 1100 + _i % 2, GPU_MEMORY, 0);
+}
+END_TEST
+
 START_TEST(multiplies_by_a_matrix_many_times_the_cap)
 {
     enum { SIDE = 400, MATRIX = sizeof(unsigned[SIDE][SIDE]) };
@@ -222,4 +229,8 @@ TEST_GROUP(strips, NEEDS_DEVICE) {
     tcase_add_loop_test(tests, verifies_what_does_not_fit, 0, CASES);
     tcase_add_loop_test(tests, follows_a_halo_that_changes, PROMISE, BY_HAND + 1);
     tcase_add_loop_test(tests, fails_a_broken_promise, 0, 2);
+}
+
+TEST_GROUP(large_strips, NEEDS_GPU) {
+    tcase_add_loop_test(tests, takes_one_round_of_a_large_grid, 0, 4);
 }

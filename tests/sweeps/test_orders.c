@@ -182,6 +182,17 @@ START_TEST(takes_a_grid_that_fills_the_gpu)
     stop(&swept);
 }
 
+/* On a GPU one round of a larger one marches by rows. */
+START_TEST(takes_a_tall_grid_in_one_round)
+{
+    const setting how = {"gpu", GPU_MEMORY, .threads = 1};
+    const subject plain = start(&how, 9001, 1100 + _i, false, 0);
+    const subject swept = start(&how, 9001, 1100 + _i, true, 0);
+    compare(&swept, &plain, CHAIN, 1);
+    stop(&plain);
+    stop(&swept);
+}
+
 START_TEST(agrees_with_a_plain_loop)
 {
     enum { ROWS = 120, COLS = 101, CELLS = ROWS * COLS, STEPS = 19 };
@@ -304,4 +315,5 @@ TEST_GROUP(orders, NEEDS_DEVICE) {
 
 TEST_GROUP(large_orders, NEEDS_GPU) {
     tcase_add_loop_test(tests, takes_a_grid_that_fills_the_gpu, 0, 2);
+    tcase_add_loop_test(tests, takes_a_tall_grid_in_one_round, 0, 2);
 }

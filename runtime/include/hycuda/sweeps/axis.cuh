@@ -30,13 +30,15 @@ struct Cut {
     int lead; /* and those that the first one keeps too, as it needs no rim at the grid's edge */
     int halo;
     bool unwrapped; /* memory goes on past the ends */
+    int tail = 0;   /* the last tile keeps at least so many */
 };
 
 template <class Index>
 HYC_SWEEP_INLINE Index first_kept(const Cut<Index> &cut, unsigned tile) {
-    return tile == 0           ? cut.first
-           : tile == cut.tiles ? cut.end
-                               : cut.first + cut.lead + Index(tile) * cut.step;
+    return tile == 0 ? cut.first
+           : tile == cut.tiles
+               ? cut.end
+               : min(cut.first + cut.lead + Index(tile) * cut.step, cut.end - cut.tail);
 }
 
 /* So many cells on each side. */
@@ -60,7 +62,7 @@ struct Axis {
     /* Several axes must be short enough for 32 bits, which saves much arithmetic. */
     using Index = std::conditional_t<Sweep::hyc_form.rank == 1, int64_t, int>;
 
-    static constexpr bool exists = Number >= HYC_AXES - Sweep::hyc_form.rank;
+    static constexpr bool exists = Sweep::hyc_tile.threads[Number] > 1;
     static constexpr int patch = Sweep::hyc_tile.patch[Number];
     static constexpr int threads = Sweep::hyc_tile.threads[Number];
     static constexpr int length = patch * threads;
@@ -86,6 +88,8 @@ struct Axis {
     }
 
     static Cut<Index> cut(int64_t extent, int64_t first, int64_t end, int rounds, bool unwrapped) {
+        if (!exists)
+            return {1, 0, 1, 1, 1, 0, 0, false};
         const int step = step_of(extent, first, rounds);
         const int halo = rounds * reach, rim = (halo + unit - 1) / unit * unit;
         const bool spares_rims = !wraps && step == length - 2 * rim && first % unit == 0 &&

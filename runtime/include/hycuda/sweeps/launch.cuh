@@ -1,6 +1,6 @@
 /* The kernel that runs a sweep, and its hyc_sweep_runner. A generated sweep is a structure with
  *     hyc_form, hyc_tile and hyc_borders, which describe it,
- *     hyc_extents, the numbers of the grid's sizes,
+ *     hyc_extents, the numbers of the grid's sizes, or -1 for an axis of one cell,
  *     hyc_can_fail, and hyc_has_checks if one of its own bodies may, and
  *     hyc_run(scope, tile, operands...), which loads a tile, runs its rounds and stores it. */
 #ifndef HYCUDA_SWEEPS_LAUNCH_CUH
@@ -22,8 +22,23 @@ constexpr int most(std::initializer_list<size_t> values) {
     return int(std::max(values));
 }
 
+/* Most cards hold only 16 blocks in a multiprocessor, and nvcc warns if it is asked for more. */
 template <class Sweep>
-constexpr int least_blocks = Sweep::hyc_tile.blocks;
+constexpr int least_blocks =
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+    Sweep::hyc_tile.blocks;
+#else
+    std::min(Sweep::hyc_tile.blocks, 16);
+#endif
+
+template <class Sweep, class Scope, class... Operands>
+HYC_SWEEP_INLINE void run_tile(const Scope &scope, const Tile<Sweep> &tile, Operands &...operands) {
+    if constexpr (March<Sweep>::by_rows) {
+        if (tile.z.is_clear())
+            return Sweep::hyc_run(&scope, ClearTile<Sweep>{tile}, operands...);
+    }
+    Sweep::hyc_run(&scope, tile, operands...);
+}
 
 template <class Sweep, class Scope, class... Operands>
 __global__ __launch_bounds__(Tile<Sweep>::threads, least_blocks<Sweep>) void sweep_kernel(
@@ -34,10 +49,10 @@ __global__ __launch_bounds__(Tile<Sweep>::threads, least_blocks<Sweep>) void swe
 #pragma unroll 1
         for (unsigned tile = blockIdx.x; tile < cuts.tiles; tile += gridDim.x) {
             __syncthreads(); /* the last tile's rims have been read */
-            Sweep::hyc_run(&scope, Tile<Sweep>(cuts, tile), operands...);
+            run_tile(scope, Tile<Sweep>(cuts, tile), operands...);
         }
     } else if (cuts.tiles > 0) {
-        Sweep::hyc_run(&scope, Tile<Sweep>(cuts, blockIdx.x), operands...);
+        run_tile(scope, Tile<Sweep>(cuts, blockIdx.x), operands...);
     }
     loops::end_kernel(ending, operands...);
 }
@@ -95,6 +110,12 @@ class Tiled {
                                                                   : time_of(pass) / pass.rounds;
     }
 
+    /* For tiles that march by rows: whether they are long beside their halos, and mostly busy. */
+    static bool pays(const Pass &pass) {
+        return count_cells(pass) > 0 && extent(pass.sizes, HYC_X) >= 4 * Whole::X::length &&
+               cuts_for(pass).z.step >= 4 * Whole::Z::reach + 8;
+    }
+
     template <class Scope>
     static hyc_status run(const Scope &scope, const Pass &pass, const hyc_frame *frame) {
         return List::pass(frame, [&](auto... operands) {
@@ -112,12 +133,14 @@ class Tiled {
 
     static int64_t extent(const int64_t *sizes, int axis) {
         const int number = axis - (HYC_AXES - Whole::rank);
-        return number < 0 ? 1 : sizes[Sweep::hyc_extents[number]];
+        return number < 0 || Sweep::hyc_extents[number] < 0 ? 1 : sizes[Sweep::hyc_extents[number]];
     }
 
     /* The cells of the tiles along an axis, for any range of it; 0 if they cannot be placed. */
     template <class Along>
     static double covered(int64_t cells, int rounds) {
+        if (!Along::exists)
+            return 1;
         const int step = Along::step_of(cells, Whole::rank == 1, rounds);
         if (step <= 0 || (Whole::rank > 1 && cells > 1 << 30))
             return 0;
@@ -151,7 +174,7 @@ class Tiled {
         if constexpr (Whole::Z::exists) {
             cuts.z = Whole::Z::cut(extent(pass.sizes, HYC_Z), pass.first, pass.first + pass.count,
                                    pass.rounds, pass.unwrapped, cuts.tiles,
-                                   least_blocks<Sweep> * pass.multiprocessors);
+                                   Sweep::hyc_tile.blocks * pass.multiprocessors);
             cuts.tiles *= cuts.z.tiles;
         }
         return cuts;
@@ -184,8 +207,8 @@ struct Fine : Sweep {
         hyc_fine_tiling(&Sweep::hyc_tile, &Sweep::hyc_form, Sweep::hyc_has_checks);
 };
 
-/* Chooses the tiles and the depth for a grid. */
-template <class Sweep>
+/* Chooses the tiles and the depth for a grid. `Rows` may be the same sweep, marching by rows. */
+template <class Sweep, class Rows = Sweep>
 class Runner {
     static constexpr int depth = Sweep::hyc_tile.depth, rank = Sweep::hyc_form.rank;
     static constexpr bool has_fine =
@@ -202,6 +225,10 @@ class Runner {
         } else {
             const Pass pass = {frame->sizes,  frame->first,     frame->count,
                                frame->rounds, frame->unwrapped, frame->gpu->multiprocessors};
+            if constexpr (March<Rows>::by_rows && !Sweep::hyc_has_checks) {
+                if (Tiled<Rows>::pays(pass))
+                    return Tiled<Rows>::run(scope, pass, frame);
+            }
             return Small::time_of(pass) < Usual::time_of(pass) ? Small::run(scope, pass, frame)
                                                                : Usual::run(scope, pass, frame);
         }

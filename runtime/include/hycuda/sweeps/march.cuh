@@ -4,12 +4,16 @@
 
 #include <hycuda/sweeps/axis.cuh>
 
+#include <algorithm>
+
 namespace hyc::sweeps {
 
 /* Planes are numbered as on the grid, and go on past its ends. */
 template <class Sweep>
 struct March {
     static constexpr bool exists = Sweep::hyc_form.rank == 3;
+    static constexpr bool by_rows = exists && Sweep::hyc_tile.threads[HYC_Y] == 1;
+    static constexpr int unrolled = Sweep::hyc_tile.patch[HYC_Z];
     static constexpr int reach = Sweep::hyc_form.reach[HYC_Z];
     static constexpr int radius = Sweep::hyc_form.radius[HYC_Z];
     static constexpr int start_margin = Sweep::hyc_borders[HYC_Z].start;
@@ -24,6 +28,8 @@ struct March {
      * last wave. `abreast` tiles cover a plane, and the GPU runs `resident` at one time. */
     static Cut<int> cut(int extent, int first, int end, int rounds, bool unwrapped,
                         uint64_t abreast, unsigned resident) {
+        if (by_rows)
+            return cut_rows(extent, first, end, unwrapped, int(resident / abreast));
         constexpr int most_parts = 64, start_cost = 2;
         Cut<int> best = {extent, first, end, 0, 1, 0, rounds * reach, unwrapped};
         uint64_t least = UINT64_MAX;
@@ -38,6 +44,15 @@ struct March {
             }
         }
         return best;
+    }
+
+    /* All tiles run at once. Those that meet an end have slower code, so they are short. */
+    static Cut<int> cut_rows(int extent, int first, int end, bool unwrapped, int tiles) {
+        const int rim = reach + std::max(+start_margin, end_margin + unrolled);
+        const int inner = std::max(1, end - first - 2 * rim), parts = std::max(1, tiles - 2);
+        const int step = (inner + parts - 1) / parts;
+        return {extent, first,     end, 2U + (inner + step - 1) / step, step, rim - step,
+                reach,  unwrapped, rim};
     }
 
     const Cut<int> &along;
@@ -72,6 +87,12 @@ struct March {
 
     HYC_SWEEP_INLINE int offset_of(int plane) const {
         return !exists ? 0 : (wraps && !along.unwrapped ? index_of(plane) : plane) - along.first;
+    }
+
+    /* Whether the whole march keeps the margins, with the planes that unrolling adds to it. */
+    HYC_SWEEP_INLINE bool is_clear() const {
+        return kept.first - halo() >= start_margin &&
+               kept.end + halo() + unrolled <= along.extent - end_margin;
     }
 
     /* Whether every level keeps the margins while the first one reads this plane. */

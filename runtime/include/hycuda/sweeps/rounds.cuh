@@ -26,8 +26,9 @@ struct Level {
     Around spread_y, spread_x; /* how far from a cell those that it depends on lie */
 };
 
-/* `Inside` says that every cell of the tile keeps the margins of every level. */
-template <class Sweep, bool Inside>
+/* `Inside` says that every cell of the tile keeps the margins of every level, and `InsideZ` that
+ * it does so along z. */
+template <class Sweep, bool Inside, bool InsideZ = Inside>
 class Rounds {
     using Whole = Tile<Sweep>;
     using Z = typename Whole::Z;
@@ -118,7 +119,7 @@ class Rounds {
         const int z = index_z(level);
         return Window<Whole, T, Rule, Radii...>(
             tile, &centre,
-            Inside ? Around{far_away, far_away} : Around{z, tile.cuts.z.extent - 1 - z},
+            InsideZ ? Around{far_away, far_away} : Around{z, tile.cuts.z.extent - 1 - z},
             loops::shared_memory() + Whole::staging_bytes + half + bytes_before * Shared::per_byte);
     }
 
@@ -129,9 +130,15 @@ class Rounds {
                       loops::enter_body<Sweep::hyc_can_fail>(level.routine);
     }
 
+    /* A short march by rows would spend much on the rows of its halo. */
+    HYC_SWEEP_INLINE bool needs(const Level &level) const {
+        return !Z::by_rows || level.lag == 0 ||
+               tile.z.kept.has(plane_of(level), Z::reach - level.lag);
+    }
+
     HYC_SWEEP_INLINE bool is_inside(int row, int column) const {
-        return Inside || (Z::start_margin + Z::end_margin == 0 && Y::is_always_inside(row) &&
-                          X::is_always_inside(column));
+        return Inside || ((InsideZ || Z::start_margin + Z::end_margin == 0) &&
+                          Y::is_always_inside(row) && X::is_always_inside(column));
     }
 
     /* Where a body could go wrong, it runs only on cells whose taps are sound. */
@@ -148,7 +155,7 @@ class Rounds {
     }
 
     HYC_SWEEP_INLINE int64_t index_z(const Level &level) const {
-        return Inside ? plane_of(level) : tile.z.index_of(plane_of(level));
+        return InsideZ ? plane_of(level) : tile.z.index_of(plane_of(level));
     }
 
     HYC_SWEEP_INLINE int64_t index_y(int row) const {
@@ -210,6 +217,12 @@ HYC_SWEEP_INLINE void run_rounds(const Tile<Sweep> &tile, int plane, unsigned &h
         Rounds<Sweep, true>(tile, plane, half).run(round);
     else
         Rounds<Sweep, false>(tile, plane, half).run(round);
+}
+
+template <class Sweep, class Round>
+HYC_SWEEP_INLINE void run_rounds(const ClearTile<Sweep> &tile, int plane, unsigned &half,
+                                 Round round) {
+    Rounds<Sweep, false, true>(tile, plane, half).run(round);
 }
 
 } // namespace hyc::sweeps

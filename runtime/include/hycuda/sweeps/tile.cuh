@@ -24,13 +24,27 @@ struct alignas(row_alignment<T>(sizeof(T) * Length)) Row {
 /* nvcc would split the assignment of a row into a store for each cell. */
 template <class T, int Length>
 HYC_SWEEP_INLINE void store_row(T *cells, const Row<T, Length> &row) {
-    if constexpr (sizeof row == alignof(Row<T, Length>) && (sizeof row == 8 || sizeof row == 16)) {
-        std::conditional_t<sizeof row == 8, uint2, uint4> words;
-        memcpy(&words, &row, sizeof row);
-        __stwb(reinterpret_cast<decltype(words) *>(cells), words);
+    constexpr size_t width = alignof(Row<T, Length>);
+    if constexpr (width == 8 || width == 16) {
+        using Words = std::conditional_t<width == 8, uint2, uint4>;
+        Words words[sizeof row / width];
+        memcpy(words, &row, sizeof row);
+        HYC_FOR_SPAN(k, int(sizeof row / width)) {
+            __stwb(reinterpret_cast<Words *>(cells) + k, words[k]);
+        }
     } else {
         *reinterpret_cast<Row<T, Length> *>(cells) = row;
     }
+}
+
+/* A small array in registers. The compiler would load it again after each store. */
+template <int Length, class T>
+HYC_SWEEP_INLINE Row<T, Length> hold(const T *array) {
+    Row<T, Length> held;
+    HYC_FOR_SPAN(k, Length) {
+        held.at[k] = array[k];
+    }
+    return held;
 }
 
 template <class Sweep>
@@ -58,6 +72,9 @@ struct Tile {
         Patch<T> in_round[Sweep::hyc_tile.depth][1 + Earlier];
     };
 
+    /* A field's loads run so many planes ahead. */
+    static constexpr int ahead = 1;
+
     struct Cuts {
         Cut<int> z;
         Cut<Index> y, x;
@@ -70,8 +87,11 @@ struct Tile {
     Y y;
     X x;
 
+    /* By rows, the short tiles at both ends start first. */
     HYC_SWEEP_INLINE Tile(const Cuts &cuts, unsigned number)
-        : cuts(cuts), z(cuts.z, number / cuts.x.tiles / cuts.y.tiles),
+        : cuts(cuts),
+          z(cuts.z, Z::by_rows ? (number / cuts.x.tiles + cuts.z.tiles - 1) % cuts.z.tiles
+                               : number / cuts.x.tiles / cuts.y.tiles),
           y(cuts.y, rank == 2 ? number / cuts.x.tiles : number / cuts.x.tiles % cuts.y.tiles,
             threadIdx.x / X::threads),
           x(cuts.x, rank == 1 ? number : number % cuts.x.tiles, threadIdx.x % X::threads) {}
@@ -102,7 +122,8 @@ struct Tile {
         Patch<T> patch = {};
         if (x.needed.first >= columns || x.needed.end <= 0 || !z.needs(plane))
             return patch;
-        if (is_aligned(start) && (rank > 1 || (x.needed.has(0) && x.needed.has(columns - 1)))) {
+        if (is_aligned(field.from + x.offset) &&
+            (rank > 1 || (x.needed.has(0) && x.needed.has(columns - 1)))) {
             for_rows(start, [&](int row, const T *cells) {
                 if (y.needed.has(row))
                     patch.of[row] = *reinterpret_cast<const Row<T, columns> *>(cells);
@@ -126,9 +147,9 @@ struct Tile {
             return;
         T *const start = field.to + offset_of(plane - z.halo()) + x.place;
         const bool whole = x.kept.first % columns == 0 && x.kept.end % columns == 0;
-        if (sizeof patch.of[0] <= loops::wide_bytes &&
+        if ((Z::by_rows || sizeof patch.of[0] <= loops::wide_bytes) &&
             __all_sync(loops::whole_warp,
-                       !x.kept.has(0, columns - 1) || (whole && is_aligned(start)))) {
+                       !x.kept.has(0, columns - 1) || (whole && is_aligned(field.to + x.place)))) {
             for_rows(start, [&](int row, T *cells) {
                 if (keeps(row, 0))
                     store_row(cells, patch.of[row]);
@@ -138,6 +159,12 @@ struct Tile {
         }
     }
 
+    template <class T>
+    HYC_SWEEP_INLINE bool is_aligned(const T *start) const {
+        const uintptr_t pitch = rank > 1 ? cuts.x.extent * sizeof(T) : 0;
+        return (reinterpret_cast<uintptr_t>(start) | pitch) % alignof(Row<T, columns>) == 0;
+    }
+
   private:
     HYC_SWEEP_INLINE bool keeps(int row, int column) const {
         return y.kept.has(row) && x.kept.has(column);
@@ -145,7 +172,8 @@ struct Tile {
 
     /* Of the patch's first row, in a field. */
     HYC_SWEEP_INLINE int64_t offset_of(int plane) const {
-        return (int64_t(z.offset_of(plane)) * cuts.y.extent + y.offset) * cuts.x.extent;
+        const int64_t planes = z.offset_of(plane);
+        return (Y::exists ? planes * cuts.y.extent + y.offset : planes) * cuts.x.extent;
     }
 
     /* Visits each row of a patch in memory. The empty statement hides the pitch; otherwise the
@@ -157,12 +185,6 @@ struct Tile {
         HYC_FOR_SPAN(row, rows) {
             visit(row, start + int64_t(row) * pitch);
         }
-    }
-
-    template <class T>
-    HYC_SWEEP_INLINE bool is_aligned(const T *start) const {
-        const uintptr_t pitch = rank > 1 ? cuts.x.extent * sizeof(T) : 0;
-        return (reinterpret_cast<uintptr_t>(start) | pitch) % alignof(Row<T, columns>) == 0;
     }
 
     /* Narrow stores with gaps would each cost the cache a transfer. So the threads along x trade
@@ -182,6 +204,37 @@ struct Tile {
                         reinterpret_cast<T *>(staging)[x.thread + k * X::threads];
             }
         });
+    }
+};
+
+/* One that marches by rows, and meets neither end of the grid. */
+template <class Sweep>
+struct ClearTile : Tile<Sweep> {
+    using Whole = Tile<Sweep>;
+    static constexpr int ahead = Whole::Z::unrolled;
+
+    /* Cells that it does not need are some that it does. A body that divides is slow on zeros, and
+     * the slowest tile decides. */
+    template <class T>
+    HYC_SWEEP_INLINE auto load(const loops::Element<T> &field, int plane) const {
+        enum { PREFETCHED_ROWS = 4, FEW_WARPS = 12 };
+        const T *const top = field.from + this->x.at;
+        const auto row_of = [&](int number) {
+            const int last = this->end_plane() - 1;
+            return top + int64_t(min(number, last) - this->cuts.z.first) * this->cuts.x.extent;
+        };
+        const T *const cells = row_of(plane);
+        if (Sweep::hyc_tile.blocks <= FEW_WARPS)
+            loops::prefetch_into_l2(row_of(plane + PREFETCHED_ROWS));
+        typename Whole::template Patch<T> patch;
+        if (this->is_aligned(top)) {
+            patch.of[0] = *reinterpret_cast<const Row<T, Whole::columns> *>(cells);
+        } else {
+            HYC_FOR_SPAN(column, Whole::columns) {
+                patch.of[0].at[column] = cells[column];
+            }
+        }
+        return patch;
     }
 };
 

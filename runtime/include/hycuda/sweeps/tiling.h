@@ -1,6 +1,8 @@
 /* How the GPU cuts a sweep's grid. A block takes a tile, of which each thread holds a patch in its
  * registers. Every round spoils a rim of the tile, so tiles overlap and keep only their middles. In
- * three dimensions the tile marches along z, and each level works a few planes behind the last.
+ * three dimensions the tile marches along z, and each level works a few planes behind the last. A
+ * large plane may be described again as a grid of three axes with one cell along y, to march by
+ * rows.
  *
  * The generator asks this to learn whether a sweep pays. The CUDA compiler asks again, since only
  * it knows the size of a user's type. Arrays have the axes z, y and x; a grid with fewer lacks the
@@ -34,7 +36,7 @@ typedef struct hyc_sweep_form {
 } hyc_sweep_form;
 
 typedef struct hyc_tiling {
-    int patch[HYC_AXES];   /* cells; one along z */
+    int patch[HYC_AXES];   /* cells; along z, the planes that a march unrolls */
     int threads[HYC_AXES]; /* those along x are in one warp; one along z */
     int blocks;            /* that a multiprocessor should have registers for */
     int depth;             /* 0 if the steps are faster */
@@ -150,6 +152,24 @@ HYC_CONSTEXPR hyc_tiling hyc_choose_tiling(const hyc_sweep_form *form) {
         hyc_try_patches(form, true, &best, &to_beat);
     return form->rank == 2 && best.depth == 1 && form->live_words > 0 ? hyc_lighten(best, form)
                                                                       : best;
+}
+
+/* For a plane that marches by rows: a warp holds a piece of one row, and so has no rim along the
+ * march and no barrier. Unrolled rows hand their past on with fewer moves. */
+HYC_CONSTEXPR hyc_tiling hyc_row_tiling(const hyc_sweep_form *form) {
+    enum { OPERATIONS = 1536, OTHER_WORDS = 40, MOST_WORDS = 232, WORDS_OF_FOUR_WARPS = 512 };
+    const int least = hyc_least_tiling(form, false).patch[HYC_X];
+    for (int columns = form->reach[HYC_X] > least ? 2 * least : least; columns >= least;
+         columns /= 2) {
+        const int fit = OPERATIONS / (columns * form->operations), rows = fit < 3 ? fit : 3;
+        const int words = columns * (form->past_words + form->live_words + rows) + OTHER_WORDS;
+        const int blocks = 4 * (WORDS_OF_FOUR_WARPS / words);
+        const hyc_tiling tiling = {
+            {rows, 1, columns}, {1, 1, 32}, blocks < 24 ? blocks : 24, 1, false};
+        if (rows > 1 && words <= MOST_WORDS)
+            return tiling;
+    }
+    return hyc_least_tiling(form, false);
 }
 
 /* For a plane with too few of those tiles to occupy the GPU. The time is then that of one thread
