@@ -231,7 +231,7 @@ const model_team *find_team(const body_uses *found, const bool *declares) {
     if (flags != (HYC_GPU_BODY | HYC_HEAVY) || a->sink->errors > 0 ||
         r.body->count > LONGEST_BODY || strchr(r.source->body.text, '#'))
         return nullptr;
-    r.meanings = ARENA_NEW(a->arena, meaning, r.body->count);
+    r.meanings = ARENA_NEW(a->arena, meaning, r.body->count + 1);
     r.team.is_filled = ARENA_NEW(a->arena, bool, r.table->access_count + 1);
     return writes_only_its_own(&r) && read_tokens_of_body(&r, declares) && read_statements(&r)
                ? hyc_duplicate(a->arena, &r.team, sizeof r.team)

@@ -31,10 +31,6 @@ template <int Width>
 struct GangLayout {
     static constexpr int height = block_threads, width = Width;
 
-    static __device__ __forceinline__ int within(int place, int last) {
-        return smaller(place, last);
-    }
-
     static __device__ __forceinline__ int place_i(int) {
         return threadIdx.x;
     }

@@ -10,17 +10,9 @@ namespace hyc::nests {
 
 constexpr int tile_run = 4;
 
-struct TileLayout {
-    /* The place that stands in for one past the `last`. Those differ as far as they can, since
-     * copies to shared memory from one address are made one by one. */
-    static __device__ __forceinline__ int within(int place, int last) {
-        return place <= last ? place : place & ((1 << (31 - __clz(last + 1))) - 1);
-    }
-};
-
 /* The threads are a rectangle, `Across` wide. */
 template <int Across, int OwnI, int OwnJ>
-struct PlainLayout : TileLayout {
+struct PlainLayout {
     static constexpr int own_i = OwnI, own_j = OwnJ, down = block_threads / Across;
     static constexpr int height = down * OwnI, width = Across * OwnJ;
     static constexpr bool is_tensor = false;
@@ -37,7 +29,7 @@ struct PlainLayout : TileLayout {
  * values of j. Its lanes are 8 groups of 4; a group shares its values of i, and each of its lanes
  * supplies one of 4 levels of k. */
 template <int OwnI, int WarpsAcross>
-struct TensorLayout : TileLayout {
+struct TensorLayout {
     static constexpr int own_i = OwnI, own_j = 8, levels = 4;
     static constexpr int height = block_threads / warp_threads / WarpsAcross * 8 * OwnI;
     static constexpr int width = WarpsAcross * 32;

@@ -12,7 +12,7 @@ namespace hyc::nests {
 /* Of the values V, it stages those that have k and one of i and j. */
 template <class Nest, class Layout, int I, int J, int K, class... V>
 struct Stages : Layout {
-    using Layout::within, Layout::height, Layout::width, Layout::place_i, Layout::place_j;
+    using Layout::height, Layout::width, Layout::place_i, Layout::place_j;
     static constexpr int i = I, j = J, k = K;
 
     template <class Value>
@@ -77,10 +77,21 @@ struct Stages : Layout {
         return *reinterpret_cast<Memory<Value> *>(hyc_stage_words + start / sizeof(uint4));
     }
 
+    /* The place along i or j that stands in for one past the last. A warp's copies from one address
+     * are made one by one, so where it copies along that index, they differ as far as they can. */
+    template <bool AlongI>
+    __device__ __forceinline__ int within(int place) const {
+        const int last = AlongI ? last_i : last_j;
+        if constexpr (((is_staged<V> && has_i<V> == AlongI && !Cursor<V>::along_k) || ...))
+            return place <= last ? place : last - (place & smaller(last, 31));
+        else
+            return smaller(place, last);
+    }
+
     __device__ __forceinline__ Point point(int a, int b) const {
         Point p = corner;
-        p.at[i] += within(place_i(a), last_i);
-        p.at[j] += within(place_j(b), last_j);
+        p.at[i] += within<true>(place_i(a));
+        p.at[j] += within<false>(place_j(b));
         return p;
     }
 
@@ -88,8 +99,7 @@ struct Stages : Layout {
     template <class Value>
     __device__ __forceinline__ Point copied_point(int q, int64_t first) const {
         Point p = corner;
-        p.at[has_i<Value> ? i : j] +=
-            within(Cursor<Value>::place(q), has_i<Value> ? last_i : last_j);
+        p.at[has_i<Value> ? i : j] += within<has_i<Value>>(Cursor<Value>::place(q));
         p.at[k] = first + Cursor<Value>::level();
         return p;
     }
