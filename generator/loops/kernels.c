@@ -121,8 +121,21 @@ static double count_evaluations(const model_routine *source, const model_use *us
     return times;
 }
 
+/* A division by more than a literal has a branch, and no work moves across that. */
+static bool divides(const model_routine *source) {
+    c_lexer lexer = {source->body.text, source->body.text + strlen(source->body.text)};
+    bool after_sign = false;
+    for (c_token token; (token = c_next_token(&lexer)).kind != C_END;) {
+        if (after_sign && token.kind != C_NUMBER)
+            return true;
+        after_sign = c_token_is(token, "/") || c_token_is(token, "/=");
+    }
+    return false;
+}
+
 /* About how many registers a routine's operands take in a column: its own elements, and what one
- * cell reads around it. */
+ * cell reads around it. If it divides, the cells run in turn, and that is also kept for the next.
+ */
 static int count_live_words(const model *m, int routine, int length) {
     enum { FLAT_READS = 7 };
     const hyc_routine *table = &m->algorithm.routines[routine];
@@ -139,7 +152,7 @@ static int count_live_words(const model *m, int routine, int length) {
         const size_t bytes = m->algorithm.buffers[table->accesses[k].buffer].type.bytes;
         words += values * (double)(bytes ? (bytes + 3) / 4 : 4);
     }
-    return (int)MIN(words, INT16_MAX);
+    return (int)MIN(words * (length > 1 && divides(source) ? 1.5 : 1), INT16_MAX);
 }
 
 /* Adds to the condition under which all offsets fit in 32 bits. */
