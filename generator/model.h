@@ -227,7 +227,7 @@ typedef struct model_use {
 /* The variable of a body's own `for`, whose statement is the tokens [first, end). */
 typedef struct model_counter {
     const char *name;
-    int first, end;
+    int keyword, first, end;
     int64_t span; /* how many values lie in its range, if that is a constant; else 0 */
 } model_counter;
 

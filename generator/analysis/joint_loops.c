@@ -74,10 +74,7 @@ static bool may_hide_local(const reader *r) {
 
 /* For `for (int d = 0; d < dims; d++)`. The counter's reader has checked its general form. */
 static bool read_heading(reader *r, const model_counter *counter) {
-    const int step = counter->first - 4;
-    int keyword = step;
-    while (!code_has(r->body, keyword, "for"))
-        keyword--;
+    const int keyword = counter->keyword, step = counter->first - 4;
     const int lower = keyword + 5, upper = keyword + 9;
     r->loop = (model_joint_loop){counter->name, keyword, counter->first, .end = counter->end};
     if (r->body->tokens[lower].kind != C_NUMBER || !code_has(r->body, lower + 1, ";") ||

@@ -224,8 +224,9 @@ void read_counter(analysis *a, const code *body, counter_list *counters, int pla
     const form last =
         combine_forms(HYC_SIZE_SUBTRACT, upper.most, constant_form(code_has(body, test + 1, "<")));
     const form span = combine_forms(HYC_SIZE_SUBTRACT, last, lower.least);
-    const counter found = {{name, first, end, is_constant_form(&span) ? span.constant + 1 : 0},
-                           .values = {lower.least, last, both.names, both.name_count}};
+    const counter found = {
+        {name, place, first, end, is_constant_form(&span) ? span.constant + 1 : 0},
+        .values = {lower.least, last, both.names, both.name_count}};
     /* An int might not hold a start that is not a literal. */
     const bool fits = !code_has(body, place + 2, "int") ||
                       (is_constant_form(&lower.least) && is_constant_form(&lower.most));

@@ -429,13 +429,6 @@ static void settle_borders(const loop_writer *writer, token_edit *edits, const c
     }
 }
 
-static int keyword_of(const code *body, const model_counter *loop) {
-    int keyword = loop->first - 1;
-    while (!code_has(body, keyword, "for"))
-        keyword--;
-    return keyword;
-}
-
 /* Edge rules make a small window look too large for a compiler to unroll, although most of them are
  * then the same. */
 static void unroll_windows(const loop_writer *writer, token_edit *edits, const code *body,
@@ -449,7 +442,7 @@ static void unroll_windows(const loop_writer *writer, token_edit *edits, const c
                 copies *= (double)inner->span;
         if (copies > 0 && copies <= MOST_COPIES &&
             copies * (loop->end - loop->first) <= MOST_TOKENS)
-            unroll(writer, edits, body, keyword_of(body, loop), "HYC_UNROLL_WHOLE ");
+            unroll(writer, edits, body, loop->keyword, "HYC_UNROLL_WHOLE ");
     }
 }
 
@@ -487,7 +480,7 @@ token_edit *rewrite_for_point(loop_writer *writer, int routine, const code *body
     token_edit *edits = rewrite_uses(writer, routine, source, body, spell_in_point);
     for (int k = 0; k < source->counter_count; k++)
         if (picks_taps(writer->model, stencil, &source->counters[k]))
-            unroll(writer, edits, body, keyword_of(body, &source->counters[k]), "HYC_UNROLLED ");
+            unroll(writer, edits, body, source->counters[k].keyword, "HYC_UNROLLED ");
     for (int k = 0; k < stencil->face_statement_count; k++) {
         const model_face_statement *statement = &stencil->face_statements[k];
         surround(writer, edits, body, statement->first,

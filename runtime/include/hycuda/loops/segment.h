@@ -137,7 +137,7 @@ static inline void hyc_bring_elements(void *to, const void *from, size_t bytes,
  * lines in flight; in the caches, ours would only cost time. */
 HYC_INLINE bool hyc_is_uncached(uint64_t count, size_t bytes) {
     enum { HYC_CACHED_BYTES = 32 << 20 };
-    return count * bytes > HYC_CACHED_BYTES;
+    return __builtin_expect(count * bytes > HYC_CACHED_BYTES, 0);
 }
 
 HYC_INLINE void hyc_fetch_far_ahead(const void *elements, size_t offset) {
