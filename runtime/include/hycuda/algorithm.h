@@ -180,7 +180,8 @@ bool hyc_grow_sink(hyc_sink *sink);
 
 /* As hyc_put_flagged, for items of 4 or 8 bytes. False if it has done nothing, for lack of room or
  * of AVX-512. */
-bool hyc_compress(hyc_sink *sink, const void *items, const unsigned char *flags, int64_t length);
+bool hyc_compress(hyc_sink *sink, const void *items, size_t bytes, const unsigned char *flags,
+                  int64_t length);
 
 /* A queue's workspace, and after it memory through which a kernel's blocks signal each other. That
  * is all zeros between kernels. */

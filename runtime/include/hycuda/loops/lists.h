@@ -77,11 +77,10 @@ static inline uint64_t hyc_bits_of_flags(const unsigned char *flags) {
 }
 
 /* A loop leaves an item and a flag for every point of a segment, so that it can vectorise. This
- * keeps the items whose flag is 1. There is room for a multiple of 64 of each, and all flags are
- * set. */
+ * keeps the items whose flag is 1. There is room for a multiple of 64 flags, and all are set. */
 static inline void hyc_put_flagged(hyc_sink *sink, const void *items, size_t bytes,
                                    const unsigned char *flags, int64_t length) {
-    if ((bytes == 4 || bytes == 8) && hyc_compress(sink, items, flags, length))
+    if ((bytes == 4 || bytes == 8) && hyc_compress(sink, items, bytes, flags, length))
         return;
     char *const list = sink->items;
     const int64_t room = sink->room;

@@ -20,28 +20,31 @@ compress(char *to, const char *items, int words, const unsigned char *flags, int
         if (words == 2)
             kept = 3 * _pdep_u32(kept, 0x5555);
         const unsigned count = __builtin_popcount(kept);
+        const __m512i loaded = _mm512_maskz_loadu_epi32(kept, items); /* none past the end */
         _mm512_mask_storeu_epi32(to, _bzhi_u32(~0U, count),
-                                 _mm512_maskz_compress_epi32(kept, _mm512_loadu_si512(items)));
+                                 _mm512_maskz_compress_epi32(kept, loaded));
         to += (size_t)count * WORD;
     }
     return (to - start) / WORD / words;
 }
 
 [[gnu::target("avx512f,bmi2,popcnt"), gnu::flatten]] static void
-compress_into(hyc_sink *sink, const void *items, const unsigned char *flags, int64_t length) {
-    char *to = sink->items + sink->count * sink->item_bytes;
-    sink->count += sink->item_bytes == WORD ? compress(to, items, 1, flags, length)
-                                            : compress(to, items, 2, flags, length);
+compress_into(hyc_sink *sink, const void *items, size_t bytes, const unsigned char *flags,
+              int64_t length) {
+    char *to = sink->items + sink->count * bytes;
+    sink->count += bytes == WORD ? compress(to, items, 1, flags, length)
+                                 : compress(to, items, 2, flags, length);
 }
 
-bool hyc_compress(hyc_sink *sink, const void *items, const unsigned char *flags, int64_t length) {
+bool hyc_compress(hyc_sink *sink, const void *items, size_t bytes, const unsigned char *flags,
+                  int64_t length) {
     if (sink->room - sink->count < length || !__builtin_cpu_supports("avx512f"))
         return false;
-    compress_into(sink, items, flags, length);
+    compress_into(sink, items, bytes, flags, length);
     return true;
 }
 #else
-bool hyc_compress(hyc_sink *, const void *, const unsigned char *, int64_t) {
+bool hyc_compress(hyc_sink *, const void *, size_t, const unsigned char *, int64_t) {
     return false;
 }
 #endif
