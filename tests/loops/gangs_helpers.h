@@ -19,7 +19,7 @@ static inline int collatz(unsigned n, const int most) {
     do {                                                                                           \
         const uint32_t factor = 3;                                                                 \
         for (int k = 0; k < (rounds); k++)                                                         \
-            (sum) = factor * (sum) + hyc_rng_bits(&g) + k;                                         \
+            (sum) = factor * (sum) + hyc_rng_bits(&(g)) + k;                                       \
     } while (0)
 
 #endif
