@@ -167,9 +167,7 @@ static void find_declarations(body *b) {
 
 /* Whether the name here, or an element or member of it, is assigned, stepped or added to. */
 static bool is_assigned(const body *b, int place) {
-    int next = place + 1;
-    while (has(b, next, "["))
-        next = b->code.after[next];
+    int next = after_subscripts_of(&b->code, place);
     bool member = has(b, next, ".");
     while (has(b, next, ".") && code_has_name(&b->code, next + 1))
         next += 2;

@@ -47,6 +47,18 @@ bool code_has_same_tokens(const code *code, int first, int second, int count) {
     return true;
 }
 
+int next_outside_brackets(const code *code, int place, const char *words) {
+    while (place < code->count && !code_has(code, place, words))
+        place = code->after[place];
+    return place;
+}
+
+int after_subscripts_of(const code *code, int place) {
+    for (place++; code_has(code, place, "[");)
+        place = code->after[place];
+    return place;
+}
+
 bool code_opens_members(const code *code, int place) {
     const bool tagged = code_has_name(code, place - 1);
     return code_has(code, place - 1, "struct union class") ||

@@ -27,6 +27,12 @@ bool code_has(const code *code, int place, const char *words);
 /* Whether the `count` tokens from each of two places have the same text. */
 bool code_has_same_tokens(const code *code, int first, int second, int count);
 
+/* The first of these words from there on, outside brackets; else the end of the code. */
+int next_outside_brackets(const code *code, int place, const char *words);
+
+/* The token after the name here and its subscripts. */
+int after_subscripts_of(const code *code, int place);
+
 /* Whether the brace here opens the members of a structure, a union or a class. */
 bool code_opens_members(const code *code, int place);
 

@@ -65,9 +65,7 @@ bool is_opaque(const reader *r, int place) {
 }
 
 int next_of(const reader *r, int place, const char *words) {
-    while (place < r->body->count && !has(r, place, words))
-        place = r->body->after[place];
-    return place;
+    return next_outside_brackets(r->body, place, words);
 }
 
 /* The token after the statement that starts here, or 0 if that is uncertain. */

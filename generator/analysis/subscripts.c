@@ -76,9 +76,7 @@ static void expect_nearby(const body_uses *found, model_subscript *facts, int op
 }
 
 static int end_of_value(const code *code, int place) {
-    while (place < code->count && !code_has(code, place, "; , ) ] }"))
-        place = code->after[place];
-    return place;
+    return next_outside_brackets(code, place, "; , ) ] }");
 }
 
 /* The indices that the tokens [first, end) name, or that a local among them was last given. */

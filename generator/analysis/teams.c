@@ -16,12 +16,6 @@ enum { LONGEST_BODY = 1024, MOST_UNROLLED = 32, DEEPEST_HELPER = 4 };
 #define REFUSED_WORDS                                                                              \
     "do goto switch static extern typedef struct union enum asm __asm__ hyc_fold hyc_append ->"
 
-int next_outside_brackets(const code *body, int place, const char *words) {
-    while (place < body->count && !code_has(body, place, words))
-        place = body->after[place];
-    return place;
-}
-
 int after_statement(const code *body, int place) {
     if (code_has(body, place, "{"))
         return body->after[place];
@@ -31,12 +25,6 @@ int after_statement(const code *body, int place) {
     return code_has(body, place, "if") && code_has(body, end, "else")
                ? after_statement(body, end + 1)
                : end;
-}
-
-int after_subscripts_of(const code *body, int place) {
-    for (place++; code_has(body, place, "[");)
-        place = body->after[place];
-    return place;
 }
 
 bool is_statement_start(const code *body, int place) {

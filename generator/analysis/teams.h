@@ -28,12 +28,8 @@ typedef struct team_reader {
     model_team team;
 } team_reader;
 
-/* The token after the statement that starts here, or after a name and its subscripts. */
+/* The token after the statement that starts here. */
 int after_statement(const code *body, int place);
-int after_subscripts_of(const code *body, int place);
-
-/* The first of these words from there on, outside brackets; else the end of the code. */
-int next_outside_brackets(const code *body, int place, const char *words);
 
 bool is_statement_start(const code *body, int place);
 bool is_written_row(const team_reader *r, int place);

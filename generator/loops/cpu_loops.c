@@ -119,22 +119,15 @@ static scope *add_way(const loop_writer *writer, scope *item, const char *list, 
     return way;
 }
 
-static bool has_operand(const loop *loop, operand_kind kind) {
-    for (int k = 0; k < loop->operand_count; k++)
-        if (kind_of(&loop->operands[k]) == kind)
-            return true;
-    return false;
-}
-
 /* Whether it is bound by its elements' loads and stores. */
 static bool is_streaming(const model *m, const loop *loop) {
     return !any_member(m, loop, is_costly) && !any_member(m, loop, has_margins) &&
-           !has_gangs(m, loop) && !find_period(m, loop) && !has_operand(loop, CELLS);
+           !has_gangs(m, loop) && !find_period(m, loop) && !has_kind(loop, CELLS);
 }
 
 static bool runs_in_blocks(const model *m, const loop *loop) {
-    return is_streaming(m, loop) && loop_shape(m, loop)->rank == 1 && has_operand(loop, TOTAL) &&
-           !has_operand(loop, ROW) && !is_ordered(loop);
+    return is_streaming(m, loop) && loop_shape(m, loop)->rank == 1 && has_kind(loop, TOTAL) &&
+           !has_kind(loop, ROW) && !is_ordered(loop);
 }
 
 /* A segment may have an inside, which is away from the margins and is made of whole periods or
@@ -149,10 +142,10 @@ static void describe_ways(const loop_writer *writer, scope *item, const loop *lo
     set_text(item, "period", "%.0d", period);
     set_flag(item, "in_blocks", in_blocks);
     set_text(item, "points",
-             period                     ? "HYC_FOR_PERIODS"
-             : in_blocks                ? "HYC_FOR_BLOCKS"
-             : has_operand(loop, CELLS) ? "HYC_FOR_FOLDING_POINTS"
-                                        : "HYC_FOR_POINTS");
+             period                  ? "HYC_FOR_PERIODS"
+             : in_blocks             ? "HYC_FOR_BLOCKS"
+             : has_kind(loop, CELLS) ? "HYC_FOR_FOLDING_POINTS"
+                                     : "HYC_FOR_POINTS");
     set_text(item, "slot",
              in_blocks   ? "hyc_within"
              : has_edges ? "hyc_skipped + hyc_along"
@@ -172,7 +165,7 @@ static void describe_ways(const loop_writer *writer, scope *item, const loop *lo
         set_text(edges, "inside", "false");
         set_text(edges, "slot", in_blocks ? "hyc_nth" : "hyc_along");
         set_flag(edges, "at_edges", true);
-    } else if (joins && has_operand(loop, CELLS) && !has_gangs(m, loop)) {
+    } else if (joins && has_kind(loop, CELLS) && !has_gangs(m, loop)) {
         set_text(item, "shortest", "HYC_SHORT_ROW");
         set_text(add_way(writer, item, "joined", loop, by_rows), "points", "HYC_FOR_FOLDING_ROWS");
     } else if (joins) {
@@ -250,8 +243,8 @@ static const char *describe_operands(loop_writer *writer, scope *item, const loo
         describe_planes(item, operand, columns, uses[k]);
         has_planes |= columns > 0;
     }
-    return has_gangs(writer->model, loop)                 ? "HYC_GANG"
-           : has_operand(loop, TOTAL) || is_ordered(loop) ? "HYC_LANES_OF_CHAIN"
+    return has_gangs(writer->model, loop)              ? "HYC_GANG"
+           : has_kind(loop, TOTAL) || is_ordered(loop) ? "HYC_LANES_OF_CHAIN"
            : has_planes ? "hyc_maths ? (int)HYC_LANES_OF_CHAIN : (int)HYC_LONGEST_SEGMENT"
                         : "HYC_LONGEST_SEGMENT";
 }
@@ -306,7 +299,7 @@ static void describe_loop(loop_writer *writer, const char *function, loop loop) 
         append_text(item, "may_fail", " | ", "hyc_asserts_%s", m->algorithm.routines[routine].name);
     }
     const char *longest = describe_operands(writer, item, &loop);
-    const bool fetches = is_streaming(m, &loop) && has_operand(&loop, ELEMENT) && shape->rank > 0;
+    const bool fetches = is_streaming(m, &loop) && has_kind(&loop, ELEMENT) && shape->rank > 0;
     set_text(item, "fetched_count", "%s",
              fetches ? spell_product(writer, shape->bounds, shape->rank) : "");
     if (fetches)

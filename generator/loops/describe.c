@@ -20,6 +20,13 @@ operand_kind kind_of(const hyc_access *access) {
     return access->view == HYC_ELEMENT ? ELEMENT : access->view == HYC_ROW ? ROW : WHOLE;
 }
 
+bool has_kind(const loop *loop, operand_kind kind) {
+    for (int k = 0; k < loop->operand_count; k++)
+        if (kind_of(&loop->operands[k]) == kind)
+            return true;
+    return false;
+}
+
 /* The extents from here on make up the length that generated code needs of this access. */
 static int first_measured_extent(const hyc_access *access, int rank) {
     const operand_kind kind = kind_of(access);

@@ -95,6 +95,9 @@ scope *add_member(const loop_writer *writer, scope *item, const loop *loop, int 
 /* Whether a body's subscripts need no check away from its margins, and none is a fold or staged. */
 bool has_plain_subscripts(const model *m, int routine);
 
+/* Whether any of its operands is of this kind. */
+bool has_kind(const loop *loop, operand_kind kind);
+
 /* Whether its indices must run in order. */
 bool is_ordered(const loop *loop);
 

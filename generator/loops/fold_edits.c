@@ -17,9 +17,7 @@ static bool is_fold(const code *body, int place) {
 
 static fold read_fold(const code *body, int place) {
     enum { MOST_DIGITS = 4 };
-    int comma = place + 4;
-    while (comma < body->count && !code_has(body, comma, ", )"))
-        comma = body->after[comma];
+    int comma = next_outside_brackets(body, place + 4, ", )");
     const c_token last = code_token(body, comma - 1);
     if (last.kind != C_NUMBER || last.length > MOST_DIGITS || !code_has(body, comma - 2, "+"))
         return (fold){place + 2, comma, 0};

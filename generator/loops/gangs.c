@@ -152,9 +152,7 @@ static void defer_fold(const loop_writer *writer, token_edit *edits, const code 
     int open = fold->token + 1;
     edits[fold->token].instead = TEXT("HYC_DEFER(%s, (", noted);
     if (!fold->use) {
-        int comma = open + 3;
-        while (comma < body->count && !code_has(body, comma, ", )"))
-            comma = body->after[comma];
+        int comma = next_outside_brackets(body, open + 3, ", )");
         edits[open].instead = TEXT("HYC_PLACE(%s, 0, (int64_t)(", noted);
         edits[open + 1].instead = edits[open + 2].instead = "";
         edits[comma].instead = "))),";
@@ -188,9 +186,7 @@ static void rewrite_loop(const loop_writer *writer, token_edit *edits, const cod
 static void read_early(loop_writer *writer, token_edit *edits, const code *body,
                        const model_lockstep *loop, const model_local *local) {
     const int first = local->early->token;
-    int last = first;
-    while (code_has(body, last + 1, "["))
-        last = body->after[last + 1] - 1;
+    int last = after_subscripts_of(body, first) - 1;
     surround(writer, edits, body, loop->keyword, "",
              TEXT(" %s %s = %s%s;", local->type, local->name,
                   edit_text(writer, body, edits, body->tokens[first].text, first, last),

@@ -12,13 +12,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-static bool has_kind(const loop *loop, operand_kind kind) {
-    for (int k = 0; k < loop->operand_count; k++)
-        if (kind_of(&loop->operands[k]) == kind)
-            return true;
-    return false;
-}
-
 static bool any_has_margins(const model *m, const loop *loop) {
     for (int member = 0; member < loop->member_count; member++)
         if (m->routines[loop->members->routines[member]].has_margins)

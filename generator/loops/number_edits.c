@@ -20,9 +20,7 @@ static int end_of_value(const code *body, int place) {
  * under `&`, `++` and `--`. */
 static void convert_element(const loop_writer *writer, token_edit *edits, const code *body,
                             int name, bool has_address) {
-    int after = name + 1;
-    while (code_has(body, after, "["))
-        after = body->after[after];
+    int after = after_subscripts_of(body, name);
     const bool left_out = edits[name].instead && !*edits[name].instead;
     if (after == name + 1 || left_out || code_has(body, name - 1, "& . -> ++ --") ||
         code_has(body, after, "++ --"))

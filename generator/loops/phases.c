@@ -99,9 +99,7 @@ token_edit *rewrite_for_phase(loop_writer *writer, int routine, const code *body
         const model_element element = staged_element(m, routine, use);
         if (!element.indices)
             continue;
-        int end = use->token + 1;
-        while (code_has(body, end, "["))
-            end = body->after[end];
+        int end = after_subscripts_of(body, use->token);
         replace(
             edits, use->token, end,
             scope_format(writer->names, "hyc_visit.hyc_read_%d", number_of_read(reads, &element)));

@@ -70,9 +70,7 @@ static rounding rounding_of_number(const model *m, int number, const char *name)
             last = start, end = i;
         start = code_has(&body, i, ";") ? i + 1 : start;
     }
-    int assignment = last + 1;
-    while (code_has(&body, assignment, "["))
-        assignment = body.after[assignment];
+    int assignment = after_subscripts_of(&body, last);
     rounding need = ROUND_ANYTHING;
     if (straight && end > 0 && code_has(&body, assignment, "= += -= *="))
         need = rounding_of_assignment(m, &m->algorithm.routines[number], &body, assignment, end);
@@ -102,9 +100,7 @@ rounding rounding_of(const model *m, const loop *loop, int member, int access) {
 /* By the name of a written buffer at `place`, in a body that has no macro with arguments. */
 static rounding rounding_at(const model *m, const hyc_routine *routine, const code *body,
                             int place) {
-    int assignment = place + 1;
-    while (code_has(body, assignment, "["))
-        assignment = body->after[assignment];
+    int assignment = after_subscripts_of(body, place);
     if (!code_has(body, assignment, WRITING_OPERATORS))
         return code_has(body, place - 1, "&") || code_has(body, assignment, ")") ? ROUND_ANYTHING
                                                                                  : ROUND_NOTHING;
@@ -114,8 +110,7 @@ static rounding rounding_at(const model *m, const hyc_routine *routine, const co
     if (code_has(body, assignment, "=") && code_has(body, end, ";") &&
         is_never_dropped(m, routine, code_token(body, assignment + 1)))
         return ROUND_NOTHING; /* a copy */
-    for (end = assignment; end < body->count && !code_has(body, end, ";");)
-        end = body->after[end];
+    end = next_outside_brackets(body, assignment, ";");
     return rounding_of_assignment(m, routine, body, assignment, end);
 }
 

@@ -21,9 +21,7 @@ static int64_t count_rounds(const model *m, const code *body, int keyword) {
 
 /* Where the statement of the `for` here ends, roughly. */
 static int end_of_loop(const code *body, int keyword) {
-    int place = body->after[keyword + 1];
-    while (place < body->count && !code_has(body, place, "; {"))
-        place = body->after[place];
+    int place = next_outside_brackets(body, body->after[keyword + 1], "; {");
     return place < body->count ? body->after[place] : place;
 }
 
